@@ -1,0 +1,1 @@
+//! Embeddable survey analytics that protects small groups.

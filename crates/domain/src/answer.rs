@@ -1,0 +1,154 @@
+//! One person's answer to one question, and its spelling in the plain response file.
+
+use jiff::civil::Date;
+
+use crate::{
+    Kind, Question, limits,
+    names::{quoted, quoted_list},
+};
+
+/// Joins the ticks of a multi-select, and the options of a ranking from first to last.
+pub const TICK_SEPARATOR: char = ';';
+
+/// An answer. Choices are indexes into [`Question::choices`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum Answer {
+    /// No answer.
+    Blank,
+    /// One choice; for a number question, its "don't know".
+    Choice(usize),
+    /// The choices ticked in a multi-select.
+    Ticks(Vec<usize>),
+    /// For each choice of a ranking its rank, from 1, or 0 when left unranked.
+    Ranks(Vec<usize>),
+    /// A number.
+    Number(f64),
+    /// A date.
+    Date(Date),
+    /// An open answer.
+    Text(String),
+}
+
+/// Why a cell is no answer to its question.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[expect(missing_docs, reason = "each variant's message documents it")]
+pub enum CellError {
+    #[error("{} is not one of the options; the nearest are {}", quoted(.found), quoted_list(.nearest))]
+    UnknownOption { found: String, nearest: Vec<String> },
+    #[error("{} is ranked twice", quoted(.0))]
+    RankedTwice(String),
+    #[error("{} is not a number", quoted(.0))]
+    NotANumber(String),
+    #[error("{found} is outside the question's range, {min:?} to {max:?}")]
+    OutOfRange { found: f64, min: f64, max: f64 },
+    #[error("{} is not a date such as 2026-03-31", quoted(.0))]
+    NotADate(String),
+}
+
+impl Answer {
+    pub(crate) fn text(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+
+    pub(crate) fn choices(&self) -> &[usize] {
+        match self {
+            Self::Choice(choice) => std::slice::from_ref(choice),
+            Self::Ticks(choices) => choices,
+            _ => &[],
+        }
+    }
+}
+
+impl Question {
+    /// Reads a cell of the plain response file: a label or a value, with ticks joined by `;`,
+    /// a number with a decimal point, or an ISO date.
+    pub fn read(&self, cell: &str) -> Result<Answer, CellError> {
+        let cell = cell.trim();
+        if cell.is_empty() {
+            return Ok(Answer::Blank);
+        }
+        match self.kind {
+            Kind::Single | Kind::Scale | Kind::Nps => self.read_choice(cell).map(Answer::Choice),
+            Kind::Multi => self.read_choices(cell).map(Answer::Ticks),
+            Kind::Ranking => self.read_ranking(cell),
+            Kind::Number => match (self.find_choice(cell), cell.parse::<f64>()) {
+                (Some(choice), _) => Ok(Answer::Choice(choice)),
+                (None, Ok(number)) if number.is_finite() => self.accept_number(number),
+                _ => Err(CellError::NotANumber(cell.to_owned())),
+            },
+            Kind::Date => {
+                cell.parse().map(Answer::Date).map_err(|_| CellError::NotADate(cell.to_owned()))
+            }
+            Kind::Text => Ok(Answer::text(cell)),
+        }
+    }
+
+    /// Checks a number against the question's range.
+    pub fn accept_number(&self, found: f64) -> Result<Answer, CellError> {
+        let min = self.min.unwrap_or(-limits::MAGNITUDE);
+        let max = self.max.unwrap_or(limits::MAGNITUDE);
+        if (min..=max).contains(&found) {
+            Ok(Answer::Number(found))
+        } else {
+            Err(CellError::OutOfRange { found, min, max })
+        }
+    }
+
+    /// Writes an answer as [`Question::read`] reads it.
+    pub fn write(&self, answer: &Answer) -> String {
+        let labels = |choices: &[usize]| {
+            let known = choices.iter().filter_map(|&choice| self.choices.get(choice));
+            let labels: Vec<_> = known.map(|choice| choice.label.as_str()).collect();
+            labels.join(&TICK_SEPARATOR.to_string())
+        };
+        match answer {
+            Answer::Blank | Answer::Choice(_) | Answer::Ticks(_) => labels(answer.choices()),
+            Answer::Ranks(ranks) => {
+                let mut order: Vec<_> = (0..ranks.len()).filter(|&i| ranks[i] > 0).collect();
+                order.sort_by_key(|&choice| ranks[choice]);
+                labels(&order)
+            }
+            Answer::Number(number) => number.to_string(),
+            Answer::Date(date) => date.to_string(),
+            Answer::Text(text) => text.clone(),
+        }
+    }
+
+    fn read_choice(&self, name: &str) -> Result<usize, CellError> {
+        self.find_choice(name).ok_or_else(|| CellError::UnknownOption {
+            found: name.trim().to_owned(),
+            nearest: self.nearest_labels(name),
+        })
+    }
+
+    /// A label may hold the separator itself, so the longest run of pieces that is an option wins.
+    fn read_choices(&self, cell: &str) -> Result<Vec<usize>, CellError> {
+        let pieces: Vec<&str> = cell.split(TICK_SEPARATOR).collect();
+        let separators = self.choices.iter().map(|c| c.label.matches(TICK_SEPARATOR).count());
+        let longest_run = separators.max().unwrap_or(0) + 1;
+        let mut choices = Vec::new();
+        let mut rest = pieces.as_slice();
+        while let Some(first) = rest.first() {
+            let joined = (2..=longest_run.min(rest.len())).rev().find_map(|run| {
+                Some((run, self.find_choice(&rest[..run].join(&TICK_SEPARATOR.to_string()))?))
+            });
+            match joined {
+                Some((_, choice)) => choices.push(choice),
+                None if first.trim().is_empty() => {}
+                None => choices.push(self.read_choice(first)?),
+            }
+            rest = &rest[joined.map_or(1, |(run, _)| run)..];
+        }
+        Ok(choices)
+    }
+
+    fn read_ranking(&self, cell: &str) -> Result<Answer, CellError> {
+        let mut ranks = vec![0; self.choices.len()];
+        for (place, choice) in self.read_choices(cell)?.into_iter().enumerate() {
+            if std::mem::replace(&mut ranks[choice], place + 1) != 0 {
+                return Err(CellError::RankedTwice(self.choices[choice].label.clone()));
+            }
+        }
+        Ok(Answer::Ranks(ranks))
+    }
+}

@@ -1,0 +1,174 @@
+//! A test of one answer. Filters and routing rules are both made of these.
+
+use std::ops::RangeInclusive;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Column, Kind, Literal, Question, RowSet,
+    names::{quoted, quoted_list},
+};
+
+/// Give any_of, or none_of, or min and/or max.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[expect(missing_docs, reason = "a doc comment would be repeated in every tool's input schema")]
+pub struct Condition {
+    pub question: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub any_of: Option<Vec<Literal>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub none_of: Option<Vec<Literal>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub min: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max: Option<f64>,
+}
+
+/// A [`Condition`] bound to its question. It is false for anyone who did not answer.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Test {
+    /// The answers that it looks for.
+    pub selector: Selector,
+    /// Whether it holds for the other answers instead.
+    pub negated: bool,
+}
+
+/// Some of the answers to a question: any of the choices, or a number in any of the ranges.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Selector {
+    /// Indexes into [`Question::choices`].
+    pub choices: Vec<usize>,
+    /// Only a number question has these.
+    pub ranges: Vec<RangeInclusive<f64>>,
+}
+
+/// Why a condition does not fit its question.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[expect(missing_docs, reason = "each variant's message documents it")]
+pub enum ConditionError {
+    #[error("a condition takes one of any_of, none_of, or min and max")]
+    NotOneTest,
+    #[error("the list is empty; name at least one option")]
+    EmptyList { field: &'static str },
+    #[error("{} is not an option; the nearest are {}", quoted(.found), quoted_list(.nearest))]
+    UnknownOption { field: &'static str, index: usize, found: String, nearest: Vec<String> },
+    #[error("min is above max")]
+    EmptyRange,
+    #[error("a question of kind {0} has no min or max; name its options in any_of")]
+    NoRange(Kind),
+    #[error("the answers to a question of kind {0} cannot be tested")]
+    Untestable(Kind),
+}
+
+impl Condition {
+    /// Holds for those who gave any of `labels` as their answer to `question`.
+    pub fn any_of<T: Into<Literal>>(question: &str, labels: impl IntoIterator<Item = T>) -> Self {
+        let any_of = Some(labels.into_iter().map(Into::into).collect());
+        Self { question: question.to_owned(), any_of, ..Self::default() }
+    }
+
+    /// Holds for those whose answer to `question` lies in `range`.
+    pub fn between(question: &str, range: RangeInclusive<f64>) -> Self {
+        let (min, max) = (Some(*range.start()), Some(*range.end()));
+        Self { question: question.to_owned(), min, max, ..Self::default() }
+    }
+
+    /// Binds this condition to the question that it names.
+    pub fn bind(&self, question: &Question) -> Result<Test, ConditionError> {
+        if matches!(question.kind, Kind::Text | Kind::Date) {
+            return Err(ConditionError::Untestable(question.kind));
+        }
+        let selector = match (&self.any_of, &self.none_of, self.min.or(self.max)) {
+            (Some(names), None, None) => select_named(question, "any_of", names)?,
+            (None, Some(names), None) => select_named(question, "none_of", names)?,
+            (None, None, Some(_)) => select_range(question, self.min, self.max)?,
+            _ => return Err(ConditionError::NotOneTest),
+        };
+        Ok(Test { selector, negated: self.none_of.is_some() })
+    }
+}
+
+fn select_named(
+    question: &Question,
+    field: &'static str,
+    names: &[Literal],
+) -> Result<Selector, ConditionError> {
+    if names.is_empty() {
+        return Err(ConditionError::EmptyList { field });
+    }
+    let mut selector = Selector::default();
+    for (index, Literal(name)) in names.iter().enumerate() {
+        match (question.find_choice(name), name.trim().parse::<f64>()) {
+            (Some(choice), _) => selector.choices.push(choice),
+            (None, Ok(number)) if question.kind == Kind::Number => {
+                selector.ranges.push(number..=number);
+            }
+            _ => {
+                let (found, nearest) = (name.clone(), question.nearest_labels(name));
+                return Err(ConditionError::UnknownOption { field, index, found, nearest });
+            }
+        }
+    }
+    Ok(selector)
+}
+
+fn select_range(
+    question: &Question,
+    min: Option<f64>,
+    max: Option<f64>,
+) -> Result<Selector, ConditionError> {
+    let range = min.unwrap_or(f64::NEG_INFINITY)..=max.unwrap_or(f64::INFINITY);
+    if range.is_empty() {
+        return Err(ConditionError::EmptyRange);
+    }
+    if question.kind == Kind::Number {
+        return Ok(Selector { choices: Vec::new(), ranges: vec![range] });
+    }
+    if !question.is_rating() {
+        return Err(ConditionError::NoRange(question.kind));
+    }
+    let is_inside =
+        |&choice: &usize| question.choices[choice].score.is_some_and(|s| range.contains(&s));
+    Ok(Selector {
+        choices: (0..question.choices.len()).filter(is_inside).collect(),
+        ranges: Vec::new(),
+    })
+}
+
+impl Test {
+    /// Holds for any answer at all.
+    pub const ANSWERED: Self =
+        Self { selector: Selector { choices: Vec::new(), ranges: Vec::new() }, negated: true };
+
+    /// The rows of `column` for which this holds.
+    pub fn rows(&self, column: &Column) -> RowSet {
+        let Selector { choices, ranges } = &self.selector;
+        let mut selected = match column {
+            Column::Numbers(numbers) if !ranges.is_empty() => {
+                RowSet::from_fn(column.rows(), |row| {
+                    ranges.iter().any(|range| range.contains(&numbers.values[row]))
+                })
+            }
+            _ => RowSet::none(column.rows()),
+        };
+        for &choice in choices {
+            selected |= &column.chose(choice);
+        }
+        if self.negated { column.answered() - &selected } else { selected }
+    }
+}
+
+impl ConditionError {
+    /// The field of the condition that is at fault, or nothing when it is the whole.
+    pub fn field(&self) -> String {
+        match self {
+            Self::NotOneTest => String::new(),
+            Self::EmptyList { field } => (*field).to_owned(),
+            Self::UnknownOption { field, index, .. } => format!("{field}[{index}]"),
+            Self::EmptyRange | Self::NoRange(_) => "min".to_owned(),
+            Self::Untestable(_) => "question".to_owned(),
+        }
+    }
+}

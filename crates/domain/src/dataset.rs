@@ -1,0 +1,314 @@
+//! A questionnaire with everybody's answers: what importers make, the store keeps and the engine
+//! reads.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    CellError, Codes, Column, Numbers, Question, Questionnaire, RowSet, Texts, Times, limits,
+    routing::Routes,
+};
+
+/// A survey's responses, column by column. Every column has been checked against the outline.
+///
+/// ```
+/// use domain::{Dataset, Questionnaire};
+/// let questionnaire = Questionnaire::from_json(
+///     r#"{ "questions": [{ "code": "lunch", "kind": "single", "options": ["Soup", "Rice"] }] }"#,
+/// )?;
+/// let dataset = Dataset::from_rows(questionnaire, [["Soup"], ["rice"], [""]])?;
+/// assert_eq!(dataset.outline().rows, 3);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Dataset {
+    outline: Outline,
+    columns: BTreeMap<Field, Arc<Column>>,
+}
+
+/// Names one column of a [`Dataset`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Field {
+    /// The answers to the question with this index.
+    Answer(usize),
+    /// Each response's own id, as [`Column::Texts`]. It never reaches a tool.
+    Id,
+    /// When each response began, as [`Column::Times`].
+    StartedAt,
+    /// When each response was handed in, as [`Column::Times`].
+    SubmittedAt,
+    /// Each response's weight, as [`Column::Numbers`]. All are above zero.
+    Weight,
+    /// Where each response gave up, as [`Column::Coded`]: one more than the question's index, or 0
+    /// for a completion or a screen-out. Absent when the source cannot tell leaving from skipping.
+    Exit,
+}
+
+/// All that is known of a data set without reading its columns.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outline {
+    /// The questions and settings.
+    pub questionnaire: Questionnaire,
+    /// The number of responses.
+    pub rows: usize,
+    /// The columns that exist besides the answers.
+    pub extras: Vec<Field>,
+    /// Columns that could not be read without a setting. They are blank or absent.
+    pub waiting: Vec<Waiting>,
+    /// What any reader of the results should know, such as that all rows are test responses.
+    pub notes: Vec<String>,
+}
+
+/// A column that cannot be used until its owner settles something.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Waiting {
+    /// The column.
+    pub field: Field,
+    /// A sentence that names the cause and the setting that settles it.
+    pub reason: String,
+}
+
+/// The parts from which a [`Dataset`] is made.
+#[derive(Clone, Debug, Default)]
+pub struct Responses {
+    /// One column a question, in the questionnaire's order.
+    pub answers: Vec<Column>,
+    /// See [`Field::Id`].
+    pub ids: Option<Texts>,
+    /// See [`Field::StartedAt`].
+    pub started_at: Option<Times>,
+    /// See [`Field::SubmittedAt`].
+    pub submitted_at: Option<Times>,
+    /// See [`Field::Weight`].
+    pub weights: Option<Vec<f64>>,
+    /// Who finished, when the source says so.
+    pub progress: Option<Progress>,
+    /// See [`Outline::waiting`].
+    pub waiting: Vec<Waiting>,
+    /// See [`Outline::notes`].
+    pub notes: Vec<String>,
+}
+
+/// How far each response got.
+#[derive(Clone, Debug, Default)]
+pub struct Progress {
+    /// Who did not reach the end.
+    pub unfinished: RowSet,
+    /// One more than the index of the last question that each saw, or 0 when that is not known.
+    pub last_seen: Option<Codes>,
+}
+
+/// Gives the columns of a data set one at a time, so that a first answer need not load them all.
+pub trait ColumnSource: Send + Sync {
+    /// Loads one of the outline's [`fields`](Outline::fields).
+    fn column(&self, field: Field) -> Result<Arc<Column>, SourceError>;
+}
+
+/// Why a [`ColumnSource`] could not give a column.
+pub type SourceError = Box<dyn std::error::Error + Send + Sync>;
+
+/// Why some columns do not make a data set.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[expect(missing_docs, reason = "each variant's message documents it")]
+pub enum DatasetError {
+    #[error("the column {0:?} is absent, or does not fit the questionnaire")]
+    Misfit(Field),
+    #[error("response {} has {found} cells for {expected} questions", .row + 1)]
+    RowLength { row: usize, found: usize, expected: usize },
+    #[error("response {}, question {code}: {cause}", .row + 1)]
+    Cell { row: usize, code: String, cause: CellError },
+    #[error("response {} has no weight; every response needs one above zero", .row + 1)]
+    MissingWeight { row: usize },
+    #[error("response {} has the weight {found:?}; a weight lies between 1e-30 and 1e30", .row + 1)]
+    BadWeight { row: usize, found: f64 },
+}
+
+impl Dataset {
+    /// Checks the columns, and works out where each unfinished response gave up.
+    pub fn new(questionnaire: Questionnaire, responses: Responses) -> Result<Self, DatasetError> {
+        let Responses { answers, ids, started_at, submitted_at, weights, progress, waiting, notes } =
+            responses;
+        let rows = answers.first().map_or(0, Column::rows);
+        let outline = Outline { questionnaire, rows, extras: Vec::new(), waiting, notes };
+        for index in 0..answers.len().max(outline.questionnaire.questions().len()) {
+            let field = Field::Answer(index);
+            outline.check(field, answers.get(index).ok_or(DatasetError::Misfit(field))?)?;
+        }
+        let exits = match progress {
+            Some(progress) if !progress.has_rows(rows) => {
+                return Err(DatasetError::Misfit(Field::Exit));
+            }
+            Some(progress) => {
+                Some(Routes::of(&outline.questionnaire, rows, &answers).exits(&answers, &progress))
+            }
+            None => None,
+        };
+        let columns =
+            answers.into_iter().enumerate().map(|(i, column)| (Field::Answer(i), Arc::new(column)));
+        let mut dataset = Self { outline, columns: columns.collect() };
+        for (field, column) in [
+            (Field::Id, ids.map(Column::Texts)),
+            (Field::StartedAt, started_at.map(Column::Times)),
+            (Field::SubmittedAt, submitted_at.map(Column::Times)),
+            (
+                Field::Weight,
+                weights.map(|values| Column::Numbers(Numbers { values, instead: Vec::new() })),
+            ),
+            (Field::Exit, exits.map(Column::Coded)),
+        ] {
+            if let Some(column) = column {
+                dataset.set(field, column)?;
+            }
+        }
+        Ok(dataset)
+    }
+
+    /// Builds a data set from one cell a question for each response, spelt as
+    /// [`Question::read`] reads them.
+    pub fn from_rows<R>(
+        questionnaire: Questionnaire,
+        rows: impl IntoIterator<Item = R>,
+    ) -> Result<Self, DatasetError>
+    where
+        R: IntoIterator<Item: AsRef<str>>,
+    {
+        let responses = Responses::from_rows(&questionnaire, rows)?;
+        Self::new(questionnaire, responses)
+    }
+
+    /// Loads every column that `outline` names.
+    pub fn load(outline: Outline, source: &dyn ColumnSource) -> Result<Self, SourceError> {
+        let mut columns = BTreeMap::new();
+        for field in outline.fields() {
+            let column = source.column(field)?;
+            outline.check(field, &column)?;
+            columns.insert(field, column);
+        }
+        Ok(Self { outline, columns })
+    }
+
+    /// Adds or replaces one column, such as the weights.
+    pub fn set(&mut self, field: Field, column: Column) -> Result<(), DatasetError> {
+        self.outline.check(field, &column)?;
+        if self.columns.insert(field, Arc::new(column)).is_none() {
+            self.outline.extras.push(field);
+            self.outline.extras.sort();
+        }
+        Ok(())
+    }
+
+    /// The questionnaire, the size and which columns there are.
+    pub fn outline(&self) -> &Outline {
+        &self.outline
+    }
+
+    /// One column, if the data set has it.
+    pub fn get(&self, field: Field) -> Option<&Column> {
+        self.columns.get(&field).map(Arc::as_ref)
+    }
+
+    /// Every column, answers first.
+    pub fn columns(&self) -> impl Iterator<Item = (Field, &Column)> {
+        self.columns.iter().map(|(field, column)| (*field, column.as_ref()))
+    }
+}
+
+impl ColumnSource for Dataset {
+    fn column(&self, field: Field) -> Result<Arc<Column>, SourceError> {
+        Ok(self.columns.get(&field).ok_or(DatasetError::Misfit(field))?.clone())
+    }
+}
+
+impl Responses {
+    /// Reads the answers as [`Dataset::from_rows`] does, so that weights or times can be added.
+    pub fn from_rows<R>(
+        questionnaire: &Questionnaire,
+        rows: impl IntoIterator<Item = R>,
+    ) -> Result<Self, DatasetError>
+    where
+        R: IntoIterator<Item: AsRef<str>>,
+    {
+        let questions = questionnaire.questions();
+        let mut answers: Vec<Column> = questions.iter().map(Column::for_question).collect();
+        for (row, cells) in rows.into_iter().enumerate() {
+            let cells: Vec<_> = cells.into_iter().collect();
+            if cells.len() != questions.len() {
+                return Err(DatasetError::RowLength {
+                    row,
+                    found: cells.len(),
+                    expected: questions.len(),
+                });
+            }
+            for ((question, column), cell) in questions.iter().zip(&mut answers).zip(cells) {
+                let at_cell =
+                    |cause| DatasetError::Cell { row, code: question.code.clone(), cause };
+                column.push(&question.read(cell.as_ref()).map_err(at_cell)?);
+            }
+        }
+        Ok(Self { answers, ..Self::default() })
+    }
+}
+
+impl Progress {
+    fn has_rows(&self, rows: usize) -> bool {
+        self.unfinished.rows() == rows && self.last_seen.iter().all(|seen| seen.rows() == rows)
+    }
+}
+
+impl Outline {
+    /// Every column that the data set has.
+    pub fn fields(&self) -> impl Iterator<Item = Field> + '_ {
+        let answers = (0..self.questionnaire.questions().len()).map(Field::Answer);
+        answers.chain(self.extras.iter().copied())
+    }
+
+    /// Checks that `column` has the shape, the length and the values that `field` needs.
+    pub fn check(&self, field: Field, column: &Column) -> Result<(), DatasetError> {
+        let questions = self.questionnaire.questions();
+        let fits = match (field, column) {
+            (Field::Answer(index), _) => {
+                questions.get(index).is_some_and(|q| answers_fit(q, column))
+            }
+            (Field::Id, Column::Texts(_)) => true,
+            (Field::StartedAt | Field::SubmittedAt, Column::Times(_)) => true,
+            (Field::Weight, Column::Numbers(weights)) => {
+                check_weights(&weights.values).map(|()| true)?
+            }
+            (Field::Exit, Column::Coded(exits)) => exits.largest() <= questions.len(),
+            _ => false,
+        };
+        if fits && column.rows() == self.rows { Ok(()) } else { Err(DatasetError::Misfit(field)) }
+    }
+}
+
+fn answers_fit(question: &Question, column: &Column) -> bool {
+    let (choices, rows) = (question.choices.len(), column.rows());
+    let sets_fit =
+        |sets: &[RowSet]| sets.len() == choices && sets.iter().all(|set| set.rows() == rows);
+    let has_shape =
+        std::mem::discriminant(column) == std::mem::discriminant(&Column::for_question(question));
+    has_shape
+        && match column {
+            Column::Coded(codes) => codes.largest() <= choices,
+            Column::Ticks(ticks) => sets_fit(ticks),
+            Column::Ranks(ranks) => {
+                ranks.len() == choices
+                    && ranks.iter().all(|r| r.rows() == rows && r.largest() <= choices)
+            }
+            Column::Numbers(Numbers { values, instead }) => {
+                sets_fit(instead) && !values.iter().any(|value| value.abs() > limits::MAGNITUDE)
+            }
+            Column::Times(_) | Column::Texts(_) => true,
+        }
+}
+
+fn check_weights(weights: &[f64]) -> Result<(), DatasetError> {
+    let valid = limits::MAGNITUDE.recip()..=limits::MAGNITUDE;
+    match weights.iter().position(|weight| !valid.contains(weight)) {
+        None => Ok(()),
+        Some(row) if weights[row].is_nan() => Err(DatasetError::MissingWeight { row }),
+        Some(row) => Err(DatasetError::BadWeight { row, found: weights[row] }),
+    }
+}

@@ -1,0 +1,262 @@
+//! The survey definition as its owner writes it, before any check.
+
+use std::{borrow::Cow, fmt};
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Deserialize, Deserializer, Serialize};
+
+/// A questionnaire and its settings.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Definition {
+    /// The survey's name.
+    #[serde(default)]
+    pub title: String,
+    /// The column of the response file that holds each response's weight.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub weight: Option<String>,
+    /// K: no figure rests on fewer people. 5 by default; 1 lifts all small-group rules.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub min_group: Option<u32>,
+    /// Whether respondents were promised anonymity.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub anonymous: Option<bool>,
+    /// The code of the one background question by which quotes may be filtered.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub quotes_by: Option<String>,
+    /// The IANA time zone of calendar periods, and of times without an offset. UTC by default.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timezone: Option<String>,
+    /// How to read a date such as 03/04/2026 when the file does not show it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub date_order: Option<DateOrder>,
+    /// The questions, in the order in which they are asked.
+    pub questions: Vec<QuestionDefinition>,
+}
+
+/// Whether the day or the month comes first in a date.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum DateOrder {
+    /// 03/04/2026 is 3 April.
+    DayFirst,
+    /// 03/04/2026 is 4 March.
+    MonthFirst,
+}
+
+/// One question. A grid is one question a row, sharing a `group`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct QuestionDefinition {
+    /// A short name, unique in the survey.
+    pub code: String,
+    /// The question as it was asked. The code stands in when it is left out.
+    #[serde(default)]
+    pub text: String,
+    /// What sort of answer it takes.
+    pub kind: Kind,
+    /// The grid that this question is a row of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
+    /// The headers of its columns in an imported file, by which it can also be named.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub headers: Vec<String>,
+    /// The lowest point of a scale, or the least valid number.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub min: Option<f64>,
+    /// The highest point of a scale, or the greatest valid number.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max: Option<f64>,
+    /// The options; on a scale, labels for its points and any "don't know".
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub options: Vec<OptionDefinition>,
+    /// Asked only of those for whom all of these hold.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub show_if: Vec<RuleDefinition>,
+    /// Tried in order after this question; the first that holds is taken.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub jumps: Vec<JumpDefinition>,
+    /// True when `show_if` and `jumps` were inferred from the answers.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub routing_inferred: bool,
+    /// Names logic that decided who was asked but cannot be replayed, such as a randomiser.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unknown_logic: Option<String>,
+    /// Whether others could know a person's answer. True by default for choices, numbers and dates.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub background: Option<bool>,
+    /// For a number, the ascending values at which a new band starts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bands: Option<Vec<f64>>,
+}
+
+/// What sort of answer a question takes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// One option.
+    Single,
+    /// Any number of options.
+    Multi,
+    /// A rating, where more is higher.
+    Scale,
+    /// How likely someone is to recommend, from 0 to 10.
+    Nps,
+    /// Any number.
+    Number,
+    /// A calendar date.
+    Date,
+    /// An open answer.
+    #[default]
+    Text,
+    /// The options in order of preference.
+    Ranking,
+}
+
+/// An option: a bare label, or a label with a value.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "an option is a label, or {value, label, missing}"
+)]
+pub enum OptionDefinition {
+    /// A label that is its own value, or on a scale the label of the next point.
+    Label(Literal),
+    /// The long form.
+    Full {
+        /// The option's identity, which outlives a change of wording; on a scale, its score.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        value: Option<Literal>,
+        /// The wording. The value stands in when it is left out.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        label: Option<String>,
+        /// True for "don't know", which stays out of bases, shares and means.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        missing: bool,
+    },
+}
+
+/// A condition on an earlier question, or `any` or `not` of other rules.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RuleDefinition {
+    /// The code of the question that is tested.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub question: Option<String>,
+    /// Holds for any of these labels or values.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub any_of: Option<Vec<Literal>>,
+    /// Holds for an answer that is none of these.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub none_of: Option<Vec<Literal>>,
+    /// Holds from this value up.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub min: Option<f64>,
+    /// Holds up to and including this value.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max: Option<f64>,
+    /// Holds when the question was answered (true) or was not (false).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answered: Option<bool>,
+    /// Holds when all rules of at least one of these lists hold.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub any: Option<Vec<Vec<RuleDefinition>>>,
+    /// Holds unless all of these rules hold.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub not: Option<Vec<RuleDefinition>>,
+}
+
+/// A jump past later questions.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct JumpDefinition {
+    /// Taken when all of these hold; always, when there are none.
+    #[serde(rename = "if", default)]
+    pub when: Vec<RuleDefinition>,
+    /// A later question's code, `end` or `screen_out`.
+    pub to: String,
+}
+
+/// A label or a value. It is a string, but a bare number is understood too.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(transparent)]
+pub struct Literal(pub String);
+
+/// What is wrong with a definition, and where.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{place}: {problem}")]
+pub struct DefinitionError {
+    /// A path such as `questions[3].jumps[0].to`.
+    pub place: String,
+    /// The cause, and where possible the fix.
+    pub problem: String,
+}
+
+impl Definition {
+    /// Parses JSON. The result is not checked until it becomes a
+    /// [`Questionnaire`](crate::Questionnaire).
+    pub fn from_json(json: &str) -> Result<Self, DefinitionError> {
+        let mut parser = serde_json::Deserializer::from_str(json);
+        let definition = serde_path_to_error::deserialize(&mut parser).map_err(|error| {
+            let is_root = error.path().iter().next().is_none();
+            let place = if is_root { "definition".to_owned() } else { error.path().to_string() };
+            DefinitionError::new(place, error.inner())
+        })?;
+        parser.end().map_err(|error| DefinitionError::new("definition", error))?;
+        Ok(definition)
+    }
+}
+
+impl DefinitionError {
+    pub(crate) fn new(place: impl Into<String>, problem: impl fmt::Display) -> Self {
+        Self { place: place.into(), problem: problem.to_string() }
+    }
+
+    /// The same fault, seen from the element that holds its place.
+    pub(crate) fn within(self, outer: impl fmt::Display) -> Self {
+        let dot = if self.place.is_empty() || self.place.starts_with('[') { "" } else { "." };
+        Self { place: format!("{outer}{dot}{}", self.place), ..self }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+impl<T: Into<String>> From<T> for Literal {
+    fn from(text: T) -> Self {
+        Self(text.into())
+    }
+}
+
+impl<'de> Deserialize<'de> for Literal {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(untagged, expecting = "expected a label or a value, as a string")]
+        enum Written {
+            Text(String),
+            Number(f64),
+        }
+        Ok(Self(match Written::deserialize(deserializer)? {
+            Written::Text(text) => text,
+            Written::Number(number) => number.to_string(),
+        }))
+    }
+}
+
+impl JsonSchema for Literal {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        String::schema_name()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        String::json_schema(generator)
+    }
+}

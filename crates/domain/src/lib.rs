@@ -1,0 +1,38 @@
+//! What a survey is: its questionnaire, its answers, and the routes that people take through it.
+//!
+//! A [`Definition`] is the JSON that an owner writes. It is checked once, into a
+//! [`Questionnaire`]. A [`Dataset`] joins that to columns of answers. This crate does no I/O.
+
+mod answer;
+mod codes;
+mod column;
+mod condition;
+mod dataset;
+mod definition;
+pub mod limits;
+pub mod names;
+mod question;
+mod questionnaire;
+pub mod routing;
+mod row_set;
+mod rule;
+mod texts;
+mod times;
+
+pub use answer::{Answer, CellError, TICK_SEPARATOR};
+pub use codes::Codes;
+pub use column::{Column, Numbers};
+pub use condition::{Condition, ConditionError, Selector, Test};
+pub use dataset::{
+    ColumnSource, Dataset, DatasetError, Field, Outline, Progress, Responses, SourceError, Waiting,
+};
+pub use definition::{
+    DateOrder, Definition, DefinitionError, JumpDefinition, Kind, Literal, OptionDefinition,
+    QuestionDefinition, RuleDefinition,
+};
+pub use question::{Choice, Question};
+pub use questionnaire::Questionnaire;
+pub use row_set::RowSet;
+pub use rule::{Destination, Jump, Rule};
+pub use texts::Texts;
+pub use times::Times;

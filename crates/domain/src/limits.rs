@@ -1,0 +1,16 @@
+//! The largest questionnaire that Peil accepts. Each limit is far above real use.
+
+/// Questions in a survey.
+pub const QUESTIONS: usize = 20_000;
+/// Options of a single-choice question.
+pub const SINGLE_OPTIONS: usize = 5_000;
+/// Options of a multi-select or a ranking, each of which is stored as a column of its own.
+pub const MULTI_OPTIONS: usize = 500;
+/// Points on a scale, which is enough for a slider from 0 to 100.
+pub const SCALE_POINTS: usize = 101;
+/// Edges between the bands of a number.
+pub const BAND_EDGES: usize = 100;
+/// Levels of `any` and `not` inside one routing rule.
+pub const RULE_DEPTH: usize = 16;
+/// The magnitude of a number or a weight. Sums of fourth powers stay finite below it.
+pub const MAGNITUDE: f64 = 1e30;

@@ -1,0 +1,97 @@
+//! Matching the names that people type against the names in a survey.
+
+use unicode_normalization::UnicodeNormalization;
+
+/// Only this many characters of a name are compared, so that a huge one costs no more.
+const COMPARED_CHARS: usize = 120;
+
+/// The form in which two names are equal when they differ only in letter case or spacing.
+///
+/// ```
+/// assert_eq!(domain::names::fold("  Very\u{a0} GOOD "), "very good");
+/// ```
+pub fn fold(name: &str) -> String {
+    let spaced = name.split_whitespace().collect::<Vec<_>>().join(" ");
+    if spaced.is_ascii() {
+        spaced.to_ascii_lowercase()
+    } else {
+        spaced.to_lowercase().nfc().collect()
+    }
+}
+
+/// Up to `count` of the candidates, most like `wanted` first.
+///
+/// ```
+/// let roles = ["Staff", "Manager", "Director"];
+/// assert_eq!(domain::names::nearest("Manger", roles, 1), ["Manager"]);
+/// ```
+pub fn nearest<'a>(
+    wanted: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+    count: usize,
+) -> Vec<&'a str> {
+    nearest_by(wanted, candidates.into_iter().map(|name| (name, name)), count)
+}
+
+/// Like [`nearest`], for things that go by several names. Each is returned once.
+pub fn nearest_by<'a, T: PartialEq>(
+    wanted: &str,
+    candidates: impl IntoIterator<Item = (&'a str, T)>,
+    count: usize,
+) -> Vec<T> {
+    let wanted = fold(&shorten(wanted, COMPARED_CHARS));
+    let mut scored: Vec<_> = candidates
+        .into_iter()
+        .map(|(name, thing)| (likeness(&wanted, &fold(&shorten(name, COMPARED_CHARS))), thing))
+        .collect();
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut best = Vec::new();
+    for (_, thing) in scored {
+        if best.len() < count && !best.contains(&thing) {
+            best.push(thing);
+        }
+    }
+    best
+}
+
+fn likeness(wanted: &str, name: &str) -> f64 {
+    let is_part = wanted.len() >= 3 && name.contains(wanted);
+    strsim::jaro_winkler(wanted, name) + if is_part { 0.5 } else { 0.0 }
+}
+
+/// At most `max_chars` characters of `text`, ending in an ellipsis when it was cut.
+///
+/// ```
+/// assert_eq!(domain::names::shorten("abcdef", 4), "abc…");
+/// assert_eq!(domain::names::shorten("abcd", 4), "abcd");
+/// ```
+pub fn shorten(text: &str, max_chars: usize) -> String {
+    if text.chars().nth(max_chars).is_none() {
+        return text.to_owned();
+    }
+    let mut kept: String = text.chars().take(max_chars.saturating_sub(1)).collect();
+    kept.truncate(kept.trim_end().len());
+    kept + "…"
+}
+
+/// A name as it appears in a message: short, in quotes, and with control characters escaped.
+///
+/// ```
+/// assert_eq!(domain::names::quoted("a\u{1b}b"), r#""a\u{1b}b""#);
+/// ```
+pub fn quoted(name: &str) -> String {
+    let mut text = String::from('"');
+    for character in shorten(name, 80).chars() {
+        if character.is_control() {
+            text.extend(character.escape_default());
+        } else {
+            text.push(character);
+        }
+    }
+    text + "\""
+}
+
+/// Several [`quoted`] names, separated by commas.
+pub fn quoted_list<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
+    names.into_iter().map(|name| quoted(name.as_ref())).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,181 @@
+//! A definition that has passed every check.
+
+use std::collections::HashMap;
+
+use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize, Serializer};
+
+use crate::{
+    Definition, DefinitionError, Jump, Question, QuestionDefinition, Rule, limits,
+    names::{fold, nearest_by, quoted},
+    rule::{RuleChecker, each},
+};
+
+const DEFAULT_MIN_GROUP: u32 = 5;
+
+/// A survey's questions and settings. Codes are unique, rules look back and jumps go forward.
+///
+/// ```
+/// let questionnaire = domain::Questionnaire::from_json(
+///     r#"{ "questions": [{ "code": "nps", "text": "Would you recommend us?", "kind": "nps" }] }"#,
+/// )?;
+/// assert_eq!(questionnaire.find("would you  recommend US?"), [0]);
+/// # Ok::<(), domain::DefinitionError>(())
+/// ```
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Definition")]
+pub struct Questionnaire {
+    definition: Definition,
+    questions: Vec<Question>,
+    by_code: HashMap<String, usize>,
+    by_wording: HashMap<String, Vec<usize>>,
+    quotes_by: Option<usize>,
+    timezone: TimeZone,
+}
+
+impl Questionnaire {
+    /// Parses and checks a definition.
+    pub fn from_json(json: &str) -> Result<Self, DefinitionError> {
+        Definition::from_json(json)?.try_into()
+    }
+
+    /// The definition that this was made from.
+    pub fn definition(&self) -> &Definition {
+        &self.definition
+    }
+
+    /// The survey's name.
+    pub fn title(&self) -> &str {
+        &self.definition.title
+    }
+
+    /// The questions, in the order in which they are asked.
+    pub fn questions(&self) -> &[Question] {
+        &self.questions
+    }
+
+    /// K: no figure may rest on fewer people.
+    pub fn min_group(&self) -> u32 {
+        self.definition.min_group.unwrap_or(DEFAULT_MIN_GROUP)
+    }
+
+    /// The index of the one background question by which quotes may be filtered.
+    pub fn quotes_by(&self) -> Option<usize> {
+        self.quotes_by
+    }
+
+    /// The zone in which days, weeks and months begin.
+    pub fn timezone(&self) -> &TimeZone {
+        &self.timezone
+    }
+
+    /// The index of the question with this code.
+    pub fn find_code(&self, code: &str) -> Option<usize> {
+        self.by_code.get(&fold(code)).copied()
+    }
+
+    /// The index of the question with this code, or else of all with this text or column header.
+    pub fn find(&self, name: &str) -> &[usize] {
+        let name = fold(name);
+        match self.by_code.get(&name) {
+            Some(index) => std::slice::from_ref(index),
+            None => self.by_wording.get(&name).map_or(&[], Vec::as_slice),
+        }
+    }
+
+    /// The codes to suggest to someone who typed `name`.
+    pub fn nearest_codes(&self, name: &str) -> Vec<&str> {
+        let names = self.questions.iter().flat_map(|question| {
+            [&question.code, &question.text].map(|name| (name.as_str(), question.code.as_str()))
+        });
+        nearest_by(name, names, 4)
+    }
+
+    fn add(&mut self, written: &QuestionDefinition) -> Result<(), DefinitionError> {
+        let (index, question) = (self.questions.len(), Question::without_routing(written)?);
+        if let Some(earlier) = self.by_code.insert(fold(&question.code), index) {
+            let problem =
+                format!("{} is also the code of questions[{earlier}]", quoted(&question.code));
+            return Err(DefinitionError::new("code", problem));
+        }
+        for wording in question.headers.iter().chain([&question.text]) {
+            let indexes = self.by_wording.entry(fold(wording)).or_default();
+            if indexes.last() != Some(&index) {
+                indexes.push(index);
+            }
+        }
+        self.questions.push(question);
+        Ok(())
+    }
+
+    fn routing_of(
+        &self,
+        index: usize,
+        written: &QuestionDefinition,
+    ) -> Result<(Option<Rule>, Vec<Jump>), DefinitionError> {
+        let before = RuleChecker { questionnaire: self, visible: index };
+        let after = RuleChecker { questionnaire: self, visible: index + 1 };
+        let show_if = before.all(&written.show_if, 0).map_err(|error| error.within("show_if"))?;
+        let jumps = each(&written.jumps, |jump| after.jump(jump)).map_err(|e| e.within("jumps"))?;
+        Ok(((!written.show_if.is_empty()).then_some(show_if), jumps))
+    }
+}
+
+impl TryFrom<Definition> for Questionnaire {
+    type Error = DefinitionError;
+
+    fn try_from(definition: Definition) -> Result<Self, DefinitionError> {
+        if !(1..=limits::QUESTIONS).contains(&definition.questions.len()) {
+            let problem = format!("a survey has 1 to {} questions", limits::QUESTIONS);
+            return Err(DefinitionError::new("questions", problem));
+        }
+        if definition.min_group == Some(0) {
+            return Err(DefinitionError::new("min_group", "the least is 1, which lifts the rules"));
+        }
+        let mut checked = Self {
+            definition: Definition::default(),
+            questions: Vec::new(),
+            by_code: HashMap::new(),
+            by_wording: HashMap::new(),
+            quotes_by: None,
+            timezone: timezone_of(&definition)?,
+        };
+        let at =
+            |index| move |error: DefinitionError| error.within(format_args!("questions[{index}]"));
+        for (index, written) in definition.questions.iter().enumerate() {
+            checked.add(written).map_err(at(index))?;
+        }
+        for (index, written) in definition.questions.iter().enumerate() {
+            let (show_if, jumps) = checked.routing_of(index, written).map_err(at(index))?;
+            let question = &mut checked.questions[index];
+            (question.show_if, question.jumps) = (show_if, jumps);
+        }
+        if let Some(code) = &definition.quotes_by {
+            let problem = || format!("no question has the code {}", quoted(code));
+            let index = checked.find_code(code);
+            checked.quotes_by =
+                Some(index.ok_or_else(|| DefinitionError::new("quotes_by", problem()))?);
+        }
+        Ok(Self { definition, ..checked })
+    }
+}
+
+fn timezone_of(definition: &Definition) -> Result<TimeZone, DefinitionError> {
+    let Some(name) = &definition.timezone else { return Ok(TimeZone::UTC) };
+    TimeZone::get(name).map_err(|_| {
+        let problem = format!("{} is not a time zone such as \"Europe/Amsterdam\"", quoted(name));
+        DefinitionError::new("timezone", problem)
+    })
+}
+
+impl Serialize for Questionnaire {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.definition.serialize(serializer)
+    }
+}
+
+impl PartialEq for Questionnaire {
+    fn eq(&self, other: &Self) -> bool {
+        self.definition == other.definition
+    }
+}

@@ -1,0 +1,117 @@
+//! The one routing evaluator. It walks every response through the questionnaire at once, as sets
+//! of rows; a single response is a set of one.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use crate::{Codes, Column, Destination, Progress, Questionnaire, RowSet, Rule, Test};
+
+/// The route that each response's own answers give it, whether or not it stayed to the end.
+#[derive(Clone, Debug)]
+pub struct Routes {
+    /// Neighbours with no logic between them share one set.
+    on_route: Vec<Arc<RowSet>>,
+    /// Who is screened out, by the index of the question after which it happens.
+    screen_outs: Vec<(usize, RowSet)>,
+}
+
+impl Routes {
+    /// Follows display logic and jumps. `passes` gives the rows whose answer to a question passes
+    /// a test, and is asked only about questions that a rule names.
+    ///
+    /// An answer that lies off its response's route steers nothing.
+    pub fn replay<E>(
+        questionnaire: &Questionnaire,
+        rows: usize,
+        passes: &mut dyn FnMut(usize, &Test) -> Result<RowSet, E>,
+    ) -> Result<Self, E> {
+        let mut routes = Self { on_route: Vec::new(), screen_outs: Vec::new() };
+        let mut walking = Arc::new(RowSet::all(rows));
+        let mut landing: BTreeMap<usize, RowSet> = BTreeMap::new();
+        for (index, question) in questionnaire.questions().iter().enumerate() {
+            if let Some(arrivals) = landing.remove(&index) {
+                *Arc::make_mut(&mut walking) |= &arrivals;
+            }
+            let shown = match &question.show_if {
+                Some(rule) => Arc::new(routes.holds(rule, rows, passes)? & &walking),
+                None => Arc::clone(&walking),
+            };
+            routes.on_route.push(Arc::clone(&shown));
+            for jump in &question.jumps {
+                let jumping = routes.holds(&jump.when, rows, passes)? & &shown & &walking;
+                *Arc::make_mut(&mut walking) -= &jumping;
+                match jump.to {
+                    Destination::Question(later) => {
+                        *landing.entry(later).or_insert_with(|| RowSet::none(rows)) |= &jumping;
+                    }
+                    Destination::ScreenOut => routes.screen_outs.push((index, jumping)),
+                    Destination::End => {}
+                }
+            }
+        }
+        Ok(routes)
+    }
+
+    /// [`Routes::replay`] on answers that are all in memory, one column a question.
+    pub fn of(questionnaire: &Questionnaire, rows: usize, answers: &[Column]) -> Self {
+        let Ok(routes) =
+            Self::replay::<std::convert::Infallible>(questionnaire, rows, &mut |index, test| {
+                Ok(answers
+                    .get(index)
+                    .map_or_else(|| RowSet::none(rows), |column| test.rows(column)))
+            });
+        routes
+    }
+
+    /// For each question, whose route passes through it.
+    pub fn on_route(&self) -> &[Arc<RowSet>] {
+        &self.on_route
+    }
+
+    /// Whose route ends in a screen-out, with the index of the question after which it does.
+    pub fn screen_outs(&self) -> &[(usize, RowSet)] {
+        &self.screen_outs
+    }
+
+    fn holds<E>(
+        &self,
+        rule: &Rule,
+        rows: usize,
+        passes: &mut dyn FnMut(usize, &Test) -> Result<RowSet, E>,
+    ) -> Result<RowSet, E> {
+        match rule {
+            Rule::Answer(index, test) => Ok(passes(*index, test)? & &self.on_route[*index]),
+            Rule::All(rules) => rules.iter().try_fold(RowSet::all(rows), |all, rule| {
+                Ok(all & &self.holds(rule, rows, passes)?)
+            }),
+            Rule::Any(rules) => rules.iter().try_fold(RowSet::none(rows), |any, rule| {
+                Ok(any | &self.holds(rule, rows, passes)?)
+            }),
+            Rule::Not(rule) => Ok(!&self.holds(rule, rows, passes)?),
+        }
+    }
+
+    /// Where each response gave up: one more than the question's index, or 0 for those who
+    /// completed or were screened out.
+    ///
+    /// An unfinished response left at the question that it last saw. Without that, it left at the
+    /// first question on its route after its last answer, or at its last question if none follows.
+    pub(crate) fn exits(&self, answers: &[Column], progress: &Progress) -> Codes {
+        let answered: Vec<RowSet> = answers.iter().map(Column::answered).collect();
+        let exit_of = |row: usize| {
+            let route = (0..answers.len()).filter(|&index| self.on_route[index].contains(row));
+            let last_answer = route.clone().rfind(|&index| answered[index].contains(row));
+            let logged = progress.last_seen.as_ref().and_then(|seen| seen.get(row).checked_sub(1));
+            let earliest = logged.unwrap_or(last_answer.map_or(0, |index| index + 1));
+            let next = route.clone().find(|&index| index >= earliest);
+            let is_screened_out = self.screen_outs.iter().any(|(after, screened)| {
+                screened.contains(row) && (next.is_none() || last_answer == Some(*after))
+            });
+            if is_screened_out { None } else { next.or_else(|| route.clone().next_back()) }
+        };
+        let exits = (0..progress.unfinished.rows()).map(|row| {
+            let exit = progress.unfinished.contains(row).then(|| exit_of(row)).flatten();
+            exit.map_or(0, |index| index + 1)
+        });
+        Codes::collect(answers.len(), exits)
+    }
+}

@@ -1,0 +1,1 @@
+//! Reads survey exports into one neutral data set.

@@ -1,0 +1,1 @@
+//! Peil's tools over the Model Context Protocol.

@@ -1,0 +1,1 @@
+//! Peil's REST resources and their OpenAPI document.

@@ -1,0 +1,1 @@
+//! Tests, intervals, regression and raking on tallies and moments.

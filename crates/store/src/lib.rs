@@ -1,0 +1,1 @@
+//! Surveys, tokens and the audit trail in a database.

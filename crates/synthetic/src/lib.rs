@@ -1,0 +1,1 @@
+//! Seeded surveys for the demo and the benchmarks.

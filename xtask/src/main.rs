@@ -1,0 +1,3 @@
+//! Development tasks for Peil.
+
+fn main() {}
