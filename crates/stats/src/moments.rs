@@ -1,0 +1,229 @@
+//! The mean and spread of one variable in one group.
+
+use std::iter::Sum;
+use std::ops::{Add, AddAssign, Sub};
+
+use crate::Tally;
+use crate::outcome::finite;
+
+/// A sum of squares that a subtraction shrinks to under this share is rounding error.
+pub(crate) const CANCELLATION: f64 = 1e-12;
+
+/// One variable in one group, reduced to what classic and design-based tests need.
+///
+/// `a + b` merges two groups, and `whole - group` gives the rest.
+///
+/// ```
+/// use stats::{Moments, Tally};
+///
+/// let ratings = [(3.0, Tally::unweighted(1)), (5.0, Tally::unweighted(3))];
+/// let moments = Moments::of(ratings.into_iter());
+/// assert_eq!((moments.mean(), moments.sd()), (Some(4.5), Some(1.0)));
+/// ```
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Moments {
+    pub(crate) tally: Tally,
+    pub(crate) mean: f64,
+    /// `sum(w * (x - mean)^2)`
+    pub(crate) squares: f64,
+    /// `sum(w^2 * (x - mean))`, which lets `design_squares` move to another mean.
+    design_deviations: f64,
+    /// `sum(w^2 * (x - mean)^2)`
+    design_squares: f64,
+}
+
+impl Moments {
+    /// The moments of values, each with the cases that have it. Takes two passes.
+    pub fn of(cells: impl Iterator<Item = (f64, Tally)> + Clone) -> Self {
+        let pass = |origin| {
+            let mut sums = MomentSums::around(origin);
+            cells.clone().for_each(|(value, tally)| sums.add(value, tally));
+            sums.finish()
+        };
+        pass(pass(0.0).mean)
+    }
+
+    /// The moments of a variable that is 1 for `hits` and 0 for the rest of `base`.
+    pub fn of_share(hits: Tally, base: Tally) -> Self {
+        Self::of([(1.0, hits), (0.0, base - hits)].into_iter())
+    }
+
+    /// The cases behind these moments.
+    pub fn tally(&self) -> Tally {
+        self.tally
+    }
+
+    /// The weighted mean (R: `weighted.mean`). `None` without cases.
+    pub fn mean(&self) -> Option<f64> {
+        finite(self.mean).ok().filter(|_| !self.tally.is_empty())
+    }
+
+    /// The sample variance (R: `var`, or `svyvar` when weighted). `None` under two cases.
+    pub fn variance(&self) -> Option<f64> {
+        finite(self.squares / self.tally.weight * bessel(self.tally.n)?).ok()
+    }
+
+    /// The standard deviation (R: `sd`, or `sqrt(svyvar)` when weighted). `None` under two cases.
+    pub fn sd(&self) -> Option<f64> {
+        self.variance().map(f64::sqrt)
+    }
+
+    /// The design-based standard error of the mean (R: `SE(svymean)`), which is `sd / sqrt(n)`
+    /// when weights are equal. `None` under two cases.
+    pub fn standard_error(&self) -> Option<f64> {
+        finite((self.sandwich() * bessel(self.tally.n)?).sqrt()).ok()
+    }
+
+    /// The linearised variance of the mean, before the `n / (n - 1)` of the sample it is part of.
+    pub(crate) fn sandwich(&self) -> f64 {
+        self.design_squares / self.tally.weight / self.tally.weight
+    }
+
+    /// The three sums, taken around `centre` instead of the mean.
+    fn sums_around(&self, centre: f64) -> [f64; 3] {
+        let shift = self.mean - centre;
+        let design_deviations = self.design_deviations + shift * self.tally.weight_sq;
+        [
+            self.squares + shift * shift * self.tally.weight,
+            design_deviations,
+            self.design_squares + shift * (self.design_deviations + design_deviations),
+        ]
+    }
+
+    fn constant(value: f64, tally: Tally) -> Self {
+        Self { tally, mean: value, ..Self::default() }
+    }
+
+    fn from_sums(tally: Tally, mean: f64, sums: [f64; 3]) -> Self {
+        let [squares, design_deviations, design_squares] = sums;
+        // Unlike `max`, this keeps the NaN of an overflow, so that it cannot pass for no variance.
+        let at_least_zero = |sum: f64| if sum < 0.0 { 0.0 } else { sum };
+        Self {
+            tally,
+            mean,
+            squares: at_least_zero(squares),
+            design_deviations,
+            design_squares: at_least_zero(design_squares),
+        }
+    }
+}
+
+/// Bessel's correction, `n / (n - 1)`.
+pub(crate) fn bessel(n: u64) -> Option<f64> {
+    (n >= 2).then(|| n as f64 / (n - 1) as f64)
+}
+
+impl Add for Moments {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        if self.tally.is_empty() {
+            return other;
+        }
+        let tally = self.tally + other.tally;
+        let mean = self.mean + (other.mean - self.mean) * (other.tally.weight / tally.weight);
+        let (ours, theirs) = (self.sums_around(mean), other.sums_around(mean));
+        Self::from_sums(tally, mean, std::array::from_fn(|i| ours[i] + theirs[i]))
+    }
+}
+
+impl AddAssign for Moments {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl Sub for Moments {
+    type Output = Self;
+
+    /// Takes a group out of a whole that includes it.
+    fn sub(self, group: Self) -> Self {
+        let tally = self.tally - group.tally;
+        if tally.is_empty() {
+            return Self::default();
+        }
+        let mean = self.mean + (self.mean - group.mean) * (group.tally.weight / tally.weight);
+        let (whole, part) = (self.sums_around(mean), group.sums_around(mean));
+        if tally.n == 1 || whole[0] - part[0] <= whole[0] * CANCELLATION {
+            return Self::constant(mean, tally);
+        }
+        Self::from_sums(tally, mean, std::array::from_fn(|i| whole[i] - part[i]))
+    }
+}
+
+impl Sum for Moments {
+    fn sum<I: Iterator<Item = Self>>(groups: I) -> Self {
+        groups.fold(Self::default(), Add::add)
+    }
+}
+
+impl<'a> Sum<&'a Moments> for Moments {
+    fn sum<I: Iterator<Item = &'a Self>>(groups: I) -> Self {
+        groups.copied().sum()
+    }
+}
+
+/// Builds [`Moments`] in one pass.
+#[derive(Debug, Clone, Copy)]
+pub struct MomentSums {
+    origin: f64,
+    tally: Tally,
+    deviations: f64,
+    squares: f64,
+    design_deviations: f64,
+    design_squares: f64,
+    /// The range tells a constant variable from one with rounding error for a variance.
+    lowest: f64,
+    highest: f64,
+}
+
+impl MomentSums {
+    /// Starts empty. An `origin` among the values, such as their median, keeps the sums accurate.
+    pub fn around(origin: f64) -> Self {
+        Self {
+            origin,
+            tally: Tally::default(),
+            deviations: 0.0,
+            squares: 0.0,
+            design_deviations: 0.0,
+            design_squares: 0.0,
+            lowest: f64::INFINITY,
+            highest: f64::NEG_INFINITY,
+        }
+    }
+
+    /// Adds the cases that have `value`.
+    #[inline]
+    pub fn add(&mut self, value: f64, tally: Tally) {
+        if tally.n == 0 {
+            return;
+        }
+        let deviation = value - self.origin;
+        let (weighted, design) = (tally.weight * deviation, tally.weight_sq * deviation);
+        self.tally += tally;
+        self.deviations += weighted;
+        self.squares += weighted * deviation;
+        self.design_deviations += design;
+        self.design_squares += design * deviation;
+        self.lowest = if value < self.lowest { value } else { self.lowest };
+        self.highest = if value > self.highest { value } else { self.highest };
+    }
+
+    /// The moments of all that was added.
+    pub fn finish(&self) -> Moments {
+        if self.tally.is_empty() {
+            return Moments::default();
+        }
+        if self.lowest == self.highest {
+            return Moments::constant(self.lowest, self.tally);
+        }
+        let shift = self.deviations / self.tally.weight;
+        let design_deviations = self.design_deviations - shift * self.tally.weight_sq;
+        let sums = [
+            self.squares - shift * self.deviations,
+            design_deviations,
+            self.design_squares - shift * (self.design_deviations + design_deviations),
+        ];
+        Moments::from_sums(self.tally, self.origin + shift, sums)
+    }
+}

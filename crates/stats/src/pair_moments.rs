@@ -1,0 +1,84 @@
+//! How two variables vary together.
+
+use crate::Tally;
+use crate::moments::bessel;
+use crate::outcome::finite;
+
+/// Two variables on the same cases, reduced to what a correlation and its tests need.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct PairMoments {
+    pub(crate) tally: Tally,
+    means: (f64, f64),
+    /// `sum(w * dx^2)`, where `dx` and `dy` are deviations from the means.
+    pub(crate) xx: f64,
+    /// `sum(w * dx * dy)`
+    pub(crate) xy: f64,
+    /// `sum(w * dy^2)`
+    pub(crate) yy: f64,
+    /// `sum(w^2 * dx^(4 - k) * dy^k)` at index `k`.
+    pub(crate) fourth: [f64; 5],
+}
+
+impl PairMoments {
+    /// The moments of `(x, y)` values, each with the cases that have them. Takes two passes.
+    pub fn of(cells: impl Iterator<Item = (f64, f64, Tally)> + Clone) -> Self {
+        let cells = cells.filter(|(_, _, tally)| tally.n > 0);
+        // Summing around the first case gives a constant variable exactly no variance.
+        let Some((first_x, first_y, _)) = cells.clone().next() else {
+            return Self::default();
+        };
+        let (tally, sum_x, sum_y) = cells.clone().fold(
+            (Tally::default(), 0.0, 0.0),
+            |(all, sum_x, sum_y), (x, y, tally)| {
+                (
+                    all + tally,
+                    sum_x + tally.weight * (x - first_x),
+                    sum_y + tally.weight * (y - first_y),
+                )
+            },
+        );
+        if tally.is_empty() {
+            return Self::default();
+        }
+        let means = (first_x + sum_x / tally.weight, first_y + sum_y / tally.weight);
+        cells.fold(Self { tally, means, ..Self::default() }, Self::with_deviations_of)
+    }
+
+    #[inline]
+    fn with_deviations_of(mut self, (x, y, tally): (f64, f64, Tally)) -> Self {
+        let (dx, dy) = (x - self.means.0, y - self.means.1);
+        let (xx, xy, yy) = (dx * dx, dx * dy, dy * dy);
+        self.xx += tally.weight * xx;
+        self.xy += tally.weight * xy;
+        self.yy += tally.weight * yy;
+        let (design_xx, design_yy) = (tally.weight_sq * xx, tally.weight_sq * yy);
+        self.fourth[0] += design_xx * xx;
+        self.fourth[1] += design_xx * xy;
+        self.fourth[2] += design_xx * yy;
+        self.fourth[3] += design_yy * xy;
+        self.fourth[4] += design_yy * yy;
+        self
+    }
+
+    /// The cases behind these moments.
+    pub fn tally(&self) -> Tally {
+        self.tally
+    }
+
+    /// The weighted means of x and y. `None` without cases.
+    pub fn means(&self) -> Option<(f64, f64)> {
+        let (x, y) = self.means;
+        (!self.tally.is_empty() && x.is_finite() && y.is_finite()).then_some(self.means)
+    }
+
+    /// The sample covariance (R: `cov`, or `svyvar` when weighted). `None` under two cases.
+    pub fn covariance(&self) -> Option<f64> {
+        finite(self.xy / self.tally.weight * bessel(self.tally.n)?).ok()
+    }
+
+    /// Pearson's r (R: `cor`, or `cov.wt` when weighted). `None` if either variable is constant.
+    pub fn r(&self) -> Option<f64> {
+        let spread = finite(self.xx.sqrt() * self.yy.sqrt()).ok()?;
+        finite(self.xy / spread).ok().map(|r| r.clamp(-1.0, 1.0))
+    }
+}
