@@ -18,6 +18,7 @@ mod row_set;
 mod rule;
 mod texts;
 mod times;
+pub mod untrusted;
 
 pub use answer::{Answer, CellError, TICK_SEPARATOR};
 pub use codes::Codes;
