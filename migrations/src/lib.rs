@@ -1,1 +1,17 @@
-//! The database schema of Peil.
+//! The database schema, in the SQL that SQLite and PostgreSQL share.
+//!
+//! Moments are milliseconds since the Unix epoch, so that both databases compare them alike.
+
+mod m0001_initial;
+
+use sea_orm_migration::MigrationTrait;
+pub use sea_orm_migration::MigratorTrait;
+
+/// Applies the migrations that a database lacks, in order.
+pub struct Migrator;
+
+impl MigratorTrait for Migrator {
+    fn migrations() -> Vec<Box<dyn MigrationTrait>> {
+        vec![Box::new(m0001_initial::Migration)]
+    }
+}

@@ -1,1 +1,22 @@
 //! Surveys, tokens and the audit trail in a database.
+//!
+//! A [`Store`] finds accounts and tokens. Everything that an account owns is reached only through
+//! its [`Account`] handle, which adds the account to every query. This crate knows no protocol.
+
+mod account;
+mod audit;
+mod chunk;
+mod columns;
+mod connection;
+mod error;
+mod surveys;
+mod tables;
+mod tokens;
+
+pub use account::{Account, Revision};
+pub use audit::{AuditEntry, AuditRecord};
+pub use columns::{PackedSurvey, StoredColumns};
+pub use connection::Store;
+pub use error::{Error, Result};
+pub use surveys::{SurveyHead, SurveyVersion, Workspace};
+pub use tokens::{NewToken, Token};

@@ -1,0 +1,101 @@
+//! The audit trail, to which rows are only ever added.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use sea_orm::{
+    ActiveValue::Set, ColumnTrait, EntityTrait, JoinType, QueryFilter, QueryOrder, QuerySelect,
+    QueryTrait, Select,
+};
+
+use crate::{
+    Account, Result, Store,
+    tables::{account, audit, link, moment},
+};
+
+/// One call.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AuditEntry {
+    /// When it began.
+    pub at: Timestamp,
+    /// Who made it, such as `token:3`.
+    pub actor: String,
+    /// The interface that it came through.
+    pub channel: String,
+    /// The tool or operation that it named.
+    pub tool: String,
+    /// Its arguments, as JSON.
+    pub arguments: String,
+    /// `ok`, or the code of its error.
+    pub outcome: String,
+    /// How long it took.
+    pub duration: Duration,
+}
+
+/// An entry as it was stored.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AuditRecord {
+    /// Its place in the trail.
+    pub id: i64,
+    /// The account's name; none when the caller was not recognised.
+    pub account: Option<String>,
+    /// The call.
+    pub entry: AuditEntry,
+}
+
+impl Store {
+    /// Commits an entry.
+    pub async fn record(&self, account: Option<&Account>, entry: AuditEntry) -> Result<()> {
+        let row = audit::ActiveModel {
+            account_id: Set(account.map(Account::id)),
+            at: Set(entry.at.as_millisecond()),
+            actor: Set(entry.actor),
+            channel: Set(entry.channel),
+            tool: Set(entry.tool),
+            outcome: Set(entry.outcome),
+            micros: Set(entry.duration.as_micros().try_into().unwrap_or(i64::MAX)),
+            arguments: Set(entry.arguments),
+            ..Default::default()
+        };
+        audit::Entity::insert(row).exec_without_returning(self.auditor()).await?;
+        Ok(())
+    }
+
+    /// Up to `limit` records that follow the one with the id `after`, oldest first: of one account,
+    /// or for the server's operator of all.
+    pub async fn trail(
+        &self,
+        account: Option<&Account>,
+        after: i64,
+        limit: u64,
+    ) -> Result<Vec<AuditRecord>> {
+        let page = audit::Entity::find()
+            .apply_if(account, |query, own| query.filter(audit::Column::AccountId.eq(own.id())))
+            .filter(audit::Column::Id.gt(after))
+            .order_by_asc(audit::Column::Id);
+        records(page.limit(limit), self.readers()).await
+    }
+}
+
+async fn records(
+    page: Select<audit::Entity>,
+    database: &sea_orm::DatabaseConnection,
+) -> Result<Vec<AuditRecord>> {
+    let owner =
+        link::<audit::Entity, account::Entity>(audit::Column::AccountId, account::Column::Id);
+    let rows = page.join(JoinType::LeftJoin, owner).select_also(account::Entity).all(database);
+    let record = |(row, owner): (audit::Model, Option<account::Model>)| AuditRecord {
+        id: row.id,
+        account: owner.map(|owner| owner.name),
+        entry: AuditEntry {
+            at: moment(row.at),
+            actor: row.actor,
+            channel: row.channel,
+            tool: row.tool,
+            arguments: row.arguments,
+            outcome: row.outcome,
+            duration: Duration::from_micros(row.micros.unsigned_abs()),
+        },
+    };
+    Ok(rows.await?.into_iter().map(record).collect())
+}

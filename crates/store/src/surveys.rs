@@ -1,0 +1,172 @@
+//! Workspaces and the surveys in them.
+
+use jiff::Timestamp;
+use sea_orm::{
+    ActiveModelTrait, ActiveValue::Set, ColumnTrait, ConnectionTrait, DatabaseTransaction,
+    EntityTrait, JoinType, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select,
+};
+
+use crate::{
+    Account, Error, PackedSurvey, Result,
+    tables::{chunk, link, moment, now, survey, workspace},
+};
+
+/// Enough to keep statements few, and far below the number of values that one may bind.
+const CHUNKS_PER_INSERT: usize = 64;
+
+/// A team or a client.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Workspace {
+    /// Its name, which is unique in the account.
+    pub name: String,
+    /// How many surveys it holds.
+    pub surveys: usize,
+}
+
+/// What is known of a survey without reading its questionnaire.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SurveyHead {
+    /// The id that callers know it by, which is unique in the account.
+    pub name: String,
+    /// The name of its workspace.
+    pub workspace: String,
+    /// Its title.
+    pub title: String,
+    /// The number of responses.
+    pub responses: usize,
+    /// When it last changed.
+    pub updated_at: Timestamp,
+    /// Which state of the survey this is.
+    pub version: SurveyVersion,
+}
+
+/// One state of one survey. It never comes back, even when a survey is erased and made again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SurveyVersion {
+    pub(crate) key: i64,
+    pub(crate) number: i64,
+}
+
+impl Account {
+    /// Every workspace, by name.
+    pub async fn workspaces(&self) -> Result<Vec<Workspace>> {
+        let rows: Vec<(String, i64)> = workspace::Entity::find()
+            .filter(workspace::Column::AccountId.eq(self.id()))
+            .join_rev(JoinType::LeftJoin, survey_to_workspace())
+            .select_only()
+            .column(workspace::Column::Name)
+            .column_as(survey::Column::Id.count(), "surveys")
+            .group_by(workspace::Column::Name)
+            .order_by_asc(workspace::Column::Name)
+            .into_tuple()
+            .all(self.readers())
+            .await?;
+        Ok(rows
+            .into_iter()
+            .map(|(name, count)| Workspace { name, surveys: count as usize })
+            .collect())
+    }
+
+    /// Every survey, the one that changed last first.
+    pub async fn surveys(&self) -> Result<Vec<SurveyHead>> {
+        self.heads(self.readers(), None).await
+    }
+
+    /// The survey with this id.
+    pub async fn survey(&self, name: &str) -> Result<Option<SurveyHead>> {
+        Ok(self.heads(self.readers(), Some(name)).await?.pop())
+    }
+
+    /// Stores a survey in one durable transaction. Its workspace is created on first use.
+    ///
+    /// `replaces` is the version that the caller has seen under this id, if any. When that is not
+    /// what is stored, nothing changes and the error is [`Error::Superseded`].
+    pub async fn save_survey(
+        &self,
+        name: &str,
+        workspace: &str,
+        packed: PackedSurvey,
+        replaces: Option<SurveyVersion>,
+    ) -> Result<()> {
+        let transaction = self.begin().await?;
+        if self.heads(&transaction, Some(name)).await?.pop().map(|head| head.version) != replaces {
+            return Err(Error::Superseded);
+        }
+        let mut row = survey::ActiveModel {
+            account_id: Set(self.id()),
+            workspace_id: Set(self.workspace_or_new(&transaction, workspace).await?),
+            name: Set(name.to_owned()),
+            title: Set(packed.title),
+            responses: Set(packed.rows as i64),
+            version: Set(replaces.map_or(1, |old| old.number + 1)),
+            updated_at: Set(now()),
+            outline: Set(packed.outline),
+            ..Default::default()
+        };
+        if let Some(old) = replaces {
+            row.id = sea_orm::Unchanged(old.key);
+            let old_chunks = chunk::Column::SurveyId.eq(old.key);
+            chunk::Entity::delete_many().filter(old_chunks).exec(&transaction).await?;
+        }
+        let key = row.save(&transaction).await?.id;
+        let mut chunks = packed.chunks.into_iter().peekable();
+        while chunks.peek().is_some() {
+            let batch = chunks.by_ref().take(CHUNKS_PER_INSERT);
+            let rows = batch.map(|row| chunk::ActiveModel { survey_id: Set(*key.as_ref()), ..row });
+            chunk::Entity::insert_many(rows).exec_without_returning(&transaction).await?;
+        }
+        Ok(transaction.commit().await?)
+    }
+
+    /// The account's surveys. Every query about a survey or its chunks starts here.
+    pub(crate) fn own_surveys(&self) -> Select<survey::Entity> {
+        survey::Entity::find().filter(survey::Column::AccountId.eq(self.id())).select_only()
+    }
+
+    async fn heads(
+        &self,
+        database: &impl ConnectionTrait,
+        name: Option<&str>,
+    ) -> Result<Vec<SurveyHead>> {
+        use survey::Column::{Id, Name, Responses, Title, UpdatedAt, Version};
+        let rows = self
+            .own_surveys()
+            .apply_if(name, |query, name| query.filter(Name.eq(name)))
+            .join(JoinType::InnerJoin, survey_to_workspace())
+            .columns([Id, Version, Name, Title, Responses, UpdatedAt])
+            .column_as(workspace::Column::Name, "workspace")
+            .order_by_desc(UpdatedAt)
+            .order_by_desc(Id)
+            .into_tuple::<(i64, i64, String, String, i64, i64, String)>()
+            .all(database)
+            .await?;
+        let head = |(key, number, name, title, responses, updated_at, workspace)| SurveyHead {
+            name,
+            workspace,
+            title,
+            responses: responses as usize,
+            updated_at: moment(updated_at),
+            version: SurveyVersion { key, number },
+        };
+        Ok(rows.into_iter().map(head).collect())
+    }
+
+    async fn workspace_or_new(&self, transaction: &DatabaseTransaction, name: &str) -> Result<i64> {
+        let named = workspace::Entity::find()
+            .filter(workspace::Column::AccountId.eq(self.id()))
+            .filter(workspace::Column::Name.eq(name));
+        if let Some(found) = named.one(transaction).await? {
+            return Ok(found.id);
+        }
+        let row = workspace::ActiveModel {
+            account_id: Set(self.id()),
+            name: Set(name.to_owned()),
+            ..Default::default()
+        };
+        Ok(row.insert(transaction).await?.id)
+    }
+}
+
+fn survey_to_workspace() -> sea_orm::RelationDef {
+    link::<survey::Entity, workspace::Entity>(survey::Column::WorkspaceId, workspace::Column::Id)
+}

@@ -1,0 +1,83 @@
+//! The tables of `migrations`, as sea-orm entities.
+
+#![expect(unreachable_pub, reason = "sea-orm's derives need public models")]
+
+use jiff::Timestamp;
+
+/// Declares a module with the entity of one table, whose key is `id`.
+macro_rules! table {
+    ($module:ident = $name:literal { $($column:ident: $type:ty),* $(,)? }) => {
+        pub(crate) mod $module {
+            use sea_orm::entity::prelude::*;
+
+            #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
+            #[sea_orm(table_name = $name)]
+            pub struct Model {
+                #[sea_orm(primary_key)]
+                pub id: i64,
+                $(pub $column: $type),*
+            }
+
+            #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
+            pub enum Relation {}
+
+            impl ActiveModelBehavior for ActiveModel {}
+        }
+    };
+}
+
+table!(account = "accounts" { name: String, revision: i64 });
+
+table!(workspace = "workspaces" { account_id: i64, name: String });
+
+table!(survey = "surveys" {
+    account_id: i64,
+    workspace_id: i64,
+    name: String,
+    title: String,
+    responses: i64,
+    version: i64,
+    updated_at: i64,
+    outline: String,
+});
+
+table!(chunk = "chunks" { survey_id: i64, field: String, first_row: i64, data: Vec<u8> });
+
+table!(token = "tokens" {
+    account_id: i64,
+    name: String,
+    hash: String,
+    scopes: String,
+    created_at: i64,
+    expires_at: Option<i64>,
+    revoked_at: Option<i64>,
+});
+
+table!(audit = "audit" {
+    account_id: Option<i64>,
+    at: i64,
+    actor: String,
+    channel: String,
+    tool: String,
+    outcome: String,
+    micros: i64,
+    arguments: String,
+});
+
+/// The link from a column of `Child` to a column of `Parent`, to join on.
+pub(crate) fn link<Child: sea_orm::EntityTrait, Parent: sea_orm::EntityTrait>(
+    from: Child::Column,
+    to: Parent::Column,
+) -> sea_orm::RelationDef {
+    Child::belongs_to(Parent::default()).from(from).to(to).into()
+}
+
+/// The present, as the tables hold a moment.
+pub(crate) fn now() -> i64 {
+    Timestamp::now().as_millisecond()
+}
+
+/// A stored moment. One out of range reads as long past, so that it never prolongs a token.
+pub(crate) fn moment(milliseconds: i64) -> Timestamp {
+    Timestamp::from_millisecond(milliseconds).unwrap_or(Timestamp::UNIX_EPOCH)
+}
