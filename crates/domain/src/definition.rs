@@ -1,6 +1,6 @@
 //! The survey definition as its owner writes it, before any check.
 
-use std::{borrow::Cow, fmt};
+use std::{borrow::Cow, collections::BTreeMap, fmt};
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -30,6 +30,9 @@ pub struct Definition {
     /// How to read a date such as 03/04/2026 when the file does not show it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub date_order: Option<DateOrder>,
+    /// Headers of columns that no question reads. A newer export adds no questions for them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ignored: Vec<String>,
     /// The questions, in the order in which they are asked.
     pub questions: Vec<QuestionDefinition>,
 }
@@ -70,6 +73,12 @@ pub struct QuestionDefinition {
     /// The options; on a scale, labels for its points and any "don't know".
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub options: Vec<OptionDefinition>,
+    /// What a cell of an imported file says, and the value of the option that it stands for.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub cells: BTreeMap<String, Literal>,
+    /// The value of the option that takes any other text in an imported cell.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub write_ins: Option<Literal>,
     /// Asked only of those for whom all of these hold.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub show_if: Vec<RuleDefinition>,

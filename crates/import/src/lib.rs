@@ -1,1 +1,30 @@
-//! Reads survey exports into one neutral data set.
+//! Reads survey exports into one neutral data set. Bytes go in; nothing is stored or opened.
+//!
+//! Every file takes one path. It becomes a table of text. A module for its platform says what
+//! each column is. Without a definition, one is inferred. Then the definition, given or inferred,
+//! turns cells into answers.
+//!
+//! ```
+//! let file = "Lunch;Waiting time\nSoup;2,5\nsoup;4\nRice;11\nRice;\n";
+//! let imported = import::read(import::Input::new("canteen.csv", file.as_bytes()))?;
+//! let questions = imported.dataset.outline().questionnaire.questions();
+//! assert_eq!(questions[0].kind, domain::Kind::Single);
+//! assert_eq!(questions[1].kind, domain::Kind::Number);
+//! # Ok::<(), import::ImportError>(())
+//! ```
+
+mod error;
+pub mod limits;
+mod list;
+mod merge;
+mod platform;
+mod read;
+mod report;
+mod spelling;
+mod table;
+
+pub use error::ImportError;
+pub use list::List;
+pub use merge::{MergeError, Merged, merge};
+pub use read::{Imported, Input, OnProgress, read};
+pub use report::{ColumnLeftOut, Format, Gate, Omission, Report, ReportedQuestion, RowsLeftOut};

@@ -1,0 +1,14 @@
+//! The largest file that Peil reads. Each limit is far above real use.
+
+/// Bytes in a file.
+pub const FILE_BYTES: usize = 4_000_000_000;
+/// Bytes in a definition or a `.qsf`.
+pub const DEFINITION_BYTES: usize = 64_000_000;
+/// Bytes that a workbook or an SPSS file unpacks to.
+pub const UNPACKED_BYTES: usize = 4_000_000_000;
+/// Columns in a table.
+pub const COLUMNS: usize = 50_000;
+/// Cells in a table, empty ones included.
+pub const CELLS: usize = 2_000_000_000;
+/// Bytes in one cell.
+pub const CELL_BYTES: usize = 1_000_000;

@@ -1,0 +1,204 @@
+//! What an import recognised, and what it left out.
+
+use std::fmt;
+
+use domain::{
+    Kind, Outline,
+    names::{quoted, quoted_list, shorten},
+    untrusted::clean,
+};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+/// The account of one import. Its `Display` form is safe to print on a terminal.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[schemars(rename = "ImportReport")]
+pub struct Report {
+    /// The platform that wrote the file.
+    pub format: Format,
+    /// The number of responses that were kept.
+    pub responses: usize,
+    /// Each question, in order.
+    pub questions: Vec<ReportedQuestion>,
+    /// The header of the column that weights the responses.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weight: Option<String>,
+    /// Rows that are no responses.
+    pub rows_left_out: Vec<RowsLeftOut>,
+    /// Columns that were not imported. Only their headers are given.
+    pub columns_left_out: Vec<ColumnLeftOut>,
+    /// Routing that the answers show, though the file does not state it.
+    pub inferred_gates: Vec<Gate>,
+    /// What cannot be used until a setting settles it.
+    pub waiting: Vec<String>,
+    /// Anything else that the owner should check.
+    pub notes: Vec<String>,
+}
+
+/// The platform that wrote a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(rename = "ImportFormat")]
+#[expect(missing_docs, reason = "the variants are product names")]
+pub enum Format {
+    Qualtrics,
+    SurveyMonkey,
+    GoogleForms,
+    MicrosoftForms,
+    Typeform,
+    LimeSurvey,
+    Spss,
+    #[default]
+    Plain,
+}
+
+/// A question as it was understood.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct ReportedQuestion {
+    /// Its short name.
+    pub code: String,
+    /// What sort of answer it takes.
+    pub kind: Kind,
+    /// The question as it was asked.
+    pub text: String,
+}
+
+/// Rows that were left out for one reason.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct RowsLeftOut {
+    /// Why, such as "preview".
+    pub reason: &'static str,
+    /// How many.
+    pub count: usize,
+}
+
+/// A column that was left out.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct ColumnLeftOut {
+    /// Its header.
+    pub header: String,
+    /// Why.
+    pub reason: Omission,
+}
+
+/// Why a column was left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Omission {
+    /// It could tell who answered.
+    Identifier,
+    /// The platform wrote it, and it holds no answers.
+    Metadata,
+    /// Nobody answered it.
+    Empty,
+    /// No question of the definition reads it.
+    NotInDefinition,
+}
+
+/// Questions that seem to have been put to some people only.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[schemars(rename = "InferredGate")]
+pub struct Gate {
+    /// Their codes.
+    pub questions: Vec<String>,
+    /// Who was asked, in words.
+    pub asked_if: String,
+}
+
+impl Report {
+    /// All that the outline tells; nothing is left out yet.
+    pub(crate) fn of(format: Format, outline: &Outline) -> Self {
+        let questionnaire = &outline.questionnaire;
+        let mut inferred_gates: Vec<Gate> = Vec::new();
+        for question in questionnaire.questions().iter().filter(|q| q.routing_inferred) {
+            let Some(rule) = &question.show_if else { continue };
+            let (code, asked_if) = (question.code.clone(), rule.describe(questionnaire));
+            match inferred_gates.iter_mut().rev().take(2).find(|gate| gate.asked_if == asked_if) {
+                Some(gate) => gate.questions.push(code),
+                None => inferred_gates.push(Gate { questions: vec![code], asked_if }),
+            }
+        }
+        let questions = questionnaire.questions().iter().map(|question| ReportedQuestion {
+            code: question.code.clone(),
+            kind: question.kind,
+            text: question.text.clone(),
+        });
+        Self {
+            format,
+            responses: outline.rows,
+            questions: questions.collect(),
+            weight: questionnaire.definition().weight.clone(),
+            rows_left_out: Vec::new(),
+            columns_left_out: Vec::new(),
+            inferred_gates,
+            waiting: outline.waiting.iter().map(|waiting| waiting.reason.clone()).collect(),
+            notes: outline.notes.clone(),
+        }
+    }
+
+    fn lines(&self) -> Vec<String> {
+        let (responses, questions) = (self.responses, self.questions.len());
+        let mut lines =
+            vec![format!("{}. Responses: {responses}. Questions: {questions}.", self.format)];
+        let codes = self.questions.iter().map(|question| question.code.chars().count());
+        let width = codes.max().unwrap_or(0).min(32);
+        lines.extend(self.questions.iter().map(|ReportedQuestion { code, kind, text }| {
+            let text = if text == code { String::new() } else { shorten_middle(text) };
+            format!("  {code:width$}  {:7}  {text}", kind.to_string())
+        }));
+        lines.extend(self.weight.iter().map(|header| format!("Weighted by {}.", quoted(header))));
+        let rows = self.rows_left_out.iter();
+        lines.extend(rows.map(|rows| format!("Rows left out, {}: {}", rows.reason, rows.count)));
+        for (reason, name) in [
+            (Omission::Identifier, "identifiers"),
+            (Omission::Metadata, "metadata"),
+            (Omission::Empty, "empty"),
+            (Omission::NotInDefinition, "not in the definition"),
+        ] {
+            let columns = self.columns_left_out.iter().filter(|column| column.reason == reason);
+            let headers = quoted_list(columns.map(|column| &column.header));
+            if !headers.is_empty() {
+                lines.push(format!("Columns left out, {name}: {headers}"));
+            }
+        }
+        lines.extend(self.inferred_gates.iter().map(|gate| {
+            format!("Inferred: asked only if {}: {}", gate.asked_if, gate.questions.join(", "))
+        }));
+        lines.extend(self.waiting.iter().map(|reason| format!("Waiting: {reason}")));
+        lines.extend(self.notes.iter().map(|note| format!("Note: {note}")));
+        lines
+    }
+}
+
+/// The rows of a grid differ only at the end of their text, so the cut is in the middle.
+fn shorten_middle(text: &str) -> String {
+    match text.char_indices().nth_back(23) {
+        Some((tail, _)) if text.chars().count() > 64 => shorten(text, 40) + &text[tail..],
+        _ => text.to_owned(),
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.lines().iter().try_for_each(|line| {
+            let line = line.replace(['\n', '\r', '\t'], " ");
+            let indent = if line.starts_with(' ') { "  " } else { "" };
+            writeln!(formatter, "{indent}{}", clean(&line).trim())
+        })
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Qualtrics => "Qualtrics export",
+            Self::SurveyMonkey => "SurveyMonkey export",
+            Self::GoogleForms => "Google Forms export",
+            Self::MicrosoftForms => "Microsoft Forms export",
+            Self::Typeform => "Typeform export",
+            Self::LimeSurvey => "LimeSurvey export",
+            Self::Spss => "SPSS file",
+            Self::Plain => "Plain table",
+        })
+    }
+}

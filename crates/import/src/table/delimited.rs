@@ -1,0 +1,346 @@
+//! CSV and TSV: finds the delimiter and the header, then reads the body in parallel.
+
+use std::{
+    borrow::Cow,
+    ops::Range,
+    sync::atomic::{AtomicUsize, Ordering},
+};
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
+use rayon::prelude::*;
+
+use super::{
+    Table,
+    cells::{Piece, PieceBuilder, trim},
+    head::{self, Head, Row},
+    scan::{Scanner, UnclosedQuote, field, past_line_break},
+};
+use crate::{ImportError, OnProgress, limits};
+
+const DELIMITERS: [u8; 4] = *b",;\t|";
+/// UTF-8 never holds this byte, so it stands for the delimiter of a file with one column.
+const NO_DELIMITER: u8 = 0xFF;
+/// The least text that one thread reads at a time.
+const CHUNK_BYTES: usize = 2 << 20;
+/// Cells that are found before they are looked up, column by column. They stay in the cache.
+const BLOCK_CELLS: usize = 16_384;
+/// How much text the encoding is guessed from.
+const GUESSED_BYTES: usize = 1 << 18;
+
+pub(super) fn read(bytes: &[u8], progress: Option<OnProgress<'_>>) -> Result<Table, ImportError> {
+    read_in_chunks(&decode(bytes), CHUNK_BYTES, progress)
+}
+
+/// Turns bytes into text.
+pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    // The detector is slow, so it starts shortly before the first byte that rules out UTF-8.
+    let evidence = &bytes[Encoding::utf8_valid_up_to(bytes)..];
+    let line = memchr::memrchr(b'\n', &bytes[..bytes.len() - evidence.len()]);
+    let sample = if evidence.is_empty() { evidence } else { &bytes[line.unwrap_or(0)..] };
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    let fed = sample.len().min(sample.len() - evidence.len() + GUESSED_BYTES);
+    detector.feed(&sample[..fed], fed == sample.len());
+    detector.guess(None, Utf8Detection::Allow).decode(bytes).0
+}
+
+pub(super) fn read_in_chunks(
+    text: &str,
+    chunk_bytes: usize,
+    progress: Option<OnProgress<'_>>,
+) -> Result<Table, ImportError> {
+    let Opening { delimiter, head, body, line } = Opening::find(text)?;
+    let mut table = Table::new(head)?;
+    table.delimiter = Some(delimiter).filter(|&delimiter| delimiter != NO_DELIMITER);
+    let reader = ChunkReader { text, delimiter, width: table.columns.len(), rows: 0.into() };
+    let spans = spans(text.as_bytes(), body, chunk_bytes.max(reader.width * (chunk_bytes >> 9)));
+    let done = AtomicUsize::new(body);
+    let guess = |span: &Range<usize>| {
+        let chunk = reader.read(span.clone());
+        let done = done.fetch_add(span.len(), Ordering::Relaxed) + span.len();
+        progress.inspect(|report| report(done as f64 / text.len() as f64));
+        chunk
+    };
+    let chunks: Vec<_> = spans.par_iter().map(guess).collect();
+
+    let (mut position, mut line, mut last_is_short) = (body, line, false);
+    for (span, chunk) in spans.into_iter().zip(chunks) {
+        // A span that began inside a quoted cell is read again from the true start of a record.
+        let chunk = if span.start == position { chunk } else { reader.read(position..span.end) };
+        let chunk = chunk.map_err(|fault| fault.after(line))?;
+        table.columns.iter_mut().zip(chunk.pieces).for_each(|(cells, piece)| cells.add(piece));
+        table.lines.extend(chunk.lines.iter().map(|&within| within.saturating_add(line as u32)));
+        table.empty_rows += chunk.empty_rows;
+        table.short_rows += chunk.short_rows;
+        last_is_short = chunk.last_is_short.unwrap_or(last_is_short);
+        (position, line) = (chunk.end, line + chunk.line_count);
+    }
+    if last_is_short && table.short_rows == 1 && table.rows() > 2 && !text.ends_with(['\n', '\r']) {
+        let problem = "the file ends in the middle of a row; was it saved in full?".to_owned();
+        return Err(ImportError::Line { line: table.line(table.rows() - 1), problem });
+    }
+    Ok(table)
+}
+
+/// Cuts the text from `start` on at line breaks, which nearly always end a record.
+fn spans(text: &[u8], mut start: usize, size: usize) -> Vec<Range<usize>> {
+    let mut spans = Vec::new();
+    while start < text.len() {
+        let from = text.len().min(start + size);
+        let line_break = memchr::memchr2(b'\n', b'\r', &text[from..]);
+        let end = line_break.map_or(text.len(), |at| past_line_break(text, from + at));
+        spans.push(start..end);
+        start = end;
+    }
+    spans
+}
+
+/// The top of the file, as one delimiter reads it.
+struct Opening {
+    delimiter: u8,
+    head: Head,
+    /// Where the first row under the header starts, and its line.
+    body: usize,
+    line: usize,
+}
+
+impl Opening {
+    /// Takes the delimiter under which most rows are as wide as their header.
+    fn find(text: &str) -> Result<Self, ImportError> {
+        let mut best: Option<((bool, usize, bool, usize), Self)> = None;
+        for delimiter in DELIMITERS.into_iter().chain([NO_DELIMITER]) {
+            let Some((opening, rows)) = Self::read(text, delimiter) else { continue };
+            let width = opening.head.rows[0].len();
+            let rows = || rows.iter().filter(|row| !head::is_blank(row));
+            let fitting = rows().filter(|row| row.len() == width).count();
+            let is_split = rows().count() == 0 || rows().any(|row| row.len() > 1);
+            let tenths = (fitting * 10).checked_div(rows().count()).unwrap_or(10);
+            let score = (width > 1 && is_split, tenths, opening.head.titles == 0, width);
+            let is_candidate = score.0 || delimiter == NO_DELIMITER;
+            if is_candidate && best.as_ref().is_none_or(|(highest, _)| score > *highest) {
+                best = Some((score, opening));
+            }
+        }
+        best.map(|(_, opening)| opening).ok_or(ImportError::NoTable)
+    }
+
+    /// Also gives the first rows under the header.
+    fn read(text: &str, delimiter: u8) -> Option<(Self, Vec<Row>)> {
+        let mut scanner = Scanner::new(text, delimiter, 0);
+        let (mut rows, mut ends, mut bounds) = (Vec::<Row>::new(), Vec::new(), Vec::new());
+        while rows.len() < head::ROWS && scanner.position < text.len() {
+            bounds.clear();
+            if scanner.record(&mut bounds).is_err() {
+                break;
+            }
+            let fields = bounds.windows(2).take(limits::COLUMNS + 1);
+            let row: Row = fields.map(|b| trim(&field(text, b[0], b[1])).to_owned()).collect();
+            let is_hint = rows.is_empty() && row[0].starts_with("sep=") && row[0].len() <= 5;
+            let follows_text = rows.last().is_some_and(|last| !head::is_blank(last));
+            if !is_hint && (follows_text || !head::is_blank(&row)) {
+                rows.push(row);
+                ends.push((scanner.position, scanner.lines + 1));
+            }
+        }
+        let head = Head::find(&rows)?;
+        let (body, line) = ends[head.end - 1];
+        let below = rows.split_off(head.end);
+        Some((Self { delimiter, head, body, line }, below))
+    }
+}
+
+struct ChunkReader<'a> {
+    text: &'a str,
+    delimiter: u8,
+    width: usize,
+    /// Rows read by all threads, to stop at the limit before the memory is taken.
+    rows: AtomicUsize,
+}
+
+/// The records that start within one span.
+#[derive(Default)]
+struct Chunk {
+    pieces: Vec<Piece>,
+    /// Each row's line, counted from the chunk's first.
+    lines: Vec<u32>,
+    line_count: usize,
+    end: usize,
+    empty_rows: usize,
+    short_rows: usize,
+    last_is_short: Option<bool>,
+}
+
+/// A fault whose line, if it has one, is counted from the chunk's first.
+struct Fault(ImportError);
+
+impl Fault {
+    fn at(line: usize, problem: String) -> Self {
+        Self(ImportError::Line { line, problem })
+    }
+
+    fn after(self, first: usize) -> ImportError {
+        match self.0 {
+            ImportError::Line { line, problem } => {
+                ImportError::Line { line: first + line, problem }
+            }
+            other => other,
+        }
+    }
+}
+
+impl ChunkReader<'_> {
+    fn read(&self, span: Range<usize>) -> Result<Chunk, Fault> {
+        let mut scanner = Scanner::new(self.text, self.delimiter, span.start);
+        let mut chunk = Chunk::default();
+        let mut columns: Vec<ColumnReader> = (0..self.width).map(|_| ColumnReader::new()).collect();
+        let (mut bounds, mut codes) = (Vec::new(), Vec::new());
+        let stride = self.width + 1;
+        while scanner.position < span.end {
+            bounds.clear();
+            while scanner.position < span.end && bounds.len() < BLOCK_CELLS.max(32 * stride) {
+                self.row(&mut scanner, &mut bounds, &mut chunk)?;
+            }
+            let rows = self.rows.fetch_add(bounds.len() / stride, Ordering::Relaxed);
+            Table::check_size(rows, self.width).map_err(Fault)?;
+            for (index, column) in columns.iter_mut().enumerate() {
+                codes.clear();
+                let rows = bounds.chunks_exact(stride);
+                codes.extend(rows.map(|row| column.code(self.text, row[index], row[index + 1])));
+                column.builder.push_codes(&codes);
+            }
+        }
+        chunk.pieces = columns.into_iter().map(|column| column.builder.finish()).collect();
+        Ok(Chunk { line_count: scanner.lines, end: scanner.position, ..chunk })
+    }
+
+    /// Adds the bounds of exactly as many fields as the table is wide, or none for an empty row.
+    fn row(
+        &self,
+        scanner: &mut Scanner<'_>,
+        bounds: &mut Vec<usize>,
+        chunk: &mut Chunk,
+    ) -> Result<(), Fault> {
+        let (first, line, start) = (bounds.len(), scanner.lines, scanner.position);
+        scanner.record(bounds).map_err(|UnclosedQuote| {
+            Fault::at(
+                line,
+                "a quote opens here and never closes; was the file saved in full?".into(),
+            )
+        })?;
+        let row = &bounds[first..];
+        let is_blank = |b: &[usize]| b.windows(2).all(|b| field(self.text, b[0], b[1]).is_empty());
+        let starts_with_text = self.text.as_bytes()[start].is_ascii_alphanumeric();
+        if !starts_with_text && is_blank(row) {
+            bounds.truncate(first);
+            chunk.empty_rows += 1;
+            return Ok(());
+        }
+        let (found, width) = (row.len() - 1, self.width);
+        if found > width && !is_blank(&row[width..]) {
+            let problem = format!(
+                "the row has {found} cells under {width} headers; a cell that holds the separator needs quotes"
+            );
+            return Err(Fault::at(line, problem));
+        }
+        if scanner.position - start > limits::CELL_BYTES {
+            let longest = row.windows(2).map(|b| b[1] - b[0] - 1).max().unwrap_or(0);
+            Table::check_cell(longest).map_err(|error| Fault::at(line, error.to_string()))?;
+        }
+        chunk.short_rows += usize::from(found < width);
+        chunk.last_is_short = Some(found < width);
+        chunk.lines.push(line as u32);
+        bounds.resize(first + width + 1, row[found]);
+        Ok(())
+    }
+}
+
+/// Looks up the cells of one column. Most are so short that their bytes are their own key.
+struct ColumnReader {
+    builder: PieceBuilder,
+    /// A slot that was never used holds key 0 and code 0, which is right: that is the empty cell.
+    keys: [u128; SLOTS],
+    codes: [u32; SLOTS],
+}
+
+const SLOTS: usize = 128;
+
+/// For each length up to 16, the bits that so many bytes take.
+const MASKS: [u128; 17] = {
+    let mut masks = [0; 17];
+    let mut length = 1;
+    while length <= 16 {
+        masks[length] = u128::MAX >> (128 - 8 * length);
+        length += 1;
+    }
+    masks
+};
+
+impl ColumnReader {
+    fn new() -> Self {
+        Self { builder: PieceBuilder::default(), keys: [0; SLOTS], codes: [0; SLOTS] }
+    }
+
+    #[inline(always)]
+    fn code(&mut self, text: &str, start: usize, next: usize) -> u32 {
+        let bytes = text.as_bytes().get(start..).and_then(<[u8]>::first_chunk);
+        let (Some(bytes), Some(mask)) = (bytes, MASKS.get(next.saturating_sub(start + 1))) else {
+            return self.look_up(text, start, next);
+        };
+        let key = u128::from_le_bytes(*bytes) & mask;
+        let mixed = (key as u64 ^ (key >> 64) as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let slot = (mixed >> (64 - SLOTS.ilog2())) as usize;
+        if self.keys[slot] != key {
+            (self.keys[slot], self.codes[slot]) = (key, self.look_up(text, start, next));
+        }
+        self.codes[slot]
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, text: &str, start: usize, next: usize) -> u32 {
+        self.builder.code_of(&field(text, start, next))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rows_of(table: &Table) -> Vec<Vec<&str>> {
+        (0..table.rows()).map(|row| table.columns.iter().map(|c| c.get(row)).collect()).collect()
+    }
+
+    #[test]
+    fn what_the_csv_crate_writes_is_read_back_at_every_chunk_size() {
+        let mut random = fastrand::Rng::with_seed(5);
+        let atoms = ["a", "é", "10", "\"", ",", ";", "\n", "\r\n", " ", "a long stretch of text"];
+        for case in 0..300 {
+            let mut cell = || -> String {
+                (0..random.usize(..5)).map(|_| atoms[random.usize(..atoms.len())]).collect()
+            };
+            let rows: Vec<_> = (0..case % 40).map(|i| [i.to_string(), cell(), cell()]).collect();
+            let mut writer = csv::WriterBuilder::new()
+                .delimiter(DELIMITERS[case % 3])
+                .quote_style([csv::QuoteStyle::Always, csv::QuoteStyle::Necessary][case % 2])
+                .terminator([csv::Terminator::CRLF, csv::Terminator::Any(b'\n')][case / 2 % 2])
+                .from_writer(Vec::new());
+            writer.write_record(["n", "x", "y"]).unwrap();
+            rows.iter().for_each(|row| writer.write_record(row).unwrap());
+            let text = String::from_utf8(writer.into_inner().unwrap()).unwrap();
+            let expected: Vec<Vec<&str>> =
+                rows.iter().map(|row| row.iter().map(|cell| cell.trim()).collect()).collect();
+            let whole = read_in_chunks(&text, usize::MAX >> 16, None).unwrap();
+            let chunked = read_in_chunks(&text, 1 + case % 50, None).unwrap();
+            assert_eq!(rows_of(&whole), expected, "{text:?}");
+            assert_eq!(rows_of(&chunked), expected, "{text:?}");
+            assert_eq!(chunked.lines, whole.lines);
+        }
+    }
+
+    #[test]
+    fn a_stray_quote_is_a_character() {
+        let text = "size,note\n5\" nail,\"so\" good\n\"open,fine\n7, \"a,b\"\n";
+        let table = read_in_chunks(text, 4, None).unwrap();
+        let expected = [["5\" nail", "\"so\" good"], ["\"open", "fine"], ["7", "a,b"]];
+        assert_eq!(rows_of(&table), expected);
+    }
+}

@@ -1,0 +1,151 @@
+//! Any supported file as one table of text: a header, and columns of cells.
+
+mod cells;
+mod delimited;
+mod head;
+mod scan;
+mod spss;
+mod workbook;
+
+use domain::{RowSet, names::fold};
+use rayon::prelude::*;
+
+use self::head::Head;
+pub(crate) use self::{cells::Cells, delimited::decode, head::Row};
+use crate::{Format, ImportError, OnProgress, RowsLeftOut, limits};
+
+const TOTALS: [&str; 10] = [
+    "total",
+    "totals",
+    "grand total",
+    "sum",
+    "totaal",
+    "summe",
+    "gesamt",
+    "totale",
+    "totales",
+    "average",
+];
+
+/// A file's header and cells. Titles, empty rows, totals and repeated headers are gone.
+#[derive(Debug, Default)]
+pub(crate) struct Table {
+    pub(crate) format: Format,
+    /// One to three rows, each as wide as the table.
+    pub(crate) header: Vec<Row>,
+    pub(crate) columns: Vec<Cells>,
+    /// What separates the cells of a text file.
+    pub(crate) delimiter: Option<u8>,
+    /// What an SPSS file says about its variables.
+    pub(crate) dictionary: Option<ambers::SpssMetadata>,
+    pub(crate) left_out: Vec<RowsLeftOut>,
+    /// Rows that ended before the last column.
+    pub(crate) short_rows: usize,
+    empty_rows: usize,
+    /// Each row's line in the file, from 1.
+    lines: Vec<u32>,
+}
+
+impl Table {
+    /// Reads CSV, TSV, XLSX or SPSS, which it tells apart by their first bytes.
+    pub(crate) fn read(
+        bytes: &[u8],
+        progress: Option<OnProgress<'_>>,
+    ) -> Result<Self, ImportError> {
+        ImportError::check_limit("the file's size in bytes", bytes.len(), limits::FILE_BYTES)?;
+        let mut table = match bytes {
+            [b'P', b'K', 3, 4, ..] => workbook::read(bytes, progress)?,
+            [b'$', b'F', b'L', b'2' | b'3', ..] => spss::read(bytes, progress)?,
+            [0xD0, 0xCF, 0x11, 0xE0, ..] => {
+                let cause = "it is an old .xls or has a password; save it as plain .xlsx or CSV";
+                return Err(ImportError::unreadable("a workbook", cause));
+            }
+            _ => delimited::read(bytes, progress)?,
+        };
+        // Binary files decode to something too, but no header holds a NUL between its letters.
+        if table.header.iter().flatten().any(|name| name.contains('\0')) {
+            return Err(ImportError::NoTable);
+        }
+        table.note_left_out("empty", table.empty_rows);
+        table.remove("repeats the header", &table.repeated_headers());
+        table.remove("totals", &table.totals());
+        Ok(table)
+    }
+
+    fn new(head: Head) -> Result<Self, ImportError> {
+        let Head { format, rows: mut header, titles, .. } = head;
+        let width = header.iter().map(Vec::len).max().unwrap_or(0);
+        Self::check_size(0, width)?;
+        header.iter().flatten().try_for_each(|name| Self::check_cell(name.len()))?;
+        header.iter_mut().for_each(|row| row.resize(width, String::new()));
+        let columns = vec![Cells::default(); width];
+        let mut table = Self { format, header, columns, ..Self::default() };
+        table.note_left_out("above the header", titles);
+        Ok(table)
+    }
+
+    fn check_size(rows: usize, width: usize) -> Result<(), ImportError> {
+        ImportError::check_limit("the number of columns", width, limits::COLUMNS)?;
+        ImportError::check_limit("the number of cells", rows.saturating_mul(width), limits::CELLS)
+    }
+
+    fn check_cell(bytes: usize) -> Result<(), ImportError> {
+        ImportError::check_limit("a cell's length in bytes", bytes, limits::CELL_BYTES)
+    }
+
+    pub(crate) fn rows(&self) -> usize {
+        self.lines.len()
+    }
+
+    /// The line of the file, or the row of the sheet, on which `row` starts.
+    pub(crate) fn line(&self, row: usize) -> usize {
+        self.lines.get(row).map_or(0, |&line| line as usize)
+    }
+
+    /// Drops rows, and keeps the reason for the report.
+    pub(crate) fn remove(&mut self, reason: &'static str, rows: &RowSet) {
+        if rows.is_empty() {
+            return;
+        }
+        self.note_left_out(reason, rows.count());
+        self.columns.par_iter_mut().for_each(|cells| cells.remove(rows));
+        self.lines = (!rows).iter().map(|row| self.lines[row]).collect();
+    }
+
+    fn note_left_out(&mut self, reason: &'static str, count: usize) {
+        if count > 0 {
+            self.left_out.push(RowsLeftOut { reason, count });
+        }
+    }
+
+    /// Two exports pasted together have a header in the middle.
+    fn repeated_headers(&self) -> RowSet {
+        let repeats = self.header.iter().filter(|row| row.len() > 1).map(|names| {
+            let mut rows = RowSet::all(self.rows());
+            // From the right, as the first columns tend to hold ids, which are slow to search.
+            for (cells, name) in self.columns.iter().zip(names).rev() {
+                rows &= &cells.rows_where(|cell| cell == name);
+                if rows.is_empty() {
+                    break;
+                }
+            }
+            rows
+        });
+        repeats.fold(RowSet::none(self.rows()), |all, rows| all | &rows)
+    }
+
+    /// A last row that says "Total", as no other does, and otherwise holds only numbers.
+    fn totals(&self) -> RowSet {
+        let mut rows = RowSet::none(self.rows());
+        let Some(last) = self.rows().checked_sub(1) else { return rows };
+        let mut filled = self.columns.iter().filter(|cells| !cells.get(last).is_empty());
+        if let Some(first) = filled.next()
+            && TOTALS.contains(&fold(first.get(last)).trim_end_matches(':'))
+            && filled.all(|cells| head::is_numeric(cells.get(last)))
+            && first.rows_where(|cell| cell == first.get(last)).count() == 1
+        {
+            rows.insert(last);
+        }
+        rows
+    }
+}
