@@ -7,12 +7,52 @@
 //! Tests are two-sided and intervals are 95%. Data that a method cannot handle gives `None` or a
 //! [`Degenerate`] error, never NaN, an infinity or a panic.
 
+mod adjust;
+mod anova;
+mod chi_square;
+mod correlation;
+mod distributions;
+mod exact;
+mod fisher;
+mod histogram;
+mod intervals;
 mod moments;
 mod outcome;
 mod pair_moments;
+mod power;
+mod raking;
+mod rank_tests;
+mod rao_scott;
+mod relative_weights;
+mod reliability;
+mod t_tests;
+mod table;
 mod tally;
+mod trend;
 
+pub use adjust::{benjamini_hochberg, holm};
+pub use anova::{anova, design_f, eta_squared, welch_anova};
+pub use chi_square::{chi_square, cramers_v, goodness_of_fit, is_sparse};
+pub use correlation::{Correlation, design_pearson, design_spearman, pearson, spearman};
+pub use exact::binomial_test;
+pub use fisher::{Fisher, fisher_exact};
+pub use histogram::{median, mid_ranks};
+pub use intervals::{mean_interval, nps_interval, share_difference, share_interval, wilson};
 pub use moments::{MomentSums, Moments};
 pub use outcome::{Degenerate, Estimate, SIGNIFICANCE_LEVEL, TestResult};
 pub use pair_moments::PairMoments;
+pub use power::{
+    detectable_mean_difference, detectable_share_difference, margin_of_error,
+    sample_size_for_margin, sample_size_for_means, sample_size_for_shares,
+};
+pub use raking::{FactorBounds, RakingCell, RakingError, rake};
+pub use rank_tests::{design_kruskal_wallis, design_mann_whitney, kruskal_wallis, mann_whitney};
+pub use rao_scott::{design_goodness_of_fit, rao_scott};
+pub use relative_weights::{RelativeWeights, relative_weights};
+pub use reliability::{ItemReliability, Reliability, cronbach_alpha};
+pub use t_tests::{
+    design_mean_difference, design_one_sample_t, design_t, hedges_g, mean_difference, one_sample_t,
+    student_t, welch_t,
+};
 pub use tally::Tally;
+pub use trend::{Trend, design_linear_trend, linear_trend};

@@ -3,8 +3,8 @@
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Sub};
 
-use crate::Tally;
 use crate::outcome::finite;
+use crate::{Degenerate, Tally};
 
 /// A sum of squares that a subtraction shrinks to under this share is rounding error.
 pub(crate) const CANCELLATION: f64 = 1e-12;
@@ -71,16 +71,35 @@ impl Moments {
     /// The design-based standard error of the mean (R: `SE(svymean)`), which is `sd / sqrt(n)`
     /// when weights are equal. `None` under two cases.
     pub fn standard_error(&self) -> Option<f64> {
-        finite((self.sandwich() * bessel(self.tally.n)?).sqrt()).ok()
+        self.variance_of_mean().ok().map(f64::sqrt)
+    }
+
+    /// The number of cases, for use in a formula.
+    pub(crate) fn n(&self) -> f64 {
+        self.tally.n as f64
+    }
+
+    /// The squared standard error, for a method that cannot do without it.
+    pub(crate) fn variance_of_mean(&self) -> Result<f64, Degenerate> {
+        finite(self.sandwich() * bessel(self.tally.n).ok_or(Degenerate::TooFewCases)?)
+    }
+
+    /// The same for a group within a sample of `sample_n` cases, as R's `survey` has it.
+    pub(crate) fn variance_of_mean_within(&self, sample_n: f64) -> Result<f64, Degenerate> {
+        // A lone case would pass for a mean that is known exactly.
+        if self.tally.n < 2 {
+            return Err(Degenerate::TooFewCases);
+        }
+        finite(self.sandwich() * sample_n / (sample_n - 1.0))
     }
 
     /// The linearised variance of the mean, before the `n / (n - 1)` of the sample it is part of.
-    pub(crate) fn sandwich(&self) -> f64 {
+    fn sandwich(&self) -> f64 {
         self.design_squares / self.tally.weight / self.tally.weight
     }
 
-    /// The three sums, taken around `centre` instead of the mean.
-    fn sums_around(&self, centre: f64) -> [f64; 3] {
+    /// `squares`, `design_deviations` and `design_squares`, taken around `centre` instead of the mean.
+    pub(crate) fn sums_around(&self, centre: f64) -> [f64; 3] {
         let shift = self.mean - centre;
         let design_deviations = self.design_deviations + shift * self.tally.weight_sq;
         [
@@ -106,6 +125,12 @@ impl Moments {
             design_squares: at_least_zero(design_squares),
         }
     }
+}
+
+/// The groups that have cases, provided that there are at least two.
+pub(crate) fn filled_groups(groups: &[Moments]) -> Result<Vec<Moments>, Degenerate> {
+    let filled: Vec<_> = groups.iter().filter(|group| !group.tally.is_empty()).copied().collect();
+    if filled.len() < 2 { Err(Degenerate::OneGroup) } else { Ok(filled) }
 }
 
 /// Bessel's correction, `n / (n - 1)`.

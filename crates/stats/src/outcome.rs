@@ -36,6 +36,11 @@ pub struct TestResult {
 }
 
 impl TestResult {
+    /// The result of a test that has no statistic.
+    pub(crate) fn of_p_value(p_value: f64) -> Result<Self, Degenerate> {
+        Ok(Self { statistic: None, df: None, df2: None, p_value: finite(p_value)?.clamp(0.0, 1.0) })
+    }
+
     /// Whether the p-value is under [`SIGNIFICANCE_LEVEL`].
     pub fn is_significant(&self) -> bool {
         self.p_value < SIGNIFICANCE_LEVEL
@@ -73,4 +78,24 @@ pub enum Degenerate {
 /// Lets through only a number that is fit to be returned.
 pub(crate) fn finite(value: f64) -> Result<f64, Degenerate> {
     if value.is_finite() { Ok(value) } else { Err(Degenerate::OutOfRange) }
+}
+
+/// Lets through only a variance that can be divided by.
+pub(crate) fn spread(variance: f64) -> Result<f64, Degenerate> {
+    if finite(variance)? > 0.0 { Ok(variance) } else { Err(Degenerate::NoVariance) }
+}
+
+/// Lets through only a share from 0 to 1.
+pub(crate) fn proportion(share: f64) -> Result<f64, Degenerate> {
+    if (0.0..=1.0).contains(&share) { Ok(share) } else { Err(Degenerate::OutOfRange) }
+}
+
+/// Lets through only a finite number above zero.
+pub(crate) fn positive(value: f64) -> Result<f64, Degenerate> {
+    spread(value).map_err(|_| Degenerate::OutOfRange)
+}
+
+/// The degrees of freedom that `n` cases have left after `parameters` are estimated from them.
+pub(crate) fn residual_df(n: f64, parameters: f64) -> Result<f64, Degenerate> {
+    if n > parameters { Ok(n - parameters) } else { Err(Degenerate::TooFewCases) }
 }

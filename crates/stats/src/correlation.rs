@@ -1,0 +1,81 @@
+//! Correlations with their tests and intervals.
+
+use crate::distributions::{Studentized, Z_95, t_95};
+use crate::moments::CANCELLATION;
+use crate::outcome::{finite, residual_df, spread};
+use crate::{Degenerate, Estimate, PairMoments, TestResult};
+
+/// A correlation, and the test that it is zero.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Correlation {
+    /// The coefficient. Its interval is made on Fisher's z scale.
+    pub r: Estimate,
+    /// A t-test. A perfect correlation has no statistic, and a p-value of zero.
+    pub test: TestResult,
+}
+
+/// Pearson's correlation (R: `cor.test`).
+pub fn pearson(pair: &PairMoments) -> Result<Correlation, Degenerate> {
+    classic(pair, |_| 1.0)
+}
+
+/// Spearman's correlation, from the moments of [`mid_ranks`](crate::mid_ranks)
+/// (R: `cor.test(method = "spearman", exact = FALSE)`).
+///
+/// R gives no interval. This one has the variance of Bonett and Wright, `(1 + r^2 / 2) / (n - 3)`.
+pub fn spearman(ranks: &PairMoments) -> Result<Correlation, Degenerate> {
+    classic(ranks, |r| 1.0 + r * r / 2.0)
+}
+
+/// Pearson's correlation of weighted cases.
+///
+/// The test is that of the slope in R's `svyglm(y ~ x)`. The interval has the linearised standard
+/// error of r, as from `svycontrast` on the means of x, y and their products.
+pub fn design_pearson(pair: &PairMoments) -> Result<Correlation, Degenerate> {
+    correlate(pair, |r, df| {
+        let bessel = (df + 2.0) / (df + 1.0);
+        // The fourth moments of the standardised variables, by the power of y.
+        let [xxxx, xxxy, xxyy, xyyy, yyyy] = std::array::from_fn(|k| {
+            pair.fourth[k] / pair.xx.sqrt().powi(4 - k as i32) / pair.yy.sqrt().powi(k as i32)
+        });
+        let of_slope = xxyy - 2.0 * r * xxxy + r * r * xxxx;
+        let of_r = xxyy - r * (xxxy + xyyy) + r * r / 4.0 * (xxxx + 2.0 * xxyy + yyyy);
+        let margin = t_95(df)? * (finite(of_r)?.max(0.0) * bessel).sqrt() / (1.0 - r * r);
+        Ok((of_slope * bessel, margin))
+    })
+}
+
+/// Spearman's correlation of weighted cases: [`design_pearson`] on weighted mid-ranks
+/// (R: `svyglm` on the ranks).
+pub fn design_spearman(ranks: &PairMoments) -> Result<Correlation, Degenerate> {
+    design_pearson(ranks)
+}
+
+fn classic(pair: &PairMoments, inflation: impl Fn(f64) -> f64) -> Result<Correlation, Degenerate> {
+    // With three cases the margin is infinite, and the interval runs from -1 to 1.
+    correlate(pair, |r, df| Ok(((1.0 - r * r) / df, Z_95 * (inflation(r) / (df - 1.0)).sqrt())))
+}
+
+/// `errors` turns r and its df into the variance for the test, and the margin on the z scale.
+fn correlate(
+    pair: &PairMoments,
+    errors: impl Fn(f64, f64) -> Result<(f64, f64), Degenerate>,
+) -> Result<Correlation, Degenerate> {
+    let df = residual_df(pair.tally.n as f64, 2.0)?;
+    spread(pair.xx).and(spread(pair.yy))?;
+    let r = pair.r().ok_or(Degenerate::OutOfRange)?;
+    if 1.0 - r * r < CANCELLATION {
+        let value = r.signum();
+        let test = TestResult { df: Some(df), ..TestResult::of_p_value(0.0)? };
+        return Ok(Correlation { r: Estimate { value, low: value, high: value }, test });
+    }
+    let (variance, margin) = errors(r, df)?;
+    Ok(Correlation {
+        r: Estimate {
+            value: r,
+            low: (r.atanh() - margin).tanh(),
+            high: (r.atanh() + margin).tanh(),
+        },
+        test: Studentized { value: r, variance, df }.test()?,
+    })
+}

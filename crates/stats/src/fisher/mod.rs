@@ -1,0 +1,77 @@
+//! Fisher's exact test, on unweighted counts.
+
+mod hypergeometric;
+mod network;
+mod simulation;
+
+use crate::exact::TIE;
+use crate::table::Table;
+use crate::{Degenerate, Tally, TestResult};
+use hypergeometric::{Hypergeometric, ln_factorial};
+
+/// The outcome of [`fisher_exact`].
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Fisher {
+    /// The p-value. The test has no statistic.
+    pub test: TestResult,
+    /// How many tables were drawn, if the p-value is simulated. It is then at least
+    /// `1 / (simulations + 1)`.
+    pub simulations: Option<u32>,
+}
+
+/// Fisher's exact test of independence (R: `fisher.test`). Weights are ignored.
+///
+/// A 2 by 2 table is always exact. A larger one is exact if that fits a fixed budget of work, and
+/// is otherwise simulated with a fixed seed (R: `simulate.p.value = TRUE`), in a time that does not
+/// grow with the number of cases.
+pub fn fisher_exact(table: &[Vec<Tally>]) -> Result<Fisher, Degenerate> {
+    let table = Table::new(table)?;
+    let counts: Vec<u64> = table.cells().map(|(_, _, cell)| cell.n).collect();
+    let (p_value, simulations) = if let [top_left, _, _, _] = counts[..] {
+        let corner = Hypergeometric {
+            total: table.total.n,
+            marked: table.rows[0].n,
+            drawn: table.columns[0].n,
+        };
+        (corner.p_value(top_left), None)
+    } else {
+        let margins = Margins::of(&table);
+        let observed = counts.into_iter().map(ln_factorial).sum();
+        match network::p_value(&margins, observed) {
+            Some(p_value) => (p_value, None),
+            None => {
+                let (p_value, simulations) = simulation::p_value(&margins, observed);
+                (p_value, Some(simulations))
+            }
+        }
+    };
+    Ok(Fisher { test: TestResult::of_p_value(p_value)?, simulations })
+}
+
+/// The totals that all tables under test share. Among those tables, the greater the sum of the
+/// cells' log factorials (its rarity), the less likely the table.
+struct Margins {
+    /// The margin with fewer totals, in ascending order.
+    rows: Vec<u64>,
+    /// The other margin, in ascending order.
+    columns: Vec<u64>,
+    total: u64,
+}
+
+impl Margins {
+    fn of(table: &Table) -> Self {
+        let mut margins = [&table.rows, &table.columns].map(|margin| {
+            let mut totals: Vec<u64> = margin.iter().map(|tally| tally.n).collect();
+            totals.sort_unstable();
+            totals
+        });
+        margins.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+        let [rows, columns] = margins;
+        Self { rows, columns, total: table.total.n }
+    }
+
+    /// Tables whose rarity differs by less than this are equally likely.
+    fn tolerance(&self) -> f64 {
+        TIE + ln_factorial(self.total) * 8.0 * f64::EPSILON
+    }
+}

@@ -1,0 +1,105 @@
+//! What a sample can find, and how large it must be. Tests are at 5%, with 80% power.
+
+use crate::distributions::{Z_95, t_95};
+use crate::outcome::{finite, positive, proportion};
+use crate::t_tests::welch;
+use crate::{Degenerate, Moments};
+
+/// The normal quantile of 80% power, `qnorm(0.8)`.
+const Z_POWER: f64 = 0.841_621_233_572_914_3;
+
+/// Sizes above this are refused, well before a float stops counting in ones.
+const LARGEST_SIZE: f64 = 1e15;
+
+/// The smallest difference of means that groups of this size, spread and weighting would show
+/// four times in five (R: `power.t.test(power = 0.8)$delta`).
+pub fn detectable_mean_difference(first: &Moments, second: &Moments) -> Result<f64, Degenerate> {
+    let difference = welch(first, second)?;
+    finite(standard_errors_needed(difference.df)? * difference.variance.sqrt())
+}
+
+/// The smallest difference from `share` (0 to 1) that groups of these effective sizes would show
+/// four times in five (R: `power.prop.test(p1 = share, power = 0.8)`).
+///
+/// The second group moves towards a half, where a difference is hardest to see. If even the
+/// largest difference would be missed, there are too few cases.
+pub fn detectable_share_difference(
+    share: f64,
+    first_n: f64,
+    second_n: f64,
+) -> Result<f64, Degenerate> {
+    let from = proportion(share)?.min(1.0 - share);
+    if finite(first_n)? <= 0.0 || finite(second_n)? <= 0.0 {
+        return Err(Degenerate::TooFewCases);
+    }
+    let is_found = |difference: f64| {
+        difference >= share_gap_needed((from, first_n), (from + difference, second_n))
+    };
+    let (mut missed, mut found) = (0.0, 1.0 - from);
+    if !is_found(found) {
+        return Err(Degenerate::TooFewCases);
+    }
+    for _ in 0..f64::MANTISSA_DIGITS {
+        let middle = found.midpoint(missed);
+        if is_found(middle) { found = middle } else { missed = middle }
+    }
+    Ok(found)
+}
+
+/// The cases needed for a share of a half to have the given margin of error (0.05 for 5 points).
+///
+/// It is Cochran's `qnorm(0.975)^2 / (4 margin^2)`, corrected for a finite population and rounded up.
+pub fn sample_size_for_margin(margin: f64, population: Option<u64>) -> Result<u64, Degenerate> {
+    let unlimited = (Z_95 / (2.0 * proportion(positive(margin)?)?)).powi(2);
+    match population {
+        None => round_up(unlimited),
+        Some(population) => {
+            let corrected = unlimited / (1.0 + (unlimited - 1.0) / positive(population as f64)?);
+            Ok(round_up(corrected)?.min(population))
+        }
+    }
+}
+
+/// The margin of error of a share of a half at `n` cases: [`sample_size_for_margin`] in reverse.
+pub fn margin_of_error(n: f64, population: Option<u64>) -> Result<f64, Degenerate> {
+    let unseen =
+        population.map_or(1.0, |size| (size as f64 - n).max(0.0) / (size as f64 - 1.0).max(1.0));
+    finite(Z_95 / 2.0 * (unseen / positive(n)?).sqrt())
+}
+
+/// The cases needed in each of two groups to find a difference of means (R: `power.t.test`, rounded up).
+pub fn sample_size_for_means(difference: f64, sd: f64) -> Result<u64, Degenerate> {
+    let effect = positive(difference.abs() / positive(sd)?)?;
+    // The normal approximation falls short by a few cases at most.
+    let mut n = round_up(2.0 * ((Z_95 + Z_POWER) / effect).powi(2))?.max(2);
+    while effect * (n as f64 / 2.0).sqrt() < standard_errors_needed(2.0 * (n as f64 - 1.0))? {
+        n += 1;
+    }
+    Ok(n)
+}
+
+/// The cases needed in each of two groups to tell two shares (0 to 1) apart
+/// (R: `power.prop.test`, rounded up).
+pub fn sample_size_for_shares(first: f64, second: f64) -> Result<u64, Degenerate> {
+    let gap_at_one_case = share_gap_needed((proportion(first)?, 1.0), (proportion(second)?, 1.0));
+    round_up((gap_at_one_case / (first - second)).powi(2))
+}
+
+/// How many standard errors a true difference must be for a t-test to have the power, by the
+/// normal approximation to the noncentral t.
+fn standard_errors_needed(df: f64) -> Result<f64, Degenerate> {
+    let critical = t_95(df)?;
+    Ok(critical * (1.0 - 0.25 / df) + Z_POWER * (1.0 + critical * critical / (2.0 * df)).sqrt())
+}
+
+/// How far apart two groups, each `(share, n)`, must be for a test to have the power.
+fn share_gap_needed((a, a_n): (f64, f64), (b, b_n): (f64, f64)) -> f64 {
+    let variance = |share: f64, n: f64| (share * (1.0 - share) / n).max(0.0);
+    let pooled = (a * a_n + b * b_n) / (a_n + b_n);
+    Z_95 * (variance(pooled, a_n) + variance(pooled, b_n)).sqrt()
+        + Z_POWER * (variance(a, a_n) + variance(b, b_n)).sqrt()
+}
+
+fn round_up(size: f64) -> Result<u64, Degenerate> {
+    if size <= LARGEST_SIZE { Ok(size.ceil() as u64) } else { Err(Degenerate::OutOfRange) }
+}

@@ -1,0 +1,67 @@
+//! A straight line through the cases of successive periods.
+
+use crate::distributions::Studentized;
+use crate::moments::CANCELLATION;
+use crate::outcome::{residual_df, spread};
+use crate::{Degenerate, Estimate, Moments, TestResult};
+
+/// A slope, and the test that it is zero.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Trend {
+    /// The change in the mean for each unit of time.
+    pub slope: Estimate,
+    /// The t-test of the slope.
+    pub test: TestResult,
+}
+
+/// Regresses the cases on the time of their period, given as `(time, moments)` (R: `lm(y ~ time)`).
+pub fn linear_trend(periods: &[(f64, Moments)]) -> Result<Trend, Degenerate> {
+    let line = Line::through(periods)?;
+    line.trend(line.residual_squares / line.df / line.time_squares)
+}
+
+/// [`linear_trend`] for weighted cases (R: `svyglm(y ~ time)`).
+pub fn design_linear_trend(periods: &[(f64, Moments)]) -> Result<Trend, Degenerate> {
+    let line = Line::through(periods)?;
+    line.trend(line.design_squares / line.time_squares.powi(2) * (line.df + 2.0) / (line.df + 1.0))
+}
+
+struct Line {
+    slope: f64,
+    df: f64,
+    /// `sum(w * dt^2)`, where `dt` is the time less its mean.
+    time_squares: f64,
+    /// `sum(w * residual^2)`
+    residual_squares: f64,
+    /// `sum((w * dt * residual)^2)`
+    design_squares: f64,
+}
+
+impl Line {
+    fn through(periods: &[(f64, Moments)]) -> Result<Self, Degenerate> {
+        let periods = periods.iter().filter(|(_, period)| !period.tally.is_empty());
+        let time = Moments::of(periods.clone().map(|(time, period)| (*time, period.tally)));
+        if time.squares == 0.0 {
+            return Err(Degenerate::OneGroup);
+        }
+        let all: Moments = periods.clone().map(|(_, period)| period).sum();
+        let df = residual_df(all.n(), 2.0)?;
+        let centred = periods.map(|(at, period)| (at - time.mean, period));
+        let products =
+            centred.clone().map(|(dt, period)| period.tally.weight * dt * (period.mean - all.mean));
+        let slope = products.sum::<f64>() / time.squares;
+        let (mut residual_squares, mut design_squares) = (0.0, 0.0);
+        for (dt, period) in centred {
+            let [squares, _, design] = period.sums_around(all.mean + slope * dt);
+            residual_squares += squares;
+            design_squares += dt * dt * design;
+        }
+        spread(residual_squares - all.squares * CANCELLATION)?;
+        Ok(Self { slope, df, time_squares: time.squares, residual_squares, design_squares })
+    }
+
+    fn trend(&self, variance: f64) -> Result<Trend, Degenerate> {
+        let slope = Studentized { value: self.slope, variance, df: self.df };
+        Ok(Trend { test: slope.test()?, slope: slope.interval()? })
+    }
+}
