@@ -72,6 +72,12 @@ impl Routes {
         &self.screen_outs
     }
 
+    /// The memory that the routes take.
+    pub fn heap_bytes(&self) -> usize {
+        let distinct = self.on_route.chunk_by(Arc::ptr_eq).count() + self.screen_outs.len();
+        distinct * self.on_route.first().map_or(0, |rows| rows.heap_bytes())
+    }
+
     fn holds<E>(
         &self,
         rule: &Rule,

@@ -1,0 +1,265 @@
+//! What was asked, of whom?
+
+use domain::{
+    Destination, Field, Jump, Kind, Questionnaire,
+    names::{fold, quoted, shorten},
+};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::{
+    Error, Request, Result, Sample, Snapshot,
+    engine::Subject,
+    report::{Base, Finding, Present, Table, prose, row},
+    wire,
+};
+
+/// Leaves room in an answer for the summary and the notes.
+const PAGE_BYTES: usize = wire::ANSWER_BYTES - 1_800;
+const OPTION_BYTES: usize = 1_500;
+const TEXT_CHARS: usize = 400;
+
+/// Lists the questions with their options and routing, a page at a time. It reports no answers.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct DescribeSurvey {
+    /// Only questions whose code, text or options hold these words.
+    pub search: Option<String>,
+    /// The previous page's next_cursor.
+    pub cursor: Option<String>,
+}
+
+/// One page of a questionnaire.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Description {
+    /// The survey's name.
+    pub title: String,
+    /// The questions, in the order in which they are asked.
+    pub questions: Vec<DescribedQuestion>,
+    /// Pass this as `cursor` for the next page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_cursor: Option<String>,
+}
+
+/// One question.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+pub struct DescribedQuestion {
+    /// The name to use in other calls.
+    pub code: String,
+    /// The question as it was asked.
+    pub text: String,
+    /// What sort of answer it takes.
+    pub kind: Kind,
+    /// The grid that it is a row of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
+    /// The lowest point of a scale.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min: Option<f64>,
+    /// The highest point of a scale.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max: Option<f64>,
+    /// The labels of its options; on a scale, from low to high.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub options: Vec<String>,
+    /// The bands of a number, or the periods of a date, by which it is split and filtered.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub bands: Vec<String>,
+    /// How many more options or periods there are than are listed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unlisted: Option<usize>,
+    /// Options such as "don't know", which stay out of shares and means.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
+    /// Who is asked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub show_if: Option<String>,
+    /// Where people go next.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub jumps: Vec<String>,
+    /// Anything else to know about it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remark: Option<String>,
+}
+
+impl Request for DescribeSurvey {
+    type Figures = Description;
+
+    const TAKES_SCOPE: bool = false;
+
+    fn run(&self, sample: &Sample<'_>) -> Result<Finding<Description>> {
+        let (survey, search) =
+            (sample.survey(), self.search.as_deref().map(fold).unwrap_or_default());
+        let matching: Vec<_> =
+            survey.questions().filter(|subject| is_match(subject, &search)).collect();
+        let first = self.first_index(matching.len())?;
+        let (mut questions, mut bytes) = (Vec::new(), 0);
+        for &subject in &matching[first..] {
+            let question = describe(sample, subject)?;
+            bytes += wire::encoded_len(&question) + 1;
+            if bytes > PAGE_BYTES && !questions.is_empty() {
+                break;
+            }
+            questions.push(question);
+        }
+        let next = Some(first + questions.len()).filter(|&next| next < matching.len());
+        let mut summary = match &self.search {
+            Some(search) if matching.is_empty() => {
+                format!("No question mentions {}.", quoted(search))
+            }
+            Some(search) => {
+                format!("Questions that mention {}: {}.", quoted(search), matching.len())
+            }
+            None => overview(survey),
+        };
+        if let Some(next) = next {
+            summary +=
+                &format!(" This page has {} to {next}; pass next_cursor for more.", first + 1);
+        }
+        let title = shorten(survey.questionnaire().title(), TEXT_CHARS);
+        let description =
+            Description { title, questions, next_cursor: next.map(|next| next.to_string()) };
+        Ok(sample.finding(
+            summary,
+            Base { n: survey.source().responses, ..Base::default() },
+            description,
+        ))
+    }
+
+    fn example(_: &Snapshot) -> Option<Value> {
+        Some(json!({}))
+    }
+}
+
+impl DescribeSurvey {
+    fn first_index(&self, questions: usize) -> Result<usize> {
+        let Some(cursor) = self.cursor.as_deref().filter(|cursor| !cursor.is_empty()) else {
+            return Ok(0);
+        };
+        let index = cursor.parse().ok().filter(|&index| index < questions);
+        index.ok_or_else(|| {
+            Error::argument(
+                "cursor",
+                "Pass the next_cursor of the previous page, with the same search",
+            )
+        })
+    }
+}
+
+fn is_match(subject: &Subject<'_>, search: &str) -> bool {
+    let labels = subject.choices.iter().map(|choice| &choice.label);
+    let wording = [&subject.code, &subject.text].into_iter().chain(&subject.group).chain(labels);
+    search.is_empty() || {
+        let wording = fold(&wording.map(String::as_str).collect::<Vec<_>>().join(" "));
+        search.split(' ').all(|word| wording.contains(word))
+    }
+}
+
+fn overview(survey: &Snapshot) -> String {
+    let (questions, responses) = (survey.questions().count(), survey.source().responses);
+    let weighted = if survey.has(Field::Weight) { ", which are weighted" } else { "" };
+    let mut summary =
+        format!("The survey has {questions} questions and {responses} responses{weighted}.");
+    if survey.has(Field::SubmittedAt) || survey.has(Field::StartedAt) {
+        summary += " When people responded can be filtered and split as _day, _week, _month, _quarter or _year.";
+    }
+    summary
+}
+
+fn describe(sample: &Sample<'_>, subject: Subject<'_>) -> Result<DescribedQuestion> {
+    let (outline, questionnaire) = (sample.survey().outline(), sample.survey().questionnaire());
+    let waiting =
+        outline.waiting.iter().find(|waiting| waiting.field == Field::Answer(subject.index));
+    let labels = |missing: bool| {
+        subject.choices.iter().filter(move |c| c.missing == missing).map(|c| c.label.as_str())
+    };
+    let is_bare_scale =
+        subject.is_rating() && subject.choices.iter().all(|c| c.missing || c.label == c.value);
+    let (options, more_options) = listed(labels(false).filter(|_| !is_bare_scale));
+    let (bands, more_bands) = match subject.kind {
+        Kind::Number | Kind::Date if waiting.is_none() => {
+            listed(sample.split_by(subject)?.labels())
+        }
+        _ => Default::default(),
+    };
+    let remark = match (waiting, &subject.unknown_logic) {
+        (Some(waiting), _) => Some(waiting.reason.clone()),
+        (_, Some(logic)) => {
+            Some(format!("Who was asked also depends on logic that cannot be replayed: {logic}"))
+        }
+        _ => {
+            subject.routing_inferred.then(|| "The routing is inferred from the answers.".to_owned())
+        }
+    };
+    Ok(DescribedQuestion {
+        code: subject.code.clone(),
+        text: shorten(&subject.text, TEXT_CHARS),
+        kind: subject.kind,
+        group: subject.group.as_ref().map(|group| shorten(group, TEXT_CHARS)),
+        min: subject.min.filter(|_| subject.kind == Kind::Scale),
+        max: subject.max.filter(|_| subject.kind == Kind::Scale),
+        options,
+        bands,
+        unlisted: more_options.or(more_bands),
+        missing: listed(labels(true)).0,
+        show_if: subject
+            .show_if
+            .as_ref()
+            .map(|rule| shorten(&rule.describe(questionnaire), TEXT_CHARS)),
+        jumps: subject
+            .jumps
+            .iter()
+            .take(10)
+            .map(|jump| describe_jump(jump, questionnaire))
+            .collect(),
+        remark,
+    })
+}
+
+/// The first labels, and how many did not fit.
+fn listed<'a>(labels: impl Iterator<Item = &'a str> + Clone) -> (Vec<String>, Option<usize>) {
+    let mut bytes = 0;
+    let fits = |label: &String| {
+        bytes += label.len() + 3;
+        bytes <= OPTION_BYTES
+    };
+    let first: Vec<String> =
+        labels.clone().map(|label| shorten(label, 200)).take_while(fits).collect();
+    let more = labels.count() - first.len();
+    (first, (more > 0).then_some(more))
+}
+
+fn describe_jump(jump: &Jump, questionnaire: &Questionnaire) -> String {
+    let to = match jump.to {
+        Destination::Question(index) => {
+            format!("go to {}", prose::name(&questionnaire.questions()[index].code))
+        }
+        Destination::End => "go to the end".to_owned(),
+        Destination::ScreenOut => "screen out".to_owned(),
+    };
+    format!("{}: {to}", shorten(&jump.when.describe(questionnaire), 200))
+}
+
+impl Present for Description {
+    fn tables(&self) -> Vec<Table> {
+        let row = |question: &DescribedQuestion| {
+            let range = question.min.zip(question.max).map(|(min, max)| format!("{min} to {max}"));
+            let answers: Vec<_> =
+                range.iter().chain(&question.options).chain(&question.bands).cloned().collect();
+            let shown = question.show_if.iter().map(|rule| format!("only if {rule}"));
+            let routing: Vec<_> = shown.chain(question.jumps.iter().cloned()).collect();
+            row![
+                &question.code,
+                question.kind.to_string(),
+                &question.text,
+                answers.join("; "),
+                routing.join("; ")
+            ]
+        };
+        vec![Table::new(
+            ["Code", "Kind", "Question", "Answers", "Routing"],
+            self.questions.iter().map(row),
+        )]
+    }
+}

@@ -1,0 +1,238 @@
+//! How did people answer?
+
+use std::cmp::Reverse;
+
+use domain::Kind;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use stats::Tally;
+
+use crate::{
+    Request, Result, Sample, Snapshot,
+    engine::{Kinds, Shares, Subject},
+    report::{Cell, Chart, Figure, Finding, Interval, Mark, Pct, Present, Table, prose, row},
+};
+
+/// A longer list goes from most to least chosen, so that trimming it loses the least.
+const MOST_IN_ORDER: usize = 60;
+
+/// The answers to one closed question.
+///
+/// Shares are of the people who answered, also for a multi-select, and have Wilson intervals at
+/// the effective n. A number is counted in bands, a date in periods, and a ranking by first choice.
+///
+/// ```
+/// # use analytics_core::{Dataset, Questionnaire, Snapshot, analyses::GetDistribution};
+/// # let json = r#"{"questions": [{"code": "lunch", "kind": "single", "options": ["Soup", "Rice"]}]}"#;
+/// let answers = [["Soup"], ["Soup"], ["Soup"], ["Rice"], ["Rice"], [""]];
+/// let survey = Snapshot::new(Dataset::from_rows(Questionnaire::from_json(json)?, answers)?);
+/// let finding = survey.ask(&GetDistribution { question: "lunch".into() })?;
+/// assert_eq!((finding.options[0].count, finding.base.n, finding.base.skipped), (Some(3), 5, 1));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct GetDistribution {
+    /// A question's code or text.
+    pub question: String,
+}
+
+/// The answers to one question.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+pub struct Distribution {
+    /// The question's code.
+    pub question: String,
+    /// Every option, also those that nobody chose.
+    pub options: Vec<OptionShare>,
+    /// The mean of a rating or a number.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mean: Option<Figure>,
+    /// The 95% interval of the mean.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mean_interval: Option<Interval<Figure>>,
+    /// The standard deviation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sd: Option<Figure>,
+    /// The median.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub median: Option<Figure>,
+    /// The share of a rating's two highest points.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub top2_pct: Option<Pct>,
+}
+
+/// One option. Its figures are null when they are hidden.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct OptionShare {
+    /// The option's wording.
+    pub label: String,
+    /// How many chose it, unweighted. In a ranking, how many put it first.
+    pub count: Option<u64>,
+    /// Their share of those who answered.
+    pub pct: Option<Pct>,
+    /// The lower end of the share's 95% interval.
+    pub ci_low: Option<Pct>,
+    /// The upper end of the share's 95% interval.
+    pub ci_high: Option<Pct>,
+    /// In a ranking, its mean place among those who ranked it; 1 is best.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mean_rank: Option<Figure>,
+}
+
+impl Request for GetDistribution {
+    type Figures = Distribution;
+
+    fn run(&self, sample: &Sample<'_>) -> Result<Finding<Distribution>> {
+        let subject = sample.survey().question("question", &self.question, Kinds::CLOSED)?;
+        let shares = sample.shares(subject)?;
+        let option = |(label, tally): (&String, &Option<Tally>)| {
+            OptionShare::new(label, *tally, shares.total)
+        };
+        let options = shares.labels.iter().zip(&shares.options).map(option).collect();
+        let mut distribution =
+            Distribution { question: subject.code.clone(), options, ..Distribution::default() };
+        let is_all_shown = shares.options.iter().all(Option::is_some);
+        match subject.kind {
+            // The mean and spread of a scale would give its hidden points away.
+            Kind::Scale | Kind::Nps if is_all_shown => {
+                distribution.add_scores(sample, subject, &shares)?
+            }
+            Kind::Number => distribution.add_scores(sample, subject, &shares)?,
+            Kind::Ranking => distribution.add_mean_ranks(sample, subject)?,
+            _ => {}
+        }
+        let summary = distribution.summary(subject, &shares);
+        if distribution.options.len() > MOST_IN_ORDER
+            && matches!(subject.kind, Kind::Single | Kind::Multi | Kind::Ranking)
+        {
+            distribution.options.sort_by_key(|option| Reverse(option.count));
+            sample.note("There are many options, so they are listed from most to least chosen.");
+        }
+        Ok(sample.finding(summary, shares.base, distribution))
+    }
+
+    fn example(survey: &Snapshot) -> Option<Value> {
+        Some(json!({ "question": survey.first_code(Kinds::CLOSED)? }))
+    }
+}
+
+impl OptionShare {
+    fn new(label: &str, tally: Option<Tally>, total: Tally) -> Self {
+        let interval = tally.and_then(|tally| Interval::of_share(tally, total));
+        Self {
+            label: label.to_owned(),
+            count: tally.map(|tally| tally.n),
+            pct: tally.map(|tally| Pct::share(tally, total)),
+            ci_low: interval.map(|interval| interval.ci_low),
+            ci_high: interval.map(|interval| interval.ci_high),
+            mean_rank: None,
+        }
+    }
+
+    fn interval(&self) -> Option<Interval<Pct>> {
+        Some(Interval { ci_low: self.ci_low?, ci_high: self.ci_high? })
+    }
+}
+
+impl Distribution {
+    fn add_scores<'a>(
+        &mut self,
+        sample: &Sample<'a>,
+        subject: Subject<'a>,
+        shares: &Shares,
+    ) -> Result<()> {
+        let scores = sample.scores(&sample.rating(subject)?)?;
+        self.mean = scores.moments.mean().map(Figure);
+        self.mean_interval = stats::mean_interval(&scores.moments).ok().map(Interval::from);
+        self.sd = scores.moments.sd().map(Figure);
+        self.median = scores.median.map(Figure);
+        if let (true, [_, .., Some(second), Some(top)]) =
+            (subject.is_rating(), shares.options.as_slice())
+        {
+            self.top2_pct = Some(Pct::share(*second + *top, shares.total));
+        }
+        Ok(())
+    }
+
+    fn add_mean_ranks<'a>(&mut self, sample: &Sample<'a>, subject: Subject<'a>) -> Result<()> {
+        let choices = (0..subject.choices.len()).filter(|&choice| !subject.choices[choice].missing);
+        for (choice, option) in choices.zip(&mut self.options) {
+            option.mean_rank = match sample.scores(&sample.rank_of(subject, choice)?) {
+                Ok(scores) => scores.moments.mean().map(Figure),
+                Err(error) if error.is_about_the_data() => None,
+                Err(error) => return Err(error),
+            };
+        }
+        Ok(())
+    }
+
+    fn summary(&self, subject: Subject<'_>, shares: &Shares) -> String {
+        let (code, people) = (prose::name(&self.question), prose::people(shares.base.n));
+        if let (Some(mean), Some(median)) = (self.mean, self.median) {
+            let range = subject.min.zip(subject.max).filter(|_| subject.is_rating());
+            let range = range
+                .map(|(min, max)| format!(" on a scale of {min} to {max}"))
+                .unwrap_or_default();
+            let top = self
+                .top2_pct
+                .map(|pct| format!(", and {pct}% gave one of the top two points"))
+                .unwrap_or_default();
+            return format!(
+                "The mean of {code} is {mean}{range}, from {people}. The median is {median}{top}."
+            );
+        }
+        let mut chosen: Vec<_> =
+            self.options.iter().filter_map(|option| Some((&option.label, option.pct?))).collect();
+        chosen.sort_by(|a, b| b.1.0.total_cmp(&a.1.0));
+        let chosen = chosen.iter().take(3).filter(|(_, pct)| pct.0 > 0.0);
+        let chosen: Vec<_> =
+            chosen.map(|(label, pct)| format!("{} {pct}%", prose::name(label))).collect();
+        let most = match subject.kind {
+            _ if chosen.is_empty() => {
+                return format!(
+                    "{people} answered {code}, but its options are hidden to protect small groups."
+                );
+            }
+            _ if shares.options.contains(&None) => "Of the answers that can be shown",
+            Kind::Multi => "They could tick several, and ticked most",
+            Kind::Ranking => "Most often put first",
+            _ => "Chosen most",
+        };
+        format!("{people} answered {code}. {most}: {}.", chosen.join("; "))
+    }
+}
+
+impl Present for Distribution {
+    fn tables(&self) -> Vec<Table> {
+        let has_ranks = self.options.iter().any(|option| option.mean_rank.is_some());
+        let option_row = |option: &OptionShare| {
+            let cells = row![
+                &option.label,
+                Cell::or_hidden(option.count),
+                Cell::or_hidden(option.pct),
+                option.interval()
+            ];
+            cells.into_iter().chain(has_ranks.then(|| option.mean_rank.into())).collect()
+        };
+        let columns = ["Answer", "People", "%", "95% interval"]
+            .into_iter()
+            .chain(has_ranks.then_some("Mean rank"));
+        let scores = self
+            .mean
+            .map(|mean| row![mean, self.mean_interval, self.sd, self.median, self.top2_pct]);
+        vec![
+            Table::new(columns, self.options.iter().map(option_row)),
+            Table::new(["Mean", "95% interval", "SD", "Median", "Top two %"], scores),
+        ]
+    }
+
+    fn chart(&self) -> Option<Chart> {
+        let mark =
+            |option: &OptionShare| Mark::new(&option.label, option.pct).within(option.interval());
+        Some(Chart::Bars {
+            unit: "% of people".to_owned(),
+            marks: self.options.iter().map(mark).collect(),
+        })
+    }
+}

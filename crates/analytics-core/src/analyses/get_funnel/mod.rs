@@ -1,0 +1,271 @@
+//! Where do people drop out?
+
+mod branches;
+mod present;
+
+use std::cmp::Reverse;
+
+use domain::Field;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use stats::Tally;
+
+pub use self::branches::Branch;
+use crate::{
+    Request, Result, Sample, Snapshot,
+    engine::{self, Group, Subject},
+    report::{Finding, Interval, Pct, prose},
+};
+
+/// A longer questionnaire is reported by the steps that lose most people.
+const MOST_STEPS: usize = 70;
+
+/// How many people reach, answer and give up at each question.
+///
+/// Each response is replayed along its own route, so a question is only held against those who
+/// were shown it. A screen-out is neither a drop-out nor a completion. It is never weighted.
+///
+/// ```
+/// # use analytics_core::{Dataset, Questionnaire, Responses, Snapshot, analyses::GetFunnel};
+/// # use analytics_core::domain::{Progress, RowSet};
+/// # let json = r#"{"questions": [{"code": "age", "kind": "number"}, {"code": "pay", "kind": "number"}]}"#;
+/// let questionnaire = Questionnaire::from_json(json)?;
+/// let mut responses = Responses::from_rows(&questionnaire, [["31", "900"], ["45", ""]])?;
+/// responses.progress = Some(Progress { unfinished: RowSet::from_fn(2, |row| row == 1), last_seen: None });
+/// let funnel = Snapshot::new(Dataset::new(questionnaire, responses)?).ask(&GetFunnel::default())?;
+/// assert_eq!((funnel.completed, funnel.steps[1].dropped), (1, Some(1)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct GetFunnel {
+    /// A question to compare completion by.
+    pub split_by: Option<String>,
+}
+
+/// How far people got.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Funnel {
+    /// Everybody who began.
+    pub started: u64,
+    /// Reached the end.
+    pub completed: u64,
+    /// Were sent away by the routing.
+    pub screened_out: u64,
+    /// Each question, in order.
+    pub steps: Vec<Step>,
+    /// The stretches that only some people are asked, where anybody gave up.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub branches: Vec<Branch>,
+    /// How each group of `split_by` fared.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub groups: Option<Vec<GroupFunnel>>,
+    /// Groups that are left out to protect small ones.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hidden_groups: Vec<String>,
+}
+
+/// One question. Its figures are null when too few of a filtered group reached it.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Step {
+    /// The question's code.
+    pub question: String,
+    /// Were shown it.
+    pub reached: Option<u64>,
+    /// Answered it, "don't know" included.
+    pub answered: Option<u64>,
+    /// Gave up at it.
+    pub dropped: Option<u64>,
+    /// `dropped` as a share of `reached`.
+    pub drop_pct: Option<Pct>,
+}
+
+/// How one group fared.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct GroupFunnel {
+    /// The group.
+    pub label: String,
+    /// Its members.
+    pub started: u64,
+    /// Reached the end.
+    pub completed: u64,
+    /// The share who gave up, of those who were not screened out.
+    #[serde(flatten)]
+    pub loss: Loss,
+    /// The question at which most of them gave up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub worst_step: Option<Step>,
+}
+
+/// How many of some people gave up.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Loss {
+    /// Gave up.
+    pub dropped: u64,
+    /// Their share.
+    pub drop_pct: Pct,
+    /// The 95% interval of that share.
+    #[serde(flatten)]
+    pub interval: Option<Interval<Pct>>,
+}
+
+impl Request for GetFunnel {
+    type Figures = Funnel;
+
+    fn run(&self, sample: &Sample<'_>) -> Result<Finding<Funnel>> {
+        let (sample, survey) = (&sample.unweighted(), sample.survey());
+        let counted = sample.funnel()?;
+        let steps = steps_of(survey, &counted);
+        let mut summary = summary(survey, &counted, &steps);
+        let mut funnel = Funnel {
+            started: counted.started,
+            completed: counted.completed,
+            screened_out: counted.screened_out,
+            steps: worst_in_order(steps, sample),
+            branches: branches::with_losses(survey.questionnaire(), &counted.steps),
+            groups: None,
+            hidden_groups: Vec::new(),
+        };
+        if let Some(split_by) = &self.split_by {
+            let groups = sample.funnel_by(&sample.split("split_by", split_by)?)?;
+            let shown: Vec<_> =
+                groups.shown.iter().map(|group| GroupFunnel::new(survey, group)).collect();
+            if let Some(spread) = prose::highest_and_lowest(
+                shown.iter().map(|group| (&group.label, group.loss.drop_pct)),
+            ) {
+                summary += &format!(" The percentage who give up is {spread}.");
+            }
+            sample.note(
+                "A group holds only people who got as far as the question that it is split by.",
+            );
+            (funnel.groups, funnel.hidden_groups) = (Some(shown), groups.hidden);
+        }
+        add_notes(sample, &counted);
+        Ok(sample.finding(summary, sample.base(Tally::unweighted(counted.started)), funnel))
+    }
+
+    fn example(_: &Snapshot) -> Option<Value> {
+        Some(json!({}))
+    }
+}
+
+impl Loss {
+    fn of(dropped: u64, people: u64) -> Self {
+        let (part, whole) = (Tally::unweighted(dropped), Tally::unweighted(people));
+        Self {
+            dropped,
+            drop_pct: Pct::share(part, whole),
+            interval: Interval::of_share(part, whole),
+        }
+    }
+
+    fn overall(funnel: &engine::Funnel) -> Self {
+        let eligible = funnel.started - funnel.screened_out;
+        Self::of(eligible - funnel.completed, eligible)
+    }
+}
+
+impl GroupFunnel {
+    fn new(survey: &Snapshot, Group { label, figures, .. }: &Group<engine::Funnel>) -> Self {
+        Self {
+            label: label.clone(),
+            started: figures.started,
+            completed: figures.completed,
+            loss: Loss::overall(figures),
+            worst_step: worst(&steps_of(survey, figures)).cloned(),
+        }
+    }
+}
+
+fn steps_of(survey: &Snapshot, funnel: &engine::Funnel) -> Vec<Step> {
+    let step = |(subject, step): (Subject<'_>, &Option<engine::Step>)| Step {
+        question: subject.code.clone(),
+        reached: step.map(|step| step.reached),
+        answered: step.map(|step| step.answered),
+        dropped: step.map(|step| step.dropped),
+        drop_pct: step.map(|step| {
+            Pct::share(Tally::unweighted(step.dropped), Tally::unweighted(step.reached))
+        }),
+    };
+    survey.questions().zip(&funnel.steps).map(step).collect()
+}
+
+/// The first of the steps at which most people gave up, if anybody did.
+fn worst(steps: &[Step]) -> Option<&Step> {
+    steps.iter().filter(|step| step.dropped > Some(0)).min_by_key(|step| Reverse(step.dropped))
+}
+
+fn worst_in_order(steps: Vec<Step>, sample: &Sample<'_>) -> Vec<Step> {
+    if steps.len() <= MOST_STEPS {
+        return steps;
+    }
+    sample.note(format!(
+        "Only the {MOST_STEPS} of {} steps at which most people gave up are listed.",
+        steps.len()
+    ));
+    let mut numbered: Vec<_> = steps.into_iter().enumerate().collect();
+    numbered.sort_by_key(|(_, step)| Reverse(step.dropped));
+    numbered.truncate(MOST_STEPS);
+    numbered.sort_by_key(|(index, _)| *index);
+    numbered.into_iter().map(|(_, step)| step).collect()
+}
+
+fn summary(survey: &Snapshot, funnel: &engine::Funnel, steps: &[Step]) -> String {
+    let (started, completed) = (prose::people(funnel.started), funnel.completed);
+    if funnel.started == 0 {
+        return "Nobody has started this survey yet.".to_owned();
+    }
+    if !survey.has(Field::Exit) {
+        return format!(
+            "{started} responded, but the data does not say who finished, so leaving cannot be told from \
+             skipping and no drop-out is reported. The steps show how many answered each question."
+        );
+    }
+    let Loss { dropped, drop_pct, .. } = Loss::overall(funnel);
+    let screened = match funnel.screened_out {
+        0 => String::new(),
+        people => format!(", {people} were screened out"),
+    };
+    let outcome = format!(
+        "Of {started} who started, {completed} completed{screened} and {dropped} gave up ({drop_pct}%)."
+    );
+    let Some(Step { question, reached: Some(reached), dropped: Some(dropped), .. }) = worst(steps)
+    else {
+        return outcome;
+    };
+    let Loss { drop_pct, interval, .. } = Loss::of(*dropped, *reached);
+    let interval =
+        interval.map(|interval| format!(", 95% interval {interval}")).unwrap_or_default();
+    format!(
+        "{outcome} Most left at {}: {dropped} of the {reached} who reached it ({drop_pct}%{interval}).",
+        prose::name(question)
+    )
+}
+
+fn add_notes(sample: &Sample<'_>, funnel: &engine::Funnel) {
+    let codes_where = |is_so: fn(&Subject<'_>) -> bool| {
+        let codes: Vec<_> = sample
+            .survey()
+            .questions()
+            .filter(is_so)
+            .map(|subject| &subject.question().code)
+            .collect();
+        (!codes.is_empty()).then(|| prose::list(codes))
+    };
+    if let Some(codes) = codes_where(|subject| subject.routing_inferred) {
+        sample.note(format!("The routing at {codes} is inferred from the answers."));
+    }
+    if let Some(codes) = codes_where(|subject| subject.unknown_logic.is_some()) {
+        sample.note(format!("Logic that cannot be replayed decided who saw {codes}, so fewer may have reached it; describe_survey names it."));
+    }
+    if funnel.off_route > 0 {
+        sample.note(format!("Answers to questions that a response's route skips are left out here: {} in the whole survey.", funnel.off_route));
+    }
+    if funnel.steps.iter().any(Option::is_none) {
+        sample.note(format!(
+            "A null step is hidden: fewer than {} people of this group reached it.",
+            sample.min_group()
+        ));
+    }
+}

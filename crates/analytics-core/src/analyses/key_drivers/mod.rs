@@ -1,0 +1,304 @@
+//! What goes with a high or low score?
+
+mod model;
+
+use domain::names::{quoted, shorten};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use stats::{Degenerate, SIGNIFICANCE_LEVEL};
+
+use crate::{
+    Error, Request, Result, Sample, Snapshot,
+    engine::{Kinds, Measure, Subject},
+    report::{Chart, Figure, Finding, Pct, Point, Present, Table, prose, row},
+};
+
+/// Of more rating questions than this, only the strongest are listed and modelled.
+const MOST_DRIVERS: usize = 40;
+/// The wording is given for this many drivers, as a code alone may say little.
+const WORDED_DRIVERS: usize = 3;
+
+/// The ratings that go with a score, strongest first.
+///
+/// Drivers are ranked by the size of Pearson's r, each on everyone who answered both. Importance is
+/// Johnson's relative weight in a linear model on complete cases, which are the finding's base. An
+/// NPS question enters as its rating from 0 to 10. None of this shows cause.
+///
+/// ```
+/// # use analytics_core::{Dataset, Questionnaire, Snapshot, analyses::KeyDrivers};
+/// # let json = r#"{"questions": [{"code": "nps", "kind": "nps"}, {"code": "speed", "kind": "scale", "min": 1, "max": 5},
+/// #     {"code": "looks", "kind": "scale", "min": 1, "max": 5}]}"#;
+/// let answers = [["2", "1", "3"], ["5", "2", "5"], ["6", "3", "1"], ["8", "4", "4"], ["10", "5", "3"], ["9", "4", "2"]];
+/// let survey = Snapshot::new(Dataset::from_rows(Questionnaire::from_json(json)?, answers)?);
+/// let finding = survey.ask(&KeyDrivers { target: "nps".into(), drivers: None })?;
+/// assert_eq!(finding.drivers[0].question, "speed");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct KeyDrivers {
+    /// The score to explain.
+    pub target: String,
+    /// By default, every rating question.
+    #[schemars(length(min = 1, max = 40))]
+    pub drivers: Option<Vec<String>>,
+}
+
+/// What goes with a score.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Drivers {
+    /// The code of the score.
+    pub target: String,
+    /// The share of the score's variance that the model accounts for. Null without a model.
+    pub r_squared: Option<Figure>,
+    /// Strongest first.
+    pub drivers: Vec<Driver>,
+}
+
+/// One rating, and how it goes with the score.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Driver {
+    /// The question's code.
+    pub question: String,
+    /// Its wording, for the strongest few.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    /// How many answered both.
+    pub n: u64,
+    /// Pearson's correlation with the score. Negative: the higher this is, the lower the score.
+    pub r: Figure,
+    /// Of the correlation, two-sided.
+    pub p_value: Figure,
+    /// Its part of `r_squared`. Null when it is not in the model.
+    pub importance_pct: Option<Pct>,
+    /// How it is rated now.
+    pub mean: Figure,
+    /// Set for a driver that matters more than most.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub advice: Option<Advice>,
+}
+
+/// What to do about a driver that matters more than most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Advice {
+    /// It goes with a higher score, and is rated lower than most.
+    Raise,
+    /// It goes with a higher score, and is already rated well.
+    Maintain,
+    /// It goes with a lower score.
+    Reduce,
+}
+
+/// A driver with what it was computed from.
+struct Candidate<'a> {
+    measure: Measure<'a>,
+    driver: Driver,
+}
+
+impl Request for KeyDrivers {
+    type Figures = Drivers;
+
+    fn run(&self, sample: &Sample<'_>) -> Result<Finding<Drivers>> {
+        let target =
+            sample.rating(sample.survey().question("target", &self.target, Kinds::NUMERIC)?)?;
+        let alone = sample.scores(&target)?;
+        let mut candidates =
+            correlate(sample, &target, &self.subjects(sample.survey(), target.subject)?)?;
+        candidates.sort_by(|a, b| b.driver.r.0.abs().total_cmp(&a.driver.r.0.abs()));
+        if candidates.len() > MOST_DRIVERS {
+            sample.note(format!(
+                "Only the {MOST_DRIVERS} strongest of {} ratings are listed and modelled.",
+                candidates.len()
+            ));
+            candidates.truncate(MOST_DRIVERS);
+        }
+        let model = model::fit(sample, &target, &mut candidates, self.drivers.is_none())?;
+        advise(&mut candidates);
+        for Candidate { measure, driver } in candidates.iter_mut().take(WORDED_DRIVERS) {
+            driver.text =
+                Some(shorten(&measure.subject.text, 100)).filter(|text| *text != driver.question);
+        }
+        let drivers = Drivers {
+            target: target.subject.code.clone(),
+            r_squared: model.map(|model| Figure(model.r_squared)),
+            drivers: candidates.into_iter().map(|candidate| candidate.driver).collect(),
+        };
+        let base = model.map_or(alone.base, |model| sample.base(model.cases));
+        Ok(sample.finding(drivers.summary(), base, drivers))
+    }
+
+    fn example(survey: &Snapshot) -> Option<Value> {
+        Some(
+            json!({ "target": survey.first_code(Kinds::NPS).or_else(|| survey.first_code(Kinds::RATING))? }),
+        )
+    }
+}
+
+impl KeyDrivers {
+    fn subjects<'a>(&self, survey: &'a Snapshot, target: Subject<'a>) -> Result<Vec<Subject<'a>>> {
+        let mut subjects = match &self.drivers {
+            Some(names) => survey.question_list("drivers", names, Kinds::NUMERIC)?,
+            None => survey.questions_of(Kinds::RATING).collect(),
+        };
+        subjects.retain(|subject| subject.index != target.index);
+        if subjects.is_empty() {
+            let problem = format!(
+                "There is no other rating to relate to {}. Name numbers in drivers, or use find_standout_groups to see which groups differ",
+                quoted(&target.code)
+            );
+            return Err(Error::cannot_compute(problem).at("drivers"));
+        }
+        Ok(subjects)
+    }
+}
+
+/// A driver that cannot be correlated is passed over with a note, unless none can.
+fn correlate<'a>(
+    sample: &Sample<'a>,
+    target: &Measure<'a>,
+    subjects: &[Subject<'a>],
+) -> Result<Vec<Candidate<'a>>> {
+    let (mut candidates, mut passed_over, mut cause) = (Vec::new(), Vec::new(), None);
+    for &subject in subjects {
+        match Candidate::new(sample, target, subject) {
+            Ok(candidate) => candidates.push(candidate),
+            Err(error) if error.is_about_the_data() => {
+                passed_over.push(&subject.question().code);
+                cause.get_or_insert(error);
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    match cause {
+        Some(cause) if candidates.is_empty() => return Err(cause),
+        Some(_) => sample.note(format!(
+            "Left out, as too few answered or the answers do not vary: {}.",
+            prose::list(passed_over)
+        )),
+        None => {}
+    }
+    Ok(candidates)
+}
+
+impl<'a> Candidate<'a> {
+    fn new(sample: &Sample<'a>, target: &Measure<'a>, subject: Subject<'a>) -> Result<Self> {
+        let measure = sample.rating(subject)?;
+        let pair = sample.pair(&measure, target)?;
+        let correlation = if sample.is_weighted() {
+            stats::design_pearson(&pair)
+        } else {
+            stats::pearson(&pair)
+        }?;
+        let driver = Driver {
+            question: subject.code.clone(),
+            text: None,
+            n: pair.tally().n,
+            r: Figure(correlation.r.value),
+            p_value: Figure(correlation.test.p_value),
+            importance_pct: None,
+            mean: Figure(pair.means().ok_or(Degenerate::TooFewCases)?.0),
+            advice: None,
+        };
+        Ok(Self { measure, driver })
+    }
+
+    /// Where the mean lies on its scale, from 0 to 1, so that unlike scales can be compared.
+    fn standing(&self) -> Option<f64> {
+        let subject = self.measure.subject;
+        let (min, max) = subject.min.zip(subject.max).filter(|_| subject.is_rating())?;
+        Some((self.driver.mean.0 - min) / (max - min))
+    }
+}
+
+/// Advises on drivers that are stronger than the average, and real when all the others tried are
+/// allowed for.
+fn advise(candidates: &mut [Candidate<'_>]) {
+    let average = |values: Vec<f64>| values.iter().sum::<f64>() / values.len().max(1) as f64;
+    let usual_strength =
+        average(candidates.iter().map(|candidate| candidate.driver.r.0.abs()).collect());
+    let positive = candidates.iter().filter(|candidate| candidate.driver.r.0 > 0.0);
+    let usual_standing = average(positive.filter_map(Candidate::standing).collect());
+    let corrected = stats::holm(
+        &candidates.iter().map(|candidate| candidate.driver.p_value.0).collect::<Vec<_>>(),
+    );
+    for (candidate, p_value) in candidates.iter_mut().zip(corrected) {
+        let r = candidate.driver.r.0;
+        let matters = p_value < SIGNIFICANCE_LEVEL && r.abs() >= usual_strength;
+        candidate.driver.advice =
+            candidate.standing().filter(|_| matters).map(|standing| match r < 0.0 {
+                true => Advice::Reduce,
+                false if standing < usual_standing => Advice::Raise,
+                false => Advice::Maintain,
+            });
+    }
+}
+
+impl Drivers {
+    fn summary(&self) -> String {
+        let target = prose::name(&self.target);
+        let corrected =
+            stats::holm(&self.drivers.iter().map(|driver| driver.p_value.0).collect::<Vec<_>>());
+        let real =
+            self.drivers.iter().zip(corrected).filter(|(_, p_value)| *p_value < SIGNIFICANCE_LEVEL);
+        let describe = |(driver, _): (&Driver, f64)| {
+            let way = if driver.r.0 < 0.0 { "lower" } else { "higher" };
+            format!(
+                "higher {} with {way} {target} (r = {:.2})",
+                prose::name(&driver.question),
+                driver.r.0
+            )
+        };
+        let strongest: Vec<String> = real.take(3).map(describe).collect();
+        if strongest.is_empty() {
+            return format!(
+                "This sample cannot tell whether any of these ratings goes with {target}."
+            );
+        }
+        let weak = self.drivers.iter().filter(|driver| driver.advice == Some(Advice::Raise));
+        let weak = match prose::list(weak.map(|driver| &driver.question)) {
+            none if none.is_empty() => none,
+            codes => format!(" Important yet rated low: {codes}."),
+        };
+        format!("The strongest links: {}.{weak} A link does not show cause.", strongest.join("; "))
+    }
+}
+
+impl Present for Drivers {
+    fn tables(&self) -> Vec<Table> {
+        let row = |driver: &Driver| {
+            let advice = driver.advice.map(|advice| format!("{advice:?}").to_lowercase());
+            row![
+                &driver.question,
+                driver.n,
+                driver.r,
+                driver.p_value,
+                driver.importance_pct,
+                driver.mean,
+                advice
+            ]
+        };
+        vec![
+            Table::new(
+                ["Driver", "People", "r", "p", "Importance %", "Mean", "Advice"],
+                self.drivers.iter().map(row),
+            ),
+            Table::new(["R squared"], self.r_squared.map(|r_squared| row![r_squared])),
+        ]
+    }
+
+    fn chart(&self) -> Option<Chart> {
+        let point = |driver: &Driver| {
+            let label =
+                format!("{}{}", driver.question, if driver.r.0 < 0.0 { " (negative)" } else { "" });
+            Some(Point { label, x: driver.mean.0, y: driver.importance_pct?.0 })
+        };
+        let points: Vec<Point> = self.drivers.iter().filter_map(point).collect();
+        (!points.is_empty()).then(|| Chart::Scatter {
+            x_unit: "mean rating".to_owned(),
+            y_unit: "importance (%)".to_owned(),
+            points,
+        })
+    }
+}

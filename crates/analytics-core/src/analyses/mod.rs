@@ -1,0 +1,18 @@
+//! The questions that Peil answers, a file each. A request is re-exported here; its figures are in
+//! its own module.
+
+pub mod describe_survey;
+pub mod get_crosstab;
+pub mod get_distribution;
+pub mod get_funnel;
+pub mod get_nps;
+pub mod key_drivers;
+pub mod test_significance;
+
+pub use describe_survey::DescribeSurvey;
+pub use get_crosstab::GetCrosstab;
+pub use get_distribution::GetDistribution;
+pub use get_funnel::GetFunnel;
+pub use get_nps::GetNps;
+pub use key_drivers::KeyDrivers;
+pub use test_significance::TestSignificance;

@@ -1,0 +1,175 @@
+//! Tests between the means, or the ranks, of groups.
+
+use domain::Kind;
+use stats::{Degenerate, Moments, TestResult};
+
+use super::{Difference, Effect, Method, Pair, Significance, TestedGroup, ensure_two_groups};
+use crate::{
+    Error, Result, Sample,
+    engine::{Group, Groups, Split, Subject},
+    report::{Figure, Finding, Interval, prose},
+};
+
+/// Every pair of up to six groups. Of more, the pairs that differ most clearly are listed.
+const MOST_PAIRS: usize = 15;
+/// Past this, correcting for every pair would leave nothing to find.
+const MOST_PAIRED_GROUPS: usize = 60;
+
+type TwoGroupTest = fn(&Moments, &Moments) -> Result<TestResult, Degenerate>;
+type ManyGroupTest = fn(&[Moments]) -> Result<TestResult, Degenerate>;
+
+pub(super) fn compare<'a>(
+    sample: &Sample<'a>,
+    subject: Subject<'a>,
+    split: &Split,
+    method: Option<Method>,
+) -> Result<Finding<Significance>> {
+    let measure = sample.score(subject)?;
+    let mut groups = sample.scores_by(&measure, split)?;
+    if matches!(method, None | Some(Method::WelchT | Method::WelchAnova)) && !sample.is_weighted() {
+        leave_out_lone_answers(sample, &mut groups);
+    }
+    ensure_two_groups(&groups, split)?;
+    let method = method.unwrap_or(match (sample.is_weighted(), groups.shown.len()) {
+        (false, 2) => Method::WelchT,
+        (false, _) => Method::WelchAnova,
+        (true, 2) => Method::DesignT,
+        (true, _) => Method::DesignF,
+    });
+    let moments_of = |groups: &Groups<Moments>| {
+        groups.shown.iter().map(|group| group.figures).collect::<Vec<_>>()
+    };
+    let scores = moments_of(&groups);
+    let tested = if method.is_on_ranks() {
+        moments_of(&sample.ranks_by(&measure, split)?)
+    } else {
+        scores.clone()
+    };
+    let (between_two, between_all) = tests_of(method, sample.is_weighted());
+    let test = match (between_all, tested.as_slice()) {
+        (Some(test), all) => test(all).map_err(with_advice)?,
+        (None, [a, b]) => between_two(a, b)?,
+        (None, _) => {
+            let problem = format!(
+                "This test compares two groups, not {}. Name two in groups, or leave out method",
+                tested.len()
+            );
+            return Err(Error::argument("method", problem));
+        }
+    };
+    let described = groups.shown.iter().map(describe).collect();
+    let mut result = Significance::new(method, test, described, groups.hidden.clone());
+    result.add_sizes(&scores, between_all.is_some());
+    if tested.len() > 2 {
+        result.pairs = pairs(sample, &result.groups, &tested, between_two);
+    }
+    let means = result.groups.iter().filter_map(|group| Some((&group.label, group.mean?)));
+    let what = if subject.kind == Kind::Nps { "NPS" } else { "mean" };
+    let seen = prose::highest_and_lowest(means).map(|spread| format!("The {what} is {spread}"));
+    let summary = result.summary(
+        &subject.code,
+        split,
+        seen,
+        if subject.kind == Kind::Nps { " NPS points" } else { "" },
+    );
+    Ok(sample.finding(summary, groups.base, result))
+}
+
+/// The test between two groups, and the one between all of them if the method has one.
+fn tests_of(method: Method, is_weighted: bool) -> (TwoGroupTest, Option<ManyGroupTest>) {
+    match (method, is_weighted) {
+        (Method::StudentT, _) => (stats::student_t, None),
+        (Method::Anova, _) => (stats::welch_t, Some(stats::anova)),
+        (Method::DesignT, _) => (stats::design_t, None),
+        (Method::DesignF, _) => (stats::design_t, Some(stats::design_f)),
+        (Method::MannWhitney, false) => (stats::mann_whitney, None),
+        (Method::MannWhitney, true) => (stats::design_mann_whitney, None),
+        (Method::KruskalWallis, false) => (stats::mann_whitney, Some(stats::kruskal_wallis)),
+        (Method::KruskalWallis, true) => {
+            (stats::design_mann_whitney, Some(stats::design_kruskal_wallis))
+        }
+        (Method::WelchAnova, _) => (stats::welch_t, Some(stats::welch_anova)),
+        _ => (stats::welch_t, None),
+    }
+}
+
+fn with_advice(cause: Degenerate) -> Error {
+    match cause {
+        Degenerate::ConstantGroup => Error::cannot_compute(format_args!(
+            "This cannot be computed: {cause}. Leave that group out with groups, or use method anova or kruskal_wallis"
+        )),
+        _ => cause.into(),
+    }
+}
+
+/// Welch's tests need each group's own spread. A group of one is shown only where K is 1.
+fn leave_out_lone_answers(sample: &Sample<'_>, groups: &mut Groups<Moments>) {
+    let lone: Vec<_> =
+        groups.shown.extract_if(.., |group| group.tally.n == 1).map(|group| group.label).collect();
+    if !lone.is_empty() {
+        groups.base.n -= lone.len() as u64;
+        sample.note(format!("Left out, as one answer has no spread: {}.", prose::list(lone)));
+    }
+}
+
+fn describe(group: &Group<Moments>) -> TestedGroup {
+    TestedGroup {
+        label: group.label.clone(),
+        n: group.tally.n,
+        mean: group.figures.mean().map(Figure),
+        interval: stats::mean_interval(&group.figures).ok().map(Interval::from),
+    }
+}
+
+fn pairs(
+    sample: &Sample<'_>,
+    groups: &[TestedGroup],
+    moments: &[Moments],
+    test: TwoGroupTest,
+) -> Vec<Pair> {
+    if groups.len() > MOST_PAIRED_GROUPS {
+        sample.note("There are too many groups to test each pair; find_standout_groups tests each against the rest.");
+        return Vec::new();
+    }
+    let indexes = (0..groups.len()).flat_map(|a| (a + 1..groups.len()).map(move |b| (a, b)));
+    let tested =
+        indexes.filter_map(|(a, b)| Some(((a, b), test(&moments[a], &moments[b]).ok()?.p_value)));
+    let (indexes, p_values): (Vec<_>, Vec<_>) = tested.unzip();
+    let pair = |((a, b), p_value): ((usize, usize), f64)| Pair {
+        a: groups[a].label.clone(),
+        b: groups[b].label.clone(),
+        p_value: Figure(p_value),
+    };
+    let mut tested: Vec<_> = indexes.into_iter().zip(stats::holm(&p_values)).collect();
+    if tested.len() > MOST_PAIRS {
+        sample.note(format!("Only the {MOST_PAIRS} of {} pairs with the lowest p are listed; name two groups to test another.", tested.len()));
+        tested.sort_by(|a, b| a.1.total_cmp(&b.1));
+        tested.truncate(MOST_PAIRS);
+    }
+    tested.into_iter().map(pair).collect()
+}
+
+impl Significance {
+    fn add_sizes(&mut self, scores: &[Moments], is_analysis_of_variance: bool) {
+        let effect = |name, value: Result<f64, Degenerate>| {
+            Some(Effect { name, value: Figure(value.ok()?) })
+        };
+        self.effect = match scores {
+            [a, b] if !is_analysis_of_variance => effect("hedges_g", stats::hedges_g(a, b)),
+            all => effect("eta_squared", stats::eta_squared(all)),
+        };
+        if let [a, b] = scores {
+            let difference = stats::mean_difference(a, b).ok();
+            self.difference = difference.map(|estimate| Difference {
+                value: Figure(estimate.value),
+                interval: estimate.into(),
+            });
+        }
+        // The two smallest groups are where a difference is hardest to find.
+        let mut by_size: Vec<&Moments> = scores.iter().collect();
+        by_size.sort_by_key(|moments| moments.tally().n);
+        if let (false, [a, b, ..]) = (self.significant, by_size.as_slice()) {
+            self.detectable_difference = stats::detectable_mean_difference(a, b).ok().map(Figure);
+        }
+    }
+}

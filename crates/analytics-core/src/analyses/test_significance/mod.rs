@@ -1,0 +1,288 @@
+//! Is that difference real?
+
+mod means;
+mod method;
+mod tables;
+
+use domain::names::quoted;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use stats::TestResult;
+
+pub use self::method::Method;
+use super::GetCrosstab;
+use crate::{
+    Error, ErrorCode, Request, Result, Sample, Snapshot,
+    engine::{Groups, Kinds, Split},
+    report::{Chart, Figure, Finding, Interval, Mark, Present, Table, prose, row},
+};
+
+/// Whether groups really differ on a question, by the test that suits it.
+///
+/// Means get Welch's tests, and choices get chi-square or, in a sparse table, Fisher's exact test.
+/// A multi-select gets one test an option under Holm's correction. On a weighted survey the tests
+/// are design-based. A signed statistic is the first group less the second, in option order. The
+/// crate's own documentation has an example.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TestSignificance {
+    /// The question whose answers are compared.
+    pub question: String,
+    /// The question that gives the groups.
+    pub split_by: String,
+    /// Compare only these groups.
+    #[schemars(length(min = 1, max = 100))]
+    pub groups: Option<Vec<String>>,
+    /// Leave out unless asked for.
+    pub method: Option<Method>,
+}
+
+/// The outcome of a test between groups.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Significance {
+    /// The test that was used.
+    pub method: Method,
+    /// The test statistic.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub statistic: Option<Figure>,
+    /// Its degrees of freedom.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub df: Option<Figure>,
+    /// The denominator's degrees of freedom, for an F statistic.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub df2: Option<Figure>,
+    /// Two-sided. For a multi-select, the smallest after correction.
+    pub p_value: Figure,
+    /// Whether `p_value` is under 0.05.
+    pub significant: bool,
+    /// How large the difference is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effect: Option<Effect>,
+    /// With two groups, the first mean less the second.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub difference: Option<Difference>,
+    /// When not significant: the smallest difference that the sample would find four times in five.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detectable_difference: Option<Figure>,
+    /// The groups that were compared.
+    pub groups: Vec<TestedGroup>,
+    /// With more than two groups, each pair of means under Holm's correction.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pairs: Vec<Pair>,
+    /// For a multi-select, each option under Holm's correction.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub options: Vec<TestedOption>,
+    /// Groups that the test leaves out to protect small ones.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hidden_groups: Vec<String>,
+}
+
+/// The size of a difference, on a scale that does not depend on the question.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Effect {
+    /// `hedges_g`, `eta_squared` or `cramers_v`.
+    pub name: &'static str,
+    /// Its value.
+    pub value: Figure,
+}
+
+/// The difference between two means.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Difference {
+    /// The first group's mean less the second's.
+    pub value: Figure,
+    /// Its 95% interval.
+    #[serde(flatten)]
+    pub interval: Interval<Figure>,
+}
+
+/// One group in a test.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct TestedGroup {
+    /// The group.
+    pub label: String,
+    /// How many of them answered.
+    pub n: u64,
+    /// Their mean; for an NPS question, their NPS.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mean: Option<Figure>,
+    /// The 95% interval of the mean.
+    #[serde(flatten)]
+    pub interval: Option<Interval<Figure>>,
+}
+
+/// Two groups, tested against each other.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Pair {
+    /// The first group.
+    pub a: String,
+    /// The second group.
+    pub b: String,
+    /// Corrected for the number of pairs.
+    pub p_value: Figure,
+}
+
+/// One option of a multi-select, tested between the groups.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct TestedOption {
+    /// The option.
+    pub label: String,
+    /// Corrected for the number of options.
+    pub p_value: Figure,
+    /// Whether `p_value` is under 0.05.
+    pub significant: bool,
+}
+
+impl TestSignificance {
+    /// Tests `question` between all groups of `split_by`, by the test that suits it.
+    pub fn new(question: &str, split_by: &str) -> Self {
+        Self { question: question.to_owned(), split_by: split_by.to_owned(), ..Self::default() }
+    }
+
+    fn split(&self, sample: &Sample<'_>) -> Result<Split> {
+        let mut split = sample.split("split_by", &self.split_by)?;
+        if let Some(names) = &self.groups {
+            split = sample.only_groups(split, "groups", names)?;
+        }
+        if !split.overlaps() {
+            return Ok(split);
+        }
+        let problem = format!(
+            "People could tick several options of {}, so its groups overlap. Name one option in groups, to \
+             compare those who ticked it with those who did not",
+            quoted(&split.code)
+        );
+        Err(Error::argument("groups", problem).with_nearest(split.labels().take(6)))
+    }
+}
+
+impl Request for TestSignificance {
+    type Figures = Significance;
+
+    fn run(&self, sample: &Sample<'_>) -> Result<Finding<Significance>> {
+        let subject = sample.survey().question("question", &self.question, Kinds::CLOSED)?;
+        let split = self.split(sample)?;
+        let mut sample = sample.clone();
+        if let Some(method) =
+            self.method.filter(|method| sample.is_weighted() && !method.takes_weights())
+        {
+            sample.note(format!(
+                "{} takes no weights, so this is unweighted. Leave out method for a weighted test.",
+                method.title()
+            ));
+            sample = sample.unweighted();
+        }
+        match (self.method, self.method.and_then(Method::table_test)) {
+            (_, Some(test)) => tables::compare(&sample, subject, &split, Some(test)),
+            (method, None) if Kinds::NUMERIC.has(&subject) => {
+                means::compare(&sample, subject, &split, method)
+            }
+            (None, None) => tables::compare(&sample, subject, &split, None),
+            (Some(_), None) => {
+                let problem =
+                    format!("{} has no mean to compare. Leave out method", quoted(&subject.code));
+                Err(Error::argument("method", problem).with_nearest([
+                    "chi_square",
+                    "fisher_exact",
+                    "rao_scott",
+                ]))
+            }
+        }
+    }
+
+    fn example(survey: &Snapshot) -> Option<Value> {
+        GetCrosstab::example(survey)
+    }
+}
+
+impl Significance {
+    fn new(
+        method: Method,
+        test: TestResult,
+        groups: Vec<TestedGroup>,
+        hidden_groups: Vec<String>,
+    ) -> Self {
+        Self {
+            method,
+            statistic: test.statistic.map(Figure),
+            df: test.df.map(Figure),
+            df2: test.df2.map(Figure),
+            p_value: Figure(test.p_value),
+            significant: test.is_significant(),
+            effect: None,
+            difference: None,
+            detectable_difference: None,
+            groups,
+            pairs: Vec::new(),
+            options: Vec::new(),
+            hidden_groups,
+        }
+    }
+
+    /// `seen` describes the figures, and `unit` follows the detectable difference.
+    fn summary(&self, question: &str, split: &Split, seen: Option<String>, unit: &str) -> String {
+        let (question, split_by) = (prose::name(question), prose::name(&split.code));
+        let test = format!("{}, {}", self.method.title(), prose::p_value(self.p_value.0));
+        let seen = seen.map(|seen| format!(" {seen}.")).unwrap_or_default();
+        if self.significant {
+            return format!("The difference in {question} by {split_by} is real ({test}).{seen}");
+        }
+        let missed = self
+            .detectable_difference
+            .map(|size| format!(" A difference under {size}{unit} could have been missed."));
+        format!(
+            "This sample cannot tell whether {question} differs by {split_by} ({test}).{seen}{}",
+            missed.unwrap_or_default()
+        )
+    }
+}
+
+fn ensure_two_groups<T>(groups: &Groups<T>, split: &Split) -> Result<()> {
+    let split_by = quoted(&split.code);
+    match (groups.shown.len(), groups.hidden.is_empty()) {
+        (2.., _) => Ok(()),
+        (_, true) => Err(Error::cannot_compute(format_args!(
+            "Fewer than two groups of {split_by} have answers here, so there is nothing to compare. Name more \
+             groups, drop a condition, or use test_against_target for one group"
+        ))),
+        (_, false) => Err(Error::new(
+            ErrorCode::GroupTooSmall,
+            format_args!(
+                "Fewer than two groups of {split_by} are large enough to test, as these are hidden: {}. Drop a \
+                 condition, or split by a question with larger groups",
+                prose::list(&groups.hidden)
+            ),
+        )),
+    }
+}
+
+impl Present for Significance {
+    fn tables(&self) -> Vec<Table> {
+        let effect = self.effect.map(|effect| format!("{} {}", effect.name, effect.value));
+        let test =
+            row![self.method.title(), self.statistic, self.df, self.df2, self.p_value, effect];
+        let group = |group: &TestedGroup| row![&group.label, group.n, group.mean, group.interval];
+        let option =
+            |option: &TestedOption| row![&option.label, option.p_value, option.significant];
+        vec![
+            Table::new(["Test", "Statistic", "df", "df2", "p", "Effect"], [test]),
+            Table::new(["Group", "People", "Mean", "95% interval"], self.groups.iter().map(group)),
+            Table::new(
+                ["Group", "Against", "p (Holm)"],
+                self.pairs.iter().map(|pair| row![&pair.a, &pair.b, pair.p_value]),
+            ),
+            Table::new(["Option", "p (Holm)", "Real"], self.options.iter().map(option)),
+        ]
+    }
+
+    fn chart(&self) -> Option<Chart> {
+        let mark = |group: &TestedGroup| {
+            Some(Mark::new(&group.label, Some(group.mean?)).within(group.interval))
+        };
+        Some(Chart::Bars {
+            unit: "mean".to_owned(),
+            marks: self.groups.iter().map(mark).collect::<Option<_>>()?,
+        })
+    }
+}

@@ -1,0 +1,120 @@
+//! Tests between the answers that groups chose.
+
+use domain::Kind;
+use stats::{Degenerate, SIGNIFICANCE_LEVEL, Tally, TestResult};
+
+use super::{Effect, Significance, TestedGroup, TestedOption, ensure_two_groups};
+use crate::{
+    Result, Sample,
+    analyses::get_crosstab::widest_gap,
+    engine::{Contingency, Group, SharesByGroup, Split, Subject, TableTest},
+    report::{Figure, Finding},
+};
+
+/// The test of one table, which is the `option`th of a multi-select.
+struct Outcome<'a> {
+    option: usize,
+    table: &'a Contingency,
+    test: TableTest,
+    result: TestResult,
+}
+
+pub(super) fn compare(
+    sample: &Sample<'_>,
+    subject: Subject<'_>,
+    split: &Split,
+    requested: Option<TableTest>,
+) -> Result<Finding<Significance>> {
+    let (shares, tables) = sample.contingencies(subject, split)?;
+    ensure_two_groups(&shares.groups, split)?;
+    let outcomes = test_each(sample, &tables, requested)?;
+    let corrected =
+        stats::holm(&outcomes.iter().map(|outcome| outcome.result.p_value).collect::<Vec<_>>());
+    let by_p_value = |a: &(&Outcome<'_>, f64), b: &(&Outcome<'_>, f64)| {
+        a.0.result.p_value.total_cmp(&b.0.result.p_value)
+    };
+    let (clearest, p_value) = outcomes
+        .iter()
+        .zip(corrected.iter().copied())
+        .min_by(by_p_value)
+        .ok_or(Degenerate::NoVariance)?;
+
+    let group = |group: &Group<_>| TestedGroup {
+        label: group.label.clone(),
+        n: group.tally.n,
+        mean: None,
+        interval: None,
+    };
+    let groups = shares.groups.shown.iter().map(group).collect();
+    let test = TestResult { p_value, ..clearest.result };
+    let mut result =
+        Significance::new(clearest.test.into(), test, groups, shares.groups.hidden.clone());
+    result.effect = clearest
+        .table
+        .cramers_v()
+        .ok()
+        .map(|value| Effect { name: "cramers_v", value: Figure(value) });
+    let tested_option = |(outcome, &p_value): (&Outcome<'_>, &f64)| {
+        let label = outcome.table.option.clone()?;
+        Some(TestedOption {
+            label,
+            p_value: Figure(p_value),
+            significant: p_value < SIGNIFICANCE_LEVEL,
+        })
+    };
+    result.options = outcomes.iter().zip(&corrected).filter_map(tested_option).collect();
+
+    let options = if subject.kind == Kind::Multi {
+        clearest.option..clearest.option + 1
+    } else {
+        0..shares.labels.len()
+    };
+    if !result.significant {
+        result.detectable_difference = detectable_points(&shares, options.clone());
+    }
+    let seen = widest_gap(&shares, options).map(|gap| format!("The clearest gap is on {gap}"));
+    let summary = result.summary(&subject.code, split, seen, " percentage points");
+    Ok(sample.finding(summary, shares.groups.base, result))
+}
+
+/// An option that everybody or nobody ticked cannot be tested, and is passed over.
+fn test_each<'a>(
+    sample: &Sample<'_>,
+    tables: &'a [Contingency],
+    requested: Option<TableTest>,
+) -> Result<Vec<Outcome<'a>>> {
+    let mut outcomes = Vec::new();
+    for (option, table) in tables.iter().enumerate() {
+        let test = requested.unwrap_or_else(|| table.suitable_test(sample.is_weighted()));
+        match table.test(test) {
+            Ok((result, simulations)) => {
+                if let Some(simulations) = simulations {
+                    sample.note(format!("An exact p-value would take too long; it is estimated from {simulations} simulated tables."));
+                }
+                outcomes.push(Outcome { option, table, test, result });
+            }
+            Err(cause) if tables.len() == 1 => return Err(cause.into()),
+            Err(_) => {}
+        }
+    }
+    Ok(outcomes)
+}
+
+/// Between the two smallest groups, on the option whose share is nearest to a half.
+fn detectable_points(
+    shares: &SharesByGroup,
+    options: impl Iterator<Item = usize>,
+) -> Option<Figure> {
+    let groups = &shares.groups.shown;
+    let share_of = |option: usize| {
+        let chose = groups.iter().map(|group| group.figures[option]).sum::<Option<Tally>>()?;
+        chose.share_of(groups.iter().map(|group| group.tally).sum())
+    };
+    let share =
+        options.filter_map(share_of).min_by(|a, b| (a - 0.5).abs().total_cmp(&(b - 0.5).abs()));
+    let mut sizes: Vec<f64> = groups.iter().map(|group| group.tally.effective_n()).collect();
+    sizes.sort_by(f64::total_cmp);
+    let difference =
+        stats::detectable_share_difference(share.unwrap_or(0.5), *sizes.first()?, *sizes.get(1)?);
+    difference.ok().map(|difference| Figure(100.0 * difference))
+}

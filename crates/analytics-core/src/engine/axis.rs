@@ -1,0 +1,145 @@
+//! A question as labelled categories: one dimension of a table, a filter or a privacy grid.
+
+use std::sync::Arc;
+
+use domain::{Codes, Column, Field, Kind, Question, RowSet};
+
+use super::{Snapshot, partition::Partition, snapshot::misfit};
+use crate::{Result, calendar::Unit};
+
+/// The category of an option's axis for those who ticked it.
+pub(super) const TICKED: usize = 1;
+/// The category of an option's axis for those who gave an answer that counts, but not this one.
+pub(super) const NOT_TICKED: usize = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum AxisKey {
+    /// A question's options, a number's bands, a date's periods or a ranking's first choices.
+    Question(usize),
+    /// One option of a multi-select, as a yes/no question of its own.
+    Option(usize, usize),
+    /// When people responded.
+    Time(Unit),
+}
+
+pub(super) struct Axis {
+    pub(super) key: AxisKey,
+    pub(super) partition: Arc<Partition>,
+    /// One for each category of the partition.
+    pub(super) categories: Vec<Category>,
+    pub(super) is_background: bool,
+}
+
+pub(super) struct Category {
+    pub(super) label: String,
+    /// False for no answer and for "don't know", which are never a row or a column of a result.
+    pub(super) counts: bool,
+}
+
+impl Category {
+    fn new(label: impl Into<String>, counts: bool) -> Self {
+        Self { label: label.into(), counts }
+    }
+}
+
+impl Axis {
+    pub(super) fn heap_bytes(&self) -> usize {
+        self.partition.heap_bytes()
+    }
+}
+
+impl Snapshot {
+    pub(super) fn axis(&self, key: AxisKey) -> Result<Arc<Axis>> {
+        self.axes.get(key, || {
+            let questions = self.questionnaire().questions();
+            let ((answers, partition), is_background) = match key {
+                AxisKey::Question(index) => {
+                    (self.sort_answers(index)?, questions[index].is_background)
+                }
+                AxisKey::Option(index, choice) => {
+                    (self.sort_ticks(index, choice)?, questions[index].is_background)
+                }
+                AxisKey::Time(unit) => (self.sort_days(None, Some(unit))?, true),
+            };
+            let categories =
+                [Category::new("no answer", false)].into_iter().chain(answers).collect();
+            Ok(Axis { key, partition: Arc::new(partition), categories, is_background })
+        })
+    }
+
+    fn sort_answers(&self, index: usize) -> Result<(Vec<Category>, Partition)> {
+        let (question, field) = (&self.questionnaire().questions()[index], Field::Answer(index));
+        if question.kind == Kind::Date {
+            return self.sort_days(Some(index), None);
+        }
+        let (column, size) = (self.column(field)?, question.choices.len() + 1);
+        match &*column {
+            Column::Coded(_) => Ok((choices_of(question), Partition::of_column(column, size))),
+            Column::Ranks(ranks) => {
+                let firsts: Vec<RowSet> =
+                    (0..ranks.len()).map(|choice| column.chose(choice)).collect();
+                let codes = overlay(Codes::collect(0, (0..self.rows()).map(|_| 0)), &firsts, 1);
+                Ok((choices_of(question), Partition::new(codes, size)))
+            }
+            Column::Numbers(numbers) => {
+                let (dictionary, bands) = (self.dictionary(index)?, self.bands(index)?);
+                let labels = bands.labels();
+                let category = |&value: &f64| if value.is_nan() { 0 } else { bands.of(value) + 1 };
+                let banded = dictionary
+                    .partition
+                    .codes()
+                    .recode(&dictionary.values.iter().map(category).collect::<Vec<_>>());
+                let partition = Partition::new(
+                    overlay(banded, &numbers.instead, labels.len() + 1),
+                    labels.len() + size,
+                );
+                let bands = labels.into_iter().map(|label| Category::new(label, true));
+                Ok((bands.chain(choices_of(question)).collect(), partition))
+            }
+            _ => Err(misfit(field)),
+        }
+    }
+
+    fn sort_ticks(&self, index: usize, choice: usize) -> Result<(Vec<Category>, Partition)> {
+        let label = &self.questionnaire().questions()[index].choices[choice].label;
+        let (standing, ticked) =
+            (self.standing(index)?, self.column(Field::Answer(index))?.chose(choice));
+        let mut categories =
+            vec![Category::new(label, true), Category::new(format!("not {label}"), true)];
+        let mut bitmaps = vec![!&*standing.answered, ticked.clone(), &*standing.counted - &ticked];
+        if standing.answered != standing.counted {
+            categories.push(Category::new("don't know", false));
+            bitmaps.push(&*standing.answered - &standing.counted - &ticked);
+        }
+        Ok((categories, Partition::of_bitmaps(bitmaps.into_iter().map(Arc::new).collect())))
+    }
+
+    fn sort_days(
+        &self,
+        question: Option<usize>,
+        unit: Option<Unit>,
+    ) -> Result<(Vec<Category>, Partition)> {
+        let days = self.days(question)?;
+        let (periods, partition) = days.periods(unit.unwrap_or_else(|| days.natural_unit()));
+        Ok((
+            periods.into_iter().map(|period| Category::new(period.label(), true)).collect(),
+            partition,
+        ))
+    }
+}
+
+fn choices_of(question: &Question) -> Vec<Category> {
+    question.choices.iter().map(|choice| Category::new(&choice.label, !choice.missing)).collect()
+}
+
+/// `codes`, with the members of each set given a code of their own from `first_code` up.
+fn overlay(codes: Codes, sets: &[RowSet], first_code: usize) -> Codes {
+    if sets.is_empty() {
+        return codes;
+    }
+    let mut plain: Vec<u32> = codes.iter().map(|code| code as u32).collect();
+    for (set, code) in sets.iter().zip(first_code as u32..) {
+        set.iter().for_each(|row| plain[row] = code);
+    }
+    Codes::collect(first_code + sets.len() - 1, plain.into_iter().map(|code| code as usize))
+}

@@ -1,0 +1,126 @@
+//! The bands in which a number enters a split, a count or a filter.
+
+use std::ops::RangeInclusive;
+
+use super::{Snapshot, dictionary::Dictionary};
+use crate::Result;
+
+const MOST_BANDS: u64 = 6;
+
+/// Each edge starts a band, and what lies below the first edge is a band too.
+pub(super) struct Bands {
+    edges: Vec<f64>,
+    /// Whole numbers let a band end at the number before the next edge.
+    is_whole: bool,
+}
+
+impl Snapshot {
+    /// The owner's bands, or else round edges near the quantiles. Edges lie between answers and
+    /// not at the ends, so they give away no minimum or maximum.
+    pub(super) fn bands(&self, question: usize) -> Result<Bands> {
+        let dictionary = self.dictionary(question)?;
+        let edges = match &self.questionnaire().questions()[question].bands {
+            Some(edges) => edges.clone(),
+            None => self.round_edges(&dictionary),
+        };
+        let is_whole = dictionary.is_whole() && edges.iter().all(|edge| edge.fract() == 0.0);
+        Ok(Bands { edges, is_whole })
+    }
+
+    fn round_edges(&self, dictionary: &Dictionary) -> Vec<f64> {
+        let values = &dictionary.values[1..];
+        let tallies = self.tally(&self.everyone, &[&dictionary.partition], None);
+        let running = tallies[1..].iter().scan(0, |people, tally| {
+            *people += tally.n;
+            Some(*people)
+        });
+        let up_to: Vec<u64> = running.collect();
+        let people = up_to.last().copied().unwrap_or(0);
+        let bands = (people / (2 * self.min_group)).clamp(1, MOST_BANDS);
+        let quantile = |band: f64| {
+            up_to.partition_point(|&n| (n as f64) < people as f64 * band / bands as f64)
+        };
+        let edge = |band: u64| {
+            let (low, high) = (quantile(band as f64 - 0.4), quantile(band as f64 + 0.4));
+            // Where one value fills the whole stretch, the edge goes just below it, or else above.
+            let (low, high) = if low < high { (low, high) } else { (low.max(1) - 1, low.max(1)) };
+            Some(roundest_between(values[low], *values.get(high)?))
+        };
+        let mut edges: Vec<f64> = (1..bands).filter_map(edge).collect();
+        edges.sort_by(f64::total_cmp);
+        edges.dedup();
+        edges
+    }
+}
+
+/// The number with the fewest digits that is above `low` and at most `high`.
+fn roundest_between(low: f64, high: f64) -> f64 {
+    let largest = low.abs().max(high.abs()).log10().ceil() as i32;
+    let steps =
+        (largest - 15..=largest).rev().flat_map(|power| [(10.0, power - 1), (5.0, power - 1)]);
+    // Reading the digits back gives 0.3 where multiplying would give 0.30000000000000004.
+    let multiple = |(step, power): (f64, i32)| {
+        let digits = (high / (step * 10_f64.powi(power))).floor() * step;
+        format!("{digits}e{power}").parse::<f64>().ok()
+    };
+    steps.filter_map(multiple).find(|&edge| low < edge && edge <= high).unwrap_or(high) + 0.0
+}
+
+impl Bands {
+    /// The band of a number, from 0.
+    pub(super) fn of(&self, number: f64) -> usize {
+        self.edges.partition_point(|&edge| edge <= number)
+    }
+
+    pub(super) fn labels(&self) -> Vec<String> {
+        let label = |band: usize| match (
+            band.checked_sub(1).map(|b| self.edges[b]),
+            self.edges.get(band),
+        ) {
+            (None, None) => "any number".to_owned(),
+            (None, Some(end)) => format!("under {end}"),
+            (Some(start), None) => format!("{start} or more"),
+            (Some(start), Some(end)) if !self.is_whole => format!("{start} to under {end}"),
+            (Some(start), Some(end)) if end - start == 1.0 => start.to_string(),
+            (Some(start), Some(end)) => format!("{start} to {}", end - 1.0),
+        };
+        (0..=self.edges.len()).map(label).collect()
+    }
+
+    /// The values that a filter's `min` may take.
+    pub(super) fn starts(&self) -> Vec<f64> {
+        self.edges.clone()
+    }
+
+    /// The values that a filter's `max` may take. It is inclusive, so only whole numbers have any.
+    pub(super) fn ends(&self) -> Vec<f64> {
+        self.edges.iter().filter(|_| self.is_whole).map(|edge| edge - 1.0).collect()
+    }
+
+    /// The bands that a range covers, when it starts and ends at their edges.
+    pub(super) fn covered_by(&self, range: &RangeInclusive<f64>) -> RangeInclusive<usize> {
+        self.of(*range.start())..=self.of(*range.end())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn edges_are_as_round_as_the_gap_allows() {
+        let gaps = [
+            (17.0, 23.0),
+            (21.0, 27.0),
+            (21.0, 24.0),
+            (0.21, 0.34),
+            (-7.0, 3.0),
+            (-38.0, -33.0),
+            (3.0, 4.0),
+        ];
+        assert_eq!(
+            gaps.map(|(low, high)| roundest_between(low, high)),
+            [20.0, 25.0, 24.0, 0.3, 0.0, -35.0, 4.0]
+        );
+    }
+}

@@ -1,0 +1,99 @@
+//! Numbers as codes into their sorted distinct values, so that they are tallied like any rating.
+
+use std::sync::Arc;
+
+use domain::{Codes, Column, Field};
+use rayon::slice::ParallelSliceMut;
+
+use super::{Snapshot, partition::Partition, snapshot::misfit};
+use crate::Result;
+
+/// Whole numbers that span less than this are coded through a table, without sorting.
+const TABLE_SPAN: f64 = 65_536.0;
+
+pub(super) struct Dictionary {
+    pub(super) partition: Arc<Partition>,
+    /// What each code stands for, ascending after the NaN of code 0.
+    pub(super) values: Arc<[f64]>,
+}
+
+impl Dictionary {
+    /// NaN stands for no number.
+    pub(super) fn of(numbers: &[f64]) -> Self {
+        let (values, codes) = encode(numbers);
+        Self { partition: Arc::new(Partition::new(codes, values.len())), values: values.into() }
+    }
+
+    pub(super) fn is_whole(&self) -> bool {
+        self.values[1..].iter().all(|value| value.fract() == 0.0)
+    }
+
+    pub(super) fn heap_bytes(&self) -> usize {
+        self.partition.heap_bytes() + size_of_val(&*self.values)
+    }
+}
+
+fn encode(numbers: &[f64]) -> (Vec<f64>, Codes) {
+    let given = numbers.iter().copied().filter(|number| !number.is_nan());
+    let (least, most) = given.clone().fold((f64::MAX, f64::MIN), |(a, b), x| (a.min(x), b.max(x)));
+    let mut values = vec![f64::NAN];
+    if most - least < TABLE_SPAN && given.clone().all(|number| number == number as i64 as f64) {
+        let slot = |number: f64| if number.is_nan() { 0 } else { (number - least) as usize + 1 };
+        let mut code_of = vec![0; slot(most.max(least)) + 1];
+        given.for_each(|number| code_of[slot(number)] = 1);
+        for (slot, code) in code_of.iter_mut().enumerate().filter(|(_, code)| **code == 1) {
+            *code = values.len();
+            values.push(least + (slot - 1) as f64);
+        }
+        let codes = Codes::collect(values.len() - 1, numbers.iter().map(|&x| code_of[slot(x)]));
+        return (values, codes);
+    }
+    let mut sorted: Vec<(f64, usize)> =
+        numbers.iter().copied().zip(0..).filter(|(x, _)| !x.is_nan()).collect();
+    sorted.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let mut code_of_row = vec![0_u32; numbers.len()];
+    for (number, row) in sorted {
+        if values.last() != Some(&number) {
+            values.push(number);
+        }
+        code_of_row[row] = values.len() as u32 - 1;
+    }
+    let codes = Codes::collect(values.len() - 1, code_of_row.into_iter().map(|code| code as usize));
+    (values, codes)
+}
+
+impl Snapshot {
+    /// The answers to the number question with this index.
+    pub(super) fn dictionary(&self, question: usize) -> Result<Arc<Dictionary>> {
+        let field = Field::Answer(question);
+        self.dictionaries.get(question, || match &*self.column(field)? {
+            Column::Numbers(numbers) => Ok(Dictionary::of(&numbers.values)),
+            _ => Err(misfit(field)),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_number_is_found_again_under_its_code() {
+        let mut random = fastrand::Rng::with_seed(4);
+        for (rows, scale) in [(0, 1.0), (1, 1.0), (500, 1.0), (500, 0.25), (500, 1e9)] {
+            let mut draw = |_| {
+                if random.u8(..5) == 0 {
+                    f64::NAN
+                } else {
+                    f64::from(random.i16(-300..300)) * scale
+                }
+            };
+            let numbers: Vec<f64> = (0..rows).map(&mut draw).collect();
+            let (values, codes) = encode(&numbers);
+            assert!(values[1..].is_sorted_by(|a, b| a < b));
+            for (number, code) in numbers.iter().zip(codes.iter()) {
+                assert!(values[code] == *number || (code == 0 && number.is_nan()));
+            }
+        }
+    }
+}

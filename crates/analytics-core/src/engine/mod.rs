@@ -1,0 +1,36 @@
+//! Columns, filters, weights and the small-group rules.
+//!
+//! Analyses see only what is exported here. They get a [`Sample`], which exists only for a
+//! permitted filter, and ask it for tallies and moments, which come with small groups already
+//! withheld. Nothing that holds a row, or an unchecked count, is visible outside this module.
+
+mod association;
+mod axis;
+mod bands;
+mod contingency;
+mod dictionary;
+mod disclosure;
+mod filter;
+mod funnel;
+mod kernels;
+mod measure;
+mod memo;
+mod partition;
+mod periods;
+mod privacy;
+mod sample;
+mod scores;
+mod shares;
+mod snapshot;
+mod split;
+mod standing;
+mod subject;
+
+pub(crate) use contingency::{Contingency, TableTest};
+pub(crate) use funnel::{Funnel, Step};
+pub(crate) use measure::{Measure, nps_score};
+pub use sample::{Sample, Scope};
+pub(crate) use shares::{Shares, SharesByGroup};
+pub use snapshot::Snapshot;
+pub(crate) use split::{Group, Groups, Split};
+pub(crate) use subject::{Kinds, Subject};

@@ -1,0 +1,177 @@
+//! Everybody sorted into categories, and the tallies of several such sortings crossed.
+
+use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
+
+use domain::{Codes, Column, RowSet};
+use stats::Tally;
+
+use super::{Snapshot, kernels};
+
+/// Up to this many categories each get a bitmap. Beyond it they would outweigh the codes.
+const MOST_BITMAPS: usize = 18;
+/// Up to this many cells, counting bitmaps beats one pass over the codes.
+const MOST_BITMAP_CELLS: usize = 1_024;
+/// The largest table that is tallied with a place for every cell.
+pub(super) const MOST_DENSE_CELLS: usize = 1 << 18;
+
+/// Each row is in exactly one category. Category 0 is those without an answer.
+pub(super) struct Partition {
+    size: usize,
+    codes: Coding,
+    /// One a category, or none at all.
+    bitmaps: Vec<Arc<RowSet>>,
+}
+
+enum Coding {
+    /// A [`Column::Coded`] that the snapshot holds anyway.
+    Shared(Arc<Column>),
+    Own(Codes),
+    /// The bitmaps are all that is kept.
+    Implied,
+}
+
+impl Partition {
+    /// `size` is one more than the largest possible code.
+    pub(super) fn new(codes: Codes, size: usize) -> Self {
+        Self::indexed(Coding::Own(codes), size)
+    }
+
+    pub(super) fn of_column(column: Arc<Column>, size: usize) -> Self {
+        Self::indexed(Coding::Shared(column), size)
+    }
+
+    /// For a single pass, which bitmaps would not repay.
+    pub(super) fn unindexed(column: Arc<Column>, size: usize) -> Self {
+        Self { size, codes: Coding::Shared(column), bitmaps: Vec::new() }
+    }
+
+    pub(super) fn of_bitmaps(bitmaps: Vec<Arc<RowSet>>) -> Self {
+        Self { size: bitmaps.len(), codes: Coding::Implied, bitmaps }
+    }
+
+    fn indexed(codes: Coding, size: usize) -> Self {
+        let mut partition = Self { size, codes, bitmaps: Vec::new() };
+        if size <= MOST_BITMAPS {
+            let codes = partition.codes();
+            partition.bitmaps =
+                (0..size).map(|code| Arc::new(codes.rows_in(code..=code))).collect();
+        }
+        partition
+    }
+
+    pub(super) fn size(&self) -> usize {
+        self.size
+    }
+
+    pub(super) fn codes(&self) -> Cow<'_, Codes> {
+        match &self.codes {
+            Coding::Own(codes) => Cow::Borrowed(codes),
+            Coding::Shared(column) => match &**column {
+                Column::Coded(codes) => Cow::Borrowed(codes),
+                _ => Cow::Owned(Codes::default()),
+            },
+            Coding::Implied => {
+                let mut codes = vec![0; self.bitmaps.first().map_or(0, |bitmap| bitmap.rows())];
+                for (bitmap, code) in self.bitmaps.iter().zip(0..).skip(1) {
+                    bitmap.iter().for_each(|row| codes[row] = code);
+                }
+                Cow::Owned(Codes::Byte(codes))
+            }
+        }
+    }
+
+    /// The rows in any category for which `is_taken` holds.
+    pub(super) fn rows_where(&self, is_taken: impl Fn(usize) -> bool) -> RowSet {
+        /// Each run of categories costs a vector pass; past this many, one scalar pass is quicker.
+        const MOST_RUNS: usize = 16;
+
+        let taken: Vec<usize> = (0..self.size).filter(|&category| is_taken(category)).collect();
+        if let Some(first) = self.bitmaps.first() {
+            return RowSet::union(
+                first.rows(),
+                taken.iter().map(|&category| &*self.bitmaps[category]),
+            );
+        }
+        let codes = self.codes();
+        let runs: Vec<&[usize]> = taken.chunk_by(|a, b| a + 1 == *b).collect();
+        if runs.len() > MOST_RUNS {
+            return RowSet::from_fn(codes.rows(), |row| is_taken(codes.get(row)));
+        }
+        let rows_of = |run: &[usize]| codes.rows_in(run[0]..=run[run.len() - 1]);
+        runs.into_iter().fold(RowSet::none(codes.rows()), |rows, run| rows | &rows_of(run))
+    }
+
+    pub(super) fn heap_bytes(&self) -> usize {
+        let codes = if let Coding::Own(codes) = &self.codes { codes.heap_bytes() } else { 0 };
+        codes + self.bitmaps.iter().map(|bitmap| bitmap.heap_bytes()).sum::<usize>()
+    }
+}
+
+/// The number of cells in the table that crosses `partitions`.
+pub(super) fn cells_in(partitions: &[&Partition]) -> usize {
+    partitions.iter().fold(1, |cells, partition| cells.saturating_mul(partition.size))
+}
+
+impl Snapshot {
+    /// The members of `mask` in each cell of a table, whose last partition varies fastest.
+    pub(super) fn tally(
+        &self,
+        mask: &RowSet,
+        partitions: &[&Partition],
+        weights: Option<&[f64]>,
+    ) -> Vec<Tally> {
+        let has_bitmaps = partitions.iter().all(|partition| !partition.bitmaps.is_empty());
+        if weights.is_none() && has_bitmaps && cells_in(partitions) <= MOST_BITMAP_CELLS {
+            return self.count(mask, partitions).into_iter().map(Tally::unweighted).collect();
+        }
+        let codes: Vec<_> = partitions.iter().map(|partition| partition.codes()).collect();
+        let axes: Vec<_> =
+            codes.iter().zip(partitions).map(|(codes, p)| (&**codes, p.size)).collect();
+        kernels::weigh(self.level, mask, &axes, weights)
+    }
+
+    fn count(&self, mask: &RowSet, partitions: &[&Partition]) -> Vec<u64> {
+        fn bitmaps(partition: &Partition) -> Vec<&RowSet> {
+            partition.bitmaps.iter().map(Arc::as_ref).collect()
+        }
+        match partitions {
+            [] => kernels::count_each(self.level, mask, &[mask]),
+            [only] => kernels::count_each(self.level, mask, &bitmaps(only)),
+            [down, across] => {
+                kernels::count_pairs(self.level, mask, &bitmaps(down), &bitmaps(across))
+            }
+            [first, rest @ ..] => {
+                first.bitmaps.iter().flat_map(|set| self.count(&(mask & set), rest)).collect()
+            }
+        }
+    }
+
+    /// Like [`Snapshot::tally`] for a table of any size, as the cells that hold somebody.
+    pub(super) fn occupied_cells(
+        &self,
+        mask: &RowSet,
+        partitions: &[&Partition],
+        weights: Option<&[f64]>,
+    ) -> Vec<(Vec<usize>, Tally)> {
+        if cells_in(partitions) > MOST_DENSE_CELLS {
+            let codes: Vec<_> = partitions.iter().map(|partition| partition.codes()).collect();
+            let mut cells: BTreeMap<Vec<usize>, Tally> = BTreeMap::new();
+            for row in mask.iter() {
+                let categories = codes.iter().map(|codes| codes.get(row)).collect();
+                *cells.entry(categories).or_default() +=
+                    Tally::one(weights.map_or(1.0, |w| w[row]));
+            }
+            return cells.into_iter().collect();
+        }
+        let categories_of = |cell: usize| {
+            let category =
+                |axis: usize| cell / cells_in(&partitions[axis + 1..]) % partitions[axis].size;
+            (0..partitions.len()).map(category).collect()
+        };
+        let cells = self.tally(mask, partitions, weights).into_iter().enumerate();
+        cells
+            .filter(|(_, tally)| !tally.is_empty())
+            .map(|(cell, tally)| (categories_of(cell), tally))
+            .collect()
+    }
+}

@@ -1,0 +1,122 @@
+//! Dates and response times, sorted into calendar periods.
+
+use std::sync::Arc;
+
+use domain::{Column, Field, Times};
+use jiff::{SignedDuration, Timestamp, civil::Date, tz::TimeZone};
+
+use super::{Snapshot, dictionary::Dictionary, partition::Partition, snapshot::misfit};
+use crate::{
+    Error, Result,
+    calendar::{Period, Unit},
+};
+
+const DAY_SECONDS: i64 = 86_400;
+const EPOCH: Date = Date::constant(1970, 1, 1);
+
+/// Each row's local day, as days since 1970.
+pub(super) struct Days(Dictionary);
+
+impl Days {
+    fn of(seconds: &[i64], zone: &TimeZone) -> Self {
+        let offsets = Offsets::of(seconds, zone);
+        let day = |&second: &i64| match Timestamp::from_second(second) {
+            Ok(_) => (second + offsets.at(second)).div_euclid(DAY_SECONDS) as f64,
+            Err(_) => f64::NAN,
+        };
+        Self(Dictionary::of(&seconds.iter().map(day).collect::<Vec<_>>()))
+    }
+
+    fn dates(&self) -> impl DoubleEndedIterator<Item = Date> {
+        self.0.values[1..]
+            .iter()
+            .map(|&day| EPOCH.saturating_add(SignedDuration::from_hours(day as i64 * 24)))
+    }
+
+    /// The unit that gives a readable number of periods.
+    pub(super) fn natural_unit(&self) -> Unit {
+        match self.0.values[1..] {
+            [first, .., last] if last - first > 3.0 * 365.0 => Unit::Year,
+            [first, .., last] if last - first > 120.0 => Unit::Month,
+            [first, .., last] if last - first > 21.0 => Unit::Week,
+            _ => Unit::Day,
+        }
+    }
+
+    /// The periods in which anybody falls, earliest first. They are categories 1 and up.
+    pub(super) fn periods(&self, unit: Unit) -> (Vec<Period>, Partition) {
+        let (mut periods, mut category_of_day) = (Vec::new(), vec![0]);
+        for period in self.dates().map(|date| Period::containing(date, unit)) {
+            if periods.last() != Some(&period) {
+                periods.push(period);
+            }
+            category_of_day.push(periods.len());
+        }
+        let partition =
+            Partition::new(self.0.partition.codes().recode(&category_of_day), periods.len() + 1);
+        (periods, partition)
+    }
+
+    pub(super) fn heap_bytes(&self) -> usize {
+        self.0.heap_bytes()
+    }
+}
+
+/// A zone's offsets over the span of a column, so that no row needs a look-up in the zone itself.
+struct Offsets(Vec<(i64, i64)>);
+
+impl Offsets {
+    fn of(seconds: &[i64], zone: &TimeZone) -> Self {
+        let moments = seconds.iter().filter_map(|&second| Timestamp::from_second(second).ok());
+        let (first, last) =
+            moments.fold((Timestamp::MAX, Timestamp::MIN), |(a, b), t| (a.min(t), b.max(t)));
+        let changes = zone.following(first).take_while(|change| change.timestamp() <= last);
+        let changes = changes
+            .map(|change| (change.timestamp().as_second(), change.offset().seconds().into()));
+        Self(
+            [(i64::MIN, zone.to_offset(first).seconds().into())]
+                .into_iter()
+                .chain(changes)
+                .collect(),
+        )
+    }
+
+    fn at(&self, second: i64) -> i64 {
+        self.0[self.0.partition_point(|&(from, _)| from <= second) - 1].1
+    }
+}
+
+impl Snapshot {
+    /// The days of the date question with this index, or without one the days of response.
+    pub(super) fn days(&self, question: Option<usize>) -> Result<Arc<Days>> {
+        self.days.get(question, || match question {
+            Some(index) => Ok(Days::of(&self.seconds(Field::Answer(index))?, &TimeZone::UTC)),
+            None => Ok(Days::of(&self.response_seconds()?, self.questionnaire().timezone())),
+        })
+    }
+
+    /// The time of submission, else of start.
+    fn response_seconds(&self) -> Result<Vec<i64>> {
+        self.ensure_settled(Field::SubmittedAt)?;
+        self.ensure_settled(Field::StartedAt)?;
+        let mut present =
+            [Field::SubmittedAt, Field::StartedAt].into_iter().filter(|&field| self.has(field));
+        let no_times =
+            || Error::cannot_compute("This survey does not record when people responded");
+        let mut seconds = self.seconds(present.next().ok_or_else(no_times)?)?;
+        if let Some(fallback) = present.next().filter(|_| seconds.contains(&Times::NONE)) {
+            for (second, other) in seconds.iter_mut().zip(self.seconds(fallback)?) {
+                *second = if *second == Times::NONE { other } else { *second };
+            }
+        }
+        Ok(seconds)
+    }
+
+    pub(super) fn seconds(&self, field: Field) -> Result<Vec<i64>> {
+        self.ensure_settled(field)?;
+        match &*self.load(field)? {
+            Column::Times(times) => Ok(times.seconds().to_vec()),
+            _ => Err(misfit(field)),
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Finding the question that a call names.
+
+use std::ops::Deref;
+
+use domain::{
+    Kind, Question,
+    names::{nearest_by, quoted},
+};
+
+use super::Snapshot;
+use crate::{Error, Result};
+
+/// A question of the survey. It dereferences to its wording and options.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Subject<'a> {
+    pub(crate) index: usize,
+    question: &'a Question,
+}
+
+/// The kinds of question that an argument accepts.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Kinds(pub(crate) &'static [Kind]);
+
+impl Kinds {
+    /// Anything but open text.
+    pub(crate) const CLOSED: Self = Self(&[
+        Kind::Single,
+        Kind::Multi,
+        Kind::Scale,
+        Kind::Nps,
+        Kind::Number,
+        Kind::Date,
+        Kind::Ranking,
+    ]);
+    /// Anything with a mean.
+    pub(crate) const NUMERIC: Self = Self(&[Kind::Scale, Kind::Nps, Kind::Number]);
+    pub(crate) const SINGLE: Self = Self(&[Kind::Single]);
+    pub(crate) const NPS: Self = Self(&[Kind::Nps]);
+    pub(crate) const RATING: Self = Self(&[Kind::Scale, Kind::Nps]);
+
+    pub(crate) fn has(self, question: &Question) -> bool {
+        self.0.contains(&question.kind)
+    }
+}
+
+impl<'a> Subject<'a> {
+    /// The question, for as long as the snapshot lives.
+    pub(crate) fn question(self) -> &'a Question {
+        self.question
+    }
+}
+
+impl Deref for Subject<'_> {
+    type Target = Question;
+
+    fn deref(&self) -> &Question {
+        self.question
+    }
+}
+
+impl Snapshot {
+    /// Every question, in order.
+    pub(crate) fn questions(&self) -> impl Iterator<Item = Subject<'_>> + Clone {
+        let questions = self.questionnaire().questions().iter().enumerate();
+        questions.map(|(index, question)| Subject { index, question })
+    }
+
+    /// Every question of some kinds, in order.
+    pub(crate) fn questions_of(&self, kinds: Kinds) -> impl Iterator<Item = Subject<'_>> + Clone {
+        self.questions().filter(move |subject| kinds.has(subject))
+    }
+
+    /// The code of the first question of some kinds, for an example call.
+    pub(crate) fn first_code(&self, kinds: Kinds) -> Option<&str> {
+        self.questions_of(kinds).next().map(|subject| subject.question().code.as_str())
+    }
+
+    /// A question to split by in an example call: a single choice that everybody was asked, and
+    /// that screens nobody out.
+    pub(crate) fn example_split(&self) -> Option<Subject<'_>> {
+        let singles = || self.questions_of(Kinds::SINGLE);
+        singles()
+            .find(|subject| subject.show_if.is_none() && subject.jumps.is_empty())
+            .or_else(|| singles().next())
+    }
+
+    /// The question that the argument at `field` names by its code, text or column header.
+    pub(crate) fn question(&self, field: &str, name: &str, kinds: Kinds) -> Result<Subject<'_>> {
+        let subject =
+            |&index: &usize| Subject { index, question: &self.questionnaire().questions()[index] };
+        let named: Vec<Subject<'_>> = self.questionnaire().find(name).iter().map(subject).collect();
+        let suitable: Vec<Subject<'_>> =
+            named.iter().copied().filter(|subject| kinds.has(subject)).collect();
+        let problem = match (suitable.as_slice(), named.first()) {
+            ([only], _) => return Ok(*only),
+            ([_, _, ..], _) => {
+                let problem =
+                    format!("Several questions are worded {}; name one by its code", quoted(name));
+                let codes = suitable.iter().take(10).map(|subject| &subject.code);
+                return Err(Error::argument(field, problem).with_nearest(codes));
+            }
+            ([], Some(other)) => wrong_kind(other, kinds),
+            ([], None) => {
+                format!("No question is called {}; describe_survey lists them", quoted(name))
+            }
+        };
+        let names = self.questions_of(kinds).flat_map(|subject| {
+            let Question { code, text, .. } = subject.question();
+            [(code.as_str(), code), (text.as_str(), code)]
+        });
+        Err(Error::argument(field, problem).with_nearest(nearest_by(name, names, 4)))
+    }
+
+    /// The questions that the list at `field` names, each once.
+    pub(crate) fn question_list(
+        &self,
+        field: &str,
+        names: &[String],
+        kinds: Kinds,
+    ) -> Result<Vec<Subject<'_>>> {
+        let mut subjects: Vec<Subject<'_>> = Vec::new();
+        for (place, name) in names.iter().enumerate() {
+            let subject = self.question(&format!("{field}[{place}]"), name, kinds)?;
+            if subjects.iter().all(|earlier| earlier.index != subject.index) {
+                subjects.push(subject);
+            }
+        }
+        Ok(subjects)
+    }
+}
+
+fn wrong_kind(question: &Question, kinds: Kinds) -> String {
+    let wanted: Vec<String> = kinds.0.iter().map(Kind::to_string).collect();
+    let instead = match question.kind {
+        Kind::Text => "get_verbatims reads open answers",
+        _ => "get_distribution shows its answers",
+    };
+    let (code, kind) = (quoted(&question.code), question.kind);
+    format!(
+        "{code} is of kind {kind}, and this needs one of: {}. The tool {instead}",
+        wanted.join(", ")
+    )
+}

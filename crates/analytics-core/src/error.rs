@@ -1,0 +1,130 @@
+//! Why a question got no answer, and what to ask instead.
+
+use std::fmt;
+
+use domain::names::quoted_list;
+use serde::Serialize;
+use serde_json::Value;
+
+/// The result of anything that can refuse a call.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A refusal, worded for whoever made the call. It never holds the size of a small group.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Error(Box<Refusal>);
+
+#[derive(Clone, Debug, PartialEq)]
+struct Refusal {
+    code: ErrorCode,
+    field: Option<String>,
+    message: String,
+    nearest: Vec<String>,
+    example: Option<Value>,
+}
+
+/// The kind of an [`Error`]. Its serialised name is stable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ErrorCode {
+    /// An argument is unknown, absent, out of range, or names nothing suitable.
+    InvalidArgument,
+    /// The answer could single people out.
+    GroupTooSmall,
+    /// The data cannot answer this: nobody answered, nothing varies, or a column awaits a setting.
+    CannotCompute,
+    /// A column could not be loaded. This is no fault of the caller.
+    Unavailable,
+}
+
+impl Error {
+    /// A fault in the argument at `field`, which is a path such as `filter[0].question`.
+    pub fn argument(field: impl Into<String>, message: impl fmt::Display) -> Self {
+        Self::new(ErrorCode::InvalidArgument, message).at(field)
+    }
+
+    pub(crate) fn cannot_compute(message: impl fmt::Display) -> Self {
+        Self::new(ErrorCode::CannotCompute, message)
+    }
+
+    pub(crate) fn new(code: ErrorCode, message: impl fmt::Display) -> Self {
+        let message = sentence(message.to_string());
+        Self(Box::new(Refusal { code, field: None, message, nearest: Vec::new(), example: None }))
+    }
+
+    pub(crate) fn at(mut self, field: impl Into<String>) -> Self {
+        self.0.field = Some(field.into());
+        self
+    }
+
+    /// Adds the valid values that come closest, best first.
+    pub fn with_nearest<T: Into<String>>(mut self, values: impl IntoIterator<Item = T>) -> Self {
+        self.0.nearest = values.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Adds arguments with which the call works.
+    pub fn with_example(mut self, arguments: Value) -> Self {
+        self.0.example = Some(arguments);
+        self
+    }
+
+    /// The kind of refusal.
+    pub fn code(&self) -> ErrorCode {
+        self.0.code
+    }
+
+    /// The argument at fault.
+    pub fn field(&self) -> Option<&str> {
+        self.0.field.as_deref()
+    }
+
+    /// The cause, in whole sentences.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The valid values that come closest, best first.
+    pub fn nearest(&self) -> &[String] {
+        &self.0.nearest
+    }
+
+    /// Arguments with which the call works, less `survey`.
+    pub fn example(&self) -> Option<&Value> {
+        self.0.example.as_ref()
+    }
+
+    /// Whether the data, and not the call or the storage, is why there is no answer. An analysis
+    /// that scans many questions passes over these.
+    pub(crate) fn is_about_the_data(&self) -> bool {
+        matches!(self.code(), ErrorCode::GroupTooSmall | ErrorCode::CannotCompute)
+    }
+}
+
+fn sentence(mut text: String) -> String {
+    if !text.ends_with(['.', '?']) {
+        text.push('.');
+    }
+    text
+}
+
+/// Gives the field, the cause and the nearest values. Each interface spells the example itself.
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(field) = self.field() {
+            write!(formatter, "{field}: ")?;
+        }
+        formatter.write_str(self.message())?;
+        if !self.nearest().is_empty() {
+            write!(formatter, " Nearest valid values: {}.", quoted_list(self.nearest()))?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<stats::Degenerate> for Error {
+    fn from(cause: stats::Degenerate) -> Self {
+        Self::cannot_compute(format_args!("This cannot be computed: {cause}"))
+    }
+}

@@ -1,0 +1,223 @@
+//! Every analysis by name, for interfaces that speak JSON.
+
+use std::sync::OnceLock;
+
+use serde::{Serialize, Serializer};
+use serde_json::Value;
+
+use crate::{
+    Error, ErrorCode, Request, Result, Sample, Scope, Snapshot, analyses,
+    report::{Finding, Report},
+    wire::{self, Object},
+};
+
+macro_rules! registry {
+    ($($name:ident: $Request:ident,)*) => {
+        /// One of the questions that Peil can answer about a survey.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Analysis {
+            $(#[doc = concat!("See [`analyses::", stringify!($Request), "`].")] $Request,)*
+        }
+
+        impl Analysis {
+            /// Every analysis, in the order in which tools are listed.
+            pub const ALL: &[Self] = &[$(Self::$Request,)*];
+
+            /// The name of its tool.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$Request => stringify!($name),)*
+                }
+            }
+
+            fn entry(self) -> &'static Entry {
+                match self {
+                    $(Self::$Request => {
+                        static ENTRY: OnceLock<Entry> = OnceLock::new();
+                        ENTRY.get_or_init(Entry::of::<analyses::$Request>)
+                    })*
+                }
+            }
+        }
+    };
+}
+
+registry! {
+    describe_survey: DescribeSurvey,
+    get_distribution: GetDistribution,
+    get_nps: GetNps,
+    get_funnel: GetFunnel,
+    get_crosstab: GetCrosstab,
+    test_significance: TestSignificance,
+    key_drivers: KeyDrivers,
+}
+
+/// The argument by which an analysis names a second survey.
+const EARLIER_SURVEY: &str = "earlier_survey";
+
+/// One analysis with its types erased.
+struct Entry {
+    input_schema: Object,
+    output_schema: fn() -> Object,
+    reads_verbatims: bool,
+    run: fn(Value, &Sample<'_>) -> Result<Answer>,
+    example: fn(&Snapshot) -> Option<Value>,
+}
+
+/// A finding of any analysis. It serialises to at most [`wire::ANSWER_BYTES`].
+pub struct Answer {
+    json: Object,
+    report: Box<dyn Fn() -> Report + Send + Sync>,
+}
+
+impl Analysis {
+    /// The analysis whose tool has this name.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|analysis| analysis.name() == name)
+    }
+
+    /// Whether it returns words that respondents wrote.
+    pub fn reads_verbatims(self) -> bool {
+        self.entry().reads_verbatims
+    }
+
+    /// The schema of its arguments, less `survey`.
+    pub fn input_schema(self) -> &'static Object {
+        &self.entry().input_schema
+    }
+
+    /// The schema of its [`Answer`].
+    pub fn output_schema(self) -> Object {
+        (self.entry().output_schema)()
+    }
+
+    /// Arguments that suit `survey`, if it has the questions for this analysis.
+    pub fn example(self, survey: &Snapshot) -> Option<Value> {
+        (self.entry().example)(survey)
+    }
+
+    /// The id of the second survey that `arguments` name, which [`Analysis::run`] must be given.
+    pub fn earlier_survey(self, arguments: &Value) -> Option<&str> {
+        self.input_schema().get("properties")?.get(EARLIER_SURVEY)?;
+        arguments.get(EARLIER_SURVEY)?.as_str()
+    }
+
+    /// Answers a call. A refusal comes with arguments that were tried and work, if any were found.
+    pub fn run(
+        self,
+        arguments: &Value,
+        survey: &Snapshot,
+        earlier: Option<&Snapshot>,
+    ) -> Result<Answer> {
+        let attempt = |arguments: &Value| self.attempt(arguments.clone(), survey, earlier);
+        attempt(arguments).map_err(|error| {
+            if error.code() == ErrorCode::Unavailable {
+                return error;
+            }
+            let example = || self.example(survey).filter(|example| attempt(example).is_ok());
+            match mend(arguments, &error, attempt).or_else(example) {
+                Some(example) => error.with_example(example),
+                None => error,
+            }
+        })
+    }
+
+    fn attempt(
+        self,
+        mut arguments: Value,
+        survey: &Snapshot,
+        earlier: Option<&Snapshot>,
+    ) -> Result<Answer> {
+        wire::conform(self.input_schema(), &mut arguments)?;
+        let mut take = |name: &str| arguments.as_object_mut()?.shift_remove_entry(name);
+        let scope =
+            Value::Object([take("filter"), take("weighted")].into_iter().flatten().collect());
+        (self.entry().run)(arguments, &Sample::new(survey, earlier, &wire::read(scope)?)?)
+    }
+}
+
+/// Repairs one fault after another, until the call works.
+fn mend(
+    arguments: &Value,
+    error: &Error,
+    attempt: impl Fn(&Value) -> Result<Answer>,
+) -> Option<Value> {
+    const MOST_FAULTS: usize = 3;
+    const MOST_BYTES: usize = 2_000;
+
+    let mut mended = wire::repair(arguments.clone(), error)
+        .filter(|mended| wire::encoded_len(mended) <= MOST_BYTES)?;
+    for _ in 0..MOST_FAULTS {
+        match attempt(&mended) {
+            Ok(_) => return Some(mended),
+            Err(error) => mended = wire::repair(mended, &error)?,
+        }
+    }
+    None
+}
+
+impl Entry {
+    fn of<R: Request>() -> Self {
+        let mut input_schema = wire::input_schema::<R>();
+        if let (true, Some(Value::Object(own)), Some(Value::Object(shared))) = (
+            R::TAKES_SCOPE,
+            input_schema.get_mut("properties"),
+            wire::input_schema::<Scope>().remove("properties"),
+        ) {
+            own.extend(shared);
+        }
+        Self {
+            input_schema,
+            output_schema: wire::output_schema::<Finding<R::Figures>>,
+            reads_verbatims: R::READS_VERBATIMS,
+            run: |arguments, sample| {
+                let finding = wire::read::<R>(arguments)?.run(sample)?;
+                Answer::new(serde_json::to_value(&finding), Box::new(move || finding.report()))
+            },
+            example: R::example,
+        }
+    }
+}
+
+impl Answer {
+    fn new(
+        json: serde_json::Result<Value>,
+        report: Box<dyn Fn() -> Report + Send + Sync>,
+    ) -> Result<Self> {
+        let Ok(Value::Object(mut json)) = json else {
+            return Err(Error::new(
+                ErrorCode::Unavailable,
+                "The finding could not be written as JSON",
+            ));
+        };
+        wire::fit(&mut json);
+        Ok(Self { json, report })
+    }
+
+    /// The finding as programs and models get it.
+    pub fn json(&self) -> &Object {
+        &self.json
+    }
+
+    /// [`Answer::json`], without a copy.
+    pub fn into_json(self) -> Object {
+        self.json
+    }
+
+    /// The finding as people read it. It is never trimmed.
+    pub fn report(&self) -> Report {
+        (self.report)()
+    }
+}
+
+impl Serialize for Answer {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.json.serialize(serializer)
+    }
+}
+
+impl std::fmt::Debug for Answer {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.json.fmt(formatter)
+    }
+}

@@ -1,0 +1,76 @@
+//! What a chart shows, apart from how it is drawn.
+
+/// The picture of a [`Report`](super::Report).
+#[derive(Clone, Debug, PartialEq)]
+pub enum Chart {
+    /// One bar a mark.
+    Bars {
+        /// What the values are, such as "% of people".
+        unit: String,
+        /// The bars, from top to bottom.
+        marks: Vec<Mark>,
+    },
+    /// Marks joined in the order of time.
+    Line {
+        /// What the values are.
+        unit: String,
+        /// The periods, earliest first.
+        marks: Vec<Mark>,
+    },
+    /// For each group, percentages of the same options.
+    Stacks {
+        /// The options.
+        series: Vec<String>,
+        /// The groups.
+        stacks: Vec<Stack>,
+    },
+    /// Labelled points on two axes.
+    Scatter {
+        /// What the horizontal axis shows.
+        x_unit: String,
+        /// What the vertical axis shows.
+        y_unit: String,
+        /// The points.
+        points: Vec<Point>,
+    },
+}
+
+/// One labelled value.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mark {
+    /// What the value is of.
+    pub label: String,
+    /// `None` when it is hidden.
+    pub value: Option<f64>,
+    /// Its 95% interval.
+    pub interval: Option<(f64, f64)>,
+    /// A few words to go beside it, such as the rule of a branch.
+    pub remark: Option<String>,
+}
+
+/// One group's percentages.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stack {
+    /// The group.
+    pub label: String,
+    /// One percentage an option, or `None` when it is hidden.
+    pub values: Vec<Option<f64>>,
+}
+
+/// One labelled point.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Point {
+    /// What the point is.
+    pub label: String,
+    /// Its place from left to right.
+    pub x: f64,
+    /// Its place from bottom to top.
+    pub y: f64,
+}
+
+impl Mark {
+    /// A mark without an interval or a remark.
+    pub fn new(label: &str, value: Option<impl Into<f64>>) -> Self {
+        Self { label: label.to_owned(), value: value.map(Into::into), interval: None, remark: None }
+    }
+}

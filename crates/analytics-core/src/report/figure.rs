@@ -1,0 +1,102 @@
+//! Numbers that keep their full precision in Rust, and are rounded once on the way out.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Serialize, Serializer};
+use stats::Tally;
+
+/// A percentage or an NPS. It is written with one decimal.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, JsonSchema)]
+#[schemars(description = "")]
+pub struct Pct(pub f64);
+
+/// Any other figure. JSON gets five significant digits or two decimals, whichever is more; prose
+/// gets three significant digits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, JsonSchema)]
+#[schemars(description = "")]
+pub struct Figure(pub f64);
+
+impl Pct {
+    /// From a share between 0 and 1.
+    pub fn of(share: f64) -> Self {
+        Self(100.0 * share)
+    }
+
+    /// The weighted share of `part` in `whole`, or 0 out of nobody.
+    pub(crate) fn share(part: Tally, whole: Tally) -> Self {
+        Self::of(part.share_of(whole).unwrap_or(0.0))
+    }
+
+    fn rounded(self) -> f64 {
+        // Adding zero turns -0.0 into 0.0.
+        (self.0 * 10.0).round() / 10.0 + 0.0
+    }
+}
+
+impl Figure {
+    fn rounded(self, digits: usize, decimals: usize) -> f64 {
+        let written = if self.0.abs() >= 10_f64.powi((digits - decimals) as i32) {
+            format!("{:.decimals$}", self.0)
+        } else {
+            format!("{:.*e}", digits - 1, self.0)
+        };
+        written.parse().unwrap_or(self.0) + 0.0
+    }
+}
+
+impl From<Pct> for f64 {
+    fn from(pct: Pct) -> Self {
+        pct.0
+    }
+}
+
+impl From<Figure> for f64 {
+    fn from(figure: Figure) -> Self {
+        figure.0
+    }
+}
+
+impl Serialize for Pct {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_f64(self.rounded())
+    }
+}
+
+impl Serialize for Figure {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_f64(self.rounded(5, 2))
+    }
+}
+
+impl fmt::Display for Pct {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:.1}", self.rounded())
+    }
+}
+
+impl fmt::Display for Figure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.rounded(3, 1) {
+            tiny if tiny != 0.0 && tiny.abs() < 1e-4 => write!(formatter, "{tiny:e}"),
+            rounded => write!(formatter, "{rounded}"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn rounding_keeps_small_and_large_figures_meaningful() {
+        assert_eq!(json!(Figure(1.410_032_1e-5)), json!(1.41e-5));
+        assert_eq!(json!(Figure(3.339_024_4)), json!(3.339));
+        assert_eq!(json!(Figure(1_000_000.412)), json!(1_000_000.41));
+        assert_eq!(json!(Pct(-0.04)).to_string(), "0.0");
+        assert_eq!(Figure(0.023_718).to_string(), "0.0237");
+        assert_eq!(Figure(1234.56).to_string(), "1234.6");
+    }
+}

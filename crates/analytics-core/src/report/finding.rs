@@ -1,0 +1,90 @@
+//! What every analysis returns around its own figures.
+
+use std::ops::Deref;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Figure;
+
+/// The answer to one question about a survey. It dereferences to the analysis's own figures.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Finding<T> {
+    /// The finding in a sentence or two.
+    pub summary: String,
+    /// The analysis's own figures.
+    #[serde(flatten)]
+    pub figures: T,
+    /// The people behind the figures.
+    pub base: Base,
+    /// The data behind the figures.
+    pub source: Source,
+    /// What a reader should know before relying on the figures.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+}
+
+/// The people behind a figure. For one question, the rest of the filter is accounted for too.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, JsonSchema)]
+pub struct Base {
+    /// How many people, unweighted.
+    pub n: u64,
+    /// Kish's effective sample size, when the figures are weighted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effective_n: Option<Figure>,
+    /// Chose "don't know".
+    #[serde(skip_serializing_if = "is_zero")]
+    pub dont_know: u64,
+    /// Saw the question and went on without answering.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub skipped: u64,
+    /// Were routed round it, or screened out earlier.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub not_asked: u64,
+    /// Gave up at it or before it.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub left: u64,
+}
+
+/// The data that a finding was computed from.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+pub struct Source {
+    /// The survey's id.
+    pub survey: String,
+    /// All its responses, before any filter.
+    pub responses: u64,
+    /// When the data was current.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub as_of: Option<Timestamp>,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
+}
+
+impl<T> Deref for Finding<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.figures
+    }
+}
+
+impl std::fmt::Display for Base {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "n = {}", self.n)?;
+        if let Some(effective_n) = self.effective_n {
+            write!(formatter, ", weighted (effective n = {:.0})", effective_n.0)?;
+        }
+        let others = [
+            (self.dont_know, "don't know"),
+            (self.skipped, "skipped"),
+            (self.not_asked, "not asked"),
+            (self.left, "left"),
+        ];
+        let mut others = others.into_iter().filter(|(count, _)| *count > 0);
+        others.try_for_each(|(count, who)| write!(formatter, "; {count} {who}"))
+    }
+}

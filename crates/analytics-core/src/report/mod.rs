@@ -1,0 +1,59 @@
+//! The one form that every finding turns into for people to read. The terminal, HTML and
+//! spreadsheets each render this, and know no analysis.
+
+mod chart;
+mod figure;
+mod finding;
+mod interval;
+pub(crate) mod prose;
+mod table;
+
+pub use chart::{Chart, Mark, Point, Stack};
+pub use figure::{Figure, Pct};
+pub use finding::{Base, Finding, Source};
+pub use interval::Interval;
+pub(crate) use table::row;
+pub use table::{Cell, Table};
+
+/// A finding as tables, a chart and notes. All text in it is plain text, to be escaped.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Report {
+    /// The finding in a sentence or two.
+    pub summary: String,
+    /// Its figures.
+    pub tables: Vec<Table>,
+    /// Its main figures as a picture.
+    pub chart: Option<Chart>,
+    /// The people behind the figures.
+    pub base: Base,
+    /// The data behind the figures.
+    pub source: Source,
+    /// What a reader should know.
+    pub notes: Vec<String>,
+}
+
+/// How the figures of an analysis are laid out in a [`Report`].
+pub trait Present {
+    /// The figures as tables. One without rows is left out.
+    fn tables(&self) -> Vec<Table>;
+
+    /// The main figures as a picture.
+    fn chart(&self) -> Option<Chart> {
+        None
+    }
+}
+
+impl<T: Present> Finding<T> {
+    /// This finding, for people to read.
+    pub fn report(&self) -> Report {
+        let tables = self.figures.tables().into_iter().filter(|table| !table.rows.is_empty());
+        Report {
+            summary: self.summary.clone(),
+            tables: tables.collect(),
+            chart: self.figures.chart(),
+            base: self.base,
+            source: self.source.clone(),
+            notes: self.notes.clone(),
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! The phrases that summaries and notes share.
+
+use std::fmt::Display;
+
+use domain::names::shorten;
+
+use super::Figure;
+
+/// A label or a code, short enough for a sentence.
+pub(crate) fn name(label: &str) -> String {
+    shorten(label, 60)
+}
+
+/// "A", "A and B", "A, B and C", or the first few and how many more.
+pub(crate) fn list<T: AsRef<str>>(labels: impl IntoIterator<Item = T>) -> String {
+    const NAMED: usize = 8;
+    let mut names: Vec<String> = labels.into_iter().map(|label| name(label.as_ref())).collect();
+    if names.len() > NAMED + 1 {
+        let more = names.len() - NAMED;
+        names.truncate(NAMED);
+        names.push(format!("{more} more"));
+    }
+    match names.split_last() {
+        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
+        _ => names.concat(),
+    }
+}
+
+/// "1 person" or "12 people".
+pub(crate) fn people(count: u64) -> String {
+    if count == 1 { "1 person".to_owned() } else { format!("{count} people") }
+}
+
+/// "p = 0.0237" or "p < 0.001".
+pub(crate) fn p_value(p_value: f64) -> String {
+    if p_value < 0.001 { "p < 0.001".to_owned() } else { format!("p = {}", Figure(p_value)) }
+}
+
+/// "highest for A (4.2) and lowest for B (3.1)", unless all values are equal.
+pub(crate) fn highest_and_lowest<'a, T: Copy + Into<f64> + Display>(
+    values: impl Iterator<Item = (&'a String, T)> + Clone,
+) -> Option<String> {
+    let (low, high) = extremes(values, |(_, value)| (*value).into())?;
+    let [high, low] = [high, low].map(|(label, value)| format!("{} ({value})", name(label)));
+    Some(format!("highest for {high} and lowest for {low}"))
+}
+
+/// The lowest and the highest, unless they are equal.
+pub(crate) fn extremes<T>(
+    items: impl Iterator<Item = T> + Clone,
+    value: impl Fn(&T) -> f64,
+) -> Option<(T, T)> {
+    let by_value = |a: &T, b: &T| value(a).total_cmp(&value(b));
+    let (low, high) = (items.clone().min_by(by_value)?, items.max_by(by_value)?);
+    (value(&low) < value(&high)).then_some((low, high))
+}

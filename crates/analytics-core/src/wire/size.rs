@@ -1,0 +1,94 @@
+//! Keeps every answer small enough for any client's context.
+
+use std::io;
+
+use domain::names::shorten;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::Object;
+
+/// No answer takes more bytes as compact JSON. Some clients cut at 10 KB.
+pub const ANSWER_BYTES: usize = 9_800;
+
+const NOTE_BYTES: usize = 160;
+
+/// The length of `value` as compact JSON.
+pub fn encoded_len(value: &(impl Serialize + ?Sized)) -> usize {
+    struct Counter(usize);
+    impl io::Write for Counter {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            self.0 += bytes.len();
+            Ok(bytes.len())
+        }
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+    let mut counter = Counter(0);
+    serde_json::to_writer(&mut counter, value).map_or(0, |()| counter.0)
+}
+
+/// Brings an answer within [`ANSWER_BYTES`], and says in its `notes` what that took. Long wording
+/// is shortened first, since a list that is cut loses figures.
+pub fn fit(answer: &mut Object) {
+    let mut notes = Vec::new();
+    let excess =
+        |answer: &Object| (encoded_len(answer) + 3 * NOTE_BYTES).saturating_sub(ANSWER_BYTES);
+    if encoded_len(answer) <= ANSWER_BYTES {
+        return;
+    }
+    if shorten_wording(answer, 160) {
+        notes.push("Long wording was shortened to keep the answer under 10 KB.".to_owned());
+    }
+    for _ in 0..2 {
+        if excess(answer) > 0 {
+            notes.extend(cut_longest_list(answer, excess(answer)));
+        }
+    }
+    for chars in [60, 20] {
+        if excess(answer) > 0 {
+            shorten_wording(answer, chars);
+        }
+    }
+    if let Value::Array(all) = answer.entry("notes").or_insert(json!([])) {
+        all.extend(notes.into_iter().map(Value::String));
+    }
+}
+
+/// Returns whether anything was shortened. Prose gets more room than labels do.
+fn shorten_wording(answer: &mut Object, label_chars: usize) -> bool {
+    fn visit(value: &mut Value, chars: usize) -> bool {
+        match value {
+            Value::String(text) if text.chars().nth(chars).is_some() => {
+                *text = shorten(text, chars);
+                true
+            }
+            Value::Array(items) => {
+                items.iter_mut().fold(false, |any, item| visit(item, chars) | any)
+            }
+            Value::Object(fields) => {
+                fields.values_mut().fold(false, |any, item| visit(item, chars) | any)
+            }
+            _ => false,
+        }
+    }
+    answer.iter_mut().fold(false, |any, (name, value)| {
+        let is_prose = name == "summary" || name == "notes";
+        visit(value, if is_prose { label_chars * 8 } else { label_chars }) | any
+    })
+}
+
+fn cut_longest_list(answer: &mut Object, excess: usize) -> Option<String> {
+    let lists = answer.iter_mut().filter_map(|(name, value)| Some((name, value.as_array_mut()?)));
+    let records = lists.filter(|(_, items)| items.len() > 1 && items[0].is_object());
+    let (name, items) = records.max_by_key(|(_, items)| encoded_len(items))?;
+    let (all, mut freed) = (items.len(), 0);
+    while freed < excess && items.len() > 1 {
+        freed += items.pop().map_or(0, |item| encoded_len(&item) + 1);
+    }
+    Some(format!(
+        "Only the first {} of {all} {name} fit in 10 KB. Narrow the call to see the others.",
+        items.len()
+    ))
+}
