@@ -1,1 +1,30 @@
-//! The gate that every call to Peil passes through.
+//! The gate that every call to Peil passes through, with a database or local files behind it.
+//!
+//! A [`Service`] recognises a [`Caller`], and nothing else can make one. [`Caller::run`] is the
+//! gate: it checks an [`Operation`]'s scope and the caller's rate, runs it on the caller's own
+//! account, commits the audit row, and only then answers. This crate knows no MCP and no HTTP.
+
+mod access;
+mod audit;
+mod compute;
+mod error;
+mod export;
+mod gate;
+mod library;
+pub mod operations;
+mod paging;
+mod service;
+mod tools;
+
+pub use analytics_core::{Analysis, Answer, report, wire};
+pub use domain::{DateOrder, Definition, names, untrusted};
+pub use import::limits as file_limits;
+
+pub use access::{Caller, Channel, Scope};
+pub use audit::AuditLine;
+pub use error::{Code, Error, Result};
+pub use export::{Export, NamedFile};
+pub use gate::{Context, Effect, Operation, Policy};
+pub use library::{LocalFiles, SurveyEntry, WorkspaceEntry};
+pub use service::{Service, Settings};
+pub use tools::{REQUEST_BYTES, Reply, Tool};

@@ -1,0 +1,93 @@
+//! The ways to become a caller of a service on a database.
+
+use domain::names::quoted;
+use jiff::Timestamp;
+use serde_json::json;
+use store::{Account, Token};
+
+use super::{Actor, Secret};
+use crate::{Caller, Channel, Code, Error, Result, Service, audit::Attempt, library::check_name};
+
+impl Service {
+    /// Recognises the holder of a token from a request's `Authorization` header, as the database
+    /// has it now. A refusal is audited with its cause, and tells the caller only that it is one.
+    pub async fn authenticate(&self, header: Option<&[u8]>, channel: Channel) -> Result<Caller> {
+        let found = match header.and_then(bearer_secret) {
+            Some(secret) => self.store.token(&secret.hash()).await?,
+            None => None,
+        };
+        let Some((token, account)) = found else {
+            let cause = if header.is_some() { "unknown token" } else { "no token" };
+            return Err(self.turn_away(None, cause, channel).await);
+        };
+        let scopes = token.scopes.iter().filter_map(|name| name.parse().ok()).collect();
+        let actor = Actor::Token { id: token.id, scopes };
+        match lapse_of(&token) {
+            Some(cause) => Err(self.turn_away(Some((&actor, &account)), cause, channel).await),
+            None => Ok(self.caller(account, actor, channel)),
+        }
+    }
+
+    /// The server's operator, acting in an account that exists.
+    pub async fn operator(&self, account: &str) -> Result<Caller> {
+        Ok(self.caller(self.account(account).await?, Actor::Operator, Channel::Command))
+    }
+
+    /// The server's operator, acting in an account that is created on first use.
+    pub async fn operator_creating(&self, account: &str) -> Result<Caller> {
+        check_name("account", account)?;
+        let account = self.store.account_or_new(account).await?;
+        Ok(self.caller(account, Actor::Operator, Channel::Command))
+    }
+
+    pub(crate) async fn account(&self, name: &str) -> Result<Account> {
+        self.store.account(name).await?.ok_or_else(|| {
+            let message = "An import or a new token creates one.";
+            Error::new(Code::NotFound, format!("There is no account {}. {message}", quoted(name)))
+        })
+    }
+
+    fn caller(&self, account: Account, actor: Actor, channel: Channel) -> Caller {
+        Caller::new(self.shared.clone(), self.library_of(account), actor, channel)
+    }
+
+    async fn turn_away(
+        &self,
+        holder: Option<(&Actor, &Account)>,
+        cause: &str,
+        channel: Channel,
+    ) -> Error {
+        let message = "Send a valid token as \"Authorization: Bearer TOKEN\". \
+            This one is absent, unknown, expired or revoked.";
+        let refusal = Error::new(Code::Unauthenticated, message);
+        let (actor, is_audited) = match holder {
+            Some((actor @ Actor::Token { id, .. }, _)) => {
+                (actor.to_string(), self.shared.rate.admit(*id).is_ok())
+            }
+            _ => ("unknown".to_owned(), self.shared.rate.audits_stranger()),
+        };
+        if !is_audited {
+            return refusal;
+        }
+        let attempt = Attempt::begin(actor, channel, "authenticate", &json!({ "cause": cause }));
+        let account = holder.map(|(_, account)| account);
+        self.shared
+            .trail
+            .record(account, attempt, Some(refusal.code()))
+            .await
+            .err()
+            .unwrap_or(refusal)
+    }
+}
+
+fn bearer_secret(header: &[u8]) -> Option<Secret> {
+    let (scheme, secret) = str::from_utf8(header).ok()?.trim().split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| Secret(secret.trim().to_owned()))
+}
+
+fn lapse_of(token: &Token) -> Option<&'static str> {
+    if token.revoked_at.is_some() {
+        return Some("revoked token");
+    }
+    token.expires_at.filter(|&end| end <= Timestamp::now()).map(|_| "expired token")
+}

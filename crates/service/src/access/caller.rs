@@ -1,0 +1,75 @@
+//! Someone who has been recognised.
+
+use std::{fmt, sync::Arc};
+
+use crate::{Policy, Scope, library::Library, service::Shared};
+
+/// A recognised caller, bound to one account or to local files.
+///
+/// A server recognises its caller anew on every request, so that a revoked token stops at once.
+#[derive(Clone)]
+pub struct Caller {
+    pub(crate) shared: Arc<Shared>,
+    pub(crate) library: Library,
+    pub(crate) actor: Actor,
+    pub(crate) channel: Channel,
+}
+
+/// The interface that a call came through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Channel {
+    /// MCP, over HTTP or stdio.
+    Mcp,
+    /// The REST API.
+    Rest,
+    /// The command line.
+    Command,
+}
+
+/// Who acts.
+#[derive(Clone, Debug)]
+pub(crate) enum Actor {
+    /// Whoever runs Peil, and so can open its database or files directly.
+    Operator,
+    /// The holder of a token.
+    Token { id: i64, scopes: Vec<Scope> },
+}
+
+impl Caller {
+    pub(crate) fn new(
+        shared: Arc<Shared>,
+        library: Library,
+        actor: Actor,
+        channel: Channel,
+    ) -> Self {
+        Self { shared, library, actor, channel }
+    }
+
+    /// Whether the gate would let this caller through to an operation.
+    pub fn may(&self, policy: &Policy) -> bool {
+        match &self.actor {
+            Actor::Operator => true,
+            Actor::Token { scopes, .. } => policy.scopes.iter().any(|scope| scopes.contains(scope)),
+        }
+    }
+}
+
+impl Channel {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Mcp => "mcp",
+            Self::Rest => "rest",
+            Self::Command => "command",
+        }
+    }
+}
+
+/// As the audit trail names them.
+impl fmt::Display for Actor {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Operator => formatter.write_str("operator"),
+            Self::Token { id, .. } => write!(formatter, "token:{id}"),
+        }
+    }
+}

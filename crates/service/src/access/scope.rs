@@ -1,0 +1,47 @@
+//! What a token can be allowed to do.
+
+use std::{fmt, str::FromStr};
+
+use domain::names::fold;
+use serde::Serialize;
+
+/// One thing that a token may do. No scope includes another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    /// Read aggregate results.
+    Results,
+    /// Read what respondents wrote.
+    Verbatims,
+    /// Propose drafts, segments and reports.
+    Create,
+    /// Propose e-mail.
+    Send,
+    /// Submit responses.
+    Collect,
+    /// Import, change, export and erase surveys, over REST only.
+    Manage,
+}
+
+impl Scope {
+    /// Every scope.
+    pub const ALL: [Self; 6] =
+        [Self::Results, Self::Verbatims, Self::Create, Self::Send, Self::Collect, Self::Manage];
+}
+
+impl fmt::Display for Scope {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+impl FromStr for Scope {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let known = Self::ALL.into_iter().find(|scope| scope.to_string() == fold(name));
+        known.ok_or_else(|| {
+            format!("the scopes are {}", Self::ALL.map(|s| s.to_string()).join(", "))
+        })
+    }
+}

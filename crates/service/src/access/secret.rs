@@ -1,0 +1,25 @@
+//! The part of a token that only its holder has.
+
+use sha2::{Digest, Sha256};
+
+use crate::{Error, Result};
+
+/// Lets people and secret scanners recognise a token.
+const PREFIX: &str = "peil_";
+
+/// A bearer secret. It has no `Debug`, so that it cannot end up in a log.
+pub(crate) struct Secret(pub(crate) String);
+
+impl Secret {
+    /// 256 bits from the operating system.
+    pub(crate) fn new() -> Result<Self> {
+        let mut bytes = [0; 32];
+        getrandom::fill(&mut bytes).map_err(Error::internal)?;
+        Ok(Self(format!("{PREFIX}{}", hex::encode(bytes))))
+    }
+
+    /// What is stored. A secret this random cannot be guessed, so it needs no salt or slow hash.
+    pub(crate) fn hash(&self) -> String {
+        hex::encode(Sha256::digest(&self.0))
+    }
+}

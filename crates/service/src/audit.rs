@@ -1,0 +1,130 @@
+//! The record of every call, in the database or on standard error.
+
+use std::{io::Write, time::Instant};
+
+use domain::names::shorten;
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::{Value, json};
+use store::{Account, AuditEntry, AuditRecord, Store};
+
+use crate::{Channel, Code, Error, Result, Service};
+
+/// Longer arguments are cut, so that one call cannot fill the trail.
+const ARGUMENT_BYTES: usize = 16_384;
+const NAME_CHARS: usize = 100;
+const LINES_A_PAGE: u64 = 1_000;
+
+/// One call, as the trail gives it back.
+#[derive(Clone, Debug, Serialize)]
+pub struct AuditLine {
+    /// Its place in the trail. Local files have none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<i64>,
+    /// When it began.
+    pub at: Timestamp,
+    /// Its account; none on local files, and for a caller who was not recognised.
+    pub account: Option<String>,
+    /// Who made it: `token:ID`, `operator` or `unknown`.
+    pub actor: String,
+    /// `mcp`, `rest` or `command`.
+    pub channel: String,
+    /// The tool or operation that it named.
+    pub tool: String,
+    /// Its arguments, as an object.
+    pub arguments: Value,
+    /// `ok`, or the [`Code`] of its error.
+    pub outcome: String,
+    /// How long it took.
+    pub duration_ms: f64,
+}
+
+impl Service {
+    /// For the server's operator: the page of the trail that follows the line with the id `after`,
+    /// of one account or of all. It is empty at the end.
+    pub async fn trail(&self, account: Option<&str>, after: i64) -> Result<Vec<AuditLine>> {
+        let account = match account {
+            Some(name) => Some(self.account(name).await?),
+            None => None,
+        };
+        let records = self.store.trail(account.as_ref(), after, LINES_A_PAGE).await?;
+        let line = |AuditRecord { id, account, entry }| AuditLine::new(Some(id), account, entry);
+        Ok(records.into_iter().map(line).collect())
+    }
+}
+
+impl AuditLine {
+    fn new(id: Option<i64>, account: Option<String>, entry: AuditEntry) -> Self {
+        let AuditEntry { at, actor, channel, tool, arguments, outcome, duration } = entry;
+        let arguments = serde_json::from_str(&arguments).unwrap_or(Value::String(arguments));
+        let duration_ms = duration.as_micros() as f64 / 1000.0;
+        Self { id, at, account, actor, channel, tool, arguments, outcome, duration_ms }
+    }
+}
+
+/// A call whose outcome is not known yet.
+pub(crate) struct Attempt {
+    at: Timestamp,
+    began: Instant,
+    actor: String,
+    channel: Channel,
+    tool: String,
+    arguments: String,
+}
+
+impl Attempt {
+    pub(crate) fn begin(actor: String, channel: Channel, tool: &str, arguments: &Value) -> Self {
+        Self {
+            at: Timestamp::now(),
+            began: Instant::now(),
+            actor,
+            channel,
+            tool: shorten(tool, NAME_CHARS).escape_default().to_string(),
+            arguments: bounded(arguments),
+        }
+    }
+}
+
+fn bounded(arguments: &Value) -> String {
+    let whole = arguments.to_string();
+    if arguments.is_object() && whole.len() <= ARGUMENT_BYTES {
+        return whole;
+    }
+    let survey = arguments["survey"].as_str().map(|id| shorten(id, NAME_CHARS));
+    json!({ "survey": survey, "begins": shorten(&whole, ARGUMENT_BYTES / 8) }).to_string()
+}
+
+/// Where calls are recorded.
+pub(crate) enum Trail {
+    Database(Store),
+    Stderr,
+}
+
+impl Trail {
+    /// When this fails, the call must not be answered.
+    pub(crate) async fn record(
+        &self,
+        account: Option<&Account>,
+        attempt: Attempt,
+        error: Option<Code>,
+    ) -> Result<()> {
+        let entry = AuditEntry {
+            at: attempt.at,
+            actor: attempt.actor,
+            channel: attempt.channel.name().to_owned(),
+            tool: attempt.tool,
+            arguments: attempt.arguments,
+            outcome: error.map_or_else(|| "ok".to_owned(), |code| code.to_string()),
+            duration: attempt.began.elapsed(),
+        };
+        match self {
+            Self::Database(store) => Ok(store.record(account, entry).await?),
+            Self::Stderr => {
+                let line = format!("{}\n", json!(AuditLine::new(None, None, entry)));
+                std::io::stderr().write_all(line.as_bytes()).map_err(|cause| {
+                    Error::new(Code::Unavailable, format!("Cannot write the audit trail: {cause}."))
+                })
+            }
+        }
+    }
+}

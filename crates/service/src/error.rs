@@ -1,0 +1,181 @@
+//! The one error of the service. Each interface maps it once, by its [`Code`].
+
+use std::{fmt, time::Duration};
+
+use analytics_core::ErrorCode;
+use domain::names::quoted_list;
+use serde::Serialize;
+use serde_json::Value;
+
+/// A result whose error is this crate's.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call got no answer, worded for whoever made it.
+#[derive(Clone, Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
+    code: Code,
+    message: String,
+    field: Option<String>,
+    nearest: Vec<String>,
+    example: Option<Value>,
+    retry_after: Option<Duration>,
+}
+
+/// The kind of an [`Error`]. Its name is stable, and is the outcome in the audit trail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    /// The token is absent, unknown, expired or revoked.
+    Unauthenticated,
+    /// The caller lacks the scope.
+    Forbidden,
+    /// The caller has made too many calls this minute.
+    RateLimited,
+    /// There is no such tool.
+    UnknownTool,
+    /// The caller's account has no such thing.
+    NotFound,
+    /// An argument is unknown, absent, out of range, or names nothing suitable.
+    InvalidArgument,
+    /// The request is past a limit of size.
+    TooLarge,
+    /// A file or its definition cannot be read.
+    InvalidFile,
+    /// The answer could single people out.
+    GroupTooSmall,
+    /// The data cannot answer this.
+    CannotCompute,
+    /// Someone else changed the same thing at the same time.
+    Conflict,
+    /// The database or a file cannot be reached at the moment.
+    Unavailable,
+    /// A fault in Peil.
+    Internal,
+}
+
+impl Error {
+    /// An error whose cause is `message`, in whole sentences.
+    pub fn new(code: Code, message: impl fmt::Display) -> Self {
+        Self(Box::new(Details {
+            code,
+            message: message.to_string(),
+            field: None,
+            nearest: Vec::new(),
+            example: None,
+            retry_after: None,
+        }))
+    }
+
+    /// A fault in the argument at `field`.
+    pub fn argument(field: impl Into<String>, message: impl fmt::Display) -> Self {
+        Self::new(Code::InvalidArgument, message).at(field)
+    }
+
+    /// A fault of the server. The cause goes to its log, and the caller learns only that much.
+    pub(crate) fn internal(cause: impl fmt::Display) -> Self {
+        tracing::error!("{cause}");
+        Self::new(Code::Internal, "Peil failed on this call. Its log has the cause.")
+    }
+
+    pub(crate) fn at(mut self, field: impl Into<String>) -> Self {
+        self.0.field = Some(field.into());
+        self
+    }
+
+    pub(crate) fn with_nearest(mut self, values: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.0.nearest = values.into_iter().map(Into::into).collect();
+        self
+    }
+
+    pub(crate) fn with_example(mut self, arguments: Option<Value>) -> Self {
+        self.0.example = arguments;
+        self
+    }
+
+    pub(crate) fn with_retry_after(mut self, wait: Duration) -> Self {
+        self.0.retry_after = Some(wait);
+        self
+    }
+
+    /// The kind of error.
+    pub fn code(&self) -> Code {
+        self.0.code
+    }
+
+    /// The cause, in whole sentences.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The argument at fault.
+    pub fn field(&self) -> Option<&str> {
+        self.0.field.as_deref()
+    }
+
+    /// The valid values that come closest, best first.
+    pub fn nearest(&self) -> &[String] {
+        &self.0.nearest
+    }
+
+    /// Arguments with which the same tool works.
+    pub fn example(&self) -> Option<&Value> {
+        self.0.example.as_ref()
+    }
+
+    /// How long a caller who is over the rate should wait.
+    pub fn retry_after(&self) -> Option<Duration> {
+        self.0.retry_after
+    }
+}
+
+/// Gives the field, the cause and the nearest values. Each interface spells the example itself.
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let field = self.field().map(|field| format!("{field}: ")).unwrap_or_default();
+        write!(formatter, "{field}{}", self.message())?;
+        match self.nearest() {
+            [] => Ok(()),
+            values => write!(formatter, " Nearest valid values: {}.", quoted_list(values)),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl fmt::Display for Code {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+impl From<analytics_core::Error> for Error {
+    fn from(refusal: analytics_core::Error) -> Self {
+        let code = match refusal.code() {
+            ErrorCode::InvalidArgument => Code::InvalidArgument,
+            ErrorCode::GroupTooSmall => Code::GroupTooSmall,
+            ErrorCode::CannotCompute => Code::CannotCompute,
+            ErrorCode::Unavailable => Code::Unavailable,
+        };
+        let mut error = Self::new(code, refusal.message()).with_nearest(refusal.nearest());
+        error.0.field = refusal.field().map(str::to_owned);
+        error.with_example(refusal.example().cloned())
+    }
+}
+
+impl From<store::Error> for Error {
+    fn from(fault: store::Error) -> Self {
+        match fault {
+            store::Error::Superseded => {
+                Self::new(Code::Conflict, "The survey changed during this call. Try again.")
+            }
+            store::Error::Database(cause) => {
+                tracing::error!("the database failed: {cause}");
+                Self::new(Code::Unavailable, "The database cannot be used at the moment.")
+            }
+            other => Self::new(Code::Unavailable, format_args!("Cannot go on: {other}.")),
+        }
+    }
+}

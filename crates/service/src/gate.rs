@@ -1,0 +1,167 @@
+//! The only way in: check the rate and the scope, run, commit the audit row, answer.
+
+use serde_json::Value;
+use store::Account;
+
+use crate::{
+    Caller, Code, Error, Result, Scope,
+    access::Actor,
+    audit::Attempt,
+    compute::Compute,
+    library::{Library, Stored},
+};
+
+/// Something that a caller can ask for. It can run only with a [`Context`], which only the gate
+/// makes.
+pub trait Operation: Send + 'static {
+    /// What it answers.
+    type Output: Send + 'static;
+
+    /// Its name, who may run it, and what it does to the world.
+    fn policy(&self) -> Policy;
+
+    /// What the audit trail keeps of the request: a JSON object, with no secrets or responses.
+    fn arguments(&self) -> Value;
+
+    /// Does the work.
+    fn run(self, context: &Context) -> impl Future<Output = Result<Self::Output>> + Send;
+}
+
+/// What an operation declares about itself. It drives the gate, the tool list and its hints.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Policy {
+    /// Its name in the audit trail: a verb, then a noun.
+    pub name: &'static str,
+    /// A token needs one of these. Where there are none, no token can run it.
+    pub scopes: &'static [Scope],
+    /// What it does to the world.
+    pub effect: Effect,
+}
+
+/// What an operation does to the world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// Nothing, apart from its audit row.
+    Read,
+    /// It adds something, and alters nothing that exists.
+    Create,
+    /// It alters or removes something.
+    Change,
+}
+
+/// What a running operation can reach. All of it is already bound to the caller's account.
+pub struct Context(Caller);
+
+impl Caller {
+    /// Runs an operation through the gate.
+    pub async fn run<O: Operation>(&self, operation: O) -> Result<O::Output> {
+        let policy = operation.policy();
+        let attempt = self.attempt(policy.name, &operation.arguments());
+        let context = Context(self.clone());
+        // In a task of its own, the call reaches the trail even when its caller hangs up.
+        let call = tokio::spawn(async move {
+            let outcome = match context.0.admit(&policy) {
+                Ok(()) => operation.run(&context).await,
+                Err(refusal) => Err(refusal),
+            };
+            context.0.record(attempt, outcome.as_ref().err()).await.and(outcome)
+        });
+        call.await.map_err(Error::internal)?
+    }
+
+    /// Takes a request that cannot become an operation through the gate, so that it is counted and
+    /// audited like any other. A caller who would have been stopped anyway learns only that.
+    pub async fn refuse(&self, policy: Policy, arguments: Value, error: Error) -> Error {
+        match self.run(Refused { policy, arguments, error }).await {
+            Err(error) => error,
+            Ok(never) => match never {},
+        }
+    }
+
+    /// As [`Caller::refuse`], for a name that is no operation at all.
+    pub(crate) async fn refuse_unknown(
+        &self,
+        name: &str,
+        arguments: &Value,
+        error: Error,
+    ) -> Error {
+        let error = self.count_call().err().unwrap_or(error);
+        self.record(self.attempt(name, arguments), Some(&error)).await.err().unwrap_or(error)
+    }
+
+    fn admit(&self, policy: &Policy) -> Result<()> {
+        self.count_call()?;
+        if self.may(policy) {
+            return Ok(());
+        }
+        let scopes: Vec<_> = policy.scopes.iter().map(Scope::to_string).collect();
+        let message = match scopes.as_slice() {
+            [] => format!("No token can run {}.", policy.name),
+            _ => format!("{} needs a token with the scope {}.", policy.name, scopes.join(" or ")),
+        };
+        Err(Error::new(Code::Forbidden, message))
+    }
+
+    fn count_call(&self) -> Result<()> {
+        match self.actor {
+            Actor::Token { id, .. } => self.shared.rate.admit(id),
+            Actor::Operator => Ok(()),
+        }
+    }
+
+    fn attempt(&self, tool: &str, arguments: &Value) -> Attempt {
+        Attempt::begin(self.actor.to_string(), self.channel, tool, arguments)
+    }
+
+    async fn record(&self, attempt: Attempt, error: Option<&Error>) -> Result<()> {
+        self.shared.trail.record(self.library.account(), attempt, error.map(Error::code)).await
+    }
+}
+
+impl Context {
+    /// The surveys or the list that the caller can see.
+    pub(crate) fn library(&self) -> &Library {
+        &self.0.library
+    }
+
+    /// The caller's stored surveys.
+    pub(crate) fn stored(&self) -> Result<&Stored> {
+        let message = "This needs a database; local files are only ever read.";
+        match self.library() {
+            Library::Stored(stored) => Ok(stored),
+            Library::Files(_) | Library::List(_) => Err(Error::new(Code::Forbidden, message)),
+        }
+    }
+
+    /// The caller's part of the database.
+    pub(crate) fn account(&self) -> Result<&Account> {
+        Ok(&self.stored()?.account)
+    }
+
+    /// The threads for work that computes or blocks.
+    pub(crate) fn compute(&self) -> &Compute {
+        &self.0.shared.compute
+    }
+}
+
+struct Refused {
+    policy: Policy,
+    arguments: Value,
+    error: Error,
+}
+
+impl Operation for Refused {
+    type Output = std::convert::Infallible;
+
+    fn policy(&self) -> Policy {
+        self.policy
+    }
+
+    fn arguments(&self) -> Value {
+        self.arguments.clone()
+    }
+
+    async fn run(self, _: &Context) -> Result<Self::Output> {
+        Err(self.error)
+    }
+}

@@ -1,0 +1,116 @@
+//! Keeps loaded surveys under a memory budget. It never decides what is current: the database does.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Instant,
+};
+
+use analytics_core::Snapshot;
+use store::{Revision, SurveyHead, SurveyVersion};
+
+pub(crate) struct SnapshotCache {
+    budget: usize,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    entries: HashMap<Key, Entry>,
+    bytes: usize,
+}
+
+/// An account's key and a survey's id.
+type Key = (i64, String);
+
+struct Entry {
+    snapshot: Arc<Snapshot>,
+    version: SurveyVersion,
+    /// A revision of the account that was read before `version` was last seen to be current.
+    checked_at: Option<Revision>,
+    bytes: usize,
+    used_at: Instant,
+}
+
+impl SnapshotCache {
+    pub(crate) fn new(budget: usize) -> Self {
+        Self { budget, state: Mutex::default() }
+    }
+
+    /// The snapshot, if the account has not been written to since it was checked.
+    pub(super) fn at_revision(
+        &self,
+        account: i64,
+        survey: &str,
+        revision: Option<Revision>,
+    ) -> Option<Arc<Snapshot>> {
+        let state = self.lock();
+        let entry = state.entries.get(&(account, survey.to_owned()))?;
+        (entry.checked_at == Some(revision?)).then(|| entry.snapshot.clone())
+    }
+
+    /// The snapshot, if it is of the version in `head`, which was read after `revision`.
+    pub(super) fn at_version(
+        &self,
+        account: i64,
+        head: &SurveyHead,
+        revision: Option<Revision>,
+    ) -> Option<Arc<Snapshot>> {
+        let mut state = self.lock();
+        let entry = state.entries.get_mut(&(account, head.name.clone()))?;
+        (entry.version == head.version).then(|| {
+            entry.checked_at = revision.or(entry.checked_at);
+            entry.snapshot.clone()
+        })
+    }
+
+    /// Adds a snapshot. Callers who loaded the same version at once all get the first one's.
+    pub(super) fn keep(
+        &self,
+        account: i64,
+        head: &SurveyHead,
+        checked_at: Option<Revision>,
+        snapshot: Snapshot,
+    ) -> Arc<Snapshot> {
+        let (key, mut state) = ((account, head.name.clone()), self.lock());
+        if let Some(entry) = state.entries.get(&key).filter(|entry| entry.version == head.version) {
+            return entry.snapshot.clone();
+        }
+        let (snapshot, version, used_at) = (Arc::new(snapshot), head.version, Instant::now());
+        state.remove(&key);
+        let entry = Entry { snapshot: snapshot.clone(), version, checked_at, bytes: 0, used_at };
+        state.entries.insert(key, entry);
+        snapshot
+    }
+
+    /// Records the size of a survey that was just used, and drops those used longest ago until the
+    /// rest fit. The last one stays even when it alone is over the budget.
+    pub(super) fn weigh(&self, account: i64, survey: &str, bytes: usize) {
+        let (key, mut state) = ((account, survey.to_owned()), self.lock());
+        let Some(entry) = state.entries.get_mut(&key) else { return };
+        entry.used_at = Instant::now();
+        let before = std::mem::replace(&mut entry.bytes, bytes);
+        state.bytes = state.bytes - before + bytes;
+        while state.bytes > self.budget {
+            let others = state.entries.iter().filter(|(other, _)| **other != key);
+            let oldest = others.min_by_key(|(_, entry)| entry.used_at).map(|(key, _)| key.clone());
+            let Some(oldest) = oldest else { break };
+            state.remove(&oldest);
+        }
+    }
+
+    /// The bytes that the kept surveys take.
+    pub(crate) fn bytes(&self) -> usize {
+        self.lock().bytes
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl State {
+    fn remove(&mut self, key: &Key) {
+        self.bytes -= self.entries.remove(key).map_or(0, |entry| entry.bytes);
+    }
+}

@@ -1,0 +1,190 @@
+//! Survey files on disk, each as it is at the moment of the call.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    fs,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use analytics_core::Snapshot;
+use domain::DateOrder;
+
+use super::{Catalog, Opened, SurveyEntry, WorkspaceEntry, resolve, watched::Watched};
+use crate::{
+    Error, Export, NamedFile, Result,
+    compute::{Compute, Lane},
+    export::unreadable,
+};
+
+/// The one workspace of local files.
+const WORKSPACE: &str = "local";
+/// In a folder, files that end in these are surveys.
+const TABLES: [&str; 5] = ["csv", "tsv", "xlsx", "sav", "zsav"];
+/// In a folder, a file that ends in one of these is the definition of the table with its stem.
+const DEFINITIONS: [&str; 2] = ["json", "qsf"];
+
+/// Survey files to serve, and what their owner says about them.
+#[derive(Clone, Debug, Default)]
+pub struct LocalFiles {
+    /// Files, and folders whose files are all served.
+    pub paths: Vec<PathBuf>,
+    /// The definition of every file.
+    pub definition: Option<PathBuf>,
+    /// How to read a date such as 03/04/2026 when a file does not show it.
+    pub date_order: Option<DateOrder>,
+    /// K, in place of each survey's own.
+    pub min_group: Option<u32>,
+}
+
+pub(crate) struct Files {
+    given: LocalFiles,
+    surveys: Mutex<HashMap<Found, Arc<Watched<Loaded>>>>,
+}
+
+/// A survey file that has been named, or seen in a folder.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Found {
+    id: String,
+    path: PathBuf,
+    definition: Option<PathBuf>,
+}
+
+struct Loaded {
+    entry: SurveyEntry,
+    snapshot: Arc<Snapshot>,
+}
+
+impl LocalFiles {
+    /// The id of each survey. This blocks.
+    pub fn ids(&self) -> Result<Vec<String>> {
+        Ok(self.scan()?.into_iter().map(|found| found.id).collect())
+    }
+
+    /// Checks that the paths exist. No file is read until a call needs it.
+    pub(crate) fn watch(self) -> Result<Files> {
+        self.paths.iter().chain(&self.definition).try_for_each(|path| check_exists(path))?;
+        if self.scan()?.is_empty() {
+            let message = format!("There is no file that ends in {}.", TABLES.join(", "));
+            return Err(Error::new(crate::Code::NotFound, message));
+        }
+        Ok(Files { given: self, surveys: Mutex::default() })
+    }
+
+    fn scan(&self) -> Result<Vec<Found>> {
+        let mut seen = BTreeSet::new();
+        let mut found = Vec::new();
+        for given in &self.paths {
+            let is_folder = given.is_dir();
+            for path in if is_folder { tables_in(given)? } else { vec![given.clone()] } {
+                let beside =
+                    || DEFINITIONS.iter().map(|end| path.with_extension(end)).find(|p| p.is_file());
+                let definition = self.definition.clone().or_else(|| is_folder.then(beside)?);
+                if seen.insert(path.clone()) {
+                    found.push(Found { id: NamedFile::stem_of(&path), path, definition });
+                }
+            }
+        }
+        rename_namesakes(&mut found, NamedFile::name_of);
+        rename_namesakes(&mut found, |path| path.display().to_string());
+        Ok(found)
+    }
+
+    fn load(&self, id: &str, files: Vec<NamedFile>, at: jiff::Timestamp) -> Result<Loaded> {
+        let mut files = files.into_iter();
+        let (file, definition) = (files.next().unwrap_or_default(), files.next());
+        let dataset = Export { file, definition, date_order: self.date_order }.read(None)?.dataset;
+        let (title, rows) = (dataset.outline().questionnaire.title(), dataset.outline().rows);
+        let entry = SurveyEntry::new(id.to_owned(), title, WORKSPACE.to_owned(), rows, at);
+        let snapshot = Snapshot::new(dataset).named(id).as_of(entry.updated_at);
+        let snapshot = match self.min_group {
+            Some(min_group) => snapshot.with_min_group(min_group),
+            None => snapshot,
+        };
+        Ok(Loaded { entry, snapshot: Arc::new(snapshot) })
+    }
+}
+
+impl Files {
+    pub(super) async fn workspace(self: &Arc<Self>, compute: &Compute) -> Result<WorkspaceEntry> {
+        let files = self.clone();
+        let surveys = compute.run(Lane::Small, move || files.given.scan()).await?.len();
+        Ok(WorkspaceEntry { name: WORKSPACE.to_owned(), surveys })
+    }
+
+    pub(super) async fn catalog(self: &Arc<Self>, compute: &Compute) -> Result<Catalog> {
+        let files = self.clone();
+        let read_all = move || {
+            let mut catalog = Catalog::default();
+            for found in files.scan()? {
+                match files.current(&found) {
+                    Ok(loaded) => catalog.surveys.push(loaded.entry.clone()),
+                    Err(fault) => catalog.faults.push(fault.to_string()),
+                }
+            }
+            Ok(catalog)
+        };
+        compute.run(Lane::Large, read_all).await
+    }
+
+    pub(super) async fn open(self: &Arc<Self>, name: &str, compute: &Compute) -> Result<Opened> {
+        let (files, name) = (self.clone(), name.to_owned());
+        let read_one = move || {
+            let all = files.scan()?;
+            let file_names: Vec<_> =
+                all.iter().map(|found| NamedFile::name_of(&found.path)).collect();
+            let names: Vec<_> =
+                all.iter().zip(&file_names).map(|(f, name)| (&*f.id, &**name)).collect();
+            let found = &all[resolve(&name, &names)?];
+            Ok(Opened { id: found.id.clone(), snapshot: files.current(found)?.snapshot.clone() })
+        };
+        compute.run(Lane::Small, read_one).await
+    }
+
+    /// Looks at the folders again, and lets go of surveys whose file has left them.
+    fn scan(&self) -> Result<Vec<Found>> {
+        let found = self.given.scan()?;
+        let mut surveys = self.surveys.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = std::mem::take(&mut *surveys);
+        surveys.extend(found.iter().filter_map(|found| kept.remove_entry(found)));
+        Ok(found)
+    }
+
+    fn current(&self, found: &Found) -> Result<Arc<Loaded>> {
+        let watched = {
+            let mut surveys = self.surveys.lock().unwrap_or_else(PoisonError::into_inner);
+            surveys.entry(found.clone()).or_default().clone()
+        };
+        let paths: Vec<_> =
+            [&found.path].into_iter().chain(&found.definition).map(|p| &**p).collect();
+        watched.current(&paths, |files, at| self.given.load(&found.id, files, at))
+    }
+}
+
+/// Leaves out hidden files, and the lock files that Excel keeps beside an open workbook.
+fn tables_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let is_table = |path: &PathBuf| {
+        let ending = path.extension().unwrap_or_default();
+        TABLES.iter().any(|known| ending.eq_ignore_ascii_case(known))
+            && !NamedFile::name_of(path).starts_with(['.', '~'])
+            && path.is_file()
+    };
+    let entries = fs::read_dir(folder).and_then(|entries| entries.collect::<Result<Vec<_>, _>>());
+    let entries = entries.map_err(|cause| unreadable(folder, &cause))?;
+    let mut tables: Vec<_> = entries.iter().map(fs::DirEntry::path).filter(is_table).collect();
+    tables.sort();
+    Ok(tables)
+}
+
+/// Gives files that share an id a longer one each.
+fn rename_namesakes(found: &mut [Found], longer: fn(&Path) -> String) {
+    let mut uses = HashMap::<String, usize>::new();
+    found.iter().for_each(|found| *uses.entry(found.id.clone()).or_default() += 1);
+    for found in found.iter_mut().filter(|found| uses[&found.id] > 1) {
+        found.id = longer(&found.path);
+    }
+}
+
+pub(super) fn check_exists(path: &Path) -> Result<()> {
+    fs::metadata(path).map(drop).map_err(|cause| unreadable(path, &cause))
+}

@@ -1,0 +1,162 @@
+//! What a caller can see: the surveys of one account, local survey files, or one list.
+
+mod cache;
+mod files;
+mod list;
+mod stored;
+mod watched;
+
+use std::sync::Arc;
+
+use analytics_core::Snapshot;
+use domain::{
+    names::{fold, nearest_by, quoted, shorten},
+    untrusted::clean,
+};
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
+use store::Account;
+
+pub use self::files::LocalFiles;
+pub(crate) use self::{cache::SnapshotCache, list::WatchedList, stored::Stored};
+use crate::{Code, Error, Result, compute::Compute};
+
+const NAME_CHARS: usize = 100;
+const TITLE_CHARS: usize = 200;
+
+#[derive(Clone)]
+pub(crate) enum Library {
+    Stored(Stored),
+    Files(Arc<files::Files>),
+    List(Arc<WatchedList>),
+}
+
+/// A survey in a list.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct SurveyEntry {
+    /// What to pass as `survey`.
+    pub id: String,
+    /// Its title.
+    pub title: String,
+    /// The workspace that holds it.
+    pub workspace: String,
+    /// All its responses, complete or not.
+    pub responses: usize,
+    /// When it last changed.
+    #[schemars(with = "String")]
+    pub updated_at: Timestamp,
+}
+
+impl SurveyEntry {
+    fn new(id: String, title: &str, workspace: String, responses: usize, at: Timestamp) -> Self {
+        let title = shorten(clean(title).trim(), TITLE_CHARS);
+        let title = if title.is_empty() { id.clone() } else { title };
+        Self {
+            id,
+            title,
+            workspace,
+            responses,
+            updated_at: Timestamp::from_second(at.as_second()).unwrap_or(at),
+        }
+    }
+}
+
+/// A team or a client.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct WorkspaceEntry {
+    /// What to pass as `workspace`.
+    pub name: String,
+    /// How many surveys it holds.
+    pub surveys: usize,
+}
+
+/// Every survey of a library.
+#[derive(Default)]
+pub(crate) struct Catalog {
+    pub(crate) surveys: Vec<SurveyEntry>,
+    /// For each file that cannot be read, why.
+    pub(crate) faults: Vec<String>,
+}
+
+/// A survey as it is now, with the id that it was found under.
+#[derive(Clone)]
+pub(crate) struct Opened {
+    pub(crate) id: String,
+    pub(crate) snapshot: Arc<Snapshot>,
+}
+
+impl Library {
+    pub(crate) fn account(&self) -> Option<&Account> {
+        match self {
+            Self::Stored(stored) => Some(&stored.account),
+            Self::Files(_) | Self::List(_) => None,
+        }
+    }
+
+    pub(crate) async fn workspaces(&self, compute: &Compute) -> Result<Vec<WorkspaceEntry>> {
+        match self {
+            Self::Stored(stored) => stored.workspaces().await,
+            Self::Files(files) => Ok(vec![files.workspace(compute).await?]),
+            Self::List(_) => Ok(Vec::new()),
+        }
+    }
+
+    pub(crate) async fn catalog(&self, compute: &Compute) -> Result<Catalog> {
+        match self {
+            Self::Stored(stored) => stored.catalog().await,
+            Self::Files(files) => files.catalog(compute).await,
+            Self::List(_) => Ok(Catalog::default()),
+        }
+    }
+
+    /// The survey that `name` means. A fault is reported at the argument `field`.
+    pub(crate) async fn open(&self, name: &str, field: &str, compute: &Compute) -> Result<Opened> {
+        let opened = match self {
+            Self::Stored(stored) => stored.open(name, compute).await,
+            Self::Files(files) => files.open(name, compute).await,
+            Self::List(_) => Err(no_such_survey(name, &[])),
+        };
+        opened.map_err(|error| if error.code() == Code::NotFound { error.at(field) } else { error })
+    }
+
+    /// Takes note that a survey has been used, and so may have grown in memory.
+    pub(crate) fn used(&self, survey: &Opened) {
+        if let Self::Stored(stored) = self {
+            stored.cache.weigh(stored.account.id(), &survey.id, survey.snapshot.heap_bytes());
+        }
+    }
+}
+
+/// Which of some `(id, other name)` pairs `name` means. An exact id wins; else letter case and
+/// spacing are forgiven, as long as only one survey fits.
+fn resolve(name: &str, surveys: &[(&str, &str)]) -> Result<usize> {
+    let wanted = fold(name);
+    let only = |fits: &dyn Fn(&(&str, &str)) -> bool| {
+        let mut matches = (0..surveys.len()).filter(|&index| fits(&surveys[index]));
+        matches.next().filter(|_| matches.next().is_none() && !wanted.is_empty())
+    };
+    only(&|(id, _)| *id == name)
+        .or_else(|| only(&|(id, _)| fold(id) == wanted))
+        .or_else(|| only(&|(_, other)| fold(other) == wanted))
+        .ok_or_else(|| no_such_survey(name, surveys))
+}
+
+/// Another account's survey gets this same error, since it is never among `surveys`.
+fn no_such_survey(name: &str, surveys: &[(&str, &str)]) -> Error {
+    let names = surveys.iter().flat_map(|&(id, other)| [(id, id), (other, id)]);
+    let message = format!("There is no survey {}; list_surveys gives every id.", quoted(name));
+    Error::new(Code::NotFound, message).with_nearest(nearest_by(name, names, 4))
+}
+
+/// Checks the name of something new, which will appear in addresses, lists and messages.
+pub(crate) fn check_name(field: &str, name: &str) -> Result<()> {
+    let is_sound = (1..=NAME_CHARS).contains(&name.chars().count())
+        && name.trim() == name
+        && clean(name) == name
+        && !name.contains('/')
+        && !matches!(name, "." | "..");
+    let rule = "visible characters, without a slash or a space at either end";
+    let message = || format!("{} will not do. Give 1 to {NAME_CHARS} {rule}.", quoted(name));
+    if is_sound { Ok(()) } else { Err(Error::argument(field, message())) }
+}

@@ -1,0 +1,80 @@
+//! The surveys of one account in the database.
+
+use std::sync::Arc;
+
+use analytics_core::Snapshot;
+use store::{Account, Revision, SurveyHead};
+
+use super::{Catalog, Opened, SnapshotCache, SurveyEntry, WorkspaceEntry, check_name, resolve};
+use crate::{
+    Result,
+    compute::{Compute, Lane},
+};
+
+#[derive(Clone)]
+pub(crate) struct Stored {
+    pub(crate) account: Account,
+    pub(crate) cache: Arc<SnapshotCache>,
+}
+
+impl Stored {
+    pub(super) async fn workspaces(&self) -> Result<Vec<WorkspaceEntry>> {
+        let entry = |store::Workspace { name, surveys }| WorkspaceEntry { name, surveys };
+        Ok(self.account.workspaces().await?.into_iter().map(entry).collect())
+    }
+
+    pub(super) async fn catalog(&self) -> Result<Catalog> {
+        let surveys = self.account.surveys().await?.into_iter().map(SurveyEntry::from).collect();
+        Ok(Catalog { surveys, faults: Vec::new() })
+    }
+
+    /// The query that recognised the caller also read the account's revision. While that is the
+    /// one at which a snapshot was last checked, the survey's version needs no second query.
+    pub(super) async fn open(&self, name: &str, compute: &Compute) -> Result<Opened> {
+        let revision = self.account.take_revision();
+        if let Some(snapshot) = self.cache.at_revision(self.account.id(), name, revision) {
+            return Ok(Opened { id: name.to_owned(), snapshot });
+        }
+        let head = self.head(name).await?;
+        let snapshot = match self.cache.at_version(self.account.id(), &head, revision) {
+            Some(snapshot) => snapshot,
+            None => self.load(&head, revision, compute).await?,
+        };
+        Ok(Opened { id: head.name, snapshot })
+    }
+
+    /// The survey that `name` means.
+    pub(crate) async fn head(&self, name: &str) -> Result<SurveyHead> {
+        if check_name("survey", name).is_ok()
+            && let Some(head) = self.account.survey(name).await?
+        {
+            return Ok(head);
+        }
+        let heads = self.account.surveys().await?;
+        let names: Vec<_> = heads.iter().map(|head| (&*head.name, &*head.title)).collect();
+        Ok(heads[resolve(name, &names)?].clone())
+    }
+
+    async fn load(
+        &self,
+        head: &SurveyHead,
+        revision: Option<Revision>,
+        compute: &Compute,
+    ) -> Result<Arc<Snapshot>> {
+        let columns = self.account.open_survey(head.version).await?;
+        let SurveyEntry { id, updated_at: as_of, .. } = head.clone().into();
+        let build = move || {
+            let outline = columns.outline().clone();
+            Ok(Snapshot::lazy(outline, Box::new(columns)).named(id).as_of(as_of))
+        };
+        let snapshot = compute.run(Lane::Small, build).await?;
+        Ok(self.cache.keep(self.account.id(), head, revision, snapshot))
+    }
+}
+
+impl From<SurveyHead> for SurveyEntry {
+    fn from(head: SurveyHead) -> Self {
+        let SurveyHead { name, workspace, title, responses, updated_at, .. } = head;
+        Self::new(name, &title, workspace, responses, updated_at)
+    }
+}

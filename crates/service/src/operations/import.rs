@@ -1,0 +1,141 @@
+//! Stores a file as a new survey, or adds it to the survey that has its id.
+
+use domain::{Dataset, DateOrder, names::quoted};
+use import::{Merged, OnProgress, Report};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use store::{PackedSurvey, StoredColumns};
+
+use super::DEFAULT_NAME;
+use crate::{
+    Code, Context, Effect, Error, Export, NamedFile, Operation, Policy, Result, Scope,
+    compute::Lane, library::check_name,
+};
+
+/// Imports a file. It is stored whole or not at all.
+pub struct ImportSurvey {
+    /// The id of the survey to create or add to.
+    pub survey: String,
+    /// The responses.
+    pub file: NamedFile,
+    /// A survey definition or a Qualtrics `.qsf`. Without one, it is inferred.
+    pub definition: Option<NamedFile>,
+    /// All else.
+    pub options: ImportOptions,
+    /// Is told which share of the file has been read.
+    pub progress: Option<Box<dyn Fn(f64) + Send + Sync>>,
+}
+
+/// The settings of an import.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct ImportOptions {
+    /// The workspace, which is created on first use. By default a survey stays where it is, and a
+    /// new one goes to `default`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workspace: Option<String>,
+    /// How to read a date such as 03/04/2026 when the file does not show it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub date_order: Option<DateOrder>,
+    /// Discard what is stored under this id, instead of adding to it.
+    pub replace: bool,
+    /// Report what would happen, and store nothing.
+    pub dry_run: bool,
+}
+
+/// What an import did, or in a dry run would do.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct ImportOutcome {
+    /// The survey's id.
+    pub survey: String,
+    /// Its workspace.
+    pub workspace: String,
+    /// Whether there was no survey with this id.
+    pub created: bool,
+    /// Responses that are new.
+    pub added: usize,
+    /// Stored responses that changed.
+    pub updated: usize,
+    /// All responses of the survey afterwards.
+    pub responses: usize,
+    /// What was recognised in the file, and what was left out.
+    pub report: Report,
+}
+
+impl ImportSurvey {
+    /// See [`Operation::policy`].
+    pub const POLICY: Policy =
+        Policy { name: "import_survey", scopes: &[Scope::Manage], effect: Effect::Change };
+}
+
+impl Operation for ImportSurvey {
+    type Output = ImportOutcome;
+
+    fn policy(&self) -> Policy {
+        Self::POLICY
+    }
+
+    fn arguments(&self) -> Value {
+        let describe = |file: &NamedFile| json!({ "name": file.name, "bytes": file.bytes.len() });
+        json!({
+            "survey": self.survey,
+            "file": describe(&self.file),
+            "definition": self.definition.as_ref().map(describe),
+            "options": self.options,
+        })
+    }
+
+    async fn run(self, context: &Context) -> Result<ImportOutcome> {
+        let Self { survey, file, definition, options, progress } = self;
+        check_name("survey", &survey)?;
+        let account = context.account()?;
+        let old = account.survey(&survey).await?;
+        let workspace = options.workspace.or_else(|| Some(old.as_ref()?.workspace.clone()));
+        let workspace = workspace.unwrap_or_else(|| DEFAULT_NAME.to_owned());
+        check_name("workspace", &workspace)?;
+        let old = old.map(|head| head.version);
+        let stored = match old.filter(|_| !options.replace) {
+            Some(version) => Some(account.open_survey(version).await?),
+            None => None,
+        };
+
+        let export = Export { file, definition, date_order: options.date_order };
+        let prepare = move || {
+            let progress = progress.as_deref().map(|progress| progress as OnProgress);
+            let (merged, report) = combine(export, stored, progress)?;
+            let packed = (!options.dry_run).then(|| PackedSurvey::new(&merged.dataset));
+            let counts = (merged.added, merged.updated, merged.dataset.outline().rows);
+            Ok((packed.transpose()?, counts, report))
+        };
+        let (packed, counts, report) = context.compute().run(Lane::Import, prepare).await?;
+        if let Some(packed) = packed {
+            account.save_survey(&survey, &workspace, packed, old).await?;
+        }
+        let ((added, updated, responses), created) = (counts, old.is_none());
+        Ok(ImportOutcome { survey, workspace, created, added, updated, responses, report })
+    }
+}
+
+/// Reads the file, and adds it to what is stored.
+fn combine(
+    export: Export,
+    stored: Option<StoredColumns>,
+    progress: Option<OnProgress>,
+) -> Result<(Merged, Report)> {
+    let definition = stored.as_ref().map(|stored| stored.outline().questionnaire.definition());
+    let import::Imported { dataset, report } = export.read_for(definition, progress)?;
+    let name = quoted(&export.file.name);
+    drop(export);
+    let Some(stored) = stored else {
+        return Ok((Merged { added: dataset.outline().rows, updated: 0, dataset }, report));
+    };
+    let stored = Dataset::load(stored.outline().clone(), &stored).map_err(|fault| {
+        fault.downcast::<store::Error>().map_or_else(Error::internal, |fault| (*fault).into())
+    })?;
+    let merged = import::merge(&stored, dataset).map_err(|cause| {
+        let advice = "Nothing was changed. To start again from this file, import it with replace.";
+        Error::new(Code::Conflict, format!("Cannot add {name} to the survey: {cause}. {advice}"))
+    })?;
+    Ok((merged, report))
+}

@@ -1,0 +1,104 @@
+//! One stored survey as a whole.
+
+use domain::{Dataset, Definition};
+use serde_json::{Value, json};
+use store::PackedSurvey;
+
+use super::{DEFAULT_NAME, catalog::MAY_LOOK};
+use crate::{
+    Context, Effect, Operation, Policy, Result, Scope, SurveyEntry, compute::Lane,
+    library::check_name,
+};
+
+/// Looks up one survey.
+#[derive(Clone, Debug)]
+pub struct GetSurvey {
+    /// Its id.
+    pub survey: String,
+}
+
+impl GetSurvey {
+    /// See [`Operation::policy`].
+    pub const POLICY: Policy =
+        Policy { name: "get_survey", scopes: MAY_LOOK, effect: Effect::Read };
+}
+
+impl Operation for GetSurvey {
+    type Output = SurveyEntry;
+
+    fn policy(&self) -> Policy {
+        Self::POLICY
+    }
+
+    fn arguments(&self) -> Value {
+        json!({ "survey": self.survey })
+    }
+
+    async fn run(self, context: &Context) -> Result<SurveyEntry> {
+        Ok(context.stored()?.head(&self.survey).await?.into())
+    }
+}
+
+/// Gives a survey's definition, for its owner to correct and pass back.
+#[derive(Clone, Debug)]
+pub struct GetDefinition {
+    /// The survey's id.
+    pub survey: String,
+}
+
+impl GetDefinition {
+    /// See [`Operation::policy`].
+    pub const POLICY: Policy =
+        Policy { name: "get_definition", scopes: &[Scope::Manage], effect: Effect::Read };
+}
+
+impl Operation for GetDefinition {
+    type Output = Definition;
+
+    fn policy(&self) -> Policy {
+        Self::POLICY
+    }
+
+    fn arguments(&self) -> Value {
+        json!({ "survey": self.survey })
+    }
+
+    async fn run(self, context: &Context) -> Result<Definition> {
+        let head = context.stored()?.head(&self.survey).await?;
+        let stored = context.account()?.open_survey(head.version).await?;
+        Ok(stored.outline().questionnaire.definition().clone())
+    }
+}
+
+/// Stores a survey that is already in memory in the default workspace, unless its id is taken.
+#[derive(Clone, Debug)]
+pub struct AddSurvey {
+    /// Its id.
+    pub survey: String,
+    /// Its questions and answers.
+    pub dataset: Dataset,
+}
+
+impl Operation for AddSurvey {
+    /// Whether it was stored.
+    type Output = bool;
+
+    fn policy(&self) -> Policy {
+        Policy { name: "add_survey", scopes: &[Scope::Manage], effect: Effect::Create }
+    }
+
+    fn arguments(&self) -> Value {
+        json!({ "survey": self.survey })
+    }
+
+    async fn run(self, context: &Context) -> Result<bool> {
+        let Self { survey, dataset } = self;
+        check_name("survey", &survey)?;
+        let pack = move || Ok(PackedSurvey::new(&dataset)?);
+        let packed = context.compute().run(Lane::Import, pack).await?;
+        match context.account()?.save_survey(&survey, DEFAULT_NAME, packed, None).await {
+            Err(store::Error::Superseded) => Ok(false),
+            outcome => Ok(outcome.map(|()| true)?),
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Setting the service up, on a database or on local files.
+
+use std::{num::NonZeroU32, path::PathBuf, sync::Arc};
+
+use store::Store;
+
+use crate::{
+    Caller, Channel, Code, Error, LocalFiles, Result,
+    access::{Actor, RateLimit},
+    audit::Trail,
+    compute::Compute,
+    library::{Library, SnapshotCache, Stored, WatchedList},
+};
+
+/// The service on a database. Clones share everything.
+#[derive(Clone)]
+pub struct Service {
+    pub(crate) store: Store,
+    pub(crate) cache: Arc<SnapshotCache>,
+    pub(crate) shared: Arc<Shared>,
+}
+
+/// What all callers of one service pass through.
+pub(crate) struct Shared {
+    pub(crate) trail: Trail,
+    pub(crate) rate: RateLimit,
+    pub(crate) compute: Compute,
+}
+
+/// How a [`Service`] is set up.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// The database. Without one, it is a SQLite file in the user's data folder.
+    pub database_url: Option<String>,
+    /// The most calls that one token may make in a minute.
+    pub rate_limit: Option<NonZeroU32>,
+    /// The bytes that loaded surveys may take together.
+    pub memory_budget: usize,
+}
+
+impl Settings {
+    /// The default of [`Settings::rate_limit`].
+    pub const RATE_LIMIT: u32 = 600;
+    /// The default of [`Settings::memory_budget`], in MiB.
+    pub const MEMORY_BUDGET_MIB: usize = 1024;
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            database_url: None,
+            rate_limit: NonZeroU32::new(Self::RATE_LIMIT),
+            memory_budget: Self::MEMORY_BUDGET_MIB << 20,
+        }
+    }
+}
+
+impl Service {
+    /// Opens the database, which is created and migrated as needed.
+    pub async fn open(settings: Settings) -> Result<Self> {
+        // Whoever starts Peil may see the whole cause, unlike a caller.
+        let store = Store::open(settings.database_url.as_deref()).await.map_err(|cause| {
+            Error::new(Code::Unavailable, format_args!("Cannot start: {cause}."))
+        })?;
+        Ok(Self {
+            cache: Arc::new(SnapshotCache::new(settings.memory_budget)),
+            shared: Shared::new(Trail::Database(store.clone()), settings.rate_limit),
+            store,
+        })
+    }
+
+    /// Checks that the database answers.
+    pub async fn health(&self) -> Result<()> {
+        Ok(self.store.ping().await?)
+    }
+
+    /// The bytes that loaded surveys take, which [`Settings::memory_budget`] bounds.
+    pub fn loaded_bytes(&self) -> usize {
+        self.cache.bytes()
+    }
+
+    /// Waits for running queries, and closes the database.
+    pub async fn close(&self) -> Result<()> {
+        Ok(self.store.close().await?)
+    }
+
+    pub(crate) fn library_of(&self, account: store::Account) -> Library {
+        Library::Stored(Stored { account, cache: self.cache.clone() })
+    }
+}
+
+impl Shared {
+    fn new(trail: Trail, rate_limit: Option<NonZeroU32>) -> Arc<Self> {
+        Arc::new(Self { trail, rate: RateLimit::new(rate_limit), compute: Compute::new() })
+    }
+}
+
+/// On local files, whoever started the process can read them anyway, and is the only caller.
+/// Nothing is written, and the audit trail goes to standard error.
+impl Caller {
+    /// The caller of the survey tools on local files.
+    pub fn of_files(files: LocalFiles, channel: Channel) -> Result<Self> {
+        Ok(Self::local(Library::Files(Arc::new(files.watch()?)), channel))
+    }
+
+    /// The caller of the list tools on one table.
+    pub fn of_list(path: PathBuf, channel: Channel) -> Result<Self> {
+        Ok(Self::local(Library::List(Arc::new(WatchedList::new(path)?)), channel))
+    }
+
+    fn local(library: Library, channel: Channel) -> Self {
+        Self::new(Shared::new(Trail::Stderr, None), library, Actor::Operator, channel)
+    }
+}

@@ -1,0 +1,112 @@
+//! Runs an analysis of the registry on the surveys that its arguments name.
+
+use std::sync::Arc;
+
+use analytics_core::{Analysis, wire::Object};
+use serde_json::{Value, json};
+
+use super::Reply;
+use crate::{Code, Context, Error, Result, compute::Lane, library::Opened};
+
+/// How often a call starts again because its survey was replaced under it.
+const RESTARTS: usize = 3;
+
+/// The analysis's own schema, led by `survey`.
+pub(super) fn input_schema(analysis: Analysis) -> Object {
+    let mut schema = analysis.input_schema().clone();
+    if let Some(Value::Object(properties)) = schema.get_mut("properties") {
+        properties.shift_insert(0, "survey".to_owned(), json!({ "type": "string" }));
+    }
+    if let Value::Array(required) = schema.entry("required").or_insert(json!([])) {
+        required.insert(0, json!("survey"));
+    }
+    schema
+}
+
+pub(super) async fn run(
+    analysis: Analysis,
+    mut arguments: Value,
+    context: &Context,
+) -> Result<Reply> {
+    let named = arguments.as_object_mut().and_then(|fields| fields.shift_remove("survey"));
+    let request = Request { analysis, arguments, context };
+    let found = match named {
+        Some(Value::String(name)) => request.open(&name, "survey").await,
+        Some(Value::Number(name)) => request.open(&name.to_string(), "survey").await,
+        _ => Err(request.lack_of_survey().await),
+    };
+    match found {
+        Ok(survey) => request.answer(survey).await,
+        Err(error) => {
+            let example = request.example_on(error.nearest().first()).await;
+            Err(error.with_example(example))
+        }
+    }
+}
+
+/// A call, less its `survey`.
+struct Request<'a> {
+    analysis: Analysis,
+    arguments: Value,
+    context: &'a Context,
+}
+
+impl Request<'_> {
+    /// Columns are loaded when they are first used, which fails once an import has replaced them.
+    /// The call then starts again on the new version.
+    async fn answer(&self, mut survey: Opened) -> Result<Reply> {
+        let mut restarts = 0..RESTARTS;
+        loop {
+            match self.attempt(&survey).await {
+                Err(error) if error.code() == Code::Unavailable && restarts.next().is_some() => {
+                    survey = self.open(&survey.id, "survey").await?;
+                }
+                Err(error) => {
+                    let example = error.example().map(|example| on_survey(&survey.id, example));
+                    return Err(error.with_example(example));
+                }
+                reply => return reply,
+            }
+        }
+    }
+
+    async fn attempt(&self, survey: &Opened) -> Result<Reply> {
+        let (analysis, arguments) = (self.analysis, self.arguments.clone());
+        let earlier = match analysis.earlier_survey(&arguments) {
+            Some(name) => Some(self.open(name, "earlier_survey").await?),
+            None => None,
+        };
+        let surveys = || [survey].into_iter().chain(&earlier);
+        let lane = surveys().map(|survey| Lane::of(survey.snapshot.outline())).max();
+        let snapshot = Arc::clone(&survey.snapshot);
+        let before = earlier.as_ref().map(|earlier| Arc::clone(&earlier.snapshot));
+        let compute =
+            move || Ok(Reply::Finding(analysis.run(&arguments, &snapshot, before.as_deref())?));
+        let reply = self.context.compute().run(lane.unwrap_or(Lane::Large), compute).await;
+        surveys().for_each(|survey| self.context.library().used(survey));
+        reply
+    }
+
+    async fn open(&self, name: &str, field: &str) -> Result<Opened> {
+        self.context.library().open(name, field, self.context.compute()).await
+    }
+
+    async fn lack_of_survey(&self) -> Error {
+        let known = self.open("", "survey").await.err();
+        let message = "Give the survey's id, as a string; list_surveys gives every id.";
+        Error::argument("survey", message).with_nearest(known.iter().flat_map(Error::nearest))
+    }
+
+    /// Arguments that have been seen to work on the survey that was probably meant.
+    async fn example_on(&self, name: Option<&String>) -> Option<Value> {
+        let survey = self.open(name?, "survey").await.ok()?;
+        let own = on_survey(&survey.id, &self.arguments);
+        self.answer(survey).await.map_or_else(|error| error.example().cloned(), |_| Some(own))
+    }
+}
+
+fn on_survey(id: &str, arguments: &Value) -> Value {
+    let mut whole = arguments.as_object().cloned().unwrap_or_default();
+    whole.shift_insert(0, "survey".to_owned(), json!(id));
+    Value::Object(whole)
+}

@@ -1,0 +1,224 @@
+//! The tools: operations that take JSON and give a short JSON answer, on every interface alike.
+
+mod analysis;
+mod items;
+
+use analytics_core::{
+    Analysis, Answer,
+    wire::{self, Object},
+};
+use domain::names::{nearest, quoted};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use self::items::{CountItems, ItemCounts, ItemPage, ListItems, SearchItems};
+use crate::{
+    Caller, Code, Context, Effect, Error, Operation, Policy, Result, Scope,
+    library::Library,
+    operations::{ListSurveys, ListWorkspaces, SurveyList, WorkspaceList},
+};
+
+/// The most bytes in the request of one call, on any interface.
+pub const REQUEST_BYTES: usize = 1 << 20;
+
+/// Something that a model, a program or `peil call` can ask by name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tool {
+    /// Which teams or clients there are.
+    ListWorkspaces,
+    /// Which surveys there are.
+    ListSurveys,
+    /// A question about one survey.
+    Analysis(Analysis),
+    /// The rows of a hand-kept list.
+    ListItems,
+    /// The rows of a hand-kept list that hold some words.
+    SearchItems,
+    /// How often each value occurs in a column of a hand-kept list.
+    CountItems,
+}
+
+/// What a tool answers.
+#[derive(Debug)]
+pub enum Reply {
+    /// The finding of an analysis, which also has a report for people to read.
+    Finding(Answer),
+    /// A page of workspaces, surveys or items.
+    Listing(Object),
+}
+
+impl Tool {
+    /// The tools on a hand-kept list.
+    pub const ON_LISTS: [Self; 3] = [Self::ListItems, Self::SearchItems, Self::CountItems];
+
+    /// The tools on surveys, in the order in which they are listed.
+    pub fn on_surveys() -> impl Iterator<Item = Self> {
+        let analyses = Analysis::ALL.iter().copied().map(Self::Analysis);
+        [Self::ListWorkspaces, Self::ListSurveys].into_iter().chain(analyses)
+    }
+
+    /// Every tool.
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::on_surveys().chain(Self::ON_LISTS)
+    }
+
+    /// Its name.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ListWorkspaces => ListWorkspaces::POLICY.name,
+            Self::ListSurveys => ListSurveys::POLICY.name,
+            Self::Analysis(analysis) => analysis.name(),
+            Self::ListItems => "list_items",
+            Self::SearchItems => "search_items",
+            Self::CountItems => "count_items",
+        }
+    }
+
+    /// Who may call it, and what it does to the world.
+    pub fn policy(self) -> Policy {
+        let scopes: &[Scope] = match self {
+            Self::ListWorkspaces | Self::ListSurveys => &[Scope::Results, Scope::Verbatims],
+            Self::Analysis(analysis) if analysis.reads_verbatims() => &[Scope::Verbatims],
+            Self::Analysis(_) => &[Scope::Results],
+            Self::ListItems | Self::SearchItems | Self::CountItems => &[],
+        };
+        Policy { name: self.name(), scopes, effect: Effect::Read }
+    }
+
+    /// The JSON Schema of its arguments.
+    pub fn input_schema(self) -> Object {
+        match self {
+            Self::ListWorkspaces => wire::input_schema::<ListWorkspaces>(),
+            Self::ListSurveys => wire::input_schema::<ListSurveys>(),
+            Self::Analysis(analysis) => analysis::input_schema(analysis),
+            Self::ListItems => wire::input_schema::<ListItems>(),
+            Self::SearchItems => wire::input_schema::<SearchItems>(),
+            Self::CountItems => wire::input_schema::<CountItems>(),
+        }
+    }
+
+    /// The JSON Schema of its answer.
+    pub fn output_schema(self) -> Object {
+        match self {
+            Self::ListWorkspaces => wire::output_schema::<WorkspaceList>(),
+            Self::ListSurveys => wire::output_schema::<SurveyList>(),
+            Self::Analysis(analysis) => analysis.output_schema(),
+            Self::ListItems | Self::SearchItems => wire::output_schema::<ItemPage>(),
+            Self::CountItems => wire::output_schema::<ItemCounts>(),
+        }
+    }
+}
+
+impl Caller {
+    /// The tools that this caller may call, in a stable order.
+    pub fn tools(&self) -> impl Iterator<Item = Tool> {
+        self.offered_tools().filter(|tool| self.may(&tool.policy()))
+    }
+
+    /// Whether this caller has a hand-kept list, and no surveys.
+    pub fn has_list(&self) -> bool {
+        matches!(self.library, Library::List(_))
+    }
+
+    /// Calls a tool by name through the gate. A name that is no tool is audited too.
+    pub async fn call(&self, name: &str, arguments: Value) -> Result<Reply> {
+        self.call_among(self.offered_tools(), name, arguments).await
+    }
+
+    /// As [`Caller::call`], where only an analysis will do.
+    pub async fn analyse(&self, name: &str, arguments: Value) -> Result<Reply> {
+        let analyses = self.offered_tools().filter(|tool| matches!(tool, Tool::Analysis(_)));
+        self.call_among(analyses, name, arguments).await
+    }
+
+    async fn call_among(
+        &self,
+        tools: impl Iterator<Item = Tool>,
+        name: &str,
+        arguments: Value,
+    ) -> Result<Reply> {
+        let tools: Vec<_> = tools.collect();
+        if let Some(&tool) = tools.iter().find(|tool| tool.name() == name) {
+            return self.run(ToolCall { tool, arguments }).await;
+        }
+        let allowed = tools.iter().filter(|tool| self.may(&tool.policy()));
+        let near = nearest(name, allowed.map(|tool| tool.name()), 3);
+        let error = Error::new(Code::UnknownTool, format!("There is no tool {}.", quoted(name)));
+        Err(self.refuse_unknown(name, &arguments, error.with_nearest(near)).await)
+    }
+
+    fn offered_tools(&self) -> impl Iterator<Item = Tool> + use<> {
+        let has_list = self.has_list();
+        Tool::all().filter(move |tool| Tool::ON_LISTS.contains(tool) == has_list)
+    }
+}
+
+/// Arguments are checked inside the gate, so that a malformed call is audited like any other.
+struct ToolCall {
+    tool: Tool,
+    arguments: Value,
+}
+
+impl Operation for ToolCall {
+    type Output = Reply;
+
+    fn policy(&self) -> Policy {
+        self.tool.policy()
+    }
+
+    fn arguments(&self) -> Value {
+        self.arguments.clone()
+    }
+
+    async fn run(self, context: &Context) -> Result<Reply> {
+        let Self { tool, arguments } = self;
+        let reply = match tool {
+            Tool::ListWorkspaces => {
+                Reply::listing(&wire::parse::<ListWorkspaces>(arguments)?.run(context).await?)
+            }
+            Tool::ListSurveys => {
+                Reply::listing(&wire::parse::<ListSurveys>(arguments)?.run(context).await?)
+            }
+            Tool::Analysis(analysis) => analysis::run(analysis, arguments, context).await,
+            Tool::ListItems => items::run(arguments, context, ListItems::answer).await,
+            Tool::SearchItems => items::run(arguments, context, SearchItems::answer).await,
+            Tool::CountItems => items::run(arguments, context, CountItems::answer).await,
+        };
+        reply?.under_ceiling()
+    }
+}
+
+impl Reply {
+    /// The answer as programs and models get it. It fits the tool's output schema.
+    pub fn json(&self) -> &Object {
+        match self {
+            Self::Finding(answer) => answer.json(),
+            Self::Listing(json) => json,
+        }
+    }
+
+    /// [`Reply::json`], without a copy.
+    pub fn into_json(self) -> Object {
+        match self {
+            Self::Finding(answer) => answer.into_json(),
+            Self::Listing(json) => json,
+        }
+    }
+
+    fn listing(page: &impl Serialize) -> Result<Self> {
+        let Value::Object(mut json) = json!(page) else {
+            return Err(Error::internal("a listing is not a JSON object"));
+        };
+        wire::fit(&mut json);
+        Ok(Self::Listing(json))
+    }
+
+    /// Each tool pages or trims for itself. This is the last guard.
+    fn under_ceiling(self) -> Result<Self> {
+        if wire::encoded_len(self.json()) <= wire::ANSWER_BYTES {
+            return Ok(self);
+        }
+        let message = "The answer would pass 10 KB. Ask about fewer questions or groups.";
+        Err(Error::new(Code::CannotCompute, message))
+    }
+}
