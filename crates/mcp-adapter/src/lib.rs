@@ -1,1 +1,16 @@
-//! Peil's tools over the Model Context Protocol.
+//! Peil's tools over the Model Context Protocol, on stateless Streamable HTTP and on stdio.
+//!
+//! It serves revision 2026-07-28, and older clients that still send `initialize`. Names and
+//! descriptions here are written for a model. This crate knows no statistics and no SQL.
+
+mod descriptions;
+mod handler;
+mod http;
+mod prompts;
+mod resources;
+mod stdio;
+mod tools;
+
+pub use http::router;
+pub use stdio::serve_stdio;
+pub use tools::definition;

@@ -1,0 +1,110 @@
+//! Hands each MCP method to its module, with the caller who sent it.
+
+use axum::http::request::Parts;
+use rmcp::{
+    ErrorData, RoleServer, ServerHandler, handler::server::common::reject_cursor, model::*,
+    service::RequestContext,
+};
+use service::{Caller, Code, Error};
+
+use crate::{descriptions, prompts, resources, tools};
+
+type Context = RequestContext<RoleServer>;
+type Page = Option<PaginatedRequestParams>;
+pub(crate) type Result<T> = std::result::Result<T, ErrorData>;
+
+/// What a token may call does not change, but a new release of Peil may have more.
+const TOOL_LIST_TTL_MS: u64 = 300_000;
+
+pub(crate) enum Handler {
+    /// Each request carries its own caller.
+    Http,
+    /// One caller for the life of the process.
+    Stdio(Caller),
+}
+
+impl Handler {
+    fn caller<'a>(&'a self, context: &'a Context) -> Result<&'a Caller> {
+        match self {
+            Self::Stdio(caller) => Ok(caller),
+            Self::Http => (context.extensions.get::<Parts>())
+                .and_then(|parts| parts.extensions.get())
+                .ok_or_else(|| ErrorData::internal_error("the request has no caller", None)),
+        }
+    }
+}
+
+impl ServerHandler for Handler {
+    fn get_info(&self) -> ServerConfig {
+        let tools = ServerCapabilities::builder().enable_tools();
+        let (capabilities, instructions) = match self {
+            Self::Stdio(caller) if caller.has_list() => (tools.build(), descriptions::ON_LISTS),
+            _ => (tools.enable_prompts().enable_resources().build(), descriptions::ON_SURVEYS),
+        };
+        let peil = Implementation::new("peil", env!("CARGO_PKG_VERSION")).with_title("Peil");
+        ServerConfig::new(capabilities).with_server_info(peil).with_instructions(instructions)
+    }
+
+    async fn list_tools(&self, page: Page, context: Context) -> Result<ListToolsResult> {
+        reject_cursor(page.as_ref())?;
+        let list = ListToolsResult::with_all_items(tools::list(self.caller(&context)?));
+        Ok(list.with_ttl_ms(TOOL_LIST_TTL_MS).with_cache_scope(CacheScope::Private))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: Context,
+    ) -> Result<CallToolResponse> {
+        Ok(tools::call(self.caller(&context)?, request).await?.into())
+    }
+
+    async fn list_prompts(&self, page: Page, context: Context) -> Result<ListPromptsResult> {
+        reject_cursor(page.as_ref())?;
+        let list = ListPromptsResult::with_all_items(prompts::list(self.caller(&context)?));
+        Ok(list.with_cache_scope(CacheScope::Private))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        context: Context,
+    ) -> Result<GetPromptResponse> {
+        Ok(prompts::get(self.caller(&context)?, request).await?.into())
+    }
+
+    async fn list_resources(&self, page: Page, context: Context) -> Result<ListResourcesResult> {
+        let list = resources::list(self.caller(&context)?, page.and_then(|page| page.cursor));
+        Ok(list.await?.with_cache_scope(CacheScope::Private))
+    }
+
+    async fn list_resource_templates(
+        &self,
+        page: Page,
+        context: Context,
+    ) -> Result<ListResourceTemplatesResult> {
+        reject_cursor(page.as_ref())?;
+        let templates = resources::templates(self.caller(&context)?);
+        Ok(ListResourceTemplatesResult::with_all_items(templates)
+            .with_cache_scope(CacheScope::Private))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        context: Context,
+    ) -> Result<ReadResourceResponse> {
+        let contents = resources::read(self.caller(&context)?, &request.uri).await?;
+        Ok(ReadResourceResult::new(vec![contents]).with_cache_scope(CacheScope::Private).into())
+    }
+}
+
+/// A failure where the protocol has no result that could carry it.
+pub(crate) fn protocol_error(error: Error) -> ErrorData {
+    let code = match error.code() {
+        Code::Unavailable | Code::Internal => ErrorCode::INTERNAL_ERROR,
+        Code::Forbidden | Code::RateLimited => ErrorCode::INVALID_REQUEST,
+        _ => ErrorCode::INVALID_PARAMS,
+    };
+    ErrorData::new(code, error.to_string(), None)
+}
