@@ -1,0 +1,130 @@
+//! A request whose caller has been recognised, and the ways to read the rest of it.
+//!
+//! A request that cannot be read still goes through the gate, so that it is counted and audited.
+
+use std::collections::HashMap;
+
+use axum::{
+    RequestExt,
+    body::to_bytes,
+    extract::{FromRequest, Multipart, Path, Query, Request, multipart::MultipartError},
+    http::{StatusCode, header},
+};
+use serde::de::DeserializeOwned;
+use serde_json::json;
+use service::{
+    Caller, Channel, Code, Error, NamedFile, Policy, REQUEST_BYTES, Result, Service,
+    names::{quoted, shorten},
+    wire::Object,
+};
+
+/// What every handler shares.
+#[derive(Clone)]
+pub(crate) struct Api {
+    pub(crate) service: Service,
+    pub(crate) upload_bytes: usize,
+}
+
+pub(crate) struct Incoming {
+    pub(crate) caller: Caller,
+    policy: Policy,
+    /// The parameters in the path.
+    path: HashMap<String, String>,
+    request: Request,
+    upload_bytes: usize,
+}
+
+impl Incoming {
+    /// Recognises the caller of the operation with this policy.
+    pub(crate) async fn new(api: &Api, policy: Policy, mut request: Request) -> Result<Self> {
+        let authorization = request.headers().get(header::AUTHORIZATION).map(|v| v.as_bytes());
+        let caller = api.service.authenticate(authorization, Channel::Rest).await?;
+        // A path that is not UTF-8 names nothing, and neither does an empty parameter.
+        let path = request.extract_parts().await.map(|Path(path)| path).unwrap_or_default();
+        Ok(Self { caller, policy, path, request, upload_bytes: api.upload_bytes })
+    }
+
+    /// A parameter of the path.
+    pub(crate) fn path(&self, name: &str) -> String {
+        self.path.get(name).cloned().unwrap_or_default()
+    }
+
+    /// The query string.
+    pub(crate) async fn query<T: DeserializeOwned>(&mut self) -> Result<T> {
+        let read = Query::try_from_uri(self.request.uri()).map(|Query(query)| query);
+        self.or_refuse(read.map_err(|fault| malformed("query", &fault.body_text()))).await
+    }
+
+    /// The body as a JSON object. An empty body is an empty object.
+    pub(crate) async fn object(&mut self) -> Result<Object> {
+        let read = match to_bytes(std::mem::take(self.request.body_mut()), REQUEST_BYTES).await {
+            Ok(bytes) if bytes.trim_ascii().is_empty() => Ok(Object::new()),
+            Ok(bytes) => serde_json::from_slice(&bytes)
+                .map_err(|fault| malformed("body", &format!("Expected a JSON object: {fault}"))),
+            Err(_) => Err(too_large(REQUEST_BYTES)),
+        };
+        self.or_refuse(read).await
+    }
+
+    /// The files of a `multipart/form-data` body, in the order of `names`. Nothing is read for a
+    /// caller who lacks the scope.
+    pub(crate) async fn files<const N: usize>(
+        &mut self,
+        names: [&str; N],
+    ) -> Result<[Option<NamedFile>; N]> {
+        let read = if self.caller.may(&self.policy) {
+            read_files(std::mem::take(&mut self.request), names, self.upload_bytes).await
+        } else {
+            Err(Error::new(Code::Forbidden, "The token lacks the scope."))
+        };
+        self.or_refuse(read).await
+    }
+
+    /// Passes on what was read, or else takes the fault through the gate.
+    pub(crate) async fn or_refuse<T>(&mut self, read: Result<T>) -> Result<T> {
+        match read {
+            Ok(value) => Ok(value),
+            Err(error) => Err(self.caller.refuse(self.policy, json!(self.path), error).await),
+        }
+    }
+}
+
+async fn read_files<const N: usize>(
+    request: Request,
+    names: [&str; N],
+    limit: usize,
+) -> Result<[Option<NamedFile>; N]> {
+    let length = request.headers().get(header::CONTENT_LENGTH).and_then(|v| v.to_str().ok());
+    if length.and_then(|length| length.parse::<usize>().ok()).is_some_and(|bytes| bytes > limit) {
+        return Err(too_large(limit));
+    }
+    let expected = format!("multipart/form-data with the parts {}", names.join(" and "));
+    let form = Multipart::from_request(request, &()).await;
+    let mut form = form.map_err(|_| malformed("body", &format!("Expected {expected}")))?;
+    let broken = |fault: MultipartError| match fault.status() {
+        StatusCode::PAYLOAD_TOO_LARGE => too_large(limit),
+        _ => malformed("body", &fault.body_text()),
+    };
+    let mut files = [const { None }; N];
+    while let Some(part) = form.next_field().await.map_err(broken)? {
+        let key = part.name().unwrap_or_default();
+        let slot =
+            names.iter().zip(&mut files).find(|(name, file)| **name == key && file.is_none());
+        let Some((_, slot)) = slot else {
+            let message =
+                format!("The part {} is unknown or repeated; expected {expected}", quoted(key));
+            return Err(malformed("body", &message));
+        };
+        let name = shorten(part.file_name().unwrap_or(key), 200);
+        *slot = Some(NamedFile { name, bytes: part.bytes().await.map_err(broken)?.into() });
+    }
+    Ok(files)
+}
+
+fn malformed(field: &str, cause: &str) -> Error {
+    Error::argument(field, format!("{}.", shorten(cause, 400)))
+}
+
+fn too_large(limit: usize) -> Error {
+    Error::new(Code::TooLarge, format!("The body is over the limit of {} MiB.", limit >> 20))
+}

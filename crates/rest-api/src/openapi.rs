@@ -1,0 +1,68 @@
+//! The OpenAPI 3.1 document, from the same declarations as the routes.
+
+use schemars::{SchemaGenerator, generate::SchemaSettings};
+use serde_json::{Value, json};
+use service::wire::Object;
+
+use crate::{PREFIX, Problem, endpoint::Endpoint, problem, resources};
+
+/// The document that `/api/v1/openapi.json` serves.
+pub fn document() -> Value {
+    let mut settings = SchemaSettings::draft2020_12().for_serialize();
+    settings.definitions_path = "/components/schemas".into();
+    let mut schemas = settings.into_generator();
+    let mut paths = json!({});
+    for endpoint in resources::all() {
+        let method = endpoint.method.as_str().to_lowercase();
+        paths[format!("{PREFIX}{}", endpoint.path)][method] = operation(&endpoint, &mut schemas);
+    }
+    let problem = json!({
+        "description": "An RFC 9457 problem document.",
+        "content": { problem::MEDIA_TYPE: { "schema": schemas.subschema_for::<Problem>() } },
+    });
+    json!({
+        "openapi": "3.1.0",
+        "info": {
+            "title": "Peil",
+            "version": env!("CARGO_PKG_VERSION"),
+            "description": "Survey analytics. The account comes from the token.",
+        },
+        "paths": paths,
+        "components": {
+            "securitySchemes": { "token": { "type": "http", "scheme": "bearer" } },
+            "responses": { "Problem": problem },
+            "schemas": schemas.take_definitions(true),
+        },
+    })
+}
+
+fn operation(endpoint: &Endpoint, schemas: &mut SchemaGenerator) -> Value {
+    let reply = json!({ "application/json": { "schema": (endpoint.reply)(schemas) } });
+    let scopes = endpoint.policy.scopes.iter().map(|scope| json!({ "token": [scope] }));
+    let mut operation = json!({
+        "operationId": endpoint.policy.name,
+        "summary": endpoint.summary,
+        "security": scopes.collect::<Vec<_>>(),
+        "parameters": path_parameters(&endpoint.path).chain(query_parameters(&endpoint.query)).collect::<Vec<_>>(),
+        "responses": {
+            "200": { "description": "The answer.", "content": reply },
+            "default": { "$ref": "#/components/responses/Problem" },
+        },
+    });
+    if let Some((media_type, describe)) = &endpoint.body {
+        let content = json!({ *media_type: { "schema": describe(schemas) } });
+        operation["requestBody"] = json!({ "required": true, "content": content });
+    }
+    operation
+}
+
+fn path_parameters(path: &str) -> impl Iterator<Item = Value> {
+    let names = path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
+    let schema = json!({ "type": "string", "minLength": 1 });
+    names.map(move |name| json!({ "name": name, "in": "path", "required": true, "schema": schema }))
+}
+
+fn query_parameters(query: &Object) -> impl Iterator<Item = Value> {
+    let fields = query.get("properties").and_then(Value::as_object).into_iter().flatten();
+    fields.map(|(name, schema)| json!({ "name": name, "in": "query", "schema": schema }))
+}

@@ -1,0 +1,17 @@
+//! The endpoints, a module a resource.
+
+mod analyses;
+mod imports;
+mod surveys;
+
+pub(crate) use analyses::{ANY_ANALYSIS, unknown_analysis};
+
+use crate::endpoint::Endpoint;
+
+/// Every endpoint, in the order of the OpenAPI document.
+pub(crate) fn all() -> Vec<Endpoint> {
+    [surveys::endpoints(), imports::endpoints(), analyses::endpoints()]
+        .into_iter()
+        .flatten()
+        .collect()
+}
