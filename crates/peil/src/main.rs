@@ -1,3 +1,74 @@
-//! A self-hosted survey-analytics server for AI clients and programs.
+//! The `peil` command: its subcommands, and the wiring of the server.
 
-fn main() {}
+mod commands;
+mod server;
+mod terminal;
+
+use std::{
+    io::{self, IsTerminal, Write},
+    process::ExitCode,
+};
+
+use clap::Parser;
+use tokio::runtime::Builder;
+use tracing::Level;
+use tracing_subscriber::{filter::Targets, prelude::*};
+
+use crate::commands::Command;
+
+/// Survey analytics for AI clients and programs.
+#[derive(Parser)]
+#[command(name = "peil", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// The database, as in sqlite://data/peil.db [default: a file in your data folder]
+    #[arg(
+        long,
+        global = true,
+        env = "PEIL_DATABASE_URL",
+        hide_env_values = true,
+        value_name = "URL"
+    )]
+    database_url: Option<String>,
+}
+
+fn main() -> ExitCode {
+    let Arguments { command, database_url } = Arguments::parse();
+    start_logging();
+    match run(command, database_url) {
+        Err(error) if !is_broken_pipe(&error) => {
+            // With standard error gone there is nobody left to tell.
+            let _ =
+                writeln!(io::stderr(), "error: {}", terminal::safe_lines(&format!("{error:#}")));
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+fn run(command: Command, database_url: Option<String>) -> anyhow::Result<()> {
+    // Tokio's I/O driver opens a pair of sockets for signals, and `stdio` promises to open none.
+    let runtime = match command {
+        Command::Stdio(_) => Builder::new_current_thread().enable_time().build()?,
+        _ => Builder::new_multi_thread().enable_all().build()?,
+    };
+    let database_url = database_url.filter(|url| !url.is_empty());
+    let settings = service::Settings { database_url, ..service::Settings::default() };
+    let outcome = runtime.block_on(command.run(settings));
+    runtime.shutdown_background();
+    outcome
+}
+
+/// Warnings and errors only, on standard error. The protocol library would log every refused call
+/// with its contents, which is the audit trail's job.
+fn start_logging() {
+    let levels = Targets::new().with_default(Level::WARN).with_target("rmcp", Level::ERROR);
+    let lines = tracing_subscriber::fmt::layer().with_ansi(io::stderr().is_terminal());
+    tracing_subscriber::registry().with(lines.with_writer(io::stderr)).with(levels).init();
+}
+
+/// A reader such as `head` may stop early, which is no failure.
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}

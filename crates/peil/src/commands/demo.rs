@@ -1,0 +1,36 @@
+//! `peil demo`: a generated survey to try Peil on.
+
+use std::io::{Write, stdout};
+
+use anyhow::Result;
+use service::{
+    Scope, Settings,
+    operations::{AddSurvey, CreateToken, DEFAULT_NAME},
+};
+
+use crate::server::ServerOptions;
+
+const SURVEY: &str = "demo";
+
+/// A survey that already has the id is left as it is, and earlier tokens keep working.
+pub(super) async fn run(options: ServerOptions, settings: Settings) -> Result<()> {
+    let server = options.start(settings).await?;
+    let operator = server.service().operator_creating(DEFAULT_NAME).await?;
+    let is_new =
+        operator.run(AddSurvey { survey: SURVEY.to_owned(), dataset: synthetic::demo() }).await?;
+    let scopes = vec![Scope::Results, Scope::Verbatims];
+    let create = CreateToken { name: Some(SURVEY.to_owned()), scopes, expires_at: None };
+    let (token, url) = (operator.run(create).await?.secret, server.url());
+    let state = if is_new { "has been generated" } else { "was already there" };
+    writeln!(
+        stdout(),
+        "The survey \"{SURVEY}\" {state}.\n\n\
+         Token: {token}\n\n\
+         Connect Claude Code:\n  \
+         claude mcp add --transport http peil {url}/mcp --header \"Authorization: Bearer {token}\"\n\n\
+         Then ask: What is our NPS? Where do people drop out? What drives the score?\n\n\
+         Or use REST:\n  \
+         curl -X POST {url}/api/v1/surveys/{SURVEY}/analyses/get_nps -H \"Authorization: Bearer {token}\"\n"
+    )?;
+    server.serve().await
+}

@@ -1,0 +1,68 @@
+//! The subcommands, a module each.
+
+mod audit;
+mod call;
+mod demo;
+mod import;
+mod reading;
+mod reference;
+mod stdio;
+mod token;
+
+use anyhow::Result;
+use clap::Subcommand;
+use service::{Service, Settings};
+
+use crate::server::ServerOptions;
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Load a generated survey, print a token and the line that connects a client, and serve
+    Demo(ServerOptions),
+    /// Serve MCP at /mcp and REST at /api/v1
+    Serve(ServerOptions),
+    /// Serve local files over MCP on standard input and output, with no database
+    Stdio(stdio::Stdio),
+    /// Store a survey export, or add a newer export to a stored survey
+    Import(import::Import),
+    /// Print the definition that a file is read with, to correct and pass back with --definition
+    Inspect(import::Inspect),
+    /// Call one tool, and print its answer as a table
+    Call(call::Call),
+    /// Create, list and revoke tokens
+    Token(token::Token),
+    /// Print the audit trail, oldest first
+    Audit(audit::Audit),
+    /// List the tools
+    Tools(reference::Tools),
+    /// Print the OpenAPI document of the REST API
+    Openapi,
+}
+
+impl Command {
+    pub(crate) async fn run(self, settings: Settings) -> Result<()> {
+        match self {
+            Self::Demo(options) => demo::run(options, settings).await,
+            Self::Serve(options) => options.start(settings).await?.serve().await,
+            Self::Stdio(stdio) => stdio.run().await,
+            Self::Import(import) => import.run(settings).await,
+            Self::Inspect(inspect) => inspect.run(),
+            Self::Call(call) => call.run(settings).await,
+            Self::Token(token) => with_service(settings, async |s| token.run(s).await).await,
+            Self::Audit(audit) => with_service(settings, async |s| audit.run(s).await).await,
+            Self::Tools(tools) => tools.run(),
+            Self::Openapi => reference::print_openapi(),
+        }
+    }
+}
+
+/// Opens the database for one piece of work, and closes it whatever the outcome.
+async fn with_service<T>(
+    settings: Settings,
+    work: impl AsyncFnOnce(&Service) -> Result<T>,
+) -> Result<T> {
+    let service = Service::open(settings).await?;
+    let outcome = work(&service).await;
+    service.close().await?;
+    outcome
+}

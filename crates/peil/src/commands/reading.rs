@@ -1,0 +1,60 @@
+//! The options of every command that reads a survey file.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::{Args, ValueEnum, value_parser};
+use service::{DateOrder, Export, LocalFiles, NamedFile};
+
+#[derive(Args)]
+pub(super) struct Reading {
+    /// A survey definition in JSON, or a Qualtrics .qsf [default: inferred from the file]
+    #[arg(long, value_name = "FILE")]
+    definition: Option<PathBuf>,
+    /// How to read a date such as 03/04/2026 when the file does not show it
+    #[arg(long, value_name = "ORDER", ignore_case = true)]
+    date_order: Option<Order>,
+}
+
+/// How files are served without a database.
+#[derive(Args)]
+pub(super) struct LocalReading {
+    #[command(flatten)]
+    reading: Reading,
+    /// No figure rests on fewer people; 1 lifts all small-group rules [default: the survey's, or 5]
+    #[arg(long, value_name = "K", value_parser = value_parser!(u32).range(1..))]
+    min_group: Option<u32>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Order {
+    #[value(alias = "day_first")]
+    DayFirst,
+    #[value(alias = "month_first")]
+    MonthFirst,
+}
+
+impl Reading {
+    /// Reads the file and its definition from disk.
+    pub(super) fn export(&self, file: &Path) -> Result<Export> {
+        let definition = self.definition.as_deref().map(NamedFile::read).transpose()?;
+        Ok(Export { file: NamedFile::read(file)?, definition, date_order: self.date_order() })
+    }
+
+    fn date_order(&self) -> Option<DateOrder> {
+        self.date_order.map(|order| match order {
+            Order::DayFirst => DateOrder::DayFirst,
+            Order::MonthFirst => DateOrder::MonthFirst,
+        })
+    }
+}
+
+impl LocalReading {
+    /// The ids of its options, for clap's rules about what goes with what.
+    pub(super) const OPTIONS: [&str; 3] = ["definition", "date_order", "min_group"];
+
+    pub(super) fn files(self, paths: Vec<PathBuf>) -> LocalFiles {
+        let (date_order, min_group) = (self.reading.date_order(), self.min_group);
+        LocalFiles { paths, definition: self.reading.definition, date_order, min_group }
+    }
+}

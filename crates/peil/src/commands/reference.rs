@@ -1,0 +1,46 @@
+//! `peil tools` and `peil openapi`: what this binary offers.
+
+use std::io::{Write, stdout};
+
+use anyhow::Result;
+use clap::Args;
+use serde_json::{Value, json};
+use service::{
+    Tool,
+    report::{Cell, Table},
+};
+
+use crate::terminal;
+
+#[derive(Args)]
+pub(crate) struct Tools {
+    /// Print each tool as MCP lists it, with its schemas, and with the scopes that admit a token
+    #[arg(long)]
+    json: bool,
+}
+
+impl Tools {
+    pub(super) fn run(self) -> Result<()> {
+        let text = if self.json {
+            terminal::json(&Tool::all().map(entry).collect(), true)
+        } else {
+            terminal::table(&Table::new(["tool", "answers"], Tool::all().map(row)))
+        };
+        Ok(writeln!(stdout(), "{text}")?)
+    }
+}
+
+fn entry(tool: Tool) -> Value {
+    json!({ "scopes": tool.policy().scopes, "definition": mcp_adapter::definition(tool) })
+}
+
+/// A description starts with the question that its tool answers.
+fn row(tool: Tool) -> Vec<Cell> {
+    let description = mcp_adapter::definition(tool).description.unwrap_or_default();
+    let question = description.split_inclusive(['?', '.']).next().unwrap_or_default();
+    vec![tool.name().into(), question.into()]
+}
+
+pub(super) fn print_openapi() -> Result<()> {
+    Ok(writeln!(stdout(), "{}", terminal::json(&rest_api::openapi(), true))?)
+}

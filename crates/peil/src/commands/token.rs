@@ -1,0 +1,87 @@
+//! `peil token`: create, list and revoke.
+
+use std::io::{Write, stdout};
+
+use anyhow::Result;
+use clap::{Args, Subcommand};
+use jiff::{Span, Timestamp, tz::TimeZone};
+use service::{
+    Scope, Service,
+    operations::{self, CreateToken, DEFAULT_NAME, ListTokens, RevokeToken},
+    report::{Cell, Table},
+};
+
+use crate::terminal;
+
+#[derive(Args)]
+pub(crate) struct Token {
+    #[command(subcommand)]
+    action: Action,
+    /// The account that the token belongs to
+    #[arg(long, global = true, default_value = DEFAULT_NAME)]
+    account: String,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Print a new token. Only its hash is stored, so it is never shown again
+    Create {
+        /// results, verbatims, create, send, collect or manage. Can be repeated [default: results]
+        #[arg(long = "scope", value_name = "SCOPE", value_delimiter = ',')]
+        scopes: Vec<Scope>,
+        /// What the token is for, to tell it from others
+        #[arg(long)]
+        name: Option<String>,
+        /// How long it works, as in 12h, 30d or 6mo [default: until it is revoked]
+        #[arg(long, value_name = "TIME", value_parser = after_now)]
+        expires_in: Option<Timestamp>,
+    },
+    /// List the account's tokens
+    List,
+    /// Revoke a token, from its next request on
+    Revoke {
+        /// Its id, from `peil token list`
+        id: i64,
+    },
+}
+
+impl Token {
+    pub(super) async fn run(self, service: &Service) -> Result<()> {
+        let text = match self.action {
+            Action::Create { scopes, name, expires_in } => {
+                let create = CreateToken { name, scopes, expires_at: expires_in };
+                service.operator_creating(&self.account).await?.run(create).await?.secret
+            }
+            Action::List => {
+                let tokens = service.operator(&self.account).await?.run(ListTokens).await?;
+                let columns = ["id", "name", "scopes", "created", "state"];
+                terminal::table(&Table::new(columns, tokens.into_iter().map(row)))
+            }
+            Action::Revoke { id } => {
+                service.operator(&self.account).await?.run(RevokeToken { id }).await?;
+                format!("Token {id} is revoked.")
+            }
+        };
+        Ok(writeln!(stdout(), "{text}")?)
+    }
+}
+
+fn row(token: operations::Token) -> Vec<Cell> {
+    let state = match (token.revoked_at, token.expires_at) {
+        (Some(at), _) => format!("revoked {at:.0}"),
+        (None, Some(at)) if at <= Timestamp::now() => format!("expired {at:.0}"),
+        (None, Some(at)) => format!("expires {at:.0}"),
+        (None, None) => "active".to_owned(),
+    };
+    let created = format!("{:.0}", token.created_at);
+    [token.id.to_string(), token.name, token.scopes.join(","), created, state]
+        .map(Cell::Text)
+        .into()
+}
+
+fn after_now(text: &str) -> Result<Timestamp, &'static str> {
+    let span = text.parse().ok().filter(|span: &Span| span.is_positive());
+    let end = span
+        .and_then(|span| Timestamp::now().to_zoned_datetime(TimeZone::UTC).checked_add(span).ok());
+    end.map(|end| end.timestamp()).ok_or("give a length of time, as in 12h, 30d or 6mo")
+}

@@ -1,0 +1,114 @@
+//! The HTTP server: MCP and REST side by side, behind one check of `Host` and `Origin`.
+
+mod guard;
+
+use std::{
+    io::{Write, stderr},
+    net::{Ipv4Addr, SocketAddr},
+    num::NonZeroU32,
+    sync::Arc,
+};
+
+use anyhow::{Context, Result};
+use axum::{
+    Router, extract::State, http::uri::Authority, middleware, routing::get, serve::ListenerExt,
+};
+use clap::{Args, value_parser};
+use rest_api::Problem;
+use service::{Service, Settings};
+use tokio::net::TcpListener;
+
+use self::guard::Guard;
+
+#[derive(Args)]
+pub(crate) struct ServerOptions {
+    /// The address to listen on
+    #[arg(long, env = "PEIL_LISTEN", value_name = "ADDRESS", default_value = "127.0.0.1:8080")]
+    listen: String,
+    /// Calls a minute for each token; 0 lifts the limit
+    #[arg(long, env = "PEIL_RATE_LIMIT", value_name = "N", default_value_t = Settings::RATE_LIMIT)]
+    rate_limit: u32,
+    /// The memory that loaded surveys may take together
+    #[arg(long, env = "PEIL_MEMORY_BUDGET", value_name = "MIB")]
+    #[arg(default_value_t = Settings::MEMORY_BUDGET_MIB)]
+    memory_budget: usize,
+    /// The largest upload to the REST API
+    #[arg(long, env = "PEIL_UPLOAD_LIMIT", value_name = "MIB", default_value_t = 256)]
+    #[arg(value_parser = value_parser!(u16).range(1..))]
+    upload_limit: u16,
+    /// A name that clients reach this server by, as in surveys.example.org. Can be repeated
+    #[arg(long, env = "PEIL_ALLOWED_HOST", value_name = "HOST", value_delimiter = ',')]
+    allowed_host: Vec<Authority>,
+    /// Another origin that may send requests, as in https://app.example.org. Can be repeated
+    #[arg(long, env = "PEIL_ALLOWED_ORIGIN", value_name = "ORIGIN", value_delimiter = ',')]
+    allowed_origin: Vec<String>,
+}
+
+/// A server that has its database and its port, and does not answer yet.
+pub(crate) struct Server {
+    service: Service,
+    listener: TcpListener,
+    address: SocketAddr,
+    router: Router,
+}
+
+impl ServerOptions {
+    pub(crate) async fn start(self, settings: Settings) -> Result<Server> {
+        let rate_limit = NonZeroU32::new(self.rate_limit);
+        let memory_budget = self.memory_budget.saturating_mul(1 << 20);
+        let service = Service::open(Settings { rate_limit, memory_budget, ..settings }).await?;
+        let listener = TcpListener::bind(&self.listen).await.with_context(|| {
+            format!("cannot listen on {}; choose another address with --listen", self.listen)
+        })?;
+        let address = listener.local_addr()?;
+        Ok(Server { router: self.router(&service, address), service, listener, address })
+    }
+
+    fn router(self, service: &Service, address: SocketAddr) -> Router {
+        let guard =
+            Guard { address: address.ip(), hosts: self.allowed_host, origins: self.allowed_origin };
+        let upload_bytes = usize::from(self.upload_limit).saturating_mul(1 << 20);
+        Router::new()
+            .route("/healthz", get(health).with_state(service.clone()))
+            .merge(mcp_adapter::router(service.clone()))
+            .merge(rest_api::router(service.clone(), upload_bytes))
+            .layer(middleware::from_fn_with_state(Arc::new(guard), guard::check))
+    }
+}
+
+impl Server {
+    pub(crate) fn service(&self) -> &Service {
+        &self.service
+    }
+
+    /// Where a client on this machine reaches the server.
+    pub(crate) fn url(&self) -> String {
+        match self.address.ip().is_unspecified() {
+            true => format!("http://{}:{}", Ipv4Addr::LOCALHOST, self.address.port()),
+            false => format!("http://{}", self.address),
+        }
+    }
+
+    /// Answers until Ctrl-C, and then finishes the requests that are under way.
+    pub(crate) async fn serve(self) -> Result<()> {
+        writeln!(stderr(), "Listening on {}", self.url())?;
+        let listener = self.listener.tap_io(|connection| {
+            if let Err(cause) = connection.set_nodelay(true) {
+                tracing::warn!("cannot turn off Nagle's algorithm: {cause}");
+            }
+        });
+        axum::serve(listener, self.router).with_graceful_shutdown(interrupted()).await?;
+        Ok(self.service.close().await?)
+    }
+}
+
+async fn health(State(service): State<Service>) -> Result<&'static str, Problem> {
+    Ok(service.health().await.map(|()| "ok\n")?)
+}
+
+async fn interrupted() {
+    if let Err(cause) = tokio::signal::ctrl_c().await {
+        tracing::warn!("cannot listen for Ctrl-C: {cause}");
+        std::future::pending().await
+    }
+}

@@ -1,0 +1,54 @@
+//! A table in aligned columns of plain text.
+
+use service::{
+    names::shorten,
+    report::{Cell, Table},
+    untrusted::clean,
+};
+use unicode_width::UnicodeWidthStr;
+
+/// Text is cut here, so that the figures beside it stay on the screen. The last column is whole.
+const CELL_CHARS: usize = 60;
+
+/// Text is aligned to the left and figures to the right.
+pub(crate) fn table(table: &Table) -> String {
+    let columns: Vec<_> = (0..table.columns.len()).map(|index| column(table, index)).collect();
+    let line = |row: usize| {
+        let cells: Vec<&str> = columns.iter().map(|lines| lines[row].as_str()).collect();
+        cells.join("  ").trim_end().to_owned()
+    };
+    (0..table.rows.len() + 2).map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// The heading, a rule and the cells of one column, all of one width.
+fn column(table: &Table, index: usize) -> Vec<String> {
+    let cells = || table.rows.iter().map(|row| row.get(index).unwrap_or(&Cell::Empty));
+    let is_text = cells().any(|cell| matches!(cell, Cell::Text(_)));
+    let most = if index + 1 == table.columns.len() { usize::MAX } else { CELL_CHARS };
+    let texts = [table.columns[index].clone()].into_iter().chain(cells().map(Cell::to_string));
+    let mut lines: Vec<_> = texts.map(|text| shorten(&clean(&text), most)).collect();
+    let width = lines.iter().map(|text| text.width()).max().unwrap_or(0);
+    lines.insert(1, "-".repeat(if most == CELL_CHARS { width } else { width.min(CELL_CHARS) }));
+    let pad = |text: String| {
+        let padding = " ".repeat(width - text.width());
+        if is_text { text + &padding } else { padding + &text }
+    };
+    lines.into_iter().map(pad).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_line_up_and_control_characters_are_gone() {
+        let rows = [("東京", 1200), ("Red\u{1b}\u{202e}\nwine", 7)];
+        let rows = rows.map(|(label, count)| vec![Cell::from(label), Cell::Count(count)]);
+        expect_test::expect![[r#"
+            label     count
+            --------  -----
+            東京       1200
+            Red wine      7"#]]
+        .assert_eq(&table(&Table::new(["label", "count"], rows)));
+    }
+}
