@@ -1,3 +1,22 @@
-//! Development tasks for Peil.
+//! Development tasks. They link none of Peil's crates, and run its binary instead.
 
-fn main() {}
+mod clients;
+mod process;
+mod schemas;
+
+use anyhow::{Result, bail};
+
+const USAGE: &str = "usage: cargo xtask TASK
+
+  schemas [--check]  Regenerate docs/tools.md and docs/schemas/, or fail where they have drifted
+  clients            Lint and run the checks with the official Python and TypeScript MCP clients";
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
+        ["schemas"] => schemas::write(),
+        ["schemas", "--check"] => schemas::check(),
+        ["clients"] => clients::run(),
+        _ => bail!("{USAGE}"),
+    }
+}

@@ -1,0 +1,73 @@
+//! Drives the binary with the official Python and TypeScript MCP clients, over HTTP and stdio.
+//! It needs `python3` and `npm`, and installs the versions that `xtask/clients/` pins.
+
+use std::{
+    fs,
+    io::{BufRead, BufReader},
+    path::Path,
+    process::{Child, Command, Stdio},
+};
+
+use anyhow::{Context, Result};
+
+use crate::process::{build_peil, root, run as run_command};
+
+pub(crate) fn run() -> Result<()> {
+    let (folder, scratch) = (root().join("xtask/clients"), root().join("target/clients"));
+    let tool = |program: &Path| {
+        let mut command = Command::new(program);
+        command.current_dir(&folder);
+        command
+    };
+    let (npm, python) = (Path::new("npm"), scratch.join("venv/bin/python"));
+    run_command(tool(Path::new("python3")).args(["-m", "venv"]).arg(scratch.join("venv")))?;
+    run_command(tool(&python).args(["-m", "pip", "install", "--quiet", "-r", "requirements.txt"]))?;
+    run_command(tool(&python).args(["-m", "ruff", "check", "--no-cache", "check.py"]))?;
+    run_command(tool(&python).args(["-m", "ruff", "format", "--no-cache", "--check", "check.py"]))?;
+    let mypy = ["-m", "mypy", "--strict", "check.py", "--cache-dir"];
+    run_command(tool(&python).args(mypy).arg(scratch.join("mypy")))?;
+    run_command(tool(npm).args(["ci", "--no-audit", "--no-fund"]))?;
+    run_command(tool(npm).args(["run", "--silent", "lint"]))?;
+
+    let peil = build_peil("dev")?;
+    let demo = Demo::start(&peil, &scratch.join("database"))?;
+    let site = [("PEIL_URL", demo.url.as_str()), ("PEIL_TOKEN", &demo.token)];
+    run_command(tool(&python).arg("check.py").envs(site).env("PEIL", &peil))?;
+    run_command(tool(npm).args(["run", "--silent", "check"]).envs(site).env("PEIL", &peil))
+}
+
+/// `peil demo` on a free port, reached by the line that it prints for a user to paste.
+struct Demo {
+    process: Child,
+    url: String,
+    token: String,
+}
+
+impl Demo {
+    fn start(peil: &Path, folder: &Path) -> Result<Self> {
+        if folder.exists() {
+            fs::remove_dir_all(folder)?;
+        }
+        let process = Command::new(peil)
+            .args(["demo", "--listen", "127.0.0.1:0", "--rate-limit", "0"])
+            .env("PEIL_DATABASE_URL", format!("sqlite://{}/peil.db", folder.display()))
+            .stdout(Stdio::piped())
+            .spawn()?;
+        let mut demo = Self { process, url: String::new(), token: String::new() };
+        let printed = BufReader::new(demo.process.stdout.as_mut().context("no standard output")?);
+        let line = printed.lines().map_while(Result::ok).find(|line| line.contains("mcp add"));
+        let line = line.context("peil demo printed no line that connects a client")?;
+        let word = |start| line.split([' ', '"']).find(|word| word.starts_with(start));
+        demo.url = word("http://").context("the line has no address")?.to_owned();
+        demo.token = word("peil_").context("the line has no token")?.to_owned();
+        Ok(demo)
+    }
+}
+
+impl Drop for Demo {
+    fn drop(&mut self) {
+        if let Err(cause) = self.process.kill().and_then(|()| self.process.wait()) {
+            eprintln!("cannot stop peil demo: {cause}");
+        }
+    }
+}
