@@ -29,8 +29,7 @@ pub fn share_interval(hits: Tally, base: Tally) -> Result<Estimate, Degenerate> 
 
 /// The first share less the second, each given as `(hits, base)` of independent groups.
 ///
-/// The interval is Newcombe's, built from the two Wilson intervals
-/// (R: `DescTools::BinomDiffCI(method = "score")`).
+/// The interval is Newcombe's, built from the two Wilson intervals. Base R has no equivalent.
 pub fn share_difference(
     first: (Tally, Tally),
     second: (Tally, Tally),

@@ -123,7 +123,7 @@ impl<'a> Problem<'a> {
             return Err(RakingError::UnknownCategory { cell });
         }
         let total: Tally = cells.iter().map(|cell| cell.tally).sum();
-        if total.is_empty() {
+        if total.is_empty() || !total.weight.is_normal() {
             return Err(RakingError::NoCases);
         }
         let mut wanted = Vec::new();
@@ -168,7 +168,10 @@ impl<'a> Problem<'a> {
                 for (category, ratio) in
                     ratios.iter().enumerate().filter(|&(category, _)| wanted[category] > 0.0)
                 {
-                    let own_gap = if ratio.is_normal() { ratio.ln().abs() } else { f64::INFINITY };
+                    if !ratio.is_normal() {
+                        return Err((margin, category));
+                    }
+                    let own_gap = ratio.ln().abs();
                     if own_gap > gap {
                         (gap, furthest) = (own_gap, (margin, category));
                     }

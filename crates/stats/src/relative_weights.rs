@@ -23,7 +23,7 @@ pub struct RelativeWeights {
 }
 
 /// Johnson's relative weights, from the correlations among the predictors and those of each with
-/// the target (R: `relaimpo::calc.relimp(type = "genizi")`; `r_squared` is that of `lm`).
+/// the target (R: from `svd` of the predictors; `r_squared` is that of `lm`).
 ///
 /// Collinear predictors are handled with a pseudo-inverse, so two copies of one get equal weights.
 pub fn relative_weights(

@@ -35,7 +35,7 @@ pub fn design_mean_difference(first: &Moments, second: &Moments) -> Result<Estim
 }
 
 /// Hedges' g: the difference in pooled standard deviations, times `1 - 3 / (4 df - 1)` to take
-/// out the bias of small samples (R: `effsize::cohen.d(hedges.correction = TRUE)`).
+/// out the bias of small samples (R: from the slope and `sigma` of `lm(y ~ g)`).
 pub fn hedges_g(first: &Moments, second: &Moments) -> Result<f64, Degenerate> {
     let (pooled, df) = pooled_variance(first, second)?;
     finite((first.mean - second.mean) / pooled.sqrt() * (1.0 - 3.0 / (4.0 * df - 1.0)))

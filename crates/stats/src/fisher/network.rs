@@ -13,6 +13,9 @@ use super::hypergeometric::{Hypergeometric, ln_factorial};
 const CELL_BUDGET: usize = 600_000;
 const PATH_BUDGET: usize = 400_000;
 
+/// A new node takes about as long as filling in this many cells.
+const NODE_COST: usize = 20;
+
 /// Paths whose log chances are closer than this are merged.
 const SAME_PATH: f64 = 1e-10;
 
@@ -88,8 +91,10 @@ fn build(margins: &Margins) -> Option<Vec<Node>> {
     let mut nodes = Vec::new();
     let mut layer = vec![margins.rows.clone()];
     let mut budget = CELL_BUDGET;
-    // The last column takes whatever is left.
-    for &column in margins.columns.split_last()?.1 {
+    let (_, chosen) = margins.columns.split_last()?;
+    for (step, &column) in chosen.iter().enumerate() {
+        // The last column takes whatever is left, so all paths end in one node before it.
+        let is_last_choice = step + 1 == chosen.len();
         let first_of_next = nodes.len() + layer.len();
         let mut next_layer = Vec::new();
         let mut known: HashMap<Vec<u64>, usize> = HashMap::new();
@@ -97,12 +102,14 @@ fn build(margins: &Margins) -> Option<Vec<Node>> {
             let mut edges = Vec::new();
             for_each_filling(rows, column, |left, ln_chance| {
                 budget = budget.checked_sub(rows.len())?;
-                let to = known.get(left).copied().unwrap_or_else(|| {
+                let left = if is_last_choice { &[] } else { left };
+                let to = known.get(left).copied().or_else(|| {
+                    budget = budget.checked_sub(NODE_COST)?;
                     let to = first_of_next + next_layer.len();
                     known.insert(left.to_vec(), to);
                     next_layer.push(left.to_vec());
-                    to
-                });
+                    Some(to)
+                })?;
                 edges.push(Edge { to, ln_chance });
                 Some(())
             })?;
