@@ -10,7 +10,10 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use crate::process::{build_peil, root, run as run_command};
+use crate::{
+    process::{build_peil, root, run as run_command},
+    python::Environment,
+};
 
 pub(crate) fn run() -> Result<()> {
     let (folder, scratch) = (root().join("xtask/clients"), root().join("target/clients"));
@@ -19,13 +22,9 @@ pub(crate) fn run() -> Result<()> {
         command.current_dir(&folder);
         command
     };
-    let (npm, python) = (Path::new("npm"), scratch.join("venv/bin/python"));
-    run_command(tool(Path::new("python3")).args(["-m", "venv"]).arg(scratch.join("venv")))?;
-    run_command(tool(&python).args(["-m", "pip", "install", "--quiet", "-r", "requirements.txt"]))?;
-    run_command(tool(&python).args(["-m", "ruff", "check", "--no-cache", "check.py"]))?;
-    run_command(tool(&python).args(["-m", "ruff", "format", "--no-cache", "--check", "check.py"]))?;
-    let mypy = ["-m", "mypy", "--strict", "check.py", "--cache-dir"];
-    run_command(tool(&python).args(mypy).arg(scratch.join("mypy")))?;
+    let environment = Environment::install("clients", &folder.join("requirements.txt"))?;
+    environment.lint(&folder, "check.py")?;
+    let (npm, python) = (Path::new("npm"), environment.program("python"));
     run_command(tool(npm).args(["ci", "--no-audit", "--no-fund"]))?;
     run_command(tool(npm).args(["run", "--silent", "lint"]))?;
 

@@ -1,7 +1,9 @@
 //! Development tasks. They link none of Peil's crates, and run its binary instead.
 
+mod bench;
 mod clients;
 mod process;
+mod python;
 mod schemas;
 
 use anyhow::{Result, bail};
@@ -9,6 +11,8 @@ use anyhow::{Result, bail};
 const USAGE: &str = "usage: cargo xtask TASK
 
   schemas [--check]  Regenerate docs/tools.md and docs/schemas/, or fail where they have drifted
+  bench [SECTION]... Time Peil beside DuckDB and Polars; --help lists the sections
+  bench --lint       Lint the Python that drives those peers
   clients            Lint and run the checks with the official Python and TypeScript MCP clients";
 
 fn main() -> Result<()> {
@@ -17,6 +21,8 @@ fn main() -> Result<()> {
         ["schemas"] => schemas::write(),
         ["schemas", "--check"] => schemas::check(),
         ["clients"] => clients::run(),
+        ["bench", "--lint"] => bench::lint(),
+        ["bench", options @ ..] => bench::run(options),
         _ => bail!("{USAGE}"),
     }
 }

@@ -19,6 +19,7 @@ const EDGES: &[(&str, &[&str])] = &[
     ("mcp-adapter", &["service"]),
     ("rest-api", &["service"]),
     ("peil", &["mcp-adapter", "rest-api", "service", "synthetic"]),
+    ("bench", &["analytics-core", "domain", "import", "synthetic"]),
     ("xtask", &[]),
 ];
 

@@ -1,0 +1,149 @@
+//! One call to a tool, through each interface that users have.
+
+use std::{
+    io::{BufRead, BufReader, Write},
+    process::{Child, ChildStdout, Command, Stdio},
+};
+
+use analytics_core::{Analysis, Snapshot};
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+
+const REVISION: &str = "2026-07-28";
+
+pub(crate) trait Caller {
+    /// The structured answer to a call, whose arguments do not name the survey.
+    fn call(&mut self, tool: &str, arguments: &Value) -> Result<Value>;
+}
+
+impl Caller for &Snapshot {
+    fn call(&mut self, tool: &str, arguments: &Value) -> Result<Value> {
+        let analysis = Analysis::from_name(tool).with_context(|| format!("no tool {tool}"))?;
+        Ok(Value::Object(analysis.run(arguments, self, None)?.into_json()))
+    }
+}
+
+/// A kept-alive connection to a server, about one survey.
+pub(crate) struct Http {
+    agent: ureq::Agent,
+    url: String,
+    authorization: String,
+    survey: String,
+}
+
+pub(crate) struct Rest(pub(crate) Http);
+pub(crate) struct McpOverHttp(pub(crate) Http);
+
+impl Http {
+    pub(crate) fn new(url: &str, token: &str, survey: &str) -> Self {
+        let agent =
+            ureq::Agent::config_builder().proxy(None).http_status_as_error(false).build().into();
+        Self {
+            agent,
+            url: url.to_owned(),
+            authorization: format!("Bearer {token}"),
+            survey: survey.to_owned(),
+        }
+    }
+
+    fn post(&self, path: &str, headers: &[(&str, &str)], body: &Value) -> Result<Value> {
+        let request =
+            self.agent.post(format!("{}{path}", self.url)).content_type("application/json");
+        let request =
+            headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+        let mut reply =
+            request.header("authorization", &self.authorization).send(body.to_string())?;
+        let text = reply.body_mut().read_to_string()?;
+        ensure!(reply.status() == 200, "{path} gave {}: {text}", reply.status());
+        Ok(serde_json::from_str(&text)?)
+    }
+}
+
+impl Caller for Rest {
+    fn call(&mut self, tool: &str, arguments: &Value) -> Result<Value> {
+        self.0.post(&format!("/api/v1/surveys/{}/analyses/{tool}", self.0.survey), &[], arguments)
+    }
+}
+
+impl Caller for McpOverHttp {
+    fn call(&mut self, tool: &str, arguments: &Value) -> Result<Value> {
+        let headers = [
+            ("accept", "application/json, text/event-stream"),
+            ("mcp-protocol-version", REVISION),
+            ("mcp-method", "tools/call"),
+            ("mcp-name", tool),
+        ];
+        structured(self.0.post(
+            "/mcp",
+            &headers,
+            &tool_call(tool, arguments, Some(&self.0.survey)),
+        )?)
+    }
+}
+
+/// A child process that answers a line of JSON with a line of JSON.
+pub(crate) struct Pipe {
+    child: Child,
+    replies: BufReader<ChildStdout>,
+}
+
+impl Pipe {
+    pub(crate) fn start(command: &mut Command) -> Result<Self> {
+        let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+        let mut child = spawned.with_context(|| format!("cannot start {command:?}"))?;
+        let replies = BufReader::new(child.stdout.take().context("no standard output")?);
+        Ok(Self { child, replies })
+    }
+
+    pub(crate) fn exchange(&mut self, request: &Value) -> Result<Value> {
+        self.child
+            .stdin
+            .as_mut()
+            .context("no standard input")?
+            .write_all(format!("{request}\n").as_bytes())?;
+        let mut line = String::new();
+        self.replies.read_line(&mut line)?;
+        serde_json::from_str(&line).with_context(|| format!("no reply to {request}"))
+    }
+}
+
+impl Drop for Pipe {
+    fn drop(&mut self) {
+        stop(&mut self.child);
+    }
+}
+
+pub(crate) fn stop(child: &mut Child) {
+    if let Err(cause) = child.kill().and_then(|()| child.wait()) {
+        eprintln!("cannot stop process {}: {cause}", child.id());
+    }
+}
+
+/// An MCP server on stdio, with the survey that Peil's tools must name.
+pub(crate) struct McpOverStdio {
+    pub(crate) pipe: Pipe,
+    pub(crate) survey: Option<&'static str>,
+}
+
+impl Caller for McpOverStdio {
+    fn call(&mut self, tool: &str, arguments: &Value) -> Result<Value> {
+        structured(self.pipe.exchange(&tool_call(tool, arguments, self.survey))?)
+    }
+}
+
+fn tool_call(tool: &str, arguments: &Value, survey: Option<&str>) -> Value {
+    let mut arguments = arguments.clone();
+    if let Some(survey) = survey {
+        arguments["survey"] = json!(survey);
+    }
+    let meta = json!({ "io.modelcontextprotocol/protocolVersion": REVISION, "io.modelcontextprotocol/clientCapabilities": {} });
+    json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": tool, "arguments": arguments, "_meta": meta } })
+}
+
+fn structured(mut reply: Value) -> Result<Value> {
+    ensure!(
+        reply["result"].is_object() && reply["result"]["isError"] != true,
+        "the call failed: {reply}"
+    );
+    Ok(reply["result"]["structuredContent"].take())
+}

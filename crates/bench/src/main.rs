@@ -1,0 +1,67 @@
+//! Times Peil beside DuckDB and Polars on generated surveys, and prints Markdown tables.
+//!
+//! Every ratio comes from one run, and only after both sides were seen to give the same figures.
+
+mod callers;
+mod peers;
+mod sections;
+mod site;
+mod timing;
+mod works;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+
+/// The programs to time, and what to time them on.
+#[derive(Parser)]
+struct Setup {
+    /// The `peil` binary.
+    #[arg(long)]
+    peil: PathBuf,
+    /// A Python with DuckDB and Polars.
+    #[arg(long)]
+    python: PathBuf,
+    /// DuckDB's own MCP server.
+    #[arg(long)]
+    duckdb_server: PathBuf,
+    /// Another seed gives other surveys and other filters.
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// What to time; everything by default.
+    sections: Vec<Section>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Section {
+    /// Eight questions through the library, beside the peers.
+    Library,
+    /// The same through MCP over HTTP and through REST.
+    Http,
+    /// A small survey over stdio, beside DuckDB's own MCP server.
+    Stdio,
+    /// Importing, opening a file, and the first answer after a restart.
+    Loading,
+    /// Memory, and growth from one to ten million responses.
+    Growth,
+    /// Small calls while a large one runs.
+    Crowd,
+    /// Every tool through every interface, on a small, a large and a wide survey.
+    Tools,
+}
+
+fn main() -> Result<()> {
+    let setup = Setup::parse();
+    let chosen =
+        if setup.sections.is_empty() { Section::value_variants() } else { &setup.sections };
+    chosen.iter().try_for_each(|section| match section {
+        Section::Library => sections::questions::in_library(&setup),
+        Section::Http => sections::questions::over_http(&setup),
+        Section::Stdio => sections::stdio::run(&setup),
+        Section::Loading => sections::loading::run(&setup),
+        Section::Growth => sections::growth::run(&setup),
+        Section::Crowd => sections::crowd::run(&setup),
+        Section::Tools => sections::tools::run(&setup),
+    })
+}

@@ -1,0 +1,68 @@
+//! Memory, and how time and memory grow with ten times the responses.
+
+use analytics_core::Snapshot;
+use anyhow::Result;
+use domain::{Column, Kind};
+use serde_json::json;
+use synthetic::Shape;
+
+use super::{LARGE, generate};
+use crate::{
+    Setup,
+    callers::Caller,
+    site::{SURVEY, Site},
+    timing::{ms, print_heading, print_row, timed},
+    works::{WORKS, filters},
+};
+
+struct Measured {
+    seconds: Vec<(&'static str, f64)>,
+    bytes: usize,
+    bytes_per_closed_answer: f64,
+}
+
+pub(crate) fn run(setup: &Setup) -> Result<()> {
+    let (one, ten) = (measure(setup, LARGE)?, measure(setup, 10 * LARGE)?);
+    print_heading(
+        "Growth",
+        &["Work", "1,000,000 responses", "10,000,000 responses", "Times as much"],
+    );
+    let report = |what: &str, one: f64, ten: f64, show: fn(f64) -> String| {
+        print_row(&[what.to_owned(), show(one), show(ten), format!("{:.1}", ten / one)]);
+    };
+    for ((name, one), (_, ten)) in one.seconds.iter().zip(&ten.seconds) {
+        report(&format!("{name}, ms"), *one, *ten, ms);
+    }
+    report("Memory, MB", one.bytes as f64, ten.bytes as f64, |bytes| format!("{:.0}", bytes / 1e6));
+    report(
+        "Bytes a closed answer",
+        one.bytes_per_closed_answer,
+        ten.bytes_per_closed_answer,
+        |bytes| format!("{bytes:.2}"),
+    );
+    Ok(())
+}
+
+fn measure(setup: &Setup, responses: usize) -> Result<Measured> {
+    let dataset = generate(setup, Shape::new(responses));
+    let site = Site::new(setup, &dataset)?;
+    let mut seconds = vec![("import", timed(|| site.import(&site, SURVEY))?.0)];
+    let texts = dataset.columns().filter(|(_, column)| matches!(column, Column::Texts(_)));
+    let text_bytes: usize = texts.map(|(_, column)| column.heap_bytes()).sum();
+    let snapshot = Snapshot::new(dataset);
+    for work in &WORKS {
+        seconds.push((work.name, work.time(&mut &snapshot, &filters(setup.seed))?.0));
+    }
+    // Indexes are built on first use, so every question is asked before memory is counted.
+    let questions = snapshot.outline().questionnaire.questions();
+    let closed: Vec<_> = questions.iter().filter(|question| question.kind != Kind::Text).collect();
+    for question in &closed {
+        (&snapshot).call("get_distribution", &json!({ "question": question.code }))?;
+    }
+    let bytes = snapshot.heap_bytes();
+    Ok(Measured {
+        seconds,
+        bytes,
+        bytes_per_closed_answer: (bytes - text_bytes) as f64 / (closed.len() * responses) as f64,
+    })
+}

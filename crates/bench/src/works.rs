@@ -1,0 +1,210 @@
+//! The questions that all sides answer, and the check that their answers agree.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, ensure};
+use serde_json::{Value, json};
+
+use crate::{
+    callers::Caller,
+    timing::{quantile, timed},
+};
+
+/// Figures under the names that `peers/with_duckdb.py` gives them.
+pub(crate) type Figures = BTreeMap<String, f64>;
+
+pub(crate) struct Work {
+    /// The name by which the peers know it.
+    pub(crate) name: &'static str,
+    pub(crate) tool: &'static str,
+    /// How many times faster than the faster peer the library is meant to be.
+    pub(crate) target: f64,
+    /// What the engine must read for each response, filter included.
+    pub(crate) bits_read: usize,
+    arguments: fn() -> Value,
+    figures: fn(&Value) -> Vec<(String, &Value)>,
+    /// What rounding on the wire may change a figure by.
+    tolerance: f64,
+}
+
+const ONE_DECIMAL: f64 = 0.0501;
+
+pub(crate) const NPS: Work = Work {
+    name: "nps",
+    tool: "get_nps",
+    target: 10.0,
+    bits_read: 23,
+    arguments: || json!({ "weighted": false }),
+    figures: |found| vec![("n".into(), &found["base"]["n"]), ("nps".into(), &found["nps"])],
+    tolerance: ONE_DECIMAL,
+};
+
+pub(crate) const DRIVERS: Work = Work {
+    name: "drivers",
+    tool: "key_drivers",
+    target: 5.0,
+    bits_read: 161,
+    arguments: || {
+        let drivers: Vec<String> = (1..=20).map(|number| format!("driver_{number}")).collect();
+        json!({ "target": "nps", "drivers": drivers, "weighted": false })
+    },
+    figures: |found| {
+        each(&found["drivers"]).map(|driver| (text(&driver["question"]), &driver["r"])).collect()
+    },
+    tolerance: 1e-4,
+};
+
+pub(crate) const WORKS: [Work; 8] = [
+    NPS,
+    Work {
+        name: "multi",
+        tool: "get_distribution",
+        target: 10.0,
+        bits_read: 19,
+        arguments: || json!({ "question": "features", "weighted": false }),
+        figures: |found| {
+            each(&found["options"])
+                .map(|option| (text(&option["label"]), &option["count"]))
+                .collect()
+        },
+        tolerance: 0.0,
+    },
+    Work {
+        name: "crosstab",
+        tool: "get_crosstab",
+        bits_read: 27,
+        arguments: || json!({ "question": "driver_1", "split_by": "region", "weighted": false }),
+        figures: |found| cells(found, "counts"),
+        ..NPS
+    },
+    Work {
+        name: "weighted_crosstab",
+        tool: "get_crosstab",
+        bits_read: 88,
+        arguments: || json!({ "question": "driver_1", "split_by": "region" }),
+        figures: |found| cells(found, "pct"),
+        ..NPS
+    },
+    Work {
+        name: "significance",
+        tool: "test_significance",
+        bits_read: 17,
+        arguments: || json!({ "question": "driver_1", "split_by": "role", "weighted": false }),
+        figures: |found| vec![("statistic".into(), &found["statistic"])],
+        tolerance: 1e-3,
+        ..NPS
+    },
+    Work {
+        name: "funnel",
+        tool: "get_funnel",
+        bits_read: 115,
+        arguments: || json!({}),
+        figures: |found| {
+            records(
+                &found["steps"],
+                |step| text(&step["question"]),
+                &["reached", "answered", "dropped"],
+            )
+        },
+        ..NPS
+    },
+    Work {
+        name: "trend",
+        tool: "get_trend",
+        bits_read: 33,
+        arguments: || json!({ "question": "nps", "by": "month", "weighted": false }),
+        figures: |found| {
+            records(
+                &found["periods"],
+                |period| text(&period["period"]).replace("2026-", ""),
+                &["n", "value"],
+            )
+        },
+        ..NPS
+    },
+    DRIVERS,
+];
+
+/// Filters of two conditions, no two alike, that keep about two responses in five.
+pub(crate) fn filters(seed: u64) -> Vec<Value> {
+    let plan_sets = (0..32_u32).filter(|plans| plans.count_ones() == 3);
+    let mut filters: Vec<Value> = plan_sets
+        .flat_map(|plans| {
+            let labels: Vec<_> = (0..5).filter(|plan| plans >> plan & 1 == 1).map(|plan| format!("Plan {}", plan + 1)).collect();
+            [(1, 3), (1, 4), (2, 4), (2, 5), (3, 5)].map(|(min, max)| {
+                json!([{ "question": "plan", "any_of": labels }, { "question": "q1", "min": min, "max": max }])
+            })
+        })
+        .collect();
+    fastrand::Rng::with_seed(seed).shuffle(&mut filters);
+    filters
+}
+
+impl Work {
+    pub(crate) fn arguments(&self, filter: &Value) -> Value {
+        let mut arguments = (self.arguments)();
+        arguments["filter"] = filter.clone();
+        arguments
+    }
+
+    /// The median seconds of a call, and each call's answer.
+    pub(crate) fn time(
+        &self,
+        caller: &mut dyn Caller,
+        filters: &[Value],
+    ) -> Result<(f64, Vec<Value>)> {
+        let mut call = |filter| {
+            let arguments = self.arguments(filter);
+            timed(|| caller.call(self.tool, &arguments))
+        };
+        let (seconds, answers) =
+            filters.iter().map(&mut call).collect::<Result<(Vec<_>, Vec<_>)>>()?;
+        Ok((quantile(seconds, 0.5), answers))
+    }
+
+    /// Fails unless every figure that Peil shows is the peer's too.
+    pub(crate) fn check(&self, answer: &Value, peer: &str, theirs: &Figures) -> Result<()> {
+        let ours = (self.figures)(answer)
+            .into_iter()
+            .filter_map(|(name, figure)| Some((name, figure.as_f64()?)));
+        let ours: Vec<_> = ours.collect();
+        ensure!(!ours.is_empty(), "{}: Peil's answer has no figures: {answer}", self.name);
+        for (name, figure) in ours {
+            // A GROUP BY has no row for a cell that holds nobody.
+            let expected = theirs.get(&name).copied().unwrap_or(0.0);
+            ensure!(
+                (figure - expected).abs() <= self.tolerance,
+                "{}: {name} is {figure}, but {expected} in {peer}",
+                self.name
+            );
+        }
+        Ok(())
+    }
+}
+
+fn each(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+fn text(value: &Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
+}
+
+fn cells<'a>(crosstab: &'a Value, figure: &str) -> Vec<(String, &'a Value)> {
+    let row = |group: &'a Value| {
+        let cells = each(&crosstab["options"]).zip(each(&group[figure]));
+        cells.map(|(option, cell)| (format!("{}/{}", text(&group["label"]), text(option)), cell))
+    };
+    each(&crosstab["groups"]).flat_map(row).collect()
+}
+
+fn records<'a>(
+    list: &'a Value,
+    name: fn(&Value) -> String,
+    fields: &[&str],
+) -> Vec<(String, &'a Value)> {
+    let figures = |record: &'a Value| {
+        fields.iter().map(move |field| (format!("{}/{field}", name(record)), &record[field]))
+    };
+    each(list).flat_map(figures).collect()
+}
