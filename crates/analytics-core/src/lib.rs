@@ -28,6 +28,7 @@ pub mod analyses;
 mod calendar;
 mod engine;
 mod error;
+mod language;
 mod registry;
 pub mod report;
 mod request;

@@ -50,6 +50,8 @@ registry! {
     get_crosstab: GetCrosstab,
     test_significance: TestSignificance,
     key_drivers: KeyDrivers,
+    get_verbatims: GetVerbatims,
+    get_text_themes: GetTextThemes,
 }
 
 /// The argument by which an analysis names a second survey.

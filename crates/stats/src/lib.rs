@@ -51,8 +51,8 @@ pub use rao_scott::{design_goodness_of_fit, rao_scott};
 pub use relative_weights::{RelativeWeights, relative_weights};
 pub use reliability::{ItemReliability, Reliability, cronbach_alpha};
 pub use t_tests::{
-    design_mean_difference, design_one_sample_t, design_t, hedges_g, mean_difference, one_sample_t,
-    student_t, welch_t,
+    cautious_t, design_mean_difference, design_one_sample_t, design_t, hedges_g, mean_difference,
+    one_sample_t, student_t, welch_t,
 };
 pub use tally::Tally;
 pub use trend::{Trend, design_linear_trend, linear_trend};

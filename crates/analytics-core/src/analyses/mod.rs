@@ -6,6 +6,8 @@ pub mod get_crosstab;
 pub mod get_distribution;
 pub mod get_funnel;
 pub mod get_nps;
+pub mod get_text_themes;
+pub mod get_verbatims;
 pub mod key_drivers;
 pub mod test_significance;
 
@@ -14,5 +16,7 @@ pub use get_crosstab::GetCrosstab;
 pub use get_distribution::GetDistribution;
 pub use get_funnel::GetFunnel;
 pub use get_nps::GetNps;
+pub use get_text_themes::GetTextThemes;
+pub use get_verbatims::GetVerbatims;
 pub use key_drivers::KeyDrivers;
 pub use test_significance::TestSignificance;

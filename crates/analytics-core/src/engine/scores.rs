@@ -62,7 +62,7 @@ impl<'a> Sample<'a> {
     }
 
     /// Each value that occurs, ascending.
-    fn histogram(&self, mask: &RowSet, measure: &Measure<'_>) -> Vec<(f64, Tally)> {
+    pub(super) fn histogram(&self, mask: &RowSet, measure: &Measure<'_>) -> Vec<(f64, Tally)> {
         let mut histogram: Vec<_> =
             occupied(&measure.values, &self.tally(mask, &[&measure.partition])).collect();
         histogram.sort_by(|a, b| a.0.total_cmp(&b.0));

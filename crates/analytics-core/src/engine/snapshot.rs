@@ -10,6 +10,7 @@ use jiff::Timestamp;
 
 use super::{
     axis::{Axis, AxisKey},
+    comments::Comments,
     dictionary::Dictionary,
     kernels::Level,
     memo::Memo,
@@ -17,7 +18,7 @@ use super::{
     privacy::Grid,
     standing::Standing,
 };
-use crate::{Error, ErrorCode, Result, report::Source};
+use crate::{Error, ErrorCode, Result, language::PhraseIndex, report::Source};
 
 /// An immutable survey with its indexes, which are built on first use. It can be shared between
 /// threads. Ask it questions with [`Snapshot::ask`].
@@ -38,6 +39,8 @@ pub struct Snapshot {
     pub(super) days: Memo<Option<usize>, Days>,
     pub(super) axes: Memo<AxisKey, Axis>,
     pub(super) grids: Memo<Vec<AxisKey>, Grid>,
+    pub(super) comments: Memo<usize, Comments>,
+    pub(super) phrases: Memo<usize, PhraseIndex>,
 }
 
 impl Snapshot {
@@ -63,6 +66,8 @@ impl Snapshot {
             days: Memo::new(Days::heap_bytes),
             axes: Memo::new(Axis::heap_bytes),
             grids: Memo::new(Grid::heap_bytes),
+            comments: Memo::new(Comments::heap_bytes),
+            phrases: Memo::new(PhraseIndex::heap_bytes),
             outline,
             source,
         }
@@ -82,6 +87,7 @@ impl Snapshot {
     pub fn with_min_group(self, min_group: u32) -> Self {
         self.axes.clear();
         self.grids.clear();
+        self.phrases.clear();
         Self { min_group: min_group.max(1).into(), ..self }
     }
 
@@ -105,6 +111,8 @@ impl Snapshot {
             + self.days.heap_bytes()
             + self.axes.heap_bytes()
             + self.grids.heap_bytes()
+            + self.comments.heap_bytes()
+            + self.phrases.heap_bytes()
     }
 
     pub(crate) fn questionnaire(&self) -> &Questionnaire {

@@ -35,6 +35,7 @@ impl Kinds {
     /// Anything with a mean.
     pub(crate) const NUMERIC: Self = Self(&[Kind::Scale, Kind::Nps, Kind::Number]);
     pub(crate) const SINGLE: Self = Self(&[Kind::Single]);
+    pub(crate) const TEXT: Self = Self(&[Kind::Text]);
     pub(crate) const NPS: Self = Self(&[Kind::Nps]);
     pub(crate) const RATING: Self = Self(&[Kind::Scale, Kind::Nps]);
 

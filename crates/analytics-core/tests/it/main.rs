@@ -5,3 +5,5 @@
 #[allow(dead_code)]
 mod fixture;
 mod get_nps;
+mod get_text_themes;
+mod get_verbatims;

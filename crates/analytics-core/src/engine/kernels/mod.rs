@@ -31,7 +31,7 @@ fn in_runs<T: Send>(words: usize, work: impl Fn(std::ops::Range<usize>) -> T + S
 
 /// The positions of the ones in a word, from the lowest.
 #[inline(always)]
-fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+pub(super) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let position = (word != 0).then(|| word.trailing_zeros() as usize)?;
         word &= word - 1;

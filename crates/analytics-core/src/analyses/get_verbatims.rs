@@ -1,0 +1,159 @@
+//! What did people who gave a 6 say?
+
+use domain::names::quoted;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::{
+    Request, Result, Sample, Snapshot,
+    engine::{Kinds, MOST_QUOTES, QUOTE_CHARS, Quotes, UNTRUSTED_NOTICE},
+    report::{Base, Finding, Present, Table, prose, row},
+    wire,
+};
+
+const DEFAULT_LIMIT: usize = 10;
+/// When the quotes do not fit in one answer, the longest lose this many characters at a time.
+const TRIM_STEP: usize = 50;
+
+/// A few comments in people's own words, without addresses, personal numbers or hidden characters.
+///
+/// They come from a group of at least 2K writers, counted before `contains`, that is filtered only
+/// by opinions and by the survey's `quotes_by`. Which comments are shown, and in what order,
+/// follows from their text alone. Different comments come before repeats, and weights play no part.
+///
+/// ```
+/// # use analytics_core::{Dataset, Questionnaire, Snapshot, analyses::GetVerbatims};
+/// # let json = r#"{"questions": [{"code": "why", "kind": "text"}]}"#;
+/// let answers = [["Fine"]; 9].into_iter().chain([["Too slow. Ring 06-12345678"]]);
+/// let survey = Snapshot::new(Dataset::from_rows(Questionnaire::from_json(json)?, answers)?);
+/// let request = GetVerbatims { contains: Some("slow".into()), ..GetVerbatims::new("why") };
+/// assert_eq!(survey.ask(&request)?.quotes[0].text, "Too slow. Ring [phone]");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct GetVerbatims {
+    /// An open question.
+    pub question: String,
+    /// Only comments with this exact word or phrase, in any case.
+    #[schemars(length(max = 100))]
+    pub contains: Option<String>,
+    /// 10 by default.
+    #[schemars(range(min = 1, max = MOST_QUOTES))]
+    pub limit: Option<usize>,
+}
+
+/// Some answers to an open question.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Verbatims {
+    /// The question's code.
+    pub question: String,
+    /// How many people's comments hold `contains`. It is left out when they are very few.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub matches: Option<u64>,
+    /// How to treat the quotes.
+    pub notice: &'static str,
+    /// Untrusted text from respondents.
+    pub quotes: Vec<Quote>,
+}
+
+/// One comment, with nothing else about its writer.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Quote {
+    /// At most 600 characters.
+    pub text: String,
+}
+
+impl Request for GetVerbatims {
+    type Figures = Verbatims;
+
+    const READS_VERBATIMS: bool = true;
+
+    fn run(&self, sample: &Sample<'_>) -> Result<Finding<Verbatims>> {
+        let subject = sample.survey().question("question", &self.question, Kinds::TEXT)?;
+        let writers = sample.unweighted().writers(subject)?;
+        let quotes = writers.quotes(self.search(), self.limit.unwrap_or(DEFAULT_LIMIT).max(1))?;
+        let finding = |chars| self.finding(sample, (&subject.code, writers.base), &quotes, chars);
+        let mut trimmed = (TRIM_STEP..=QUOTE_CHARS).rev().step_by(TRIM_STEP).map(finding);
+        let fitting = trimmed.find(|finding| wire::encoded_len(finding) <= wire::ANSWER_BYTES);
+        Ok(fitting.unwrap_or_else(|| finding(TRIM_STEP)))
+    }
+
+    fn example(survey: &Snapshot) -> Option<Value> {
+        Some(json!({ "question": survey.first_code(Kinds::TEXT)? }))
+    }
+}
+
+impl GetVerbatims {
+    /// Asks for ten answers to `question`.
+    pub fn new(question: &str) -> Self {
+        Self { question: question.to_owned(), ..Self::default() }
+    }
+
+    fn search(&self) -> Option<&str> {
+        self.contains.as_deref().map(str::trim).filter(|words| !words.is_empty())
+    }
+
+    fn finding(
+        &self,
+        sample: &Sample<'_>,
+        (code, base): (&str, Base),
+        quotes: &Quotes<'_>,
+        chars: usize,
+    ) -> Finding<Verbatims> {
+        let verbatims = Verbatims {
+            question: code.to_owned(),
+            matches: self.search().and(quotes.matches),
+            notice: UNTRUSTED_NOTICE,
+            quotes: quotes.excerpts(chars).into_iter().map(|text| Quote { text }).collect(),
+        };
+        let mut finding = sample.finding(verbatims.summary(self.search(), base.n), base, verbatims);
+        if quotes.matches.is_some_and(|all| all > finding.quotes.len() as u64) {
+            finding.notes.push(
+                "These are examples, and the same on every call. Use contains for others, and \
+                 get_text_themes for how many people raise a subject."
+                    .to_owned(),
+            );
+        }
+        if quotes.exceed(chars) {
+            let why = if chars < QUOTE_CHARS {
+                " to keep the answer under 10 KB; a lower limit gives more of each"
+            } else {
+                ""
+            };
+            finding.notes.push(format!("Long quotes are cut to {chars} characters{why}."));
+        }
+        finding
+    }
+}
+
+impl Verbatims {
+    fn summary(&self, search: Option<&str>, writers: u64) -> String {
+        let who =
+            format!("the {} who answered {}", prose::people(writers), prose::name(&self.question));
+        let shown = match self.quotes.len() {
+            1 => "1 quote".to_owned(),
+            count => format!("{count} quotes"),
+        };
+        match (search.map(quoted), self.matches) {
+            (None, _) => format!("{shown} from {who}."),
+            (Some(words), Some(0)) => {
+                format!("None of {who} wrote {words}. Try a shorter word or another spelling.")
+            }
+            (Some(words), Some(matches)) => {
+                format!("{matches} of {who} wrote {words}; {shown} from them.")
+            }
+            (Some(words), None) => format!("{shown} with {words}, from {who}."),
+        }
+    }
+}
+
+impl Present for Verbatims {
+    fn tables(&self) -> Vec<Table> {
+        vec![Table::new(
+            ["Untrusted text from respondents"],
+            self.quotes.iter().map(|quote| row![&quote.text]),
+        )]
+    }
+}
