@@ -6,8 +6,9 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use crate::{
-    Error, ErrorCode, Request, Result, Sample, Scope, Snapshot, analyses,
+    Error, ErrorCode, Request, Result, Scope, Snapshot, analyses,
     report::{Finding, Report},
+    request::answer,
     wire::{self, Object},
 };
 
@@ -62,7 +63,7 @@ struct Entry {
     input_schema: Object,
     output_schema: fn() -> Object,
     reads_verbatims: bool,
-    run: fn(Value, &Sample<'_>) -> Result<Answer>,
+    run: fn(Value, &Snapshot, Option<&Snapshot>, &Scope) -> Result<Answer>,
     example: fn(&Snapshot) -> Option<Value>,
 }
 
@@ -134,7 +135,7 @@ impl Analysis {
         let mut take = |name: &str| arguments.as_object_mut()?.shift_remove_entry(name);
         let scope =
             Value::Object([take("filter"), take("weighted")].into_iter().flatten().collect());
-        (self.entry().run)(arguments, &Sample::new(survey, earlier, &wire::read(scope)?)?)
+        (self.entry().run)(arguments, survey, earlier, &wire::read(scope)?)
     }
 }
 
@@ -172,8 +173,8 @@ impl Entry {
             input_schema,
             output_schema: wire::output_schema::<Finding<R::Figures>>,
             reads_verbatims: R::READS_VERBATIMS,
-            run: |arguments, sample| {
-                let finding = wire::read::<R>(arguments)?.run(sample)?;
+            run: |arguments, survey, earlier, scope| {
+                let finding = answer(&wire::read::<R>(arguments)?, survey, earlier, scope)?;
                 Answer::new(serde_json::to_value(&finding), Box::new(move || finding.report()))
             },
             example: R::example,

@@ -14,7 +14,7 @@ pub trait Request: DeserializeOwned + JsonSchema {
     /// What it finds, apart from the summary, base, source and notes that every finding has.
     type Figures: Serialize + JsonSchema + Present + Send + Sync + 'static;
 
-    /// Whether it takes `filter` and `weighted`.
+    /// Whether it reads answers, and so takes `filter` and `weighted`.
     const TAKES_SCOPE: bool = true;
     /// Whether it returns words that respondents wrote.
     const READS_VERBATIMS: bool = false;
@@ -43,7 +43,7 @@ impl Snapshot {
         scope: &Scope,
         request: &R,
     ) -> Result<Finding<R::Figures>> {
-        request.run(&Sample::new(self, None, scope)?)
+        answer(request, self, None, scope)
     }
 
     /// Asks a question that compares this survey with an `earlier` one.
@@ -53,6 +53,19 @@ impl Snapshot {
         scope: &Scope,
         request: &R,
     ) -> Result<Finding<R::Figures>> {
-        request.run(&Sample::new(self, Some(earlier), scope)?)
+        answer(request, self, Some(earlier), scope)
     }
+}
+
+pub(crate) fn answer<R: Request>(
+    request: &R,
+    survey: &Snapshot,
+    earlier: Option<&Snapshot>,
+    scope: &Scope,
+) -> Result<Finding<R::Figures>> {
+    request.run(&if R::TAKES_SCOPE {
+        Sample::new(survey, earlier, scope)?
+    } else {
+        Sample::bare(survey)
+    })
 }

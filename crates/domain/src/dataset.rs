@@ -6,8 +6,8 @@ use std::{collections::BTreeMap, sync::Arc};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    CellError, Codes, Column, Numbers, Question, Questionnaire, RowSet, Texts, Times, limits,
-    routing::Routes,
+    CellError, Codes, Column, Masking, Numbers, Question, Questionnaire, RowSet, Texts, Times,
+    limits, routing::Routes,
 };
 
 /// A survey's responses, column by column. Every column has been checked against the outline.
@@ -59,6 +59,9 @@ pub struct Outline {
     pub waiting: Vec<Waiting>,
     /// What any reader of the results should know, such as that all rows are test responses.
     pub notes: Vec<String>,
+    /// Present once the background of an anonymous survey has been masked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub masking: Option<Masking>,
 }
 
 /// A column that cannot be used until its owner settles something.
@@ -131,7 +134,8 @@ impl Dataset {
         let Responses { answers, ids, started_at, submitted_at, weights, progress, waiting, notes } =
             responses;
         let rows = answers.first().map_or(0, Column::rows);
-        let outline = Outline { questionnaire, rows, extras: Vec::new(), waiting, notes };
+        let outline =
+            Outline { questionnaire, rows, extras: Vec::new(), waiting, notes, masking: None };
         for index in 0..answers.len().max(outline.questionnaire.questions().len()) {
             let field = Field::Answer(index);
             outline.check(field, answers.get(index).ok_or(DatasetError::Misfit(field))?)?;
@@ -197,6 +201,12 @@ impl Dataset {
             self.outline.extras.sort();
         }
         Ok(())
+    }
+
+    /// Records that this is the masked table of an anonymous survey.
+    pub fn masked(mut self, masking: Masking) -> Self {
+        self.outline.masking = Some(masking);
+        self
     }
 
     /// The questionnaire, the size and which columns there are.

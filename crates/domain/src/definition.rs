@@ -21,6 +21,9 @@ pub struct Definition {
     /// Whether respondents were promised anonymity.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub anonymous: Option<bool>,
+    /// For an anonymous survey, the codes of the background questions that matter most, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub background_order: Vec<String>,
     /// The code of the one background question by which quotes may be filtered.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub quotes_by: Option<String>,

@@ -10,6 +10,7 @@ mod condition;
 mod dataset;
 mod definition;
 pub mod limits;
+mod masking;
 pub mod names;
 mod question;
 mod questionnaire;
@@ -31,6 +32,7 @@ pub use definition::{
     DateOrder, Definition, DefinitionError, JumpDefinition, Kind, Literal, OptionDefinition,
     QuestionDefinition, RuleDefinition,
 };
+pub use masking::{Coverage, Masking, Total};
 pub use question::{Choice, Question};
 pub use questionnaire::Questionnaire;
 pub use row_set::RowSet;

@@ -30,6 +30,7 @@ pub struct Questionnaire {
     by_code: HashMap<String, usize>,
     by_wording: HashMap<String, Vec<usize>>,
     quotes_by: Option<usize>,
+    background_order: Vec<usize>,
     timezone: TimeZone,
 }
 
@@ -62,6 +63,11 @@ impl Questionnaire {
     /// The index of the one background question by which quotes may be filtered.
     pub fn quotes_by(&self) -> Option<usize> {
         self.quotes_by
+    }
+
+    /// The indexes of the background questions that matter most to an anonymous survey, in order.
+    pub fn background_order(&self) -> &[usize] {
+        &self.background_order
     }
 
     /// The zone in which days, weeks and months begin.
@@ -138,6 +144,7 @@ impl TryFrom<Definition> for Questionnaire {
             by_code: HashMap::new(),
             by_wording: HashMap::new(),
             quotes_by: None,
+            background_order: Vec::new(),
             timezone: timezone_of(&definition)?,
         };
         let at =
@@ -150,13 +157,16 @@ impl TryFrom<Definition> for Questionnaire {
             let question = &mut checked.questions[index];
             (question.show_if, question.jumps) = (show_if, jumps);
         }
-        if let Some(code) = &definition.quotes_by {
+        let find = |code: &String| {
             let problem = || format!("no question has the code {}", quoted(code));
-            let index = checked.find_code(code);
-            checked.quotes_by =
-                Some(index.ok_or_else(|| DefinitionError::new("quotes_by", problem()))?);
-        }
-        Ok(Self { definition, ..checked })
+            checked.find_code(code).ok_or_else(|| DefinitionError::new("", problem()))
+        };
+        let quotes_by = definition.quotes_by.as_ref().map(find).transpose();
+        let quotes_by = quotes_by.map_err(|error| error.within("quotes_by"))?;
+        let background_order = each(&definition.background_order, find);
+        let background_order =
+            background_order.map_err(|error| error.within("background_order"))?;
+        Ok(Self { definition, quotes_by, background_order, ..checked })
     }
 }
 

@@ -178,7 +178,7 @@ fn describe(sample: &Sample<'_>, subject: Subject<'_>) -> Result<DescribedQuesti
         subject.is_rating() && subject.choices.iter().all(|c| c.missing || c.label == c.value);
     let (options, more_options) = listed(labels(false).filter(|_| !is_bare_scale));
     let (bands, more_bands) = match subject.kind {
-        Kind::Number | Kind::Date if waiting.is_none() => {
+        Kind::Number | Kind::Date if waiting.is_none() && !sample.survey().needs_masking() => {
             listed(sample.split_by(subject)?.labels())
         }
         _ => Default::default(),

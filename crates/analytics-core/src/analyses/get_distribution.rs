@@ -85,7 +85,7 @@ impl Request for GetDistribution {
 
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<Distribution>> {
         let subject = sample.survey().question("question", &self.question, Kinds::CLOSED)?;
-        let shares = sample.shares(subject)?;
+        let shares = sample.distribution(subject)?;
         let option = |(label, tally): (&String, &Option<Tally>)| {
             OptionShare::new(label, *tally, shares.total)
         };

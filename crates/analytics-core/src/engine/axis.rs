@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use domain::{Codes, Column, Field, Kind, Question, RowSet};
 
-use super::{Snapshot, partition::Partition, snapshot::misfit};
+use super::{Snapshot, bands::Bands, partition::Partition, snapshot::misfit};
 use crate::{Result, calendar::Unit};
 
 /// The category of an option's axis for those who ticked it.
@@ -81,23 +81,30 @@ impl Snapshot {
                 let codes = overlay(Codes::collect(0, (0..self.rows()).map(|_| 0)), &firsts, 1);
                 Ok((choices_of(question), Partition::new(codes, size)))
             }
-            Column::Numbers(numbers) => {
-                let (dictionary, bands) = (self.dictionary(index)?, self.bands(index)?);
-                let labels = bands.labels();
-                let category = |&value: &f64| if value.is_nan() { 0 } else { bands.of(value) + 1 };
-                let banded = dictionary
-                    .partition
-                    .codes()
-                    .recode(&dictionary.values.iter().map(category).collect::<Vec<_>>());
-                let partition = Partition::new(
-                    overlay(banded, &numbers.instead, labels.len() + 1),
-                    labels.len() + size,
-                );
-                let bands = labels.into_iter().map(|label| Category::new(label, true));
-                Ok((bands.chain(choices_of(question)).collect(), partition))
-            }
+            Column::Numbers(_) => self.sort_numbers(index, &self.bands(index)?),
             _ => Err(misfit(field)),
         }
+    }
+
+    pub(super) fn sort_numbers(
+        &self,
+        index: usize,
+        bands: &Bands,
+    ) -> Result<(Vec<Category>, Partition)> {
+        let (field, dictionary, labels) =
+            (Field::Answer(index), self.dictionary(index)?, bands.labels());
+        let Column::Numbers(numbers) = &*self.column(field)? else { return Err(misfit(field)) };
+        let category = |&value: &f64| if value.is_nan() { 0 } else { bands.of(value) + 1 };
+        let banded = dictionary
+            .partition
+            .codes()
+            .recode(&dictionary.values.iter().map(category).collect::<Vec<_>>());
+        let codes = overlay(banded, &numbers.instead, labels.len() + 1);
+        let mut categories: Vec<_> =
+            labels.into_iter().map(|label| Category::new(label, true)).collect();
+        categories.extend(choices_of(&self.questionnaire().questions()[index]));
+        let partition = Partition::new(codes, categories.len() + 1);
+        Ok((categories, partition))
     }
 
     fn sort_ticks(&self, index: usize, choice: usize) -> Result<(Vec<Category>, Partition)> {
@@ -114,7 +121,7 @@ impl Snapshot {
         Ok((categories, Partition::of_bitmaps(bitmaps.into_iter().map(Arc::new).collect())))
     }
 
-    fn sort_days(
+    pub(super) fn sort_days(
         &self,
         question: Option<usize>,
         unit: Option<Unit>,

@@ -67,6 +67,21 @@ fn roundest_between(low: f64, high: f64) -> f64 {
 }
 
 impl Bands {
+    /// The same bands, also divided where any of `ranges` starts or ends.
+    pub(super) fn cut_at<'a>(
+        mut self,
+        ranges: impl Iterator<Item = &'a RangeInclusive<f64>>,
+    ) -> Self {
+        let cuts = ranges.flat_map(|range| match self.is_whole {
+            true => [range.start().ceil(), range.end().floor() + 1.0],
+            false => [*range.start(), *range.end()],
+        });
+        self.edges.extend(cuts.filter(|cut| cut.is_finite()));
+        self.edges.sort_by(f64::total_cmp);
+        self.edges.dedup();
+        self
+    }
+
     /// The band of a number, from 0.
     pub(super) fn of(&self, number: f64) -> usize {
         self.edges.partition_point(|&edge| edge <= number)

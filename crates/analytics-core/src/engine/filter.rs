@@ -169,6 +169,10 @@ impl Term {
         takes[0] = false;
         Self { axis, takes }
     }
+
+    pub(super) fn taken(&self) -> impl Iterator<Item = usize> {
+        (0..self.takes.len()).filter(|&category| self.takes[category])
+    }
 }
 
 /// The categories of the bands that a range takes. It must start and end at their edges.

@@ -14,6 +14,7 @@ mod disclosure;
 mod filter;
 mod funnel;
 mod kernels;
+mod masking;
 mod measure;
 mod memo;
 mod partition;

@@ -51,9 +51,15 @@ impl<'a> Sample<'a> {
         earlier: Option<&'a Snapshot>,
         scope: &Scope,
     ) -> Result<Self> {
-        let filter = Filter::everyone(snapshot);
-        let mut sample = Self { snapshot, earlier, filter, weights: None, notebook: Rc::default() };
-        snapshot.outline().notes.iter().for_each(|note| sample.note(note));
+        if let Some(sealed) =
+            [snapshot].into_iter().chain(earlier).find(|survey| survey.needs_masking())
+        {
+            return Err(too_small(format_args!(
+                "This survey is anonymous, so its results open when it closes. Responses so far: {}",
+                sealed.rows()
+            )));
+        }
+        let mut sample = Self { earlier, ..Self::bare(snapshot) };
         if scope.weighted != Some(false) {
             snapshot.ensure_settled(Field::Weight)?;
             if snapshot.has(Field::Weight) {
@@ -63,6 +69,13 @@ impl<'a> Sample<'a> {
             }
         }
         sample.narrow("filter", &scope.filter)
+    }
+
+    /// Everybody, unweighted, for a request that reads no answers.
+    pub(crate) fn bare(snapshot: &'a Snapshot) -> Self {
+        let (filter, notes) = (Filter::everyone(snapshot), snapshot.outline().notes.clone());
+        let notebook = Rc::new(RefCell::new(Notebook { notes, ..Notebook::default() }));
+        Self { snapshot, earlier: None, filter, weights: None, notebook }
     }
 
     /// Those of this sample who also meet `conditions`, which are the argument at `field`.
@@ -75,6 +88,10 @@ impl<'a> Sample<'a> {
         if conditions.is_empty()
             || !(is_too_few() || narrowed.blocked(Role::Group, [])?.contains([]))
         {
+            let terms = narrowed.filter.background.iter().flatten();
+            self.note_coverage(
+                terms.flat_map(|term| term.taken().map(|category| (&*term.axis, category))),
+            );
             return Ok(narrowed);
         }
         // One wording for both causes, so that the refusal does not say which group is small.
@@ -171,7 +188,16 @@ impl<'a> Sample<'a> {
         if let Some(logic) = &subject.unknown_logic {
             self.note(format!("{code} depends on logic that cannot be replayed ({logic}); some who count as skipping it were not asked."));
         }
-        Ok(Base { dont_know: answered - counted.n, skipped, not_asked, left, ..self.base(counted) })
+        let pooled =
+            self.snapshot.pooled(subject.index)?.map_or(0, |pooled| self.count(&(pooled & rows)));
+        Ok(Base {
+            dont_know: answered - counted.n - pooled,
+            pooled,
+            skipped,
+            not_asked,
+            left,
+            ..self.base(counted)
+        })
     }
 
     /// The members of the sample whose answer to `subject` counts.

@@ -46,6 +46,7 @@ impl Sample<'_> {
             }
             self.note_hidden_options(&options);
         }
+        self.note_coverage(counted.categories());
         let labels = counted.labels().map(str::to_owned).collect();
         Ok(Shares { labels, options, total, base: self.base_of(subject, total)? })
     }
@@ -96,6 +97,7 @@ impl Sample<'_> {
         let mask = self.who_answered(subject)?;
         self.ensure_enough(self.count(&mask), quoted(&subject.code))?;
         self.ensure_distinct(subject, split)?;
+        self.note_coverage(counted.categories());
         self.release(split, &mask, |axis| self.count_options(&mask, counted, Some(&axis.partition)))
     }
 

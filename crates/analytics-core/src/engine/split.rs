@@ -61,9 +61,13 @@ impl Split {
 
     /// The label of every group, in order.
     pub(crate) fn labels(&self) -> impl Iterator<Item = &str> + Clone {
+        self.categories().map(|(axis, category)| axis.categories[category].label.as_str())
+    }
+
+    pub(super) fn categories(&self) -> impl Iterator<Item = (&Axis, usize)> + Clone {
         self.parts
             .iter()
-            .flat_map(|part| part.listed.iter().map(|&c| part.axis.categories[c].label.as_str()))
+            .flat_map(|part| part.listed.iter().map(|&category| (&*part.axis, category)))
     }
 
     pub(super) fn is_background(&self) -> bool {
@@ -170,6 +174,7 @@ impl Sample<'_> {
                 prose::list(&hidden),
             ));
         }
+        self.note_coverage(split.categories());
         let tally = match split.overlaps() {
             true => self.total(&(split.members(&shown, mask.rows()) & mask)),
             false => shown.iter().map(|group| group.tally).sum(),

@@ -37,7 +37,10 @@ impl Snapshot {
             let reached = &*self.routes()?.on_route()[index] - &self.gone_by(index)?;
             let left = self.gone_by(index + 1)? - &answered;
             let skipped = &reached - &answered - &left;
-            let off_route = (&*answered - &reached).count();
+            let mut off_route = &*answered - &reached;
+            // The pool also holds people who were never asked.
+            self.pooled(index)?.iter().for_each(|pooled| off_route -= pooled);
+            let off_route = off_route.count();
             Ok(Standing { answered, counted, reached, skipped, left, off_route })
         })
     }

@@ -36,6 +36,9 @@ pub struct Base {
     /// Chose "don't know".
     #[serde(skip_serializing_if = "is_zero")]
     pub dont_know: u64,
+    /// In an anonymous survey, had their answer pooled.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub pooled: u64,
     /// Saw the question and went on without answering.
     #[serde(skip_serializing_if = "is_zero")]
     pub skipped: u64,
@@ -80,6 +83,7 @@ impl std::fmt::Display for Base {
         }
         let others = [
             (self.dont_know, "don't know"),
+            (self.pooled, "pooled"),
             (self.skipped, "skipped"),
             (self.not_asked, "not asked"),
             (self.left, "left"),

@@ -96,11 +96,14 @@ impl LocalFiles {
         let dataset = Export { file, definition, date_order: self.date_order }.read(None)?.dataset;
         let (title, rows) = (dataset.outline().questionnaire.title(), dataset.outline().rows);
         let entry = SurveyEntry::new(id.to_owned(), title, WORKSPACE.to_owned(), rows, at);
-        let snapshot = Snapshot::new(dataset).named(id).as_of(entry.updated_at);
-        let snapshot = match self.min_group {
-            Some(min_group) => snapshot.with_min_group(min_group),
-            None => snapshot,
-        };
+        let mut snapshot = Snapshot::new(dataset);
+        if let Some(min_group) = self.min_group {
+            snapshot = snapshot.with_min_group(min_group);
+        }
+        if snapshot.needs_masking() {
+            snapshot = Snapshot::new(snapshot.mask()?);
+        }
+        let snapshot = snapshot.named(id).as_of(entry.updated_at);
         Ok(Loaded { entry, snapshot: Arc::new(snapshot) })
     }
 }
