@@ -1,5 +1,7 @@
 //! Hands each MCP method to its module, with the caller who sent it.
 
+use std::sync::{Arc, atomic::Ordering};
+
 use axum::http::request::Parts;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, handler::server::common::reject_cursor, model::*,
@@ -7,7 +9,7 @@ use rmcp::{
 };
 use service::{Caller, Code, Error};
 
-use crate::{descriptions, prompts, resources, tools};
+use crate::{descriptions, http::Visit, prompts, resources, tools};
 
 type Context = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
@@ -27,11 +29,15 @@ impl Handler {
     fn caller<'a>(&'a self, context: &'a Context) -> Result<&'a Caller> {
         match self {
             Self::Stdio(caller) => Ok(caller),
-            Self::Http => (context.extensions.get::<Parts>())
-                .and_then(|parts| parts.extensions.get())
+            Self::Http => visit_of(context)
+                .map(|visit| &visit.caller)
                 .ok_or_else(|| ErrorData::internal_error("the request has no caller", None)),
         }
     }
+}
+
+fn visit_of(context: &Context) -> Option<&Arc<Visit>> {
+    context.extensions.get::<Parts>()?.extensions.get()
 }
 
 impl ServerHandler for Handler {
@@ -56,6 +62,9 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: Context,
     ) -> Result<CallToolResponse> {
+        if let Some(visit) = visit_of(&context) {
+            visit.has_called.store(true, Ordering::Release);
+        }
         Ok(tools::call(self.caller(&context)?, request).await?.into())
     }
 

@@ -1,9 +1,13 @@
 //! MCP over HTTP. Every request stands alone, so any server can answer it.
 
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
 
 use axum::{
     Json, Router,
+    body::{Body, to_bytes},
     extract::{Request, State},
     http::{StatusCode, header},
     response::{IntoResponse, Response},
@@ -12,8 +16,8 @@ use axum::{
 use rmcp::transport::streamable_http_server::{
     StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
 };
-use serde_json::json;
-use service::{Channel, Code, Error, REQUEST_BYTES, Service};
+use serde_json::{Value, json};
+use service::{Caller, Channel, Code, Error, REQUEST_BYTES, Service};
 
 use crate::handler::Handler;
 
@@ -22,25 +26,54 @@ struct Endpoint {
     transport: StreamableHttpService<Handler, NeverSessionManager>,
 }
 
+/// One HTTP request, as the handler finds it among the request's extensions.
+pub(crate) struct Visit {
+    pub(crate) caller: Caller,
+    /// Whether it has reached the gate as a tool call.
+    pub(crate) has_called: AtomicBool,
+}
+
 /// Serves `/mcp`. Whoever mounts this must check `Host` and `Origin` in front of it.
 pub fn router(service: Service) -> Router {
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
-        .with_max_request_body_bytes(REQUEST_BYTES)
         .disable_allowed_hosts();
     let transport = StreamableHttpService::new(|| Ok(Handler::Http), Arc::default(), config);
     Router::new().route("/mcp", any(serve)).with_state(Arc::new(Endpoint { service, transport }))
 }
 
-async fn serve(State(endpoint): State<Arc<Endpoint>>, mut request: Request) -> Response {
-    let authorization = request.headers().get(header::AUTHORIZATION).map(|value| value.as_bytes());
-    match endpoint.service.authenticate(authorization, Channel::Mcp).await {
-        Ok(caller) => {
-            request.extensions_mut().insert(caller);
-            endpoint.transport.handle(request).await.into_response()
-        }
-        Err(error) => turn_away(&error),
+async fn serve(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Response {
+    let (mut parts, body) = request.into_parts();
+    let authorization = parts.headers.get(header::AUTHORIZATION).map(|value| value.as_bytes());
+    let caller = match endpoint.service.authenticate(authorization, Channel::Mcp).await {
+        Ok(caller) => caller,
+        Err(error) => return turn_away(&error),
+    };
+    let Ok(body) = to_bytes(body, REQUEST_BYTES).await else {
+        return turn_away(
+            &caller.refuse_named("", &json!({}), Error::too_large(REQUEST_BYTES)).await,
+        );
+    };
+    let visit = Arc::new(Visit { caller, has_called: AtomicBool::new(false) });
+    parts.extensions.insert(visit.clone());
+    let response =
+        endpoint.transport.handle(Request::from_parts(parts, Body::from(body.clone()))).await;
+    if !visit.has_called.load(Ordering::Acquire) {
+        audit_if_call(&visit.caller, &body).await;
+    }
+    response.into_response()
+}
+
+/// The protocol library answers a call with a wrong header or shape by itself. It is a refused
+/// call all the same.
+async fn audit_if_call(caller: &Caller, body: &[u8]) {
+    let message: Value = serde_json::from_slice(body).unwrap_or_default();
+    if message["method"] == "tools/call" {
+        let (name, arguments) =
+            (message["params"]["name"].as_str(), &message["params"]["arguments"]);
+        let error = Error::new(Code::InvalidArgument, "The call breaks the protocol.");
+        caller.refuse_named(name.unwrap_or_default(), arguments, error).await;
     }
 }
 
@@ -50,6 +83,8 @@ fn turn_away(error: &Error) -> Response {
         Code::Unauthenticated => {
             (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], body).into_response()
         }
+        Code::TooLarge => (StatusCode::PAYLOAD_TOO_LARGE, body).into_response(),
+        Code::RateLimited => (StatusCode::TOO_MANY_REQUESTS, body).into_response(),
         _ => (StatusCode::SERVICE_UNAVAILABLE, body).into_response(),
     }
 }

@@ -61,7 +61,7 @@ impl Incoming {
             Ok(bytes) if bytes.trim_ascii().is_empty() => Ok(Object::new()),
             Ok(bytes) => serde_json::from_slice(&bytes)
                 .map_err(|fault| malformed("body", &format!("Expected a JSON object: {fault}"))),
-            Err(_) => Err(too_large(REQUEST_BYTES)),
+            Err(_) => Err(Error::too_large(REQUEST_BYTES)),
         };
         self.or_refuse(read).await
     }
@@ -96,13 +96,13 @@ async fn read_files<const N: usize>(
 ) -> Result<[Option<NamedFile>; N]> {
     let length = request.headers().get(header::CONTENT_LENGTH).and_then(|v| v.to_str().ok());
     if length.and_then(|length| length.parse::<usize>().ok()).is_some_and(|bytes| bytes > limit) {
-        return Err(too_large(limit));
+        return Err(Error::too_large(limit));
     }
     let expected = format!("multipart/form-data with the parts {}", names.join(" and "));
     let form = Multipart::from_request(request, &()).await;
     let mut form = form.map_err(|_| malformed("body", &format!("Expected {expected}")))?;
     let broken = |fault: MultipartError| match fault.status() {
-        StatusCode::PAYLOAD_TOO_LARGE => too_large(limit),
+        StatusCode::PAYLOAD_TOO_LARGE => Error::too_large(limit),
         _ => malformed("body", &fault.body_text()),
     };
     let mut files = [const { None }; N];
@@ -123,8 +123,4 @@ async fn read_files<const N: usize>(
 
 fn malformed(field: &str, cause: &str) -> Error {
     Error::argument(field, format!("{}.", shorten(cause, 400)))
-}
-
-fn too_large(limit: usize) -> Error {
-    Error::new(Code::TooLarge, format!("The body is over the limit of {} MiB.", limit >> 20))
 }

@@ -74,6 +74,11 @@ impl Error {
         Self::new(Code::InvalidArgument, message).at(field)
     }
 
+    /// A request whose body has more than `limit` bytes.
+    pub fn too_large(limit: usize) -> Self {
+        Self::new(Code::TooLarge, format!("The body is over the limit of {} MiB.", limit >> 20))
+    }
+
     /// A fault of the server. The cause goes to its log, and the caller learns only that much.
     pub(crate) fn internal(cause: impl fmt::Display) -> Self {
         tracing::error!("{cause}");
@@ -93,6 +98,12 @@ impl Error {
     pub(crate) fn with_example(mut self, arguments: Option<Value>) -> Self {
         self.0.example = arguments;
         self
+    }
+
+    /// Gives a fault in the arguments an example, unless it has one.
+    pub(crate) fn or_example(self, arguments: impl FnOnce() -> Value) -> Self {
+        let lacks_one = self.code() == Code::InvalidArgument && self.example().is_none();
+        if lacks_one { self.with_example(Some(arguments())) } else { self }
     }
 
     pub(crate) fn with_retry_after(mut self, wait: Duration) -> Self {

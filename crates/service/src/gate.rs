@@ -78,13 +78,8 @@ impl Caller {
         }
     }
 
-    /// As [`Caller::refuse`], for a name that is no operation at all.
-    pub(crate) async fn refuse_unknown(
-        &self,
-        name: &str,
-        arguments: &Value,
-        error: Error,
-    ) -> Error {
+    /// As [`Caller::refuse`], for a request that names no operation that Peil knows.
+    pub async fn refuse_named(&self, name: &str, arguments: &Value, error: Error) -> Error {
         let error = self.count_call().err().unwrap_or(error);
         self.record(self.attempt(name, arguments), Some(&error)).await.err().unwrap_or(error)
     }

@@ -99,36 +99,45 @@ struct Count {
     count: usize,
 }
 
+/// The arguments of a tool on a list.
+pub(super) trait ListRequest: DeserializeOwned + JsonSchema + 'static {
+    fn answer(self, list: &List) -> Result<impl Serialize>;
+
+    /// Arguments that work on `list`.
+    fn example(list: &List) -> Value;
+}
+
 /// Answers a request on the list as it is now.
-pub(super) async fn run<R, A>(
-    arguments: Value,
-    context: &Context,
-    answer: fn(R, &List) -> Result<A>,
-) -> Result<Reply>
-where
-    R: DeserializeOwned + JsonSchema + Send + 'static,
-    A: Serialize + 'static,
-{
+pub(super) async fn run<R: ListRequest>(arguments: Value, context: &Context) -> Result<Reply> {
     let Library::List(list) = context.library().clone() else {
         return Err(Error::internal("a list tool was offered without a list"));
     };
-    let request = wire::parse(arguments)?;
-    context
-        .compute()
-        .run(Lane::Small, move || Reply::listing(&answer(request, &*list.current()?)?))
-        .await
+    let work = move || {
+        let list = list.current()?;
+        let answer = || Reply::listing(&wire::parse::<R>(arguments)?.answer(&list)?);
+        answer().map_err(|error| error.or_example(|| R::example(&list)))
+    };
+    context.compute().run(Lane::Small, work).await
 }
 
-impl ListItems {
-    pub(super) fn answer(self, list: &List) -> Result<ItemPage> {
+impl ListRequest for ListItems {
+    fn example(_: &List) -> Value {
+        json!({})
+    }
+
+    fn answer(self, list: &List) -> Result<impl Serialize> {
         let rows: Vec<_> = list.rows.iter().collect();
         let summary = format!("The list has {}.", counted(rows.len(), "item"));
         ItemPage::of(list, &rows, summary, (self.cursor, self.limit))
     }
 }
 
-impl SearchItems {
-    pub(super) fn answer(self, list: &List) -> Result<ItemPage> {
+impl ListRequest for SearchItems {
+    fn example(_: &List) -> Value {
+        json!({ "text": "red" })
+    }
+
+    fn answer(self, list: &List) -> Result<impl Serialize> {
         let example = |column: &str| json!({ "text": self.text, "column": column });
         let column = self.column.map(|name| find_column(list, &name, example)).transpose()?;
         let rows = search(list, &self.text, column);
@@ -142,8 +151,12 @@ impl SearchItems {
     }
 }
 
-impl CountItems {
-    pub(super) fn answer(self, list: &List) -> Result<ItemCounts> {
+impl ListRequest for CountItems {
+    fn example(list: &List) -> Value {
+        json!({ "column": list.headers.first() })
+    }
+
+    fn answer(self, list: &List) -> Result<impl Serialize> {
         let column = find_column(list, &self.column, |column| json!({ "column": column }))?;
         let rows = search(list, self.text.as_deref().unwrap_or_default(), None);
         let counts = tally(rows.iter().map(|row| row[column].as_str()));

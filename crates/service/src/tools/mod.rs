@@ -8,7 +8,8 @@ use analytics_core::{
     wire::{self, Object},
 };
 use domain::names::{nearest, quoted};
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use self::items::{CountItems, ItemCounts, ItemPage, ListItems, SearchItems};
@@ -144,7 +145,7 @@ impl Caller {
         let allowed = tools.iter().filter(|tool| self.may(&tool.policy()));
         let near = nearest(name, allowed.map(|tool| tool.name()), 3);
         let error = Error::new(Code::UnknownTool, format!("There is no tool {}.", quoted(name)));
-        Err(self.refuse_unknown(name, &arguments, error.with_nearest(near)).await)
+        Err(self.refuse_named(name, &arguments, error.with_nearest(near)).await)
     }
 
     fn offered_tools(&self) -> impl Iterator<Item = Tool> + use<> {
@@ -173,19 +174,24 @@ impl Operation for ToolCall {
     async fn run(self, context: &Context) -> Result<Reply> {
         let Self { tool, arguments } = self;
         let reply = match tool {
-            Tool::ListWorkspaces => {
-                Reply::listing(&wire::parse::<ListWorkspaces>(arguments)?.run(context).await?)
-            }
-            Tool::ListSurveys => {
-                Reply::listing(&wire::parse::<ListSurveys>(arguments)?.run(context).await?)
-            }
+            Tool::ListWorkspaces => list::<ListWorkspaces>(arguments, context).await,
+            Tool::ListSurveys => list::<ListSurveys>(arguments, context).await,
             Tool::Analysis(analysis) => analysis::run(analysis, arguments, context).await,
-            Tool::ListItems => items::run(arguments, context, ListItems::answer).await,
-            Tool::SearchItems => items::run(arguments, context, SearchItems::answer).await,
-            Tool::CountItems => items::run(arguments, context, CountItems::answer).await,
+            Tool::ListItems => items::run::<ListItems>(arguments, context).await,
+            Tool::SearchItems => items::run::<SearchItems>(arguments, context).await,
+            Tool::CountItems => items::run::<CountItems>(arguments, context).await,
         };
         reply?.under_ceiling()
     }
+}
+
+/// Runs an operation whose arguments are all optional.
+async fn list<O>(arguments: Value, context: &Context) -> Result<Reply>
+where
+    O: Operation<Output: Serialize> + DeserializeOwned + JsonSchema,
+{
+    let page = async { wire::parse::<O>(arguments)?.run(context).await };
+    Reply::listing(&page.await.map_err(|error| error.or_example(|| json!({})))?)
 }
 
 impl Reply {

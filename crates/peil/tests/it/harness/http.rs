@@ -1,0 +1,115 @@
+//! The HTTP server on a free loopback port.
+
+use std::{
+    io::{BufRead, BufReader},
+    process::{Child, Stdio},
+    thread,
+};
+
+use serde_json::Value;
+use ureq::{Agent, http};
+
+use super::{Mcp, Site};
+
+pub(crate) struct Server {
+    pub(crate) process: Child,
+    pub(crate) url: String,
+}
+
+pub(crate) struct Client {
+    agent: Agent,
+    url: String,
+    headers: Vec<(String, String)>,
+}
+
+pub(crate) struct Response {
+    pub(crate) status: u16,
+    pub(crate) headers: http::HeaderMap,
+    /// Null when the body is no JSON.
+    pub(crate) body: Value,
+}
+
+impl Server {
+    /// Starts `peil serve` or `peil demo`, and waits until it listens.
+    pub(crate) fn start(site: &Site, arguments: &str) -> Self {
+        let mut command = site.command(arguments);
+        command.env("PEIL_LISTEN", "127.0.0.1:0").stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut server = Self { process: command.spawn().unwrap(), url: String::new() };
+        let mut log = BufReader::new(server.process.stderr.take().unwrap()).lines();
+        let first = log.next().unwrap().unwrap();
+        server.url = first.strip_prefix("Listening on ").expect(&first).to_owned();
+        thread::spawn(|| log.map_while(Result::ok).for_each(|line| eprintln!("{line}")));
+        server
+    }
+
+    pub(crate) fn stranger(&self) -> Client {
+        let agent = Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
+        Client { agent, url: self.url.clone(), headers: Vec::new() }
+    }
+
+    pub(crate) fn client(&self, token: &str) -> Client {
+        self.stranger().with("Authorization", &format!("Bearer {token}"))
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.process.kill().and_then(|()| self.process.wait()).unwrap();
+    }
+}
+
+impl Client {
+    /// This client with one more header.
+    pub(crate) fn with(&self, name: &str, value: &str) -> Self {
+        let headers = [&self.headers[..], &[(name.into(), value.into())]].concat();
+        Self { agent: self.agent.clone(), url: self.url.clone(), headers }
+    }
+
+    pub(crate) fn get(&self, path: &str) -> Response {
+        self.send("GET", path, "")
+    }
+
+    pub(crate) fn post(&self, path: &str, body: &Value) -> Response {
+        self.with("Content-Type", "application/json").send("POST", path, &body.to_string())
+    }
+
+    /// Posts files as the named parts of a form.
+    pub(crate) fn upload(&self, path: &str, parts: &[(&str, &str)]) -> Response {
+        let part = |(name, contents): &(&str, &str)| {
+            let header =
+                format!("Content-Disposition: form-data; name={name}; filename={name}.txt");
+            format!("--EDGE\r\n{header}\r\n\r\n{contents}\r\n")
+        };
+        let body = parts.iter().map(part).collect::<String>() + "--EDGE--\r\n";
+        self.with("Content-Type", "multipart/form-data; boundary=EDGE").send("POST", path, &body)
+    }
+
+    /// Posts a message with only the headers that every revision needs.
+    pub(crate) fn post_mcp(&self, message: &Value) -> Response {
+        self.with("Accept", "application/json, text/event-stream").post("/mcp", message)
+    }
+
+    pub(crate) fn send(&self, method: &str, path: &str, body: &str) -> Response {
+        let mut request =
+            http::Request::builder().method(method).uri(format!("{}{path}", self.url));
+        for (name, value) in &self.headers {
+            request = request.header(name, value);
+        }
+        let (head, mut body) = self.agent.run(request.body(body).unwrap()).unwrap().into_parts();
+        let body = serde_json::from_reader(body.as_reader()).unwrap_or_default();
+        Response { status: head.status.as_u16(), headers: head.headers, body }
+    }
+}
+
+impl Mcp for Client {
+    fn exchange(&mut self, message: Value) -> Value {
+        let mut client = self
+            .with("MCP-Protocol-Version", "2026-07-28")
+            .with("Mcp-Method", message["method"].as_str().unwrap());
+        if let Some(name) = message["params"]["name"].as_str().or(message["params"]["uri"].as_str())
+        {
+            client = client.with("Mcp-Name", name);
+        }
+        client.post_mcp(&message).body
+    }
+}

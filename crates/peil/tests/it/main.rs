@@ -1,0 +1,11 @@
+//! The real binary, driven from outside: its commands, its HTTP server and its stdio server.
+
+#![cfg(test)]
+
+mod access;
+mod commands;
+mod harness;
+mod lists;
+mod local_files;
+mod mcp;
+mod rest;

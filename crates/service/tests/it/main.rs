@@ -1,0 +1,179 @@
+//! The service on a real database: what the interfaces above it cannot easily show.
+
+#![cfg(test)]
+
+use domain::{Dataset, Questionnaire};
+use sea_orm::ConnectionTrait;
+use serde_json::{Value, json};
+use service::{
+    Caller, Channel, Code, NamedFile, Scope, Service, Settings,
+    operations::{AddSurvey, CreateToken, ImportOptions, ImportSurvey, ListSurveys},
+};
+use tempfile::TempDir;
+
+const DEFINITION: &str = r#"{ "questions": [
+    { "code": "lunch", "kind": "single", "options": ["Soup", "Rice"] },
+    { "code": "nps", "kind": "nps" } ] }"#;
+
+struct Site {
+    service: Service,
+    url: String,
+    _folder: TempDir,
+}
+
+impl Site {
+    async fn new(memory_budget: usize) -> Self {
+        let folder = TempDir::new().unwrap();
+        let url = format!("sqlite://{}/peil.db", folder.path().display());
+        let settings =
+            Settings { database_url: Some(url.clone()), rate_limit: None, memory_budget };
+        Self { service: Service::open(settings).await.unwrap(), url, _folder: folder }
+    }
+
+    async fn operator(&self) -> Caller {
+        self.service.operator_creating("own").await.unwrap()
+    }
+
+    async fn add(&self, survey: &str, rows: usize) {
+        let questionnaire = Questionnaire::from_json(DEFINITION).unwrap();
+        let dataset = Dataset::from_rows(questionnaire, vec![["Soup", "9"]; rows]).unwrap();
+        let add = AddSurvey { survey: survey.to_owned(), dataset };
+        assert!(self.operator().await.run(add).await.unwrap());
+    }
+
+    async fn call(&self, tool: &str, arguments: Value) -> service::Result<Value> {
+        Ok(self.operator().await.call(tool, arguments).await?.into_json().into())
+    }
+
+    /// Changes the database behind the service's back.
+    async fn tamper(&self, sql: &str) {
+        sea_orm::Database::connect(&self.url).await.unwrap().execute_unprepared(sql).await.unwrap();
+    }
+}
+
+/// Replaces the survey `poll` by twenty copies of one row.
+async fn replace_poll(caller: Caller, row: &str) {
+    let file = |text: String| NamedFile { name: "poll.csv".to_owned(), bytes: text.into_bytes() };
+    let import = ImportSurvey {
+        survey: "poll".to_owned(),
+        file: file(format!("lunch,nps\n{}", format!("{row}\n").repeat(20))),
+        definition: Some(file(DEFINITION.to_owned())),
+        options: ImportOptions { replace: true, ..ImportOptions::default() },
+        progress: None,
+    };
+    caller.run(import).await.unwrap();
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn calls_that_race_with_imports_never_mix_two_versions() {
+    let site = Site::new(usize::MAX).await;
+    replace_poll(site.operator().await, "Soup,10").await;
+    let importer = site.operator().await;
+    let imports = tokio::spawn(async move {
+        for row in ["Rice,0", "Soup,10"].repeat(15) {
+            replace_poll(importer.clone(), row).await;
+        }
+    });
+    let mut answers = 0;
+    while !imports.is_finished() || answers == 0 {
+        match site.call("get_nps", json!({ "survey": "poll", "split_by": "lunch" })).await {
+            Ok(answer) => {
+                let groups = answer["groups"].as_array().unwrap();
+                let group = groups.iter().find(|group| group["n"] == 20).unwrap();
+                assert_eq!(group["nps"], if group["label"] == "Soup" { 100.0 } else { -100.0 });
+                answers += 1;
+            }
+            Err(error) => {
+                assert!(matches!(error.code(), Code::Conflict | Code::Unavailable), "{error}")
+            }
+        }
+    }
+    imports.await.unwrap();
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_call_whose_survey_was_just_replaced_starts_again() {
+    let site = Site::new(usize::MAX).await;
+    replace_poll(site.operator().await, "Soup,10").await;
+    site.call("get_distribution", json!({ "survey": "poll", "question": "lunch" })).await.unwrap();
+    let recognised_before = site.operator().await;
+    replace_poll(site.operator().await, "Rice,0").await;
+    let reply = recognised_before.call("get_nps", json!({ "survey": "poll" })).await.unwrap();
+    assert_eq!(reply.json()["nps"], -100.0);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn loaded_surveys_stay_within_the_budget() {
+    let (tight, ample) = (Site::new(100_000).await, Site::new(usize::MAX).await);
+    for site in [&tight, &ample] {
+        for survey in ["a", "b", "c", "d", "e", "f", "g", "h"] {
+            site.add(survey, 20_000).await;
+            site.call("get_nps", json!({ "survey": survey })).await.unwrap();
+        }
+        assert_eq!(
+            site.call("get_nps", json!({ "survey": "a" })).await.unwrap()["base"]["n"],
+            20_000
+        );
+    }
+    assert!((1..=100_000).contains(&tight.service.loaded_bytes()));
+    assert!(ample.service.loaded_bytes() > 100_000);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn nothing_is_answered_without_its_audit_row() {
+    let site = Site::new(usize::MAX).await;
+    site.add("poll", 10).await;
+    site.tamper("ALTER TABLE audit RENAME TO elsewhere").await;
+    let error = site.call("get_nps", json!({ "survey": "poll" })).await.unwrap_err();
+    assert_eq!(error.code(), Code::Unavailable);
+    site.tamper("ALTER TABLE elsewhere RENAME TO audit").await;
+    site.call("get_nps", json!({ "survey": "poll" })).await.unwrap();
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_damaged_chunk_is_an_error_and_never_data() {
+    let site = Site::new(usize::MAX).await;
+    site.add("poll", 10).await;
+    site.tamper("UPDATE chunks SET data = substr(data, 1, 12)").await;
+    let error = site.call("get_nps", json!({ "survey": "poll" })).await.unwrap_err();
+    assert!(error.code() == Code::Unavailable && error.message().contains("checksum"), "{error}");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn no_token_can_make_a_token() {
+    let site = Site::new(usize::MAX).await;
+    let create = CreateToken { scopes: Scope::ALL.into(), ..CreateToken::default() };
+    let header =
+        format!("bearer {}", site.operator().await.run(create.clone()).await.unwrap().secret);
+    let holder = site.service.authenticate(Some(header.as_bytes()), Channel::Rest).await.unwrap();
+    assert_eq!(holder.run(create).await.err().unwrap().code(), Code::Forbidden);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn neither_strangers_nor_huge_arguments_can_fill_the_trail() {
+    let site = Site::new(usize::MAX).await;
+    site.call("get_nps", json!({ "survey": "poll", "x": "y".repeat(500_000) })).await.unwrap_err();
+    for _ in 0..300 {
+        assert!(site.service.authenticate(None, Channel::Mcp).await.is_err());
+    }
+    let trail = site.service.trail(None, 0).await.unwrap();
+    assert!(trail[0].arguments["survey"] == "poll" && trail[0].arguments.to_string().len() < 3_000);
+    assert!((61..300).contains(&trail.len()));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_long_list_of_surveys_comes_in_pages() {
+    let site = Site::new(usize::MAX).await;
+    let mut expected: Vec<_> = (0..40).map(|number| format!("{number:0100}")).collect();
+    for survey in &expected {
+        site.add(survey, 1).await;
+    }
+    let operator = site.operator().await;
+    let first = operator.run(ListSurveys::default()).await.unwrap();
+    let next = ListSurveys { cursor: first.next_cursor, ..ListSurveys::default() };
+    let last = operator.run(next).await.unwrap();
+    expected.reverse();
+    let ids: Vec<_> =
+        first.surveys.into_iter().chain(last.surveys).map(|survey| survey.id).collect();
+    assert_eq!((ids, last.next_cursor), (expected, None));
+}
