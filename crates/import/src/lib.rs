@@ -13,11 +13,14 @@
 //! # Ok::<(), import::ImportError>(())
 //! ```
 
+mod convert;
 mod error;
+mod infer;
 pub mod limits;
 mod list;
 mod merge;
 mod platform;
+mod qsf;
 mod read;
 mod report;
 mod spelling;

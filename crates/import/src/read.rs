@@ -1,9 +1,12 @@
 //! The one path from a file's bytes to its data set.
 
-use domain::*;
+use domain::{Dataset, DateOrder, Definition, Questionnaire};
+use foldhash::HashSet;
 
 use crate::{
-    ImportError, Report,
+    ColumnLeftOut, ImportError, Omission, Report, convert, infer, limits,
+    platform::{Export, Role},
+    qsf::Qsf,
     table::{Table, decode},
 };
 
@@ -45,69 +48,119 @@ pub struct Imported {
 }
 
 /// Reads a survey export.
+///
+/// # Errors
+///
+/// When the file is past one of the [`limits`] or is no table, when the definition is broken, or
+/// when a cell is no answer to the question that a definition gives it.
 pub fn read(input: Input<'_>) -> Result<Imported, ImportError> {
-    let table = Table::read(input.bytes, input.progress)?;
-    let column =
-        |name: &str| table.header[0].iter().position(|h| h == name).map(|i| &table.columns[i]);
-    let definition = match input.definition {
-        Some(json) => Definition::from_json(&decode(json))?,
-        None => {
-            let columns =
-                table.header[0].iter().zip(&table.columns).filter(|(h, _)| !h.starts_with('_'));
-            let questions = columns.map(|(header, cells)| {
-                let tally = cells.tally(20);
-                let mut question =
-                    QuestionDefinition { code: header.clone(), ..Default::default() };
-                if cells.values().all(|cell| cell.parse::<f64>().is_ok()) {
-                    question.kind = Kind::Number;
-                } else if tally.len() < 20 && tally.iter().all(|entry| entry.1 > 1) {
-                    question.kind = Kind::Single;
-                    question.options =
-                        tally.iter().map(|entry| OptionDefinition::Label(entry.0.into())).collect();
-                }
-                question
-            });
-            Definition {
-                title: input.name.into(),
-                questions: questions.collect(),
-                ..Default::default()
+    let given = Given::parse(input.definition)?;
+    let mut export = Export::new(Table::read(input.bytes, input.progress)?);
+    let mut notes = Vec::new();
+    let infers_gates = matches!(given, Given::Nothing);
+    let mut definition = given.into_definition(&mut export, &mut notes)?;
+    apply_settings(&mut definition, &input);
+
+    let mut questionnaire = Questionnaire::try_from(definition.clone())?;
+    let binding = convert::Binding::new(&export, &questionnaire)?;
+    let used = binding.columns();
+    export.find_identifiers(&used);
+    let columns_left_out = columns_left_out(&export, &used);
+    let responses = convert::responses(&export, &questionnaire, &binding, &mut notes)?;
+
+    let unread =
+        columns_left_out.iter().filter(|column| column.reason == Omission::NotInDefinition);
+    let known: HashSet<String> = definition.ignored.iter().cloned().collect();
+    definition.ignored.extend(
+        unread.map(|column| column.header.clone()).filter(|header| !known.contains(header)),
+    );
+    if infers_gates {
+        infer::add_gates(&mut definition, &questionnaire, &responses.answers);
+    }
+    if definition != *questionnaire.definition() {
+        questionnaire = definition.try_into()?;
+    }
+    let dataset = Dataset::new(questionnaire, responses)?;
+
+    let mut report = Report::of(export.table.format, dataset.outline());
+    if export.table.short_rows > 0 {
+        let count = export.table.short_rows;
+        notes.push(format!(
+            "Rows that end before the last column: {count}. Their missing cells count as empty."
+        ));
+    }
+    report.notes.extend(notes);
+    let report = Report { columns_left_out, rows_left_out: export.table.left_out, ..report };
+    Ok(Imported { dataset, report })
+}
+
+/// What came with the file.
+enum Given {
+    Nothing,
+    Definition(Definition),
+    Qsf(Qsf),
+}
+
+impl Given {
+    fn parse(bytes: Option<&[u8]>) -> Result<Self, ImportError> {
+        let Some(bytes) = bytes else { return Ok(Self::Nothing) };
+        ImportError::check_limit(
+            "the definition's size in bytes",
+            bytes.len(),
+            limits::DEFINITION_BYTES,
+        )?;
+        let json = decode(bytes);
+        Ok(if json.contains("\"SurveyElements\"") {
+            Self::Qsf(Qsf::parse(&json)?)
+        } else {
+            Self::Definition(Definition::from_json(&json)?)
+        })
+    }
+
+    fn into_definition(
+        self,
+        export: &mut Export,
+        notes: &mut Vec<String>,
+    ) -> Result<Definition, ImportError> {
+        match self {
+            Self::Nothing => infer::definition(export, notes),
+            Self::Qsf(qsf) => qsf.definition(export, notes),
+            Self::Definition(mut definition) => {
+                infer::drop_broken_gates(&mut definition, notes);
+                definition.timezone = definition.timezone.or(export.timezone.clone());
+                Ok(definition)
             }
         }
-    };
-    let questionnaire = Questionnaire::try_from(definition)?;
-    let cells: Vec<_> = questionnaire.questions().iter().map(|q| column(&q.code)).collect();
-    let rows = (0..table.rows()).map(|row| cells.iter().map(move |c| c.map_or("", |c| c.get(row))));
-    let mut responses = Responses::from_rows(&questionnaire, rows)?;
-    let times = |name| {
-        column(name).map(|c| {
-            Times::from_seconds(
-                c.map(|t| t.parse().map_or(Times::NONE, jiff::Timestamp::as_second)),
-            )
-        })
-    };
-    responses.ids = column("_id").map(|c| c.iter().collect());
-    (responses.started_at, responses.submitted_at) = (times("_started_at"), times("_submitted_at"));
-    responses.weights = questionnaire
-        .definition()
-        .weight
-        .as_deref()
-        .and_then(column)
-        .map(|c| c.map(|t| t.parse().unwrap_or(f64::NAN)));
-    let count = questionnaire.questions().len();
-    responses.progress = Some(Progress {
-        unfinished: column("_completed")
-            .map_or(RowSet::none(table.rows()), |c| c.rows_where(|t| t == "false")),
-        last_seen: column("_last_seen").map(|c| {
-            Codes::collect(
-                count,
-                c.map(|t| questionnaire.find_code(t).map_or(0, |i| i + 1)).into_iter(),
-            )
-        }),
+    }
+}
+
+fn apply_settings(definition: &mut Definition, input: &Input<'_>) {
+    if definition.title.is_empty() {
+        let name = input.name.rsplit(['/', '\\']).next().unwrap_or_default();
+        definition.title =
+            crate::spelling::tidy(name.rsplit_once('.').map_or(name, |(stem, _)| stem));
+    }
+    definition.date_order = input.date_order.or(definition.date_order);
+    if let Some(stored) = input.stored {
+        definition.date_order = definition.date_order.or(stored.date_order);
+        definition.timezone = stored.timezone.clone().or(definition.timezone.take());
+        definition.weight = stored.weight.clone().or(definition.weight.take());
+    }
+}
+
+fn columns_left_out(export: &Export, used: &HashSet<usize>) -> Vec<ColumnLeftOut> {
+    let unused = export.headings.iter().enumerate().filter(|(column, _)| !used.contains(column));
+    let left_out = unused.filter_map(|(column, heading)| {
+        let reason = match heading.role {
+            Role::Identifier => Omission::Identifier,
+            Role::Metadata => Omission::Metadata,
+            Role::Answer if export.answers(column).next().is_none() => Omission::Empty,
+            Role::Answer | Role::Weight => Omission::NotInDefinition,
+            _ => return None,
+        };
+        let is_padding = reason == Omission::Empty
+            && export.table.header.iter().all(|row| row[column].is_empty());
+        (!is_padding).then(|| ColumnLeftOut { header: heading.name.clone(), reason })
     });
-    let dataset = Dataset::new(questionnaire, responses)?;
-    let report = Report {
-        rows_left_out: table.left_out.clone(),
-        ..Report::of(table.format, dataset.outline())
-    };
-    Ok(Imported { dataset, report })
+    left_out.collect()
 }

@@ -1,6 +1,17 @@
 //! Adds a newer export to a stored survey.
+//!
+//! The stored definition only grows: it gains the questions and options that are new, and keeps
+//! its kinds, labels, scores and settings. The newer answers are put into its terms.
 
-use domain::Dataset;
+mod questions;
+mod rows;
+mod translation;
+
+use domain::{
+    Column, Dataset, DatasetError, DefinitionError, Field, Progress, Responses, RowSet, Waiting,
+};
+
+use self::questions::Plan;
 
 /// A stored survey with a newer export added.
 #[derive(Clone, Debug)]
@@ -17,14 +28,171 @@ pub struct Merged {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[expect(missing_docs, reason = "each variant's message documents it")]
 pub enum MergeError {
-    #[error("the file differs from the stored survey; import it under another id")]
+    #[error("the file shares too few questions with the stored survey; import it under another id")]
     OtherSurvey,
+    #[error(
+        "the file has no response ids or times, and repeats only some of the stored responses, so new ones cannot be told from old; add an _id column, or import it under another id"
+    )]
+    Unmatchable,
+    #[error("the stored survey is weighted, but the file has no weights")]
+    Unweighted,
+    #[error(
+        "the answers to {} do not fit the stored question of kind {kind}; import the file with the stored definition",
+        domain::names::quoted(.code)
+    )]
+    OtherKind { code: String, kind: domain::Kind },
+    #[error("the two questionnaires do not combine: {0}")]
+    Definition(#[from] DefinitionError),
+    #[error(transparent)]
+    Dataset(#[from] DatasetError),
 }
 
 /// Adds the responses that are new and updates those that changed.
+///
+/// Responses are matched by id, or without ids by their time and their answers. Stored responses
+/// that the newer export lacks are kept.
+///
+/// ```
+/// use import::{Input, merge, read};
+/// let first = read(Input::new("poll.csv", b"_id,Lunch\n1,Soup\n2,Soup\n"))?.dataset;
+/// let later = read(Input::new("poll.csv", b"_id,Lunch\n2,Rice\n3,Rice\n"))?.dataset;
+/// let merged = merge(&first, later)?;
+/// assert_eq!((merged.dataset.outline().rows, merged.added, merged.updated), (3, 1, 1));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn merge(stored: &Dataset, newer: Dataset) -> Result<Merged, MergeError> {
-    if *stored != newer {
-        return Err(MergeError::OtherSurvey);
+    let plan = Plan::new(stored, &newer)?;
+    let (old, new) = (plan.stored_side(stored), plan.newer_side(&newer));
+    let matches = rows::match_rows(&old, &new, &plan)?;
+    let rows = Rows::new(&old, &new, &matches);
+    if old.get(Field::Weight).is_some() && new.get(Field::Weight).is_none() && rows.added > 0 {
+        return Err(MergeError::Unweighted);
     }
-    Ok(Merged { dataset: newer, added: 0, updated: 0 })
+    let mut changed = RowSet::none(old.rows);
+    let mut combine = |field| {
+        let column = rows.combine(old.get(field), new.get(field))?;
+        changed |= &rows.changed(old.get(field), &column);
+        Some(column)
+    };
+    let questions = plan.questionnaire.questions().iter().enumerate();
+    let answers = questions.filter_map(|(index, _)| combine(Field::Answer(index))).collect();
+    let mut responses = Responses { answers, notes: notes(stored, &newer), ..Responses::default() };
+    // What the owner left unweighted stays so, and unknown progress is not made up.
+    let is_kept =
+        |field: &Field| old.get(*field).is_some() || ![Field::Weight, Field::Exit].contains(field);
+    for field in [Field::Id, Field::StartedAt, Field::SubmittedAt, Field::Weight, Field::Exit]
+        .into_iter()
+        .filter(is_kept)
+    {
+        match (field, combine(field)) {
+            (_, Some(Column::Texts(ids))) => responses.ids = Some(ids),
+            (Field::StartedAt, Some(Column::Times(times))) => responses.started_at = Some(times),
+            (_, Some(Column::Times(times))) => responses.submitted_at = Some(times),
+            (_, Some(Column::Numbers(weights))) => responses.weights = Some(weights.values),
+            (_, Some(Column::Coded(exits))) => {
+                responses.progress = Some(Progress {
+                    unfinished: exits.rows_in(1..=usize::MAX),
+                    last_seen: Some(exits),
+                });
+            }
+            _ => {}
+        }
+    }
+    // A column waits for as long as some response has no reading of it.
+    let still_waiting = old
+        .waiting
+        .iter()
+        .filter(|_| rows.keeps_stored)
+        .chain(new.waiting.iter().filter(|w| rows.added > 0 || old.waiting.contains(w)));
+    for waiting in still_waiting {
+        if !responses.waiting.iter().any(|known| known.field == waiting.field) {
+            responses.waiting.push(waiting.clone());
+        }
+    }
+    let dataset = Dataset::new(plan.questionnaire, responses)?;
+    Ok(Merged { dataset, added: rows.added, updated: changed.count() })
+}
+
+fn notes(stored: &Dataset, newer: &Dataset) -> Vec<String> {
+    let mut notes = stored.outline().notes.clone();
+    notes.extend(
+        newer.outline().notes.iter().filter(|note| !stored.outline().notes.contains(note)).cloned(),
+    );
+    notes
+}
+
+/// One of the two data sets, in the terms of the merged questionnaire.
+struct Side {
+    rows: usize,
+    columns: std::collections::BTreeMap<Field, Column>,
+    waiting: Vec<Waiting>,
+}
+
+impl Side {
+    /// A column that the side has, and could read.
+    fn get(&self, field: Field) -> Option<&Column> {
+        self.columns.get(&field)
+    }
+}
+
+/// Where each merged row comes from.
+struct Rows {
+    stored: usize,
+    /// For each merged row, its row in the newer export, or a row past its end.
+    in_newer: Vec<usize>,
+    /// The same among the stored rows followed by the newer ones, for whichever is more recent.
+    in_both: Vec<usize>,
+    added: usize,
+    /// Whether some stored response is not in the newer export.
+    keeps_stored: bool,
+}
+
+impl Rows {
+    fn new(old: &Side, new: &Side, matches: &[Option<usize>]) -> Self {
+        let (mut in_newer, mut in_both) =
+            (vec![usize::MAX; old.rows], (0..old.rows).collect::<Vec<_>>());
+        for (row, matched) in matches.iter().enumerate() {
+            match *matched {
+                Some(stored) => {
+                    in_newer[stored] = row;
+                    if !rows::is_outdated(old, stored, new, row) {
+                        in_both[stored] = old.rows + row;
+                    }
+                }
+                None => {
+                    in_newer.push(row);
+                    in_both.push(old.rows + row);
+                }
+            }
+        }
+        let (added, keeps_stored) = (in_both.len() - old.rows, in_newer.contains(&usize::MAX));
+        Self { stored: old.rows, in_newer, in_both, added, keeps_stored }
+    }
+
+    fn combine(&self, old: Option<&Column>, new: Option<&Column>) -> Option<Column> {
+        match (old, new) {
+            (Some(old), Some(new)) => {
+                let mut both = old.clone();
+                both.append(new);
+                Some(both.take(&self.in_both))
+            }
+            (Some(old), None) => Some(old.take(&(0..self.in_both.len()).collect::<Vec<_>>())),
+            (None, new) => new.map(|new| new.take(&self.in_newer)),
+        }
+    }
+
+    /// The stored rows whose value in a column is no longer what it was.
+    fn changed(&self, old: Option<&Column>, merged: &Column) -> RowSet {
+        let now = merged.take(&(0..self.stored).collect::<Vec<_>>());
+        match (old, &now) {
+            (None, _) => now.answered(),
+            (Some(old), _) if *old == now => RowSet::none(self.stored),
+            (Some(Column::Times(old)), Column::Times(now)) => {
+                RowSet::from_fn(self.stored, |row| old.get(row) != now.get(row))
+            }
+            (Some(old), _) => {
+                RowSet::from_fn(self.stored, |row| old.answer(row) != now.answer(row))
+            }
+        }
+    }
 }

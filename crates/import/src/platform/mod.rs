@@ -1,11 +1,197 @@
-//! What each column of a table is.
+//! What each column of a table is. A module a platform describes columns, and reads no answers.
 
-use crate::{Format, table::Row};
+mod forms;
+mod heading;
+mod identifiers;
+mod lime_survey;
+pub(crate) mod plain;
+pub(crate) mod qualtrics;
+mod spss;
+mod survey_monkey;
+mod typeform;
 
-pub(crate) fn recognise(_rows: &[&Row]) -> Option<(Format, usize)> {
-    None
+use domain::{
+    RowSet,
+    names::{fold, nearest},
+    untrusted::clean,
+};
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use self::heading::{split_part, split_shared_stems};
+pub(crate) use self::{
+    heading::{Entry, Heading, Label, Role, Title, with_part},
+    identifiers::is_full_name,
+};
+use crate::{
+    Format, ImportError,
+    spelling::numbers::Grouping,
+    table::{Cells, Row, Table},
+};
+
+/// A table whose columns have been described, and whose rows are all responses.
+pub(crate) struct Export {
+    pub(crate) table: Table,
+    /// One for each column.
+    pub(crate) headings: Vec<Heading>,
+    /// The zone of its times, where the file states it.
+    pub(crate) timezone: Option<String>,
+    /// What any reader of the results should know.
+    pub(crate) notes: Vec<String>,
+    /// How numbers are grouped in a column that does not show it.
+    grouping: Grouping,
 }
 
+/// The platform of a header that starts at the first of `rows`, and the header's height.
+pub(crate) fn recognise(rows: &[&Row]) -> Option<(Format, usize)> {
+    let with = |format| move |height| (format, height);
+    (qualtrics::header_height(rows).map(with(Format::Qualtrics)))
+        .or_else(|| survey_monkey::header_height(rows).map(with(Format::SurveyMonkey)))
+        .or_else(|| lime_survey::header_height(rows).map(with(Format::LimeSurvey)))
+        .or_else(|| forms::recognise(rows).map(|format| (format, 1)))
+        .or_else(|| typeform::is_header(rows[0]).then_some((Format::Typeform, 1)))
+}
+
+impl Export {
+    /// Describes the columns, and drops the rows that are no responses.
+    pub(crate) fn new(table: Table) -> Self {
+        let mut headings = match table.format {
+            Format::Qualtrics => qualtrics::headings(&table),
+            Format::SurveyMonkey => survey_monkey::headings(&table),
+            Format::GoogleForms => forms::google_headings(&table),
+            Format::MicrosoftForms => forms::microsoft_headings(&table),
+            Format::Typeform => typeform::headings(&table),
+            Format::LimeSurvey => lime_survey::headings(&table),
+            Format::Spss => spss::headings(&table),
+            Format::Plain => plain::headings(&table),
+        };
+        let names = unique_names(headings.iter().map(|heading| heading.name.clone()));
+        headings.iter_mut().zip(names).for_each(|(heading, name)| heading.name = name);
+        // R writes NA for every gap. In a single column it may well be an answer.
+        let has_na = |cells: &&Cells| cells.values().take(64).any(|cell| cell == "NA");
+        if table.columns.iter().filter(has_na).nth(1).is_some() {
+            headings.iter_mut().for_each(|heading| heading.blanks.push("NA".into()));
+        }
+        let grouping = match table.delimiter {
+            Some(b';') => {
+                let cells = table.columns.iter().flat_map(|cells| cells.values().take(64));
+                Grouping::shown_by(cells).unwrap_or(Grouping::Neither)
+            }
+            _ => Grouping::Comma,
+        };
+        let timezone = qualtrics::timezone(&table);
+        let mut export = Self { table, headings, timezone, notes: Vec::new(), grouping };
+        export.remove_trials();
+        export.remove_repeats();
+        export
+    }
+
+    /// Marks the columns that could tell who answered, apart from those that are `wanted`.
+    pub(crate) fn find_identifiers(&mut self, wanted: &HashSet<usize>) {
+        let columns = self.headings.par_iter_mut().zip(&self.table.columns).enumerate();
+        columns.for_each(|(column, (heading, cells))| {
+            if wanted.contains(&column) {
+                heading.role = Role::Answer;
+            } else if heading.role == Role::Answer && identifiers::is_identifying(heading, cells) {
+                heading.role = Role::Identifier;
+            }
+        });
+    }
+
+    pub(crate) fn cells(&self, column: usize) -> &Cells {
+        &self.table.columns[column]
+    }
+
+    /// The first column with this role.
+    pub(crate) fn column_for(&self, role: Role) -> Option<usize> {
+        self.headings.iter().position(|heading| heading.role == role)
+    }
+
+    /// The texts in a column that are answers, some more than once.
+    pub(crate) fn answers(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
+        self.cells(column).values().filter(move |cell| !self.headings[column].is_blank(cell))
+    }
+
+    /// The rows that have an answer in a column.
+    pub(crate) fn filled(&self, column: usize) -> RowSet {
+        self.cells(column).rows_where(|cell| !self.headings[column].is_blank(cell))
+    }
+
+    /// The rows that ticked the option that a column stands for.
+    pub(crate) fn ticked(&self, column: usize) -> RowSet {
+        self.cells(column).rows_where(|cell| self.headings[column].is_tick(cell))
+    }
+
+    /// How a column groups thousands.
+    pub(crate) fn grouping(&self, column: usize) -> Grouping {
+        Grouping::shown_by(self.answers(column)).unwrap_or(self.grouping)
+    }
+
+    /// Places a problem at a row and a column.
+    pub(crate) fn fault(
+        &self,
+        column: usize,
+        (row, problem): (usize, impl ToString),
+    ) -> ImportError {
+        let (line, column) = (self.table.line(row), self.headings[column].name.clone());
+        ImportError::Cell { line, column, problem: problem.to_string() }
+    }
+
+    pub(crate) fn missing_column(&self, needed_by: String, column: &str) -> ImportError {
+        let names = self.headings.iter().map(|heading| heading.name.as_str());
+        let nearest = nearest(column, names, 3).into_iter().map(str::to_owned).collect();
+        ImportError::MissingColumn { needed_by, column: column.to_owned(), nearest }
+    }
+
+    fn remove_trials(&mut self) {
+        let trials = qualtrics::trial_rows(&self.table, &self.headings);
+        let count = trials
+            .iter()
+            .fold(RowSet::none(self.table.rows()), |all, (_, rows)| all | rows)
+            .count();
+        if count > 0 && count == self.table.rows() {
+            let note = "Every row is a preview, test or spam response. They were kept, as the file holds nothing else.";
+            self.notes.push(note.to_owned());
+        } else {
+            self.table.remove(&trials);
+        }
+    }
+
+    /// Of the rows that share a response id, the last is kept.
+    fn remove_repeats(&mut self) {
+        let Some(column) = self.column_for(Role::Id) else { return };
+        let repeats = repeated_rows(self.cells(column));
+        self.table.remove(&[("a later row has the same response id", repeats)]);
+    }
+}
+
+/// The rows whose text also fills a later row.
+fn repeated_rows(ids: &Cells) -> RowSet {
+    let mut repeats = RowSet::none(ids.rows());
+    if !ids.iter().is_sorted_by(|a, b| (a.len(), a) < (b.len(), b)) {
+        let mut seen = HashMap::with_capacity_and_hasher(ids.rows(), Default::default());
+        let filled = ids.iter().enumerate().filter(|(_, id)| !id.is_empty());
+        filled
+            .filter_map(|(row, id)| seen.insert(id, row))
+            .for_each(|earlier| repeats.insert(earlier));
+    }
+    repeats
+}
+
+/// Numbers the names that repeat, and names the columns that have none.
 pub(crate) fn unique_names(names: impl Iterator<Item = String>) -> Vec<String> {
-    names.collect()
+    let mut uses: HashMap<String, usize> = HashMap::default();
+    let unique = names.enumerate().map(|(column, name)| {
+        let name = clean(&name).trim().to_owned();
+        let name = if name.is_empty() { format!("Column {}", column + 1) } else { name };
+        let mut unique = name.clone();
+        while uses.contains_key(&fold(&unique)) {
+            let count = uses.entry(fold(&name)).or_default();
+            *count += 1;
+            unique = format!("{name} ({count})");
+        }
+        uses.insert(fold(&unique), 1);
+        unique
+    });
+    unique.collect()
 }

@@ -1,5 +1,137 @@
 //! How people and programs spell numbers, dates and stock answers.
 
+pub(crate) mod dates;
+pub(crate) mod numbers;
+mod vocabulary;
+
+use std::{borrow::Cow, sync::LazyLock};
+
+use domain::{names::fold, untrusted::clean};
+use foldhash::HashSet;
+use regex::Regex;
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+
+pub(crate) use self::vocabulary::*;
+
+/// Compiles a pattern that is written in the source.
+#[expect(clippy::expect_used, reason = "every pattern is a literal that the tests compile")]
+pub(crate) fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
+}
+
+/// A question or a label as a respondent saw it: no markup, no hidden characters, single spaces.
+pub(crate) fn tidy(text: &str) -> String {
+    static BREAKS: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?is)<(?:style|script)\b.*?</(?:style|script)>|</?(?:br|p|div|li|ul|ol|t[rdh]|tbody|table|h\d|hr|img)\b[^<>]*>",
+        )
+    });
+    static STYLES: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?i)</?(?:[abiu]|em|strong|span|font|sub|sup|small|big|center)(?:\s[^<>]*)?>")
+    });
+    let mut text = Cow::Borrowed(text);
+    if text.contains('<') {
+        text = STYLES.replace_all(&BREAKS.replace_all(&text, " "), "").into_owned().into();
+    }
+    let text = html_escape::decode_html_entities(&text);
+    clean(&text).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The form in which two spellings of one answer are equal.
+pub(crate) fn key(text: &str) -> String {
+    let mut text = tidy(text);
+    if !text.is_ascii() {
+        let straight = text.nfkc().map(|character| match character {
+            '‘' | '’' => '\'',
+            '“' | '”' => '"',
+            '–' | '—' | '−' => '-',
+            other => other,
+        });
+        text = straight.collect();
+    }
+    fold(text.strip_suffix('.').filter(|rest| !rest.is_empty()).unwrap_or(&text))
+}
+
+/// Lower-case words without accents or punctuation, as vocabularies list them.
+pub(crate) fn words(text: &str) -> String {
+    let mut words = String::with_capacity(text.len());
+    for character in text.nfkd().filter(|&c| !is_combining_mark(c) && !"'’".contains(c)) {
+        match character {
+            'ß' => words.push_str("ss"),
+            _ if character.is_alphanumeric() => words.extend(character.to_lowercase()),
+            _ if words.is_empty() || words.ends_with(' ') => {}
+            _ => words.push(' '),
+        }
+    }
+    words.truncate(words.trim_end().len());
+    words
+}
+
+/// Phrases in the form of [`words`], written as one comma-separated list.
+pub(crate) struct Vocabulary {
+    list: &'static str,
+    set: std::sync::OnceLock<HashSet<&'static str>>,
+}
+
+impl Vocabulary {
+    pub(crate) const fn new(list: &'static str) -> Self {
+        Self { list, set: std::sync::OnceLock::new() }
+    }
+
+    fn phrases(&self) -> &HashSet<&'static str> {
+        self.set.get_or_init(|| self.list.split(',').map(str::trim).collect())
+    }
+
+    /// Whether `words` is one of the phrases.
+    pub(crate) fn lists(&self, words: &str) -> bool {
+        self.phrases().contains(words)
+    }
+
+    /// Whether `text` is one of the phrases, whatever its case, accents and punctuation.
+    pub(crate) fn has(&self, text: &str) -> bool {
+        text.len() <= 80 && self.lists(&words(text))
+    }
+
+    /// Whether `text` starts with one of the phrases.
+    pub(crate) fn opens(&self, text: &str) -> bool {
+        self.starts(&words(text))
+    }
+
+    /// Whether one of the phrases occurs in `text`.
+    pub(crate) fn occurs_in(&self, text: &str) -> bool {
+        let words = words(text);
+        let mut starts = words.match_indices(' ').map(|(at, _)| at + 1).chain([0]);
+        starts.any(|start| self.starts(&words[start..]))
+    }
+
+    /// A phrase that ends in `*` matches the start of a word.
+    fn starts(&self, words: &str) -> bool {
+        self.phrases().iter().any(|phrase| match phrase.strip_suffix('*') {
+            Some(stem) => words.starts_with(stem),
+            None => words
+                .strip_prefix(phrase)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(' ')),
+        })
+    }
+}
+
+/// Whether a program wrote this in place of an empty cell.
+pub(crate) fn is_placeholder(cell: &str) -> bool {
+    const PLACEHOLDERS: [&str; 9] = ["NA", "N/A", "NaN", "null", "<NA>", "-", "--", ".", "–"];
+    const SHEET_ERRORS: [&str; 7] =
+        ["#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"];
+    PLACEHOLDERS.iter().chain(&SHEET_ERRORS).any(|mark| mark.eq_ignore_ascii_case(cell))
+}
+
+/// Whether this is "don't know", "not applicable", a refusal or a placeholder.
 pub(crate) fn is_non_answer(cell: &str) -> bool {
-    cell == "NA"
+    let unnumbered = cell.trim_start_matches(|c: char| c.is_ascii_digit() || " .-=:()".contains(c));
+    is_placeholder(cell)
+        || cell.len() <= 80 && (NON_ANSWERS.opens(unnumbered) || cell.ends_with("(N/A)"))
+}
+
+/// Whether this is the option under which people write their own answer.
+pub(crate) fn is_other(label: &str) -> bool {
+    let label = label.split(['(', ':', ',']).next().unwrap_or(label);
+    OTHER.has(label) || OTHER.opens(label) && SPECIFY.occurs_in(label)
 }

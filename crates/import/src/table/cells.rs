@@ -1,6 +1,6 @@
 //! One column of a table, as dictionary codes, so that work is done once a distinct value.
 
-use std::{convert::Infallible, hash::BuildHasher};
+use std::{borrow::Cow, convert::Infallible, hash::BuildHasher};
 
 use domain::{Codes, RowSet, Texts, with_codes};
 use foldhash::{HashMap, fast::RandomState};
@@ -107,6 +107,16 @@ impl Cells {
     pub(crate) fn map<'a, T: Copy>(&'a self, mut read: impl FnMut(&'a str) -> T) -> Vec<T> {
         let Ok(rows) = self.try_map(|text| Ok::<_, Infallible>(read(text)));
         rows
+    }
+
+    /// The text that `read` makes of each row.
+    pub(crate) fn texts<'a>(&'a self, mut read: impl FnMut(&'a str) -> Cow<'a, str>) -> Texts {
+        let mut texts = Texts::default();
+        for piece in &self.pieces {
+            let meanings: Vec<_> = piece.values.iter().map(&mut read).collect();
+            piece.codes.iter().for_each(|code| texts.push(&meanings[code]));
+        }
+        texts
     }
 
     /// The rows whose text passes `test`.

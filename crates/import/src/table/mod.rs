@@ -67,8 +67,10 @@ impl Table {
             return Err(ImportError::NoTable);
         }
         table.note_left_out("empty", table.empty_rows);
-        table.remove("repeats the header", &table.repeated_headers());
-        table.remove("totals", &table.totals());
+        table.remove(&[
+            ("repeats the header", table.repeated_headers()),
+            ("totals", table.totals()),
+        ]);
         Ok(table)
     }
 
@@ -102,14 +104,17 @@ impl Table {
         self.lines.get(row).map_or(0, |&line| line as usize)
     }
 
-    /// Drops rows, and keeps the reason for the report.
-    pub(crate) fn remove(&mut self, reason: &'static str, rows: &RowSet) {
-        if rows.is_empty() {
-            return;
+    /// Drops rows. Each is reported under the first reason that holds for it.
+    pub(crate) fn remove(&mut self, reasons: &[(&'static str, RowSet)]) {
+        let mut dropped = RowSet::none(self.rows());
+        for (reason, rows) in reasons {
+            self.note_left_out(reason, (rows - &dropped).count());
+            dropped |= rows;
         }
-        self.note_left_out(reason, rows.count());
-        self.columns.par_iter_mut().for_each(|cells| cells.remove(rows));
-        self.lines = (!rows).iter().map(|row| self.lines[row]).collect();
+        if !dropped.is_empty() {
+            self.columns.par_iter_mut().for_each(|cells| cells.remove(&dropped));
+            self.lines = (!&dropped).iter().map(|row| self.lines[row]).collect();
+        }
     }
 
     fn note_left_out(&mut self, reason: &'static str, count: usize) {

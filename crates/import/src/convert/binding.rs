@@ -1,0 +1,111 @@
+//! Which columns of the file each question reads.
+
+use domain::{
+    Kind, Question, Questionnaire,
+    names::{fold, quoted},
+};
+use foldhash::{HashMap, HashSet};
+
+use crate::{ImportError, platform::Export, spelling::words};
+
+/// The columns of every question, and of the weight.
+pub(crate) struct Binding {
+    questions: Vec<Vec<usize>>,
+    pub(super) weight: Option<usize>,
+    /// For a column that mixes options and write-ins, the question whose options they are.
+    mixed: HashMap<usize, usize>,
+}
+
+impl Binding {
+    pub(crate) fn new(export: &Export, questionnaire: &Questionnaire) -> Result<Self, ImportError> {
+        let names = Names::of(export);
+        let bind = |question: &Question| {
+            let missing = |name: &str| {
+                export.missing_column(format!("the question {}", quoted(&question.code)), name)
+            };
+            names.columns_of(question).map_err(missing)
+        };
+        let questions =
+            questionnaire.questions().iter().map(bind).collect::<Result<Vec<_>, _>>()?;
+        let definition = questionnaire.definition();
+        let weight = definition.weight.as_ref().map(|name| {
+            names.column(name).ok_or_else(|| export.missing_column("the weight".into(), name))
+        });
+        let mut mixed = HashMap::default();
+        for (index, written) in definition.questions.iter().enumerate() {
+            if written.write_ins.is_some() && written.kind != Kind::Text {
+                mixed.extend(questions[index].iter().map(|&column| (column, index)));
+            }
+        }
+        Ok(Self { questions, weight: weight.transpose()?, mixed })
+    }
+
+    /// The columns of one question.
+    pub(super) fn of(&self, question: usize) -> &[usize] {
+        &self.questions[question]
+    }
+
+    /// The question that takes the options out of a column, and leaves the write-ins.
+    pub(super) fn owner_of(&self, column: usize) -> Option<usize> {
+        self.mixed.get(&column).copied()
+    }
+
+    /// Every column that is read.
+    pub(crate) fn columns(&self) -> HashSet<usize> {
+        self.questions.iter().flatten().chain(&self.weight).copied().collect()
+    }
+}
+
+/// The columns by name, from the strictest spelling to the loosest.
+#[derive(Default)]
+struct Names {
+    by_header: HashMap<String, usize>,
+    /// By the words of a header, a question or a block.
+    by_words: HashMap<String, Vec<usize>>,
+}
+
+impl Names {
+    fn of(export: &Export) -> Self {
+        let mut names = Self::default();
+        for (column, heading) in export.headings.iter().enumerate() {
+            names.by_header.insert(fold(&heading.name), column);
+            let titles = heading.block.iter().map(|block| &block.title).chain([&heading.title]);
+            for name in titles
+                .flat_map(|title| title.code.iter().chain([&title.text]))
+                .chain([&heading.name])
+            {
+                let columns = names.by_words.entry(words(name)).or_default();
+                if columns.last() != Some(&column) {
+                    columns.push(column);
+                }
+            }
+        }
+        names.by_words.remove("");
+        names
+    }
+
+    fn column(&self, name: &str) -> Option<usize> {
+        let loosely =
+            || self.by_words.get(&words(name)).filter(|columns| columns.len() == 1)?.first();
+        self.by_header.get(&fold(name)).or_else(loosely).copied()
+    }
+
+    /// The columns that `headers` names, or else those under the code or the text. The error is
+    /// the name that the file lacks.
+    fn columns_of<'a>(&self, question: &'a Question) -> Result<Vec<usize>, &'a str> {
+        let listed = question.headers.iter().map(|name| self.column(name).ok_or(name.as_str()));
+        let listed: Result<Vec<usize>, &str> = listed.collect();
+        if listed.as_ref().is_ok_and(|columns| !columns.is_empty()) {
+            return listed;
+        }
+        let is_spread =
+            question.headers.is_empty() && matches!(question.kind, Kind::Multi | Kind::Ranking);
+        let named = |name: &String| {
+            let spread = || self.by_words.get(&words(name)).filter(|_| is_spread).cloned();
+            self.column(name).map(|column| vec![column]).or_else(spread)
+        };
+        // Peil's own export is headed by codes, whatever file the survey first came from.
+        let by_text = || named(&question.text).filter(|_| question.headers.is_empty());
+        named(&question.code).or_else(by_text).ok_or(listed.err().unwrap_or(&question.code))
+    }
+}

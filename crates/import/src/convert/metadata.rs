@@ -1,0 +1,173 @@
+//! What is known about each response besides its answers: id, times, weight and progress.
+
+use domain::{
+    Codes, DateOrder, Progress, Questionnaire, RowSet, Texts, Times, limits,
+    names::{quoted, quoted_list},
+};
+use jiff::{Timestamp, tz::TimeZone};
+
+use super::Unread;
+use crate::{
+    Format, ImportError,
+    platform::{
+        Export, Role,
+        plain::{FINISHED, UNFINISHED},
+    },
+    spelling::{NO, YES, dates::Stamp, is_placeholder},
+};
+
+/// How many cells of each column of dates are searched for one that shows the file's date order.
+const ORDER_SAMPLE: usize = 1000;
+
+/// Reads the dates and times of one file.
+pub(super) struct Calendar<'a> {
+    export: &'a Export,
+    zone: &'a TimeZone,
+    /// The order for a column that does not show its own.
+    order: Option<DateOrder>,
+}
+
+impl<'a> Calendar<'a> {
+    pub(super) fn new<'c>(
+        export: &'a Export,
+        questionnaire: &'a Questionnaire,
+        columns: impl Iterator<Item = &'c usize>,
+    ) -> Self {
+        let cells = columns.flat_map(|&column| export.answers(column).take(ORDER_SAMPLE));
+        let order = questionnaire.definition().date_order.or_else(|| order_shown(cells));
+        Self { export, zone: questionnaire.timezone(), order }
+    }
+
+    /// The times in a column of metadata.
+    pub(super) fn moments(&self, column: usize) -> Result<Times, Unread> {
+        match self.read(column, |stamp, order| stamp.moment(order, self.zone)) {
+            // Only the plain response file promises that its times can be read.
+            Err(Unread::Fails(error)) if !self.export.headings[column].name.starts_with('_') => {
+                Err(Unread::Waits(format!("The times cannot be used: {error}.")))
+            }
+            read => read.map(Times::from_seconds),
+        }
+    }
+
+    /// The dates in a column of answers, as [`Times`] holds them.
+    pub(super) fn days(&self, column: usize) -> Result<Vec<i64>, Unread> {
+        self.read(column, |stamp, order| TimeZone::UTC.to_timestamp(stamp.date(order)?.into()).ok())
+    }
+
+    fn read(
+        &self,
+        column: usize,
+        moment: impl Fn(Stamp, DateOrder) -> Option<Timestamp>,
+    ) -> Result<Vec<i64>, Unread> {
+        let (export, heading) = (self.export, &self.export.headings[column]);
+        // Settled at the first cell that needs it, so that a column of ISO dates is read once.
+        let mut settled = None;
+        let seconds = export.cells(column).try_map(|cell| {
+            let stamp = match Stamp::parse_or_count(cell) {
+                _ if heading.is_blank(cell) => return Ok(Times::NONE),
+                None if is_placeholder(cell) => return Ok(Times::NONE),
+                stamp => stamp.ok_or(cell)?,
+            };
+            let mut settle = || {
+                *settled.get_or_insert_with(|| order_shown(export.answers(column)).or(self.order))
+            };
+            let order =
+                if stamp.needs_order() { settle().ok_or(cell)? } else { DateOrder::DayFirst };
+            moment(stamp, order).map(Timestamp::as_second).ok_or(cell)
+        });
+        seconds.map_err(|(row, cell)| match settled {
+            Some(None) => Unread::Waits(format!(
+                "The dates in the column {} could have the day or the month first. Say which with --date-order, or with \"date_order\" (day_first or month_first) in the definition.",
+                quoted(&heading.name)
+            )),
+            _ if Stamp::parse(cell).is_some() => {
+                let problem = "the day and the month are in another order than elsewhere in the column";
+                export.fault(column, (row, problem)).into()
+            }
+            _ => export.fault(column, (row, domain::CellError::NotADate(cell.to_owned()))).into(),
+        })
+    }
+}
+
+fn order_shown<'a>(cells: impl Iterator<Item = &'a str>) -> Option<DateOrder> {
+    cells.filter_map(Stamp::parse).find_map(Stamp::order_shown)
+}
+
+pub(super) fn ids(export: &Export) -> Option<Texts> {
+    export.column_for(Role::Id).map(|column| export.cells(column).texts(Into::into))
+}
+
+pub(super) fn weights(export: &Export, column: usize) -> Result<Vec<f64>, ImportError> {
+    let (cells, grouping) = (export.cells(column), export.grouping(column));
+    let valid = limits::MAGNITUDE.recip()..=limits::MAGNITUDE;
+    let weights = cells.map(|cell| grouping.parse(cell).unwrap_or(f64::NAN));
+    let Some(row) = weights.iter().position(|weight| !valid.contains(weight)) else {
+        return Ok(weights);
+    };
+    let problem = format!(
+        "{} is no weight; every response needs a number above zero",
+        quoted(cells.get(row))
+    );
+    Err(export.fault(column, (row, problem)))
+}
+
+/// Who finished, unless the file cannot tell leaving from skipping.
+pub(super) fn progress(
+    export: &Export,
+    questionnaire: &Questionnaire,
+) -> Result<Option<Progress>, ImportError> {
+    let is_response_file = || {
+        let questions = questionnaire.questions();
+        let has_reserved = export
+            .headings
+            .iter()
+            .any(|heading| heading.role != Role::Answer && heading.name.starts_with('_'));
+        has_reserved || questions.iter().all(|question| question.headers.is_empty())
+    };
+    let unfinished = match (export.column_for(Role::Completed), export.table.format) {
+        (Some(column), _) => unfinished(export, column)?,
+        (None, Format::LimeSurvey) => match export.column_for(Role::Submitted) {
+            Some(column) => {
+                export.cells(column).rows_where(|cell| cell.is_empty() || is_placeholder(cell))
+            }
+            None => return Ok(None),
+        },
+        (None, Format::GoogleForms | Format::MicrosoftForms | Format::Typeform) => {
+            RowSet::none(export.table.rows())
+        }
+        (None, Format::Plain) if is_response_file() => RowSet::none(export.table.rows()),
+        _ => return Ok(None),
+    };
+    let last_seen =
+        export.column_for(Role::LastSeen).map(|column| last_seen(export, questionnaire, column));
+    Ok(Some(Progress { unfinished, last_seen: last_seen.transpose()? }))
+}
+
+fn unfinished(export: &Export, column: usize) -> Result<RowSet, ImportError> {
+    let is_unfinished = export.cells(column).try_map(|cell| match cell {
+        _ if NO.has(cell) || UNFINISHED.has(cell) || cell == "0.0" => Ok(1),
+        _ if YES.has(cell) || FINISHED.has(cell) || cell == "1.0" => Ok(0),
+        // Platforms translate their own flags, and an unknown word is no reason to refuse a file.
+        _ if cell.is_empty() || !export.headings[column].name.starts_with('_') => Ok(0),
+        _ => Err(format!("{} is neither true nor false", quoted(cell))),
+    });
+    Ok(Codes::Byte(is_unfinished.map_err(|fault| export.fault(column, fault))?).rows_in(1..=1))
+}
+
+fn last_seen(
+    export: &Export,
+    questionnaire: &Questionnaire,
+    column: usize,
+) -> Result<Codes, ImportError> {
+    // An owner who edits an inferred definition may have removed the question.
+    let is_in_file = |cell: &str| export.headings.iter().any(|heading| heading.name == cell);
+    let codes = export.cells(column).try_map(|cell| match questionnaire.find(cell).first() {
+        Some(&index) if !cell.is_empty() => Ok(index as u16 + 1),
+        _ if cell.is_empty() || is_placeholder(cell) || is_in_file(cell) => Ok(0),
+        _ => {
+            let nearest = quoted_list(questionnaire.nearest_codes(cell));
+            Err(format!("no question has the code {}; the nearest are {nearest}", quoted(cell)))
+        }
+    });
+    codes.map(Codes::Short).map_err(|fault| export.fault(column, fault))
+}

@@ -1,0 +1,116 @@
+//! Turns cells into answers, as a questionnaire says. Given and inferred ones take the same path.
+
+mod answers;
+mod binding;
+mod metadata;
+mod options;
+
+use domain::{Field, Kind, Questionnaire, Responses, Waiting, names::quoted};
+use rayon::prelude::*;
+
+use self::metadata::Calendar;
+pub(crate) use self::{
+    binding::Binding,
+    options::{Options, SEPARATORS},
+};
+use crate::{
+    ImportError,
+    platform::{Export, Role},
+    spelling::numbers::{Grouping, is_ambiguous},
+};
+
+/// Why a column gives no values.
+enum Unread {
+    /// It needs a setting, which this sentence names.
+    Waits(String),
+    Fails(ImportError),
+}
+
+impl From<ImportError> for Unread {
+    fn from(error: ImportError) -> Self {
+        Self::Fails(error)
+    }
+}
+
+/// Reads every question's answers, and what else is known about each response.
+pub(crate) fn responses(
+    export: &Export,
+    questionnaire: &Questionnaire,
+    binding: &Binding,
+    notes: &mut Vec<String>,
+) -> Result<Responses, ImportError> {
+    let questions = questionnaire.questions();
+    let of_kind = |kind| (0..questions.len()).filter(move |&index| questions[index].kind == kind);
+    let time_columns = [Role::Started, Role::Submitted].map(|role| export.column_for(role));
+    let date_columns = of_kind(Kind::Date).flat_map(|index| binding.of(index));
+    let calendar =
+        Calendar::new(export, questionnaire, time_columns.iter().flatten().chain(date_columns));
+    let source = answers::Source { export, questionnaire, binding, calendar: &calendar };
+    let times = |column: Option<usize>| column.map(|column| calendar.moments(column));
+
+    let (answers, ((started, submitted), (ids, weights))): (Vec<_>, _) = rayon::join(
+        || (0..questions.len()).into_par_iter().map(|index| source.column(index)).collect(),
+        || {
+            rayon::join(
+                || rayon::join(|| times(time_columns[0]), || times(time_columns[1])),
+                || {
+                    (
+                        metadata::ids(export),
+                        binding.weight.map(|column| metadata::weights(export, column)),
+                    )
+                },
+            )
+        },
+    );
+
+    let mut responses = Responses { ids, notes: export.notes.clone(), ..Responses::default() };
+    let waiting = &mut responses.waiting;
+    for (index, column) in answers.into_iter().enumerate() {
+        let blank =
+            || domain::Column::for_question(&questions[index]).take(&vec![0; export.table.rows()]);
+        responses
+            .answers
+            .push(settle(Field::Answer(index), Some(column), waiting)?.unwrap_or_else(blank));
+    }
+    responses.started_at = settle(Field::StartedAt, started, waiting)?;
+    responses.submitted_at = settle(Field::SubmittedAt, submitted, waiting)?;
+    responses.weights = weights.transpose()?;
+    responses.progress = metadata::progress(export, questionnaire)?;
+    notes.extend(
+        of_kind(Kind::Number)
+            .flat_map(|index| binding.of(index))
+            .filter_map(|&column| grouping_note(export, column)),
+    );
+    Ok(responses)
+}
+
+fn settle<T>(
+    field: Field,
+    read: Option<Result<T, Unread>>,
+    waiting: &mut Vec<Waiting>,
+) -> Result<Option<T>, ImportError> {
+    match read.transpose() {
+        Ok(values) => Ok(values),
+        Err(Unread::Fails(error)) => Err(error),
+        Err(Unread::Waits(reason)) => {
+            waiting.push(Waiting { field, reason });
+            Ok(None)
+        }
+    }
+}
+
+/// Says how 1,234 was read, where nothing in its column shows that.
+fn grouping_note(export: &Export, column: usize) -> Option<String> {
+    if Grouping::shown_by(export.answers(column)).is_some() {
+        return None;
+    }
+    let grouping = export.grouping(column);
+    let is_doubtful =
+        |cell: &&str| (cell.contains(',') || grouping == Grouping::Point) && is_ambiguous(cell);
+    let cell = export.answers(column).find(is_doubtful)?;
+    let (name, number) = (quoted(&export.headings[column].name), grouping.parse(cell)?);
+    Some(format!(
+        "In the column {name}, {} was read as {number}. If that is wrong, save its numbers with a decimal point and without thousands marks.",
+        quoted(cell)
+    ))
+}

@@ -1,0 +1,122 @@
+//! Tells a list of options from what people typed.
+//!
+//! A label is shown to every caller, so a text becomes one only on evidence that it was offered:
+//! several people gave it, it is a stock answer, or the platform says that there was a list.
+
+use domain::{Kind, limits};
+
+use super::{
+    kinds::Clues,
+    shape::{Offer, Shape},
+    tally::{Said, Tally},
+    worded,
+};
+use crate::platform::is_full_name;
+use crate::spelling::{
+    FILLER, NO, OWN_WORDS, Vocabulary, YES, is_non_answer, is_other, is_placeholder, key, numbers,
+};
+
+static BELOW: Vocabulary = Vocabulary::new(
+    "less, under, below, fewer, up to, minder, jonger, weniger, unter, bis, moins, menos, meno, ate",
+);
+
+pub(super) fn shape(tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shape> {
+    let (options, has_write_ins) = options(tally, clues)?;
+    let is_listable = (1..limits::SINGLE_OPTIONS).contains(&options.len());
+    is_listable.then(|| Shape { has_write_ins, ..Shape::new(Kind::Single, options) })
+}
+
+/// The answers that were offered, and whether any others are left. Nothing for open answers.
+pub(super) fn options(tally: &Tally<'_>, clues: Clues<'_>) -> Option<(Vec<Offer>, bool)> {
+    let tally = tally.only(|said| {
+        !is_placeholder(said.text)
+            || said.text.contains(char::is_alphabetic) && said.text.len() <= 3
+    });
+    let is_sure = |said: &Said<'_>| said.count > 1 || is_stock(said.text);
+    let (sure, rare) = (tally.only(is_sure), tally.only(|said| !is_sure(said)));
+    let is_listed =
+        clues.is_listed() && (rare.total * 2 <= tally.total || tally.answers.len() <= 12);
+    if !is_listed && is_open(&sure, &rare, clues) {
+        return None;
+    }
+    let longest = sure.texts().map(word_count).max().unwrap_or(0);
+    let is_capitalised = |text: &str| !text.starts_with(char::is_lowercase);
+    let is_out_of_style =
+        |text: &str| !is_capitalised(text) && sure.texts().take(20).all(is_capitalised);
+    let is_offered = |said: &Said<'_>| match word_count(said.text) {
+        _ if is_listed || said.count > 1 => true,
+        _ if clues.mixes_write_ins && is_out_of_style(said.text) => false,
+        _ if is_stock(said.text) => true,
+        _ if clues.mixes_write_ins && (rare.total > 2 || is_full_name(said.text)) => false,
+        words => words <= 3 || words <= longest + 3 && words <= longest * 2 && rare.total <= 2,
+    };
+    let offered = tally.only(is_offered);
+    let mut options: Vec<Offer> = offered.texts().map(Offer::said).collect();
+    options.sort_by_cached_key(|offer| place(&offer.label));
+    Some((options, offered.total < tally.total))
+}
+
+fn is_open(sure: &Tally<'_>, rare: &Tally<'_>, clues: Clues<'_>) -> bool {
+    let mean_words = |tally: &Tally<'_>| {
+        tally.texts().map(word_count).sum::<usize>() as f64 / tally.answers.len().max(1) as f64
+    };
+    let has_sentences = mean_words(rare) > 3.0;
+    // "No" and "nothing" recur in any comment box, unless they answer a question with a "yes".
+    let is_filler = |said: &Said<'_>| FILLER.has(said.text) || is_non_answer(said.text);
+    let has_yes = sure.texts().any(|text| YES.has(text));
+    let recurring = sure.total - if has_sentences && !has_yes { sure.count(is_filler) } else { 0 };
+    let share = recurring as f64 / (recurring + rare.total).max(1) as f64;
+    let asks_for_words = OWN_WORDS.occurs_in(clues.text())
+        && !has_yes
+        && sure.answers.len() + rare.answers.len() > 1;
+    let is_prose = mean_words(sure) >= 4.0;
+    let is_bare_cue = word_count(clues.text()) <= 3;
+    share < if has_sentences { 0.7 } else { 0.6 }
+        || is_prose
+            && (sure.answers.len() > 40 || sure.total < sure.answers.len() * 3 && rare.total > 0)
+        || asks_for_words
+            && (has_sentences && share < 0.85
+                || is_prose && (is_bare_cue || sure.answers.len() > 12))
+}
+
+/// Whether a questionnaire could offer this, and it tells nothing about who gave it.
+fn is_stock(text: &str) -> bool {
+    let is_band = text.len() <= 24
+        && text.starts_with(|c: char| c.is_ascii_digit() || "<>$€£".contains(c))
+        && text.chars().filter(|c| c.is_alphabetic()).count() <= 8
+        && domain::untrusted::recognise(text).is_none()
+        && (text.contains(['-', '–', '+', '<', '>']) || text.len() <= 2);
+    text.len() <= 40
+        && (is_band
+            || YES.has(text)
+            || NO.has(text)
+            || is_other(text)
+            || worded::degree(text).is_some()
+            || is_non_answer(text))
+        && word_count(text) <= 5
+}
+
+fn word_count(text: &str) -> usize {
+    // Scripts without spaces would otherwise pass a paragraph off as one word.
+    text.split_whitespace().count().max(text.len() / 12)
+}
+
+/// Yes before no, bands by their lower edge, then the alphabet, and "other" and "don't know" last.
+fn place(label: &str) -> (u8, i64, String) {
+    let start = label.find(|c: char| c.is_ascii_digit()).filter(|&at| at <= 12);
+    let digits =
+        start.and_then(|at| label[at..].split(|c: char| !c.is_ascii_digit() && c != ',').next());
+    let edge = digits.and_then(|digits| numbers::whole(digits.trim_end_matches(',')));
+    let is_below = label.starts_with(['<', '≤']) || BELOW.opens(label);
+    let is_above = label.starts_with(['>', '≥']);
+    let tier = match edge {
+        _ if is_non_answer(label) => 6,
+        _ if is_other(label) => 5,
+        _ if label.split(',').next().is_some_and(|first| YES.has(first)) => 0,
+        _ if label.split(',').next().is_some_and(|first| NO.has(first)) => 1,
+        _ if is_below => 2,
+        Some(_) => 3,
+        None => 4,
+    };
+    (tier, edge.map_or(0, |edge| edge * 2 + i64::from(is_above)), key(label))
+}

@@ -1,0 +1,106 @@
+//! The kind of a question whose answers fill one cell.
+
+use domain::Kind;
+
+use super::{choices, labelled, numeric, shape::Shape, tally::Tally, ticks, worded};
+use crate::{
+    Format,
+    platform::{Entry, Export, Heading},
+    spelling::{dates::Stamp, is_placeholder, numbers},
+};
+
+/// Distinct cells that are enough to tell numbers, dates and text apart.
+pub(super) const SAMPLE: usize = 1500;
+
+/// What is known about a question besides its answers.
+#[derive(Clone, Copy)]
+pub(super) struct Clues<'a> {
+    pub(super) heading: &'a Heading,
+    pub(super) entry: Entry,
+    /// Whether the file gives labels to the points that a rating has.
+    pub(super) is_labelled: bool,
+    pub(super) is_grid_row: bool,
+    /// Whether the platform puts what people type under "Other" in the same cell as an option.
+    pub(super) mixes_write_ins: bool,
+}
+
+impl<'a> Clues<'a> {
+    pub(super) fn of(export: &'a Export, column: usize, is_grid_row: bool) -> Self {
+        let heading = &export.headings[column];
+        let mixes = matches!(
+            export.table.format,
+            Format::GoogleForms | Format::MicrosoftForms | Format::Typeform
+        );
+        let (entry, is_labelled) = (heading.entry, !heading.labels.is_empty());
+        Self {
+            heading,
+            entry,
+            is_labelled,
+            is_grid_row,
+            mixes_write_ins: mixes && entry != Entry::Picked,
+        }
+    }
+
+    pub(super) fn text(&self) -> &'a str {
+        &self.heading.title.text
+    }
+
+    pub(super) fn is_typed(&self) -> bool {
+        matches!(self.entry, Entry::Typed | Entry::WriteIn)
+    }
+
+    /// Whether the platform says that respondents picked from a list.
+    pub(super) fn is_listed(&self) -> bool {
+        matches!(self.entry, Entry::Picked | Entry::Coded | Entry::Mention | Entry::Nps)
+    }
+}
+
+/// The shape of the answers in `columns`, or nothing if there are none and no options either.
+pub(super) fn infer(export: &Export, columns: &[usize], clues: Clues<'_>) -> Option<Shape> {
+    let sample = Tally::of(export, columns, SAMPLE);
+    let shape = shape_of(&sample, clues)?;
+    let mut cells = columns.iter().flat_map(|&column| export.answers(column));
+    let holds_for_all = match shape.kind {
+        _ if !sample.is_sample => true,
+        Kind::Text => true,
+        Kind::Number => cells.all(|cell| numbers::parse(cell).is_some() || is_placeholder(cell)),
+        Kind::Date => cells.all(|cell| Stamp::parse(cell).is_some() || is_placeholder(cell)),
+        _ => false,
+    };
+    if holds_for_all {
+        Some(shape)
+    } else {
+        shape_of(&Tally::of(export, columns, usize::MAX), clues)
+    }
+}
+
+fn shape_of(tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shape> {
+    if let Some(shape) = labelled::shape(tally, clues) {
+        return Some(shape);
+    }
+    if tally.texts().all(is_placeholder) && !clues.is_listed() || tally.total == 0 {
+        return None;
+    }
+    let is_typed = clues.is_typed();
+    let may_join = matches!(clues.entry, Entry::Joined | Entry::Coded);
+    let shape = (ticks::shape(tally, clues).filter(|_| may_join && !is_typed))
+        .or_else(|| numeric::shape(tally, clues))
+        .or_else(|| dates(tally));
+    if is_typed {
+        return Some(shape.filter(|shape| shape.kind != Kind::Single).unwrap_or_default());
+    }
+    let shape = (shape)
+        .or_else(|| worded::shape(tally, clues))
+        .or_else(|| ticks::shape(tally, clues))
+        .or_else(|| choices::shape(tally, clues));
+    Some(shape.unwrap_or_default())
+}
+
+fn dates(tally: &Tally<'_>) -> Option<Shape> {
+    let stamps = tally.texts().filter(|cell| !is_placeholder(cell)).map(Stamp::parse);
+    let stamps: Vec<Stamp> = stamps.collect::<Option<_>>()?;
+    let mut orders = stamps.iter().filter_map(|stamp| stamp.order_shown());
+    let first = orders.next();
+    (!stamps.is_empty() && orders.all(|order| Some(order) == first))
+        .then(|| Shape::new(Kind::Date, Vec::new()))
+}

@@ -1,0 +1,85 @@
+//! Writes the definition for a file that came without one, from its headers and its cells.
+//!
+//! Columns are first grouped into questions (`blocks`). Each question's distinct cells are then
+//! tried as numbers or dates, as a scale, as joined ticks and as options, and otherwise are text.
+
+mod blocks;
+mod choices;
+mod gates;
+mod grid;
+mod kinds;
+mod labelled;
+mod multi_select;
+mod naming;
+mod numeric;
+mod ranking;
+mod shape;
+mod tally;
+mod ticks;
+mod weight;
+mod worded;
+
+use domain::{Definition, QuestionDefinition};
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+pub(crate) use self::{
+    gates::{add_gates, drop_broken_gates},
+    shape::{OTHER, write_ins_of},
+};
+use crate::{
+    Format, ImportError,
+    platform::{Entry, Export, Title},
+};
+
+/// A question that still needs its code.
+struct Draft {
+    question: QuestionDefinition,
+    name: Name,
+}
+
+/// What a code is made from.
+enum Name {
+    Alone(Title),
+    /// A row of a grid.
+    Row {
+        grid: Title,
+        own: Title,
+        part: String,
+    },
+    /// The write-ins of the question before it.
+    WriteIns,
+}
+
+pub(crate) fn definition(
+    export: &mut Export,
+    notes: &mut Vec<String>,
+) -> Result<Definition, ImportError> {
+    export.find_identifiers(&HashSet::default());
+    let weight = weight::find(export, notes);
+    let export = &*export;
+    let groups = blocks::group(export, weight);
+    let drafts: Vec<Draft> = (0..groups.len())
+        .into_par_iter()
+        .flat_map_iter(|at| blocks::drafts(export, &groups, at))
+        .collect();
+    if drafts.is_empty() {
+        return Err(ImportError::NoQuestions);
+    }
+    let lacks_labels = |column: usize| {
+        let heading = &export.headings[column];
+        heading.entry == Entry::Coded
+            && heading.labels.is_empty()
+            && export.answers(column).next().is_some()
+            && export.answers(column).all(|cell| cell.len() == 1)
+    };
+    if export.table.format == Format::Qualtrics && (0..export.headings.len()).any(lacks_labels) {
+        notes.push("The cells hold codes, not labels. Give the survey's .qsf as the definition to get its labels and logic.".into());
+    }
+    Ok(Definition {
+        weight: weight.map(|column| export.headings[column].name.clone()),
+        timezone: export.timezone.clone(),
+        questions: naming::assign_codes(drafts),
+        ..Definition::default()
+    })
+}

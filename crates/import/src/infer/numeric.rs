@@ -1,0 +1,192 @@
+//! Columns of numbers: a rating, an NPS question, a code or a quantity.
+
+use std::sync::LazyLock;
+
+use domain::Kind;
+use regex::Regex;
+
+use super::{
+    choices,
+    kinds::Clues,
+    shape::{Offer, Shape},
+    tally::{Said, Tally},
+    worded,
+};
+use crate::{
+    platform::Entry,
+    spelling::{
+        BACKGROUND, COUNTING, RATING, RECOMMENDING, Vocabulary, is_placeholder, numbers, pattern,
+    },
+};
+
+/// What stands for "don't know" or "refused" beside the points of a short scale.
+const SENTINELS: [i64; 16] =
+    [-999, -99, -98, -97, -88, -77, -9, -8, -1, 77, 88, 97, 98, 99, 998, 999];
+
+/// From so many answers on, a point that nobody chose was probably not offered.
+pub(super) const MANY: usize = 30;
+
+static POSTAL: Vocabulary = Vocabulary::new("zip*, postcode, postal, plz, code postal");
+
+/// The shape of a column that holds numbers, apart from "don't know" and a rare stray text.
+pub(super) fn shape(tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shape> {
+    if let Some(shape) = labelled_points(tally, clues) {
+        return Some(shape);
+    }
+    let is_number = |said: &Said<'_>| numbers::parse(said.text).is_some();
+    let (numbers, words) = (tally.only(is_number), tally.only(|said| !is_number(said)));
+    let strays = words.only(|said| !said.is_non_answer());
+    // A word that recurs among few numbers is an option, as in 1, 2, 3+.
+    let is_stray =
+        |said: &Said<'_>| !clues.is_listed() && (said.count == 1 || numbers.answers.len() > 12);
+    if numbers.total == 0
+        || strays.total * 10 > tally.total
+        || !strays.answers.iter().all(is_stray)
+        || POSTAL.occurs_in(clues.text())
+    {
+        return None;
+    }
+    let whole: Option<Vec<i64>> = numbers.texts().map(numbers::whole).collect();
+    let rating = whole.as_ref().and_then(|whole| rating(whole, numbers.total, clues));
+    let mut shape = match (rating, whole) {
+        (Some(shape), _) => shape,
+        (None, Some(whole)) if is_code(&whole, tally, clues) => {
+            return choices::shape(tally, clues);
+        }
+        _ => Shape::new(Kind::Number, Vec::new()),
+    };
+    shape.options.extend(non_answers(&words));
+    shape.has_write_ins = strays.total > 0;
+    Some(shape)
+}
+
+/// The missing options among the answers. Of the placeholders, only "N/A" can have been offered.
+pub(super) fn non_answers(tally: &Tally<'_>) -> Vec<Offer> {
+    let gaps = tally.only(Said::is_non_answer);
+    let offered = gaps.texts().filter(|cell| !is_placeholder(cell) || *cell == "N/A");
+    let mut offers: Vec<Offer> = offered.take(20).map(|cell| Offer::said(cell).missing()).collect();
+    offers.sort_by(|a, b| a.label.cmp(&b.label));
+    offers
+}
+
+/// Whether a few whole numbers name groups rather than count something.
+fn is_code(whole: &[i64], tally: &Tally<'_>, clues: Clues<'_>) -> bool {
+    let is_binary = whole.iter().all(|number| (0..=2).contains(number)) && whole.len() <= 2;
+    let names_groups =
+        BACKGROUND.occurs_in(clues.text()) && whole.iter().all(|number| (0..100).contains(number));
+    let is_typed = clues.is_typed();
+    let recurs = whole.len() <= 30 && tally.total >= whole.len() * 2;
+    clues.entry == Entry::Coded && whole.len() <= 300
+        || !is_typed && recurs && (is_binary || names_groups) && !COUNTING.occurs_in(clues.text())
+}
+
+/// A scale or an NPS question over these points.
+pub(super) fn rating(whole: &[i64], people: usize, clues: Clues<'_>) -> Option<Shape> {
+    let text = clues.text();
+    let is_bipolar = whole.iter().any(|point| (-5..=-2).contains(point));
+    let is_sentinel = |point: &i64| SENTINELS.contains(point) && !(is_bipolar && *point == -1);
+    let (sentinels, points): (Vec<i64>, Vec<i64>) =
+        whole.iter().partition(|point| is_sentinel(point));
+    let (&low, &high) = (points.iter().min()?, points.iter().max()?);
+    let stated = stated_range(text).filter(|&(min, max)| min <= low && high <= max);
+    let asks_rating = RATING.occurs_in(text) || RECOMMENDING.occurs_in(text);
+    let is_labelled = clues.is_labelled;
+    let is_unlikely = COUNTING.occurs_in(text)
+        || BACKGROUND.occurs_in(text) && text.len() < 40
+        || matches!(clues.entry, Entry::Coded | Entry::Typed | Entry::WriteIn)
+        || high <= 2 && !is_bipolar && !(clues.is_grid_row && high == 2);
+    let range = match (low, high) {
+        (0.., ..=10) if clues.entry == Entry::Nps => (0, 10),
+        _ if stated.is_some() => stated?,
+        _ if is_unlikely && !asks_rating && !is_labelled || low < -5 || high > 10 => return None,
+        (0.., ..=1) => return None,
+        (..0, _) => Some(high.max(-low)).filter(|&end| end <= 5).map(|end| (-end, end))?,
+        (_, 8..) if RECOMMENDING.occurs_in(text) => (0, 10),
+        _ if is_labelled => (low.min(1), high),
+        (_, 8..) => (low.min(1), 10),
+        (_, ..=4) if people < MANY => (low.min(1), 5),
+        (_, 6) if people < MANY && low > 0 => (1, 7),
+        _ => (low.min(1), high),
+    };
+    let is_nps = range == (0, 10) && (clues.entry == Entry::Nps || RECOMMENDING.occurs_in(text));
+    let mut sentinels: Vec<i64> =
+        sentinels.into_iter().filter(|point| !(range.0..=range.1).contains(point)).collect();
+    sentinels.sort_unstable();
+    let options = sentinels.iter().map(|point| Offer::said(&point.to_string()).missing()).collect();
+    Some(Shape {
+        range: Some(range),
+        ..Shape::new(if is_nps { Kind::Nps } else { Kind::Scale }, options)
+    })
+}
+
+/// The range in "(0-10)" or "on a scale of 1 to 7".
+fn stated_range(text: &str) -> Option<(i64, i64)> {
+    static RANGE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?:^|[\s(\[])([01]) ?(?:-|–|to|tot|t/m|bis|à|a) ?(3|4|5|6|7|9|10)(?:$|[^\w-])")
+    });
+    let found = RANGE.captures(text)?;
+    Some((found[1].parse().ok()?, found[2].parse().ok()?))
+}
+
+/// The point in "7", "1 - Not at all" or "Very likely (10)", and the words beside it.
+pub(super) fn point_in(label: &str) -> Option<(i64, &str)> {
+    static POINT: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"^\(?(-?[0-9]{1,2})(?:$|[\s\-–=:.)(]+([^0-9]*?)\)?$)|^([^0-9]+?)[\s\-–=:(]*([0-9]{1,2})\)?$",
+        )
+    });
+    let found = POINT.captures(label)?;
+    let point = found.get(1).or(found.get(4))?.as_str().parse().ok()?;
+    Some((point, found.get(2).or(found.get(3)).map_or("", |words| words.as_str())))
+}
+
+/// A scale whose cells are numbers, some of them with words, or with words alone at its ends.
+fn labelled_points(tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shape> {
+    let rated = tally.only(|said| !said.is_non_answer());
+    if rated.answers.len() > 11 || rated.texts().all(|cell| numbers::parse(cell).is_some()) {
+        return None;
+    }
+    let offers: Vec<Offer> = rated.texts().map(Offer::said).collect();
+    let mut shape = numbered_scale(offers, rated.total, clues)?;
+    shape.options.extend(non_answers(tally));
+    Some(shape)
+}
+
+/// Scores options by the numbers in their labels, if those are points of a scale.
+pub(super) fn numbered_scale(offers: Vec<Offer>, people: usize, clues: Clues<'_>) -> Option<Shape> {
+    let numbered: Vec<Option<(i64, &str)>> =
+        offers.iter().map(|offer| point_in(&offer.label)).collect();
+    let worded = || numbered.iter().flatten().filter(|(_, words)| !words.is_empty());
+    let bare = numbered.iter().flatten().count() - worded().count();
+    // "1 day" and "2. Sales" are numbered too, but say nothing of a degree.
+    let has_degrees = worded().any(|(_, words)| worded::degree(words).is_some());
+    let mut points: Vec<i64> = numbered.iter().flatten().map(|(point, _)| *point).collect();
+    let (low, high) = (*points.iter().min()?, *points.iter().max()?);
+    let is_anchored = bare >= 2
+        && !COUNTING.occurs_in(clues.text())
+        && worded().all(|(_, words)| !words.starts_with(char::is_lowercase));
+    if worded().count() > 0 && !has_degrees && !is_anchored {
+        return None;
+    }
+    let score = |(offer, numbered): (&Offer, &Option<(i64, &str)>)| match numbered {
+        Some((point, _)) => Some(*point),
+        None if bare >= 2 => {
+            worded::degree(&offer.label).map(|degree| if degree < 0 { low - 1 } else { high + 1 })
+        }
+        None => None,
+    };
+    let scores: Vec<i64> = offers.iter().zip(&numbered).map(score).collect::<Option<_>>()?;
+    points.clone_from(&scores);
+    points.sort_unstable();
+    points.dedup();
+    let entry = if clues.entry == Entry::Nps { Entry::Nps } else { Entry::Unknown };
+    let mut shape = rating(&points, people.max(MANY), Clues { entry, ..clues })?;
+    let (min, max) = shape.range?;
+    let mut options: Vec<Offer> =
+        offers.into_iter().zip(scores).map(|(offer, score)| offer.scored(score)).collect();
+    options.sort_by_key(|offer| offer.score);
+    let is_sound =
+        points.len() == options.len() && points.iter().all(|point| (min..=max).contains(point));
+    shape.options = options;
+    is_sound.then_some(shape)
+}

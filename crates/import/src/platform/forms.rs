@@ -1,0 +1,83 @@
+//! Google Forms and Microsoft Forms: one header row of question texts, and only finished responses.
+
+use super::{Entry, Heading, Role, plain};
+use crate::{
+    Format,
+    spelling::{Vocabulary, dates::Stamp},
+    table::{Row, Table},
+};
+
+/// Google's first column.
+static TIMESTAMP: Vocabulary = Vocabulary::new(
+    "timestamp, tijdstempel, zeitstempel, horodateur, horodatage, marca temporal, marca de tiempo,
+     informazioni cronologiche, carimbo de data hora, sygnatura czasowa, tidsstampel, tidsstempel,
+     tidsmerke, aikaleima, casova znacka, idobelyeg, zaman damgası, cap waktu, отметка времени,
+     时间戳记, 時間戳記",
+);
+
+/// How the columns begin that Microsoft adds to a quiz or an edited form.
+static MICROSOFT_METADATA: Vocabulary = Vocabulary::new(
+    "last modified time, total points, quiz feedback, grade posted time, language,
+     tijd van laatste wijziging, zeitpunkt der letzten anderung, heure de la derniere modification,
+     hora de la ultima modificacion, ora ultima modifica, hora da ultima modificacao",
+);
+
+pub(super) fn recognise(rows: &[&Row]) -> Option<Format> {
+    let is_time = |column: usize| {
+        rows.get(1).is_none_or(|row| {
+            row.get(column).and_then(|cell| Stamp::parse_or_count(cell)).is_some()
+        })
+    };
+    match rows[0].as_slice() {
+        [first, second, ..] if TIMESTAMP.has(first) && !second.is_empty() && is_time(0) => {
+            Some(Format::GoogleForms)
+        }
+        [id, _, _, mail, _, ..] if id.eq_ignore_ascii_case("id") && is_time(1) && is_time(2) => {
+            let names_mail = ["mail", "correo", "posta", "messagerie", "post"]
+                .iter()
+                .any(|word| mail.to_lowercase().contains(word));
+            names_mail.then_some(Format::MicrosoftForms)
+        }
+        _ => None,
+    }
+}
+
+pub(super) fn google_headings(table: &Table) -> Vec<Heading> {
+    let mut headings = with_roles(table, &[Role::Submitted]);
+    plain::join_columns(&mut headings, table);
+    // A grid has no box to type in.
+    headings
+        .iter_mut()
+        .filter(|heading| !heading.part.is_empty())
+        .for_each(|heading| heading.entry = Entry::Picked);
+    headings
+}
+
+pub(super) fn microsoft_headings(table: &Table) -> Vec<Heading> {
+    let first = [Role::Id, Role::Started, Role::Submitted, Role::Identifier, Role::Identifier];
+    let mut headings = with_roles(table, &first);
+    for (column, (heading, cells)) in
+        headings.iter_mut().zip(&table.columns).enumerate().skip(first.len())
+    {
+        let is_marking =
+            ["Points - ", "Feedback - "].iter().any(|start| heading.name.starts_with(start));
+        if is_marking || column < 10 && MICROSOFT_METADATA.has(&heading.name) {
+            heading.role = Role::Metadata;
+        } else if cells.values().take(64).all(|cell| cell.ends_with(';')) {
+            heading.entry = Entry::Joined;
+        }
+    }
+    headings
+}
+
+fn with_roles(table: &Table, first: &[Role]) -> Vec<Heading> {
+    let mut headings: Vec<Heading> =
+        table.header[0].iter().map(|name| Heading::new(name)).collect();
+    headings.iter_mut().zip(first).for_each(|(heading, &role)| heading.role = role);
+    // A form may itself ask for a start date, so only reserved names count from here on.
+    headings
+        .iter_mut()
+        .skip(first.len())
+        .for_each(|heading| heading.role = plain::reserved_role(&heading.name));
+    headings
+}

@@ -1,0 +1,226 @@
+//! Qualtrics: a row of export tags, a row of texts and, since 2016, a row of import ids.
+
+use std::sync::LazyLock;
+
+use domain::RowSet;
+use regex::Regex;
+
+use super::{Entry, Heading, Role, Title, split_shared_stems};
+use crate::{
+    Format,
+    spelling::{Vocabulary, pattern, words},
+    table::{Row, Table},
+};
+
+static PREVIEW: Vocabulary = Vocabulary::new(
+    "preview, voorbeeld*, vorschau, umfragevorschau, apercu, vista previa, anteprima",
+);
+
+/// Which question a column belongs to, and which of its rows and choices.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Address {
+    /// `QID7`, or `QID7#2` in a side-by-side question. Without import ids, the export tag.
+    pub(crate) question: String,
+    /// Which pass of a loop.
+    pub(crate) pass: String,
+    /// The ids of the row and the choice, as far as there are any.
+    pub(crate) parts: Vec<String>,
+    /// Whether respondents typed it.
+    pub(crate) is_text: bool,
+}
+
+impl Address {
+    /// The question's id in the survey flow, which a side-by-side question's columns share.
+    pub(crate) fn id(&self) -> &str {
+        self.question.split('#').next().unwrap_or_default()
+    }
+}
+
+pub(crate) fn header_height(rows: &[&Row]) -> Option<usize> {
+    let has_import_ids =
+        |row: &&Row| row.iter().any(|cell| cell.starts_with('{') && cell.contains("ImportId"));
+    if let Some(last) = rows.iter().take(3).position(has_import_ids) {
+        let is_title = rows[0].iter().skip(1).all(String::is_empty) && rows[last].len() > 1;
+        return (!is_title).then_some(last + 1);
+    }
+    let own_names = |row: &Row| row.iter().take(20).filter(|name| role_of(name).is_some()).count();
+    let has = |row: &Row, wanted: &str| {
+        row.iter().take(20).any(|name| words(name).replace(' ', "") == wanted)
+    };
+    let is_own = |row: &Row| own_names(row) >= 5 && has(row, "finished");
+    let second = rows.get(1);
+    if second.is_some_and(|second| is_own(second) && (rows[0][0] == "V1" || is_own(rows[0]))) {
+        return Some(2);
+    }
+    // The second row is translated, but unlike a response it holds no digit.
+    let is_texts =
+        |row: &&Row| !row.iter().take(5).any(|cell| cell.contains(|c: char| c.is_ascii_digit()));
+    is_own(rows[0]).then(|| 1 + usize::from(second.is_some_and(is_texts)))
+}
+
+/// The role of one of the platform's own columns, by its tag or its import id.
+pub(crate) fn role_of(name: &str) -> Option<Role> {
+    let bare = name.strip_prefix("panel-").or(name.strip_prefix("Location-")).unwrap_or(name);
+    Some(match words(bare).replace(' ', "").as_str() {
+        "responseid" | "recordid" => Role::Id,
+        "startdate" => Role::Started,
+        "enddate" => Role::Submitted,
+        "finished" => Role::Completed,
+        "ipaddress"
+        | "recipientlastname"
+        | "recipientfirstname"
+        | "recipientemail"
+        | "externalreference"
+        | "externaldatareference"
+        | "locationlatitude"
+        | "locationlongitude"
+        | "locationaccuracy" => Role::Identifier,
+        "status"
+        | "responsetype"
+        | "progress"
+        | "duration"
+        | "durationinseconds"
+        | "recordeddate"
+        | "responseset"
+        | "responsesetid"
+        | "distributionchannel"
+        | "userlanguage" => Role::Metadata,
+        _ if name.starts_with("Q_") && name[2..].starts_with(char::is_alphabetic) => Role::Metadata,
+        _ => return None,
+    })
+}
+
+pub(super) fn headings(table: &Table) -> Vec<Heading> {
+    let described = (0..table.columns.len()).map(|column| heading(table, column));
+    let mut headings: Vec<Heading> = described.collect();
+    split_shared_stems(&mut headings);
+    for column in 1..headings.len() {
+        if import_id(table, column - 1).unwrap_or(&headings[column - 1].name).ends_with("NPS_GROUP")
+        {
+            headings[column].entry = Entry::Nps;
+        }
+    }
+    headings
+}
+
+fn heading(table: &Table, column: usize) -> Heading {
+    static GENERATED: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?i)[_-](?:NPS_GROUP|DO(?:_\w+)?|(?:FIRST|LAST)[_ ]CLICK|PAGE[_ ]SUBMIT|CLICK[_ ]COUNT|BROWSER|VERSION|OS|RESOLUTION|USERAGENT|FILE_\w+|TEXT_[0-9a-f]{12}.*)$|^DO-",
+        )
+    });
+    let tag = &table.header[0][column];
+    let texts =
+        table.header.get(1).filter(|_| table.header.len() == 3 || import_id(table, 0).is_none());
+    let text = texts.map_or(tag, |texts| &texts[column]);
+    let is_legacy_metadata = column < 10 && *tag == format!("V{}", column + 1);
+    let id = import_id(table, column).unwrap_or(if is_legacy_metadata { text } else { tag });
+    let text = text
+        .replace(" - Selected Choice -", " -")
+        .replace(" - Selected Choice ", " - ")
+        .replace(" - Selected Choice", "");
+    let mut heading = Heading {
+        title: Title::coded(tag, &text),
+        blanks: vec!["-99".into()],
+        ..Heading::new(tag)
+    };
+    if is_legacy_metadata {
+        heading.name = id.to_owned();
+    }
+    let generated = GENERATED.is_match(id).then_some(Role::Metadata);
+    if let Some(role) = role_of(id).or(generated).or(is_legacy_metadata.then_some(Role::Identifier))
+    {
+        return Heading { role, ..heading };
+    }
+    let Some(address) = address(table, column) else { return heading };
+    if address.is_text {
+        return Heading { entry: Entry::Typed, ..heading };
+    }
+    let Some((_, outer)) = address.parts.split_last() else {
+        let is_listed = import_id(table, column).is_some();
+        return Heading { entry: if is_listed { Entry::Coded } else { Entry::Unknown }, ..heading };
+    };
+    let code = tag.rsplit_once('_').map_or(tag.as_str(), |(stem, _)| stem);
+    heading.join(
+        format!("{} {} {outer:?}", address.pass, address.question),
+        Title::coded(code, &text),
+    );
+    if choice_id(table, column).is_some() {
+        heading.entry = Entry::Tick;
+    }
+    // Before import ids named choices, a ticked cell could hold the choice's code, even 0.
+    if tag.ends_with("_0")
+        && choice_id(table, column).is_none()
+        && table.columns[column].values().all(|cell| cell == "0")
+    {
+        heading.ticked = Some("0".into());
+    }
+    heading
+}
+
+/// Where a column of answers comes from. Embedded data has no address.
+pub(crate) fn address(table: &Table, column: usize) -> Option<Address> {
+    static BY_ID: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"^(?:(\w+?)_)??(QID\d+(?:#\d+)?)((?:[_-]\w+?)*?)([_-]TEXT)?$"));
+    static BY_TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"^()(.+?)((?:_x?\d+)*)(_TEXT)?$"));
+    let found = match import_id(table, column) {
+        Some(id) => BY_ID.captures(id)?,
+        None => BY_TAG.captures(&table.header[0][column])?,
+    };
+    let group = |index| found.get(index).map_or("", |group| group.as_str());
+    let parts =
+        group(3).split(['_', '-']).filter(|part| !part.is_empty()).chain(choice_id(table, column));
+    Some(Address {
+        question: group(2).to_owned(),
+        pass: group(1).to_owned(),
+        parts: parts.map(str::to_owned).collect(),
+        is_text: !group(4).is_empty(),
+    })
+}
+
+/// A value from the third row, which in 2016 was not yet JSON.
+fn import_field<'a>(table: &'a Table, column: usize, field: &str) -> Option<&'a str> {
+    let cell = table.header.last()?.get(column).filter(|cell| cell.starts_with('{'))?;
+    cell.split_once(field)?.1.split(['"', '\'']).nth(2)
+}
+
+fn import_id(table: &Table, column: usize) -> Option<&str> {
+    import_field(table, column, "ImportId")
+}
+
+fn choice_id(table: &Table, column: usize) -> Option<&str> {
+    import_field(table, column, "choiceId")
+}
+
+pub(super) fn timezone(table: &Table) -> Option<String> {
+    let zone = (0..table.columns.len().min(20))
+        .find_map(|column| import_field(table, column, "timeZone"))?;
+    Some(zone.replace("\\/", "/")).filter(|zone| jiff::tz::TimeZone::get(zone).is_ok())
+}
+
+/// The rows that the platform marks as previews, tests or spam.
+pub(super) fn trial_rows(table: &Table, headings: &[Heading]) -> Vec<(&'static str, RowSet)> {
+    let is_marker = |heading: &Heading| {
+        heading.role == Role::Metadata
+            && ["status", "distributionchannel"].contains(&words(&heading.name).as_str())
+    };
+    let markers = || headings.iter().zip(&table.columns).filter(|(heading, _)| is_marker(heading));
+    if ![Format::Qualtrics, Format::Spss].contains(&table.format) {
+        return Vec::new();
+    }
+    let reason_for = |cell: &str| match (cell, words(cell)) {
+        ("8" | "9" | "12", _) => "spam",
+        ("1" | "17", _) => "preview",
+        ("2", _) => "test",
+        (_, words) if words.contains("spam") => "spam",
+        _ if PREVIEW.occurs_in(cell) => "preview",
+        (_, words) if words.contains("test") => "test",
+        _ => "",
+    };
+    let rows_for = |reason| {
+        let marked =
+            markers().map(|(_, cells)| cells.rows_where(|cell| reason_for(cell) == reason));
+        (reason, marked.fold(RowSet::none(table.rows()), |all, rows| all | &rows))
+    };
+    ["spam", "preview", "test"].map(rows_for).into()
+}

@@ -1,0 +1,84 @@
+//! SurveyMonkey: a question in the first header row spans the options or grid rows in the second.
+
+use super::{Entry, Heading, Role, Title, plain, with_part};
+use crate::{
+    spelling::{Vocabulary, is_other, tidy},
+    table::{Row, Table},
+};
+
+static RESPONDENT: Vocabulary = Vocabulary::new("respondent id, respondentid");
+static IDENTIFIERS: Vocabulary = Vocabulary::new(
+    "ip address, email address, first name, last name, lastname, custom data, custom data 1,
+     custom 1",
+);
+static COLLECTOR: Vocabulary = Vocabulary::new("collector id, collectorid, collectornm");
+
+const PICKED: &str = "Response";
+const TYPED: &str = "Open-Ended Response";
+
+pub(super) fn header_height(rows: &[&Row]) -> Option<usize> {
+    let is_mark = |cell: &String| cell == PICKED || cell == TYPED;
+    let has_two = rows.get(1).is_some_and(|second| {
+        let is_marked =
+            second.iter().any(is_mark) && !rows.get(2).is_some_and(|row| row.iter().any(is_mark));
+        second[0].is_empty() && RESPONDENT.has(&rows[0][0])
+            || is_marked && (second[0].is_empty() || is_mark(&second[0]))
+    });
+    let is_variable = |name: &&String| {
+        let digits = name.strip_prefix('q').unwrap_or_default();
+        digits.len() == 9
+            && digits.starts_with('0')
+            && digits.split('_').all(|part| part.len() == 4 && part.parse::<u16>().is_ok())
+    };
+    if has_two { Some(2) } else { rows[0].iter().filter(is_variable).nth(1).map(|_| 1) }
+}
+
+pub(super) fn headings(table: &Table) -> Vec<Heading> {
+    let [questions, parts] = table.header.as_slice() else { return variable_headings(table) };
+    let mut headings: Vec<Heading> = Vec::new();
+    let (mut first, mut stem) = (0, "");
+    for (column, (question, part)) in questions.iter().zip(parts).enumerate() {
+        if !question.is_empty() {
+            (first, stem) = (column, question);
+        }
+        let (part, entry) = match part.as_str() {
+            PICKED => ("", Entry::Picked),
+            TYPED => ("", Entry::Typed),
+            _ if column > first && is_other(part) => (part.as_str(), Entry::WriteIn),
+            _ => (part.as_str(), Entry::Unknown),
+        };
+        let mut heading =
+            Heading { part: tidy(part), entry, ..Heading::new(&with_part(stem, part)) };
+        if !parts[column].is_empty() {
+            heading.join(first, Title::text(stem));
+        } else if question.is_empty() {
+            heading = Heading::new("");
+        }
+        heading.role = metadata_role(&heading, column);
+        headings.push(heading);
+    }
+    plain::assign_roles(&mut headings, table);
+    headings
+}
+
+fn metadata_role(heading: &Heading, column: usize) -> Role {
+    match &heading.name {
+        _ if heading.block.is_some() => Role::Answer,
+        name if column == 0 && RESPONDENT.has(name) => Role::Id,
+        name if IDENTIFIERS.has(name) => Role::Identifier,
+        name if COLLECTOR.has(name) => Role::Metadata,
+        _ => Role::Answer,
+    }
+}
+
+/// The layout with one row of names such as `q0004_0001`.
+fn variable_headings(table: &Table) -> Vec<Heading> {
+    let mut headings = plain::headings(table);
+    for (column, heading) in headings.iter_mut().enumerate() {
+        heading.blanks = vec!["No answer".into(), "Not selected".into()];
+        if heading.role == Role::Answer {
+            heading.role = metadata_role(heading, column);
+        }
+    }
+    headings
+}

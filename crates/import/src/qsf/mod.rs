@@ -1,0 +1,245 @@
+//! A Qualtrics `.qsf`: the texts, options and logic that an export's own headers lack.
+
+mod logic;
+mod routing;
+
+use domain::{Definition, DefinitionError};
+use foldhash::HashMap;
+use serde_json::Value;
+
+use crate::{
+    Format, ImportError, infer,
+    platform::{
+        Entry, Export, Heading, Label, Role, Title,
+        qualtrics::{self, Address},
+        with_part,
+    },
+    spelling::{numbers, tidy},
+};
+
+/// A parsed `.qsf`. Qualtrics writes one field as a string or a number, and one collection as a
+/// list or a map, so it is read as loose JSON.
+pub(crate) struct Qsf {
+    title: String,
+    /// By id. Each column of a side-by-side question is listed as a question too.
+    questions: HashMap<String, Value>,
+    blocks: Value,
+    flow: Value,
+}
+
+impl Qsf {
+    pub(crate) fn parse(json: &str) -> Result<Self, ImportError> {
+        let mut file: Value =
+            serde_json::from_str(json).map_err(|error| refusal(error.to_string()))?;
+        let title = tidy(&text(&file["SurveyEntry"]["SurveyName"]));
+        let mut qsf =
+            Self { title, questions: HashMap::default(), blocks: Value::Null, flow: Value::Null };
+        let elements = file.get_mut("SurveyElements").and_then(Value::as_array_mut);
+        for element in elements.into_iter().flatten() {
+            let payload = element.get_mut("Payload").map(Value::take).unwrap_or_default();
+            match element["Element"].as_str() {
+                Some("BL") => qsf.blocks = payload,
+                Some("FL") => qsf.flow = payload,
+                Some("SQ") => qsf.add(payload),
+                _ => {}
+            }
+        }
+        Ok(qsf)
+    }
+
+    fn add(&mut self, question: Value) {
+        let id = text(&question["QuestionID"]);
+        for (number, side) in entries(&question["AdditionalQuestions"]) {
+            let mut side = side.clone();
+            if let Some(fields) = side.as_object_mut() {
+                let stem = format!(
+                    "{} - {}",
+                    text(&question["QuestionText"]),
+                    fields.get("QuestionText").map(text).unwrap_or_default()
+                );
+                fields.insert("QuestionText".into(), stem.into());
+            }
+            self.questions.insert(format!("{id}#{number}"), side);
+        }
+        self.questions.insert(id, question);
+    }
+
+    /// Describes the export's columns as the `.qsf` does, infers the rest, and adds the logic.
+    pub(crate) fn definition(
+        &self,
+        export: &mut Export,
+        notes: &mut Vec<String>,
+    ) -> Result<Definition, ImportError> {
+        let addresses = self.addresses(export);
+        if export.table.format != Format::Qualtrics || addresses.iter().all(Option::is_none) {
+            return Err(refusal("none of its questions has a column in the file; is that a Qualtrics export of the same survey?".into()));
+        }
+        let holds_codes = holds_codes(export, &addresses);
+        let mut ignored = Vec::new();
+        for (heading, address) in export.headings.iter_mut().zip(&addresses) {
+            if let Some((address, question)) = address
+                .as_ref()
+                .and_then(|address| Some((address, self.questions.get(&address.question)?)))
+            {
+                Described { question, address, holds_codes }.apply(heading);
+                ignored.extend((heading.role == Role::Metadata).then(|| heading.name.clone()));
+            }
+        }
+        let mut definition =
+            Definition { title: self.title.clone(), ignored, ..infer::definition(export, notes)? };
+        routing::add(&mut definition, self, export, &addresses, holds_codes);
+        Ok(definition)
+    }
+
+    /// For each column of answers, its place in this `.qsf`.
+    fn addresses(&self, export: &Export) -> Vec<Option<Address>> {
+        let by_tag: HashMap<String, &String> = self
+            .questions
+            .iter()
+            .map(|(id, question)| (text(&question["DataExportTag"]), id))
+            .collect();
+        let address = |(column, heading): (usize, &Heading)| {
+            let mut address = qualtrics::address(&export.table, column)
+                .filter(|_| heading.role == Role::Answer)?;
+            // The legacy layout has only tags, which may themselves end in a number.
+            let tagged = (0..=address.parts.len()).rev().find_map(|count| {
+                let tag = [std::slice::from_ref(&address.question), &address.parts[..count]]
+                    .concat()
+                    .join("_");
+                Some((count, by_tag.get(&tag)?.to_string()))
+            });
+            if !self.questions.contains_key(&address.question) {
+                let (count, id) = tagged?;
+                address.question = id;
+                address.parts.drain(..count);
+            }
+            Some(address)
+        };
+        export.headings.iter().enumerate().map(address).collect()
+    }
+}
+
+fn refusal(problem: String) -> ImportError {
+    DefinitionError { place: "the .qsf".into(), problem }.into()
+}
+
+/// Whether the export was made with numeric values rather than choice texts.
+fn holds_codes(export: &Export, addresses: &[Option<Address>]) -> bool {
+    let is_picked = |(_, address): &(usize, &Option<Address>)| {
+        address.as_ref().is_some_and(|address| !address.is_text)
+    };
+    let is_code = |cell: &str| cell.split(',').all(|code| numbers::parse(code).is_some());
+    let picked = addresses.iter().enumerate().filter(is_picked).map(|(column, _)| column);
+    let (codes, words): (Vec<usize>, Vec<usize>) = picked
+        .filter(|&column| export.answers(column).next().is_some())
+        .partition(|&column| export.answers(column).take(20).all(is_code));
+    let says_true = export
+        .column_for(Role::Completed)
+        .is_some_and(|column| export.answers(column).any(|cell| !is_code(cell)));
+    !says_true && codes.len() >= words.len()
+}
+
+/// A column with the question that it comes from.
+struct Described<'a> {
+    question: &'a Value,
+    address: &'a Address,
+    holds_codes: bool,
+}
+
+impl Described<'_> {
+    fn apply(&self, heading: &mut Heading) {
+        let Address { question: id, pass, parts, is_text } = self.address;
+        let field = |name: &str| self.question[name].as_str().unwrap_or_default();
+        let (stem, tag) = (tidy(field("QuestionText")), field("DataExportTag"));
+        let is_multiple = field("Selector").starts_with("MA")
+            || field("Selector") == "MSB"
+            || field("SubSelector") == "MultipleAnswer";
+        let row = parts.first().map(|id| self.display("Choices", id)).unwrap_or_default();
+        let own_title = |text: String| Title { text, code: heading.title.code.clone() };
+        let (title, whole) = (own_title(with_part(&stem, &row)), Title::coded(tag, &stem));
+        let key = format!("{pass} {id}");
+        let (entry, labels) = match (field("QuestionType"), parts.as_slice()) {
+            ("DB" | "Timing" | "Meta" | "Captcha" | "FileUpload" | "Draw", _) => {
+                return heading.role = Role::Metadata;
+            }
+            ("TE", _) => (Entry::Typed, Vec::new()),
+            _ if *is_text || field("Selector") == "TE" => return heading.entry = Entry::Typed,
+            ("MC", []) if field("Selector") == "NPS" => (Entry::Nps, Vec::new()),
+            ("MC", []) => {
+                (if is_multiple { Entry::Joined } else { Entry::Picked }, self.labels("Choices"))
+            }
+            ("MC", [_]) => (Entry::Tick, Vec::new()),
+            ("Matrix", [_]) => {
+                (if is_multiple { Entry::Joined } else { Entry::Picked }, self.labels("Answers"))
+            }
+            ("Matrix", [row_id, answer]) if is_multiple => {
+                let code = heading.name.rsplit_once('_').map_or(tag, |(code, _)| code);
+                let title = Title::coded(code, &with_part(&stem, &row));
+                heading.join(format!("{key} {row_id}"), title);
+                (heading.part, heading.entry, heading.grid) =
+                    (self.display("Answers", answer), Entry::Tick, Some(tag.to_owned()));
+                return;
+            }
+            ("RO", [_]) => (Entry::Rank, Vec::new()),
+            ("Slider" | "CS", [_]) => (Entry::Picked, Vec::new()),
+            _ => return,
+        };
+        (heading.title, heading.part, heading.entry, heading.labels) = (title, row, entry, labels);
+        heading.block = None;
+        if !parts.is_empty() {
+            let code = if pass.is_empty() { whole.code } else { Some(format!("{pass}_{tag}")) };
+            heading.join(key, Title { code, text: whole.text });
+        }
+    }
+
+    fn display(&self, list: &str, id: &str) -> String {
+        let found = entries(&self.question[list]).find(|(key, _)| key == id);
+        found
+            .map(|(_, choice)| tidy(&text(&choice["Display"])))
+            .filter(|text| !text.is_empty())
+            .unwrap_or_else(|| id.to_owned())
+    }
+
+    /// The options in `list`, in the order in which they were shown.
+    fn labels(&self, list: &str) -> Vec<Label> {
+        let order = &self.question[if list == "Choices" { "ChoiceOrder" } else { "AnswerOrder" }];
+        let mut ids: Vec<String> = entries(order).map(|(_, id)| text(id)).collect();
+        if ids.is_empty() {
+            ids = entries(&self.question[list]).map(|(id, _)| id).collect();
+        }
+        ids.truncate(domain::limits::SINGLE_OPTIONS);
+        let label = |id: &String| Label {
+            cell: self.cell(list, id),
+            text: self.display(list, id),
+            is_missing: false,
+        };
+        ids.iter().map(label).collect()
+    }
+
+    /// What the export holds for an option.
+    fn cell(&self, list: &str, id: &str) -> String {
+        let given =
+            |map: &str| Some(tidy(&text(&self.question[map][id]))).filter(|cell| !cell.is_empty());
+        if self.holds_codes {
+            given("RecodeValues").unwrap_or_else(|| id.to_owned())
+        } else {
+            given("VariableNaming").unwrap_or_else(|| self.display(list, id))
+        }
+    }
+}
+
+/// A string or a number as text.
+fn text(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Number(number) => number.to_string(),
+        _ => String::new(),
+    }
+}
+
+/// The entries of a map, or of a list by their index.
+fn entries(value: &Value) -> impl Iterator<Item = (String, &Value)> {
+    let listed =
+        value.as_array().into_iter().flatten().enumerate().map(|(at, item)| (at.to_string(), item));
+    listed.chain(value.as_object().into_iter().flatten().map(|(key, item)| (key.clone(), item)))
+}

@@ -1,0 +1,154 @@
+//! Numbers with either decimal mark, grouped thousands, a currency or a percent sign.
+
+use unicode_normalization::UnicodeNormalization;
+
+/// Units that follow an age, and that do not scale it.
+const YEARS: [&str; 10] =
+    ["years old", "years", "yrs", "jaar", "jahre", "ans", "años", "anos", "anni", "year"];
+
+/// The mark that groups thousands. It matters only to a number such as 1,234 or 1.234.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Grouping {
+    #[default]
+    Comma,
+    Point,
+    /// Both marks are decimal.
+    Neither,
+}
+
+impl Grouping {
+    /// What the numbers among `cells` show, if any does.
+    pub(crate) fn shown_by<'a>(cells: impl Iterator<Item = &'a str>) -> Option<Self> {
+        let mut shown = None;
+        for cell in cells.filter(|cell| cell.len() < 40 && cell.contains([',', '.'])) {
+            let Some(digits) = digits_of(cell).filter(|_| !is_ambiguous(cell)) else { continue };
+            match decimal_mark(&digits.text, Self::Neither).filter(|_| parse(cell).is_some()) {
+                Some(Some('.')) => return Some(Self::Comma),
+                Some(Some(_)) => shown = Some(Self::Point),
+                Some(None) if digits.text.contains(',') => return Some(Self::Comma),
+                Some(None) if digits.text.contains('.') => shown = Some(Self::Point),
+                _ => {}
+            }
+        }
+        shown
+    }
+
+    /// Reads a number.
+    pub(crate) fn parse(self, cell: &str) -> Option<f64> {
+        if self != Self::Point
+            && let Ok(number) = cell.parse::<f64>()
+        {
+            return number.is_finite().then_some(number);
+        }
+        let Digits { text, is_negative } = digits_of(cell)?;
+        let (whole, fraction) = match decimal_mark(&text, self)? {
+            Some(mark) => text.rsplit_once(mark)?,
+            None => (text.as_str(), ""),
+        };
+        let groups: Vec<&str> = whole.split([',', '.', ' ', '\'']).collect();
+        if groups.len() > 1 && !is_grouped(&groups) {
+            return None;
+        }
+        let point = if fraction.is_empty() { "" } else { "." };
+        let number: f64 = format!("{}{point}{fraction}", groups.concat()).parse().ok()?;
+        number.is_finite().then_some(if is_negative { -number } else { number })
+    }
+}
+
+/// Reads a number, taking 1,234 for a thousand and more.
+pub(crate) fn parse(cell: &str) -> Option<f64> {
+    Grouping::default().parse(cell)
+}
+
+/// Reads a whole number.
+pub(crate) fn whole(cell: &str) -> Option<i64> {
+    parse(cell).filter(|number| number.fract() == 0.0 && number.abs() < 1e18).map(|n| n as i64)
+}
+
+/// Whether the number depends on the [`Grouping`].
+pub(crate) fn is_ambiguous(cell: &str) -> bool {
+    Grouping::Comma.parse(cell) != Grouping::Point.parse(cell)
+}
+
+struct Digits {
+    text: String,
+    is_negative: bool,
+}
+
+/// Strips the sign, the currency and the unit.
+fn digits_of(cell: &str) -> Option<Digits> {
+    if cell.len() > 48 || !cell.contains(char::is_numeric) {
+        return None;
+    }
+    let cell = cell.nfkc().collect::<String>().to_lowercase().replace('−', "-");
+    let bare = |text: &'_ str| text.trim_matches(|c| "$€£¥% ".contains(c)).to_owned();
+    let text = bare(YEARS.iter().find_map(|unit| cell.strip_suffix(unit)).unwrap_or(&cell));
+    let in_brackets = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let negative = in_brackets.or(text.strip_prefix('-')).or(text.strip_suffix('-'));
+    let is_negative = negative.is_some();
+    let text = bare(negative.or(text.strip_prefix('+')).unwrap_or(&text));
+    let starts_well = text.starts_with(|c: char| c.is_ascii_digit() || c == ',' || c == '.');
+    starts_well.then_some(Digits { text, is_negative })
+}
+
+/// The decimal mark of `digits` if it has one, or nothing for a list such as "1, 2".
+fn decimal_mark(digits: &str, grouping: Grouping) -> Option<Option<char>> {
+    let Some(last) = digits.chars().rfind(|c| [',', '.'].contains(c)) else { return Some(None) };
+    let groups: Vec<&str> = digits.split(last).collect();
+    let may_group = matches!((last, grouping), (',', Grouping::Comma) | ('.', Grouping::Point));
+    let is_group_mark = groups.len() > 2 || may_group && is_grouped(&groups);
+    (!digits.contains(", ")).then_some((!is_group_mark).then_some(last))
+}
+
+fn is_grouped(groups: &[&str]) -> bool {
+    let is_digits = |group: &&str| group.bytes().all(|byte| byte.is_ascii_digit());
+    let Some((first, rest)) = groups.split_first() else { return false };
+    groups.iter().all(is_digits)
+        && (1..=3).contains(&first.len())
+        && !first.starts_with('0')
+        && rest.iter().all(|group| group.len() == 3)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_that_need_no_context() {
+        for (cell, expected) in [
+            ("2,5", 2.5),
+            ("0,435", 0.435),
+            ("1.234,5", 1234.5),
+            ("1,234.5", 1234.5),
+            ("1\u{a0}234,5", 1234.5),
+            ("1.234.567", 1_234_567.0),
+            ("−3", -3.0),
+            ("(12)", -12.0),
+            ("-€ 4,50", -4.5),
+            ("15%", 15.0),
+            ("33 anos", 33.0),
+            ("1.5E+2", 150.0),
+            ("１２", 12.0),
+        ] {
+            for grouping in [Grouping::Comma, Grouping::Point, Grouping::Neither] {
+                assert_eq!(grouping.parse(cell), Some(expected), "{cell} with {grouping:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn ranges_lists_and_multiples_are_no_numbers() {
+        for cell in ["50-100", ">1000", "3+", "5k", "1,2,3", "1, 2", "1.2.3", "inf", "NaN", "1 2"] {
+            assert_eq!(parse(cell), None, "{cell}");
+        }
+    }
+
+    #[test]
+    fn neighbours_settle_an_ambiguous_mark() {
+        let read = |cells: [&str; 2]| Grouping::shown_by(cells.into_iter())?.parse(cells[0]);
+        assert_eq!(read(["1,286", "0,435"]), Some(1.286));
+        assert_eq!(read(["1,286", "12.5"]), Some(1286.0));
+        assert_eq!(read(["1.286", "2,5"]), Some(1286.0));
+        assert_eq!(read(["1,286", "7"]), None);
+    }
+}
