@@ -18,7 +18,8 @@ const EDGES: &[(&str, &[&str])] = &[
     ("service", &["analytics-core", "domain", "import", "store"]),
     ("mcp-adapter", &["service"]),
     ("rest-api", &["service"]),
-    ("peil", &["mcp-adapter", "rest-api", "service", "synthetic"]),
+    ("web", &["domain", "service"]),
+    ("peil", &["mcp-adapter", "rest-api", "service", "synthetic", "web"]),
     ("bench", &["analytics-core", "domain", "import", "synthetic"]),
     ("xtask", &[]),
 ];
@@ -28,8 +29,8 @@ const CONFINED: &[(&str, &[&str])] = &[
     ("sea-orm", &["store"]),
     ("sea-orm-migration", &["migrations"]),
     ("rmcp", &["mcp-adapter"]),
-    ("axum", &["mcp-adapter", "rest-api", "peil"]),
-    ("tokio", &["store", "service", "mcp-adapter", "rest-api", "peil"]),
+    ("axum", &["mcp-adapter", "rest-api", "web", "peil"]),
+    ("tokio", &["store", "service", "mcp-adapter", "rest-api", "web", "peil"]),
 ];
 
 /// Each crate of the workspace, with what it depends on outside its tests.

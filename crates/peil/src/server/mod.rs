@@ -72,6 +72,7 @@ impl ServerOptions {
             .route("/healthz", get(health).with_state(service.clone()))
             .merge(mcp_adapter::router(service.clone()))
             .merge(rest_api::router(service.clone(), upload_bytes))
+            .merge(web::router(web::Site { service: service.clone(), upload_bytes }))
             .layer(middleware::from_fn_with_state(Arc::new(guard), guard::check))
     }
 }

@@ -1,0 +1,32 @@
+//! Peil's pages: those of a survey's owner, and the form that respondents fill in.
+//!
+//! Pages are rendered on the server from compiled templates, which escape everything that they
+//! show. They work without JavaScript, and load nothing from elsewhere. This crate knows no SQL.
+
+mod assets;
+mod headers;
+mod page;
+
+use axum::{Router, middleware};
+use service::Service;
+
+use crate::page::Failure;
+
+/// What every handler can reach.
+#[derive(Clone)]
+pub struct Site {
+    /// The way to all data.
+    pub service: Service,
+    /// The largest file that can be dropped in.
+    pub upload_bytes: usize,
+}
+
+/// Serves the pages, and an error page for any path that no other router has. Whoever mounts this
+/// must check `Host` and `Origin` in front of it.
+pub fn router(site: Site) -> Router {
+    Router::new()
+        .merge(assets::routes())
+        .fallback(async || Failure::not_found())
+        .layer(middleware::map_response(headers::protect))
+        .with_state(site)
+}

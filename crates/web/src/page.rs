@@ -1,0 +1,75 @@
+//! Turns a template, or the reason that there is none, into a response.
+
+use askama::Template;
+use axum::{
+    http::{StatusCode, header},
+    response::{Html, IntoResponse, Response},
+};
+use service::{Code, Error};
+
+/// What a handler returns.
+pub(crate) type Outcome<T = Response> = Result<T, Failure>;
+
+/// A template as a response.
+pub(crate) fn show(page: &impl Template) -> Response {
+    match page.render() {
+        Ok(html) => Html(html).into_response(),
+        Err(cause) => {
+            tracing::error!("cannot render a page: {cause}");
+            StatusCode::INTERNAL_SERVER_ERROR.into_response()
+        }
+    }
+}
+
+/// A page that only says why the request got no other.
+#[derive(Template)]
+#[template(path = "failure.html")]
+pub(crate) struct Failure(Error);
+
+impl Failure {
+    pub(crate) fn new(code: Code, message: impl std::fmt::Display) -> Self {
+        Self(Error::new(code, message))
+    }
+
+    pub(crate) fn not_found() -> Self {
+        Self::new(Code::NotFound, "There is no page at this address. Check the link for a typo.")
+    }
+
+    fn heading(&self) -> &'static str {
+        match status_of(&self.0) {
+            StatusCode::NOT_FOUND => "Not found",
+            StatusCode::FORBIDDEN => "Not allowed",
+            StatusCode::TOO_MANY_REQUESTS => "Wait a moment",
+            status if status.is_server_error() => "Something went wrong",
+            _ => "That did not work",
+        }
+    }
+}
+
+/// The status of a page that reports `error`.
+pub(crate) fn status_of(error: &Error) -> StatusCode {
+    match error.code() {
+        // 401 would oblige us to offer a scheme of HTTP authentication.
+        Code::Unauthenticated | Code::Forbidden => StatusCode::FORBIDDEN,
+        Code::UnknownTool | Code::NotFound => StatusCode::NOT_FOUND,
+        Code::Conflict => StatusCode::CONFLICT,
+        Code::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+        Code::RateLimited => StatusCode::TOO_MANY_REQUESTS,
+        Code::Internal => StatusCode::INTERNAL_SERVER_ERROR,
+        Code::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+        _ => StatusCode::UNPROCESSABLE_ENTITY,
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self(error)
+    }
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        let wait = self.0.retry_after().map(|wait| [(header::RETRY_AFTER, wait.as_secs())]);
+        (status_of(&self.0), wait, show(&self)).into_response()
+    }
+}
