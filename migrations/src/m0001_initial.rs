@@ -1,5 +1,7 @@
 //! Accounts with their surveys, tokens and audit trail.
 
+mod users;
+
 use sea_orm_migration::{prelude::*, schema::*};
 
 #[derive(DeriveMigrationName)]
@@ -8,10 +10,10 @@ pub(crate) struct Migration;
 #[async_trait::async_trait]
 impl MigrationTrait for Migration {
     async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
-        for table in tables() {
+        for table in [tables(), users::tables()].concat() {
             manager.create_table(table).await?;
         }
-        for index in indexes() {
+        for index in [indexes(), users::indexes()].concat() {
             manager.create_index(index).await?;
         }
         Ok(())

@@ -25,9 +25,9 @@ pub struct AuditLine {
     pub at: Timestamp,
     /// Its account; none on local files, and for a caller who was not recognised.
     pub account: Option<String>,
-    /// Who made it: `token:ID`, `operator` or `unknown`.
+    /// Who made it: `token:ID`, `user:EMAIL`, `operator` or `unknown`.
     pub actor: String,
-    /// `mcp`, `rest` or `command`.
+    /// `mcp`, `rest`, `page` or `command`.
     pub channel: String,
     /// The tool or operation that it named.
     pub tool: String,
@@ -54,7 +54,7 @@ impl Service {
 }
 
 impl AuditLine {
-    fn new(id: Option<i64>, account: Option<String>, entry: AuditEntry) -> Self {
+    pub(crate) fn new(id: Option<i64>, account: Option<String>, entry: AuditEntry) -> Self {
         let AuditEntry { at, actor, channel, tool, arguments, outcome, duration } = entry;
         let arguments = serde_json::from_str(&arguments).unwrap_or(Value::String(arguments));
         let duration_ms = duration.as_micros() as f64 / 1000.0;

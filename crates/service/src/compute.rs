@@ -16,6 +16,8 @@ pub(crate) enum Lane {
     Large,
     /// Reading a whole file, which takes every core and much memory.
     Import,
+    /// Hashing a password, which any stranger can ask for.
+    Password,
 }
 
 impl Lane {
@@ -30,6 +32,7 @@ pub(crate) struct Compute {
     small: Semaphore,
     large: Semaphore,
     import: Semaphore,
+    password: Semaphore,
 }
 
 impl Compute {
@@ -39,6 +42,7 @@ impl Compute {
             small: Semaphore::new(2 * cores),
             large: Semaphore::new(cores),
             import: Semaphore::new(2),
+            password: Semaphore::new(1),
         }
     }
 
@@ -52,6 +56,7 @@ impl Compute {
             Lane::Small => &self.small,
             Lane::Large => &self.large,
             Lane::Import => &self.import,
+            Lane::Password => &self.password,
         };
         let _turn = turns.acquire().await.map_err(Error::internal)?;
         tokio::task::spawn_blocking(work).await.map_err(Error::internal)?

@@ -5,7 +5,6 @@ use store::Account;
 
 use crate::{
     Caller, Code, Error, Result, Scope,
-    access::Actor,
     audit::Attempt,
     compute::Compute,
     library::{Library, Stored},
@@ -98,10 +97,7 @@ impl Caller {
     }
 
     fn count_call(&self) -> Result<()> {
-        match self.actor {
-            Actor::Token { id, .. } => self.shared.rate.admit(id),
-            Actor::Operator => Ok(()),
-        }
+        self.shared.rate.admit(&self.actor)
     }
 
     fn attempt(&self, tool: &str, arguments: &Value) -> Attempt {

@@ -20,7 +20,7 @@ pub use analytics_core::{Analysis, Answer, report, wire};
 pub use domain::{DateOrder, Definition, names, untrusted};
 pub use import::limits as file_limits;
 
-pub use access::{Caller, Channel, Scope};
+pub use access::{Caller, Channel, Password, Scope, SignedIn, Welcome};
 pub use audit::AuditLine;
 pub use error::{Code, Error, Result};
 pub use export::{Export, NamedFile};

@@ -77,6 +77,23 @@ impl Store {
     }
 }
 
+impl Account {
+    /// Up to `limit` records, newest first: before the one with an id, and of one channel.
+    pub async fn latest_calls(
+        &self,
+        before: Option<i64>,
+        channel: Option<&str>,
+        limit: u64,
+    ) -> Result<Vec<AuditRecord>> {
+        let page = audit::Entity::find()
+            .filter(audit::Column::AccountId.eq(self.id()))
+            .apply_if(before, |query, id| query.filter(audit::Column::Id.lt(id)))
+            .apply_if(channel, |query, name| query.filter(audit::Column::Channel.eq(name)))
+            .order_by_desc(audit::Column::Id);
+        records(page.limit(limit), self.readers()).await
+    }
+}
+
 async fn records(
     page: Select<audit::Entity>,
     database: &sea_orm::DatabaseConnection,

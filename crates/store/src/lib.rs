@@ -9,9 +9,11 @@ mod chunk;
 mod columns;
 mod connection;
 mod error;
+mod sign_ins;
 mod surveys;
 mod tables;
 mod tokens;
+mod users;
 
 pub use account::{Account, Revision};
 pub use audit::{AuditEntry, AuditRecord};
@@ -20,3 +22,4 @@ pub use connection::Store;
 pub use error::{Error, Result};
 pub use surveys::{SurveyHead, SurveyVersion, Workspace};
 pub use tokens::{NewToken, Token};
+pub use users::{Invitee, Pass, User};

@@ -53,6 +53,19 @@ table!(token = "tokens" {
     revoked_at: Option<i64>,
 });
 
+table!(user = "users" {
+    account_id: i64,
+    email: String,
+    password_hash: Option<String>,
+    created_at: i64,
+});
+
+table!(sign_in = "sign_ins" { user_id: i64, hash: String, expires_at: i64 });
+
+table!(sign_in_attempt = "sign_in_attempts" { email: String, expires_at: i64 });
+
+table!(welcome_link = "welcome_links" { user_id: Option<i64>, hash: String, expires_at: i64 });
+
 table!(audit = "audit" {
     account_id: Option<i64>,
     at: i64,

@@ -3,13 +3,17 @@
 //! Pages are rendered on the server from compiled templates, which escape everything that they
 //! show. They work without JavaScript, and load nothing from elsewhere. This crate knows no SQL.
 
+mod address;
 mod assets;
+mod fields;
 mod headers;
+mod owner;
 mod page;
 
-use axum::{Router, middleware};
+use axum::{Router, http::HeaderMap, middleware};
 use service::Service;
 
+pub use crate::address::PublicUrl;
 use crate::page::Failure;
 
 /// What every handler can reach.
@@ -17,6 +21,8 @@ use crate::page::Failure;
 pub struct Site {
     /// The way to all data.
     pub service: Service,
+    /// The address in links. Without one, it is the one that each request was sent to.
+    pub public_url: Option<PublicUrl>,
     /// The largest file that can be dropped in.
     pub upload_bytes: usize,
 }
@@ -26,7 +32,15 @@ pub struct Site {
 pub fn router(site: Site) -> Router {
     Router::new()
         .merge(assets::routes())
+        .merge(owner::routes())
         .fallback(async || Failure::not_found())
         .layer(middleware::map_response(headers::protect))
         .with_state(site)
+}
+
+impl Site {
+    /// Where the sender of a request reaches this server.
+    fn url(&self, headers: &HeaderMap) -> PublicUrl {
+        self.public_url.clone().unwrap_or_else(|| PublicUrl::of_request(headers))
+    }
 }

@@ -5,6 +5,7 @@ use axum::{
     http::{StatusCode, header},
     response::{Html, IntoResponse, Response},
 };
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use service::{Code, Error};
 
 /// What a handler returns.
@@ -19,6 +20,19 @@ pub(crate) fn show(page: &impl Template) -> Response {
             StatusCode::INTERNAL_SERVER_ERROR.into_response()
         }
     }
+}
+
+/// As [`show`], with the status of the problem that the page reports, if any.
+pub(crate) fn show_with(problem: Option<&Error>, page: &impl Template) -> Response {
+    let Some(problem) = problem else { return show(page) };
+    let wait = problem.retry_after().map(|wait| [(header::RETRY_AFTER, wait.as_secs())]);
+    (status_of(problem), wait, show(page)).into_response()
+}
+
+/// Text as one segment of a path, or one value of a query.
+pub(crate) fn encoded(text: &str) -> impl std::fmt::Display {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
+    utf8_percent_encode(text, RESERVED)
 }
 
 /// A page that only says why the request got no other.
@@ -69,7 +83,6 @@ impl From<Error> for Failure {
 
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        let wait = self.0.retry_after().map(|wait| [(header::RETRY_AFTER, wait.as_secs())]);
-        (status_of(&self.0), wait, show(&self)).into_response()
+        show_with(Some(&self.0), &self)
     }
 }

@@ -8,6 +8,7 @@ mod reading;
 mod reference;
 mod stdio;
 mod token;
+mod user;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -19,7 +20,7 @@ use crate::server::ServerOptions;
 pub(crate) enum Command {
     /// Load a generated survey, print a token and the line that connects a client, and serve
     Demo(ServerOptions),
-    /// Serve MCP at /mcp and REST at /api/v1
+    /// Serve MCP at /mcp, REST at /api/v1 and the pages at /
     Serve(ServerOptions),
     /// Serve local files over MCP on standard input and output, with no database
     Stdio(stdio::Stdio),
@@ -31,6 +32,8 @@ pub(crate) enum Command {
     Call(call::Call),
     /// Create, list and revoke tokens
     Token(token::Token),
+    /// Add, list, reset and remove the people who sign in to the pages
+    User(user::User),
     /// Print the audit trail, oldest first
     Audit(audit::Audit),
     /// List the tools
@@ -49,6 +52,7 @@ impl Command {
             Self::Inspect(inspect) => inspect.run(),
             Self::Call(call) => call.run(settings).await,
             Self::Token(token) => with_service(settings, async |s| token.run(s).await).await,
+            Self::User(user) => with_service(settings, async |s| user.run(s).await).await,
             Self::Audit(audit) => with_service(settings, async |s| audit.run(s).await).await,
             Self::Tools(tools) => tools.run(),
             Self::Openapi => reference::print_openapi(),

@@ -1,4 +1,4 @@
-//! The HTTP server: MCP and REST side by side, behind one check of `Host` and `Origin`.
+//! The HTTP server: MCP, REST and the pages side by side, behind one check of `Host` and `Origin`.
 
 mod guard;
 
@@ -17,6 +17,7 @@ use clap::{Args, value_parser};
 use rest_api::Problem;
 use service::{Service, Settings};
 use tokio::net::TcpListener;
+use web::PublicUrl;
 
 use self::guard::Guard;
 
@@ -32,10 +33,13 @@ pub(crate) struct ServerOptions {
     #[arg(long, env = "PEIL_MEMORY_BUDGET", value_name = "MIB")]
     #[arg(default_value_t = Settings::MEMORY_BUDGET_MIB)]
     memory_budget: usize,
-    /// The largest upload to the REST API
+    /// The largest upload
     #[arg(long, env = "PEIL_UPLOAD_LIMIT", value_name = "MIB", default_value_t = 256)]
     #[arg(value_parser = value_parser!(u16).range(1..))]
     upload_limit: u16,
+    /// The address that people reach this server by, as in https://surveys.example.org
+    #[arg(long, env = "PEIL_PUBLIC_URL", value_name = "URL")]
+    public_url: Option<PublicUrl>,
     /// A name that clients reach this server by, as in surveys.example.org. Can be repeated
     #[arg(long, env = "PEIL_ALLOWED_HOST", value_name = "HOST", value_delimiter = ',')]
     allowed_host: Vec<Authority>,
@@ -49,6 +53,7 @@ pub(crate) struct Server {
     service: Service,
     listener: TcpListener,
     address: SocketAddr,
+    public_url: Option<PublicUrl>,
     router: Router,
 }
 
@@ -61,10 +66,20 @@ impl ServerOptions {
             format!("cannot listen on {}; choose another address with --listen", self.listen)
         })?;
         let address = listener.local_addr()?;
-        Ok(Server { router: self.router(&service, address), service, listener, address })
+        let public_url = self.public_url.clone();
+        Ok(Server {
+            router: self.router(&service, address),
+            service,
+            listener,
+            address,
+            public_url,
+        })
     }
 
-    fn router(self, service: &Service, address: SocketAddr) -> Router {
+    fn router(mut self, service: &Service, address: SocketAddr) -> Router {
+        let public_url = self.public_url;
+        self.allowed_host.extend(public_url.iter().map(|url| url.authority().clone()));
+        self.allowed_origin.extend(public_url.iter().map(PublicUrl::to_string));
         let guard =
             Guard { address: address.ip(), hosts: self.allowed_host, origins: self.allowed_origin };
         let upload_bytes = usize::from(self.upload_limit).saturating_mul(1 << 20);
@@ -72,7 +87,7 @@ impl ServerOptions {
             .route("/healthz", get(health).with_state(service.clone()))
             .merge(mcp_adapter::router(service.clone()))
             .merge(rest_api::router(service.clone(), upload_bytes))
-            .merge(web::router(web::Site { service: service.clone(), upload_bytes }))
+            .merge(web::router(web::Site { service: service.clone(), public_url, upload_bytes }))
             .layer(middleware::from_fn_with_state(Arc::new(guard), guard::check))
     }
 }
@@ -93,6 +108,7 @@ impl Server {
     /// Answers until Ctrl-C, and then finishes the requests that are under way.
     pub(crate) async fn serve(self) -> Result<()> {
         writeln!(stderr(), "Listening on {}", self.url())?;
+        self.invite_first_owner().await?;
         let listener = self.listener.tap_io(|connection| {
             if let Err(cause) = connection.set_nodelay(true) {
                 tracing::warn!("cannot turn off Nagle's algorithm: {cause}");
@@ -100,6 +116,14 @@ impl Server {
         });
         axum::serve(listener, self.router).with_graceful_shutdown(interrupted()).await?;
         Ok(self.service.close().await?)
+    }
+
+    /// There is no default password: whoever can read the server's output sets up the first user.
+    async fn invite_first_owner(&self) -> Result<()> {
+        let Some(secret) = self.service.first_owner_link().await? else { return Ok(()) };
+        let own = || self.url().parse().map_err(anyhow::Error::msg);
+        let link = self.public_url.clone().map_or_else(own, Ok)?.welcome_link(&secret);
+        Ok(writeln!(stderr(), "To use the pages, set up their first owner at {link}")?)
     }
 }
 

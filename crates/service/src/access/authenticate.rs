@@ -47,7 +47,7 @@ impl Service {
         })
     }
 
-    fn caller(&self, account: Account, actor: Actor, channel: Channel) -> Caller {
+    pub(super) fn caller(&self, account: Account, actor: Actor, channel: Channel) -> Caller {
         Caller::new(self.shared.clone(), self.library_of(account), actor, channel)
     }
 
@@ -61,10 +61,8 @@ impl Service {
             This one is absent, unknown, expired or revoked.";
         let refusal = Error::new(Code::Unauthenticated, message);
         let (actor, is_audited) = match holder {
-            Some((actor @ Actor::Token { id, .. }, _)) => {
-                (actor.to_string(), self.shared.rate.admit(*id).is_ok())
-            }
-            _ => ("unknown".to_owned(), self.shared.rate.audits_stranger()),
+            Some((actor, _)) => (actor.to_string(), self.shared.rate.admit(actor).is_ok()),
+            None => ("unknown".to_owned(), self.shared.rate.audits_stranger()),
         };
         if !is_audited {
             return refusal;

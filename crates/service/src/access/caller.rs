@@ -24,6 +24,8 @@ pub enum Channel {
     Rest,
     /// The command line.
     Command,
+    /// The pages.
+    Page,
 }
 
 /// Who acts.
@@ -33,6 +35,8 @@ pub(crate) enum Actor {
     Operator,
     /// The holder of a token.
     Token { id: i64, scopes: Vec<Scope> },
+    /// A person who is signed in to the pages.
+    User { id: i64, email: String },
 }
 
 impl Caller {
@@ -48,7 +52,7 @@ impl Caller {
     /// Whether the gate would let this caller through to an operation.
     pub fn may(&self, policy: &Policy) -> bool {
         match &self.actor {
-            Actor::Operator => true,
+            Actor::Operator | Actor::User { .. } => true,
             Actor::Token { scopes, .. } => policy.scopes.iter().any(|scope| scopes.contains(scope)),
         }
     }
@@ -60,6 +64,7 @@ impl Channel {
             Self::Mcp => "mcp",
             Self::Rest => "rest",
             Self::Command => "command",
+            Self::Page => "page",
         }
     }
 }
@@ -70,6 +75,7 @@ impl fmt::Display for Actor {
         match self {
             Self::Operator => formatter.write_str("operator"),
             Self::Token { id, .. } => write!(formatter, "token:{id}"),
+            Self::User { email, .. } => write!(formatter, "user:{email}"),
         }
     }
 }

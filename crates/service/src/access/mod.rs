@@ -2,12 +2,18 @@
 
 mod authenticate;
 mod caller;
+mod password;
 mod rate;
 mod scope;
 mod secret;
+mod sign_in;
 
 pub(crate) use caller::Actor;
 pub use caller::{Caller, Channel};
+pub use password::Password;
+pub(crate) use password::email_address;
 pub(crate) use rate::RateLimit;
 pub use scope::Scope;
 pub(crate) use secret::Secret;
+pub(crate) use sign_in::LINK_LIFE;
+pub use sign_in::{SignedIn, Welcome};

@@ -6,6 +6,7 @@ use governor::{
     DefaultDirectRateLimiter, DefaultKeyedRateLimiter, Quota, RateLimiter, clock::Clock,
 };
 
+use super::Actor;
 use crate::{Code, Error, Result};
 
 /// Callers who were not recognised get this many audit rows a minute between them, so that a
@@ -13,25 +14,31 @@ use crate::{Code, Error, Result};
 const STRANGERS_AUDITED: NonZeroU32 = NonZeroU32::new(60).unwrap();
 
 pub(crate) struct RateLimit {
-    tokens: Option<(NonZeroU32, DefaultKeyedRateLimiter<i64>)>,
+    /// By the kind of caller and their id.
+    callers: Option<(NonZeroU32, DefaultKeyedRateLimiter<(&'static str, i64)>)>,
     strangers: DefaultDirectRateLimiter,
 }
 
 impl RateLimit {
     pub(crate) fn new(calls_a_minute: Option<NonZeroU32>) -> Self {
         Self {
-            tokens: calls_a_minute
+            callers: calls_a_minute
                 .map(|calls| (calls, RateLimiter::keyed(Quota::per_minute(calls)))),
             strangers: RateLimiter::direct(Quota::per_minute(STRANGERS_AUDITED)),
         }
     }
 
-    /// Counts one call of a token, or refuses it.
-    pub(crate) fn admit(&self, token: i64) -> Result<()> {
-        let Some((calls, limiter)) = &self.tokens else { return Ok(()) };
-        limiter.check_key(&token).map_err(|refusal| {
+    /// Counts one call of a token or a user, or refuses it.
+    pub(crate) fn admit(&self, actor: &Actor) -> Result<()> {
+        let (kind, id) = match *actor {
+            Actor::Token { id, .. } => ("token", id),
+            Actor::User { id, .. } => ("user", id),
+            Actor::Operator => return Ok(()),
+        };
+        let Some((calls, limiter)) = &self.callers else { return Ok(()) };
+        limiter.check_key(&(kind, id)).map_err(|refusal| {
             let seconds = refusal.wait_time_from(limiter.clock().now()).as_secs() + 1;
-            let message = format!("This token may make {calls} calls a minute. Wait {seconds} s.");
+            let message = format!("This {kind} may make {calls} calls a minute. Wait {seconds} s.");
             Error::new(Code::RateLimited, message).with_retry_after(Duration::from_secs(seconds))
         })
     }

@@ -5,14 +5,18 @@ mod catalog;
 mod import;
 mod surveys;
 mod tokens;
+mod trail;
+mod users;
 
 pub use self::{
     catalog::{ListSurveys, ListWorkspaces, SurveyList, WorkspaceList},
     import::{ImportOptions, ImportOutcome, ImportSurvey},
     surveys::{AddSurvey, GetDefinition, GetSurvey},
     tokens::{CreateToken, ListTokens, RevokeToken, TokenCreated},
+    trail::ReadTrail,
+    users::{AddUser, ListUsers, RemoveUser, ResetUser},
 };
-pub use store::Token;
+pub use store::{Token, User};
 
 /// The name of the account and of the workspace that are used when none is given.
 pub const DEFAULT_NAME: &str = "default";

@@ -1,0 +1,93 @@
+//! Who is signed in, and who has tried to. It is in the database so that all servers agree.
+
+use jiff::Timestamp;
+use sea_orm::{
+    ActiveValue::Set, ColumnTrait, EntityTrait, JoinType, QueryFilter, QueryOrder, QuerySelect,
+};
+
+use crate::{
+    Account, Pass, Result, Store, User,
+    tables::{link, moment, now, sign_in, sign_in_attempt, user},
+};
+
+impl Store {
+    /// The user whose sign-in has this hash and has not expired, and their account.
+    pub async fn signed_in(&self, hash: &str) -> Result<Option<(User, Account)>> {
+        let own = link::<user::Entity, sign_in::Entity>(user::Column::Id, sign_in::Column::UserId);
+        let users = user::Entity::find()
+            .join(JoinType::InnerJoin, own)
+            .filter(sign_in::Column::Hash.eq(hash))
+            .filter(sign_in::Column::ExpiresAt.gt(now()));
+        self.user_among(users).await
+    }
+
+    /// Counts an attempt to sign in as `email` until `expires_at`. Where `most` already count, it
+    /// gives the moment at which there is room again instead.
+    pub async fn count_attempt(
+        &self,
+        email: &str,
+        expires_at: Timestamp,
+        most: usize,
+    ) -> Result<Option<Timestamp>> {
+        use sign_in_attempt::{ActiveModel, Column, Entity};
+
+        // The attempt is committed before the count, so that each sees all that came before it.
+        let transaction = self.begin().await?;
+        Entity::delete_many().filter(Column::ExpiresAt.lte(now())).exec(&transaction).await?;
+        let row = ActiveModel {
+            email: Set(email.to_owned()),
+            expires_at: Set(expires_at.as_millisecond()),
+            ..Default::default()
+        };
+        let id = Entity::insert(row).exec(&transaction).await?.last_insert_id;
+        transaction.commit().await?;
+
+        let others = Entity::find().filter(Column::Email.eq(email)).filter(Column::Id.ne(id));
+        let others = others.order_by_asc(Column::ExpiresAt).all(self.readers()).await?;
+        if others.len() < most {
+            return Ok(None);
+        }
+        // A refused attempt tried no password, so it does not prolong the wait.
+        let transaction = self.begin().await?;
+        Entity::delete_by_id(id).exec(&transaction).await?;
+        transaction.commit().await?;
+        Ok(others.first().map(|oldest| moment(oldest.expires_at)))
+    }
+}
+
+impl Account {
+    /// Signs a user in and forgets their failed attempts. It says whether it did: not when they
+    /// were removed or reset since they were read.
+    pub async fn sign_in(&self, user: &User, pass: Pass) -> Result<bool> {
+        let transaction = self.begin().await?;
+        let stored =
+            self.own_users().filter(user::Column::Id.eq(user.id)).one(&transaction).await?;
+        if stored.is_none_or(|stored| stored.password_hash != user.password_hash) {
+            return Ok(false);
+        }
+        let failed = sign_in_attempt::Column::Email.eq(&user.email);
+        sign_in_attempt::Entity::delete_many().filter(failed).exec(&transaction).await?;
+        sign_in::Entity::delete_many()
+            .filter(sign_in::Column::UserId.eq(user.id))
+            .filter(sign_in::Column::ExpiresAt.lte(now()))
+            .exec(&transaction)
+            .await?;
+        let row = sign_in::ActiveModel {
+            user_id: Set(user.id),
+            hash: Set(pass.hash),
+            expires_at: Set(pass.expires_at.as_millisecond()),
+            ..Default::default()
+        };
+        sign_in::Entity::insert(row).exec_without_returning(&transaction).await?;
+        transaction.commit().await?;
+        Ok(true)
+    }
+
+    /// Ends the sign-in with this hash.
+    pub async fn sign_out(&self, hash: &str) -> Result<()> {
+        let transaction = self.begin().await?;
+        let ended = sign_in::Entity::delete_many().filter(sign_in::Column::Hash.eq(hash));
+        ended.exec(&transaction).await?;
+        Ok(transaction.commit().await?)
+    }
+}

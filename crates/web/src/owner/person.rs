@@ -1,0 +1,117 @@
+//! Recognises the person behind a request by their cookie, and their forms by a token.
+
+use askama::filters::Safe;
+use axum::{
+    extract::{FromRequest, FromRequestParts, Request},
+    http::{HeaderMap, Method, header, request::Parts},
+    response::{IntoResponse, Redirect, Response},
+};
+use cookie::{Cookie, SameSite, time::Duration};
+use service::{Code, Operation, SignedIn};
+
+use crate::{
+    PublicUrl, Site,
+    fields::Fields,
+    page::{Failure, Outcome, encoded},
+};
+
+const COOKIE: &str = "peil_sign_in";
+const CSRF_FIELD: &str = "csrf";
+
+/// Each part of the navigation: its path and its name.
+const SECTIONS: &[(&str, &str)] =
+    &[("/surveys", "Surveys"), ("/tokens", "Tokens"), ("/audit", "Audit trail")];
+
+/// A signed-in person. Anyone else is sent to sign in, and from there back.
+#[derive(Clone)]
+pub(crate) struct Owner {
+    pub(crate) person: SignedIn,
+    /// Where they reached this server.
+    pub(crate) site_url: PublicUrl,
+    path: String,
+}
+
+/// A form that a signed-in person sent from one of these pages.
+pub(crate) struct Posted(pub(crate) Owner, pub(crate) Fields);
+
+impl Owner {
+    /// Runs an operation through the gate.
+    pub(crate) async fn run<O: Operation>(&self, operation: O) -> service::Result<O::Output> {
+        self.person.caller.run(operation).await
+    }
+
+    /// The hidden field that every form which is posted must hold.
+    pub(crate) fn csrf(&self) -> Safe<String> {
+        let token = &self.person.csrf_token;
+        Safe(format!(r#"<input type="hidden" name="{CSRF_FIELD}" value="{token}">"#))
+    }
+
+    pub(crate) fn check_csrf(&self, fields: &Fields) -> Outcome<()> {
+        let message = "This form is from an earlier sign-in or another site. Reload the page.";
+        let is_own = self.person.vouches_for(fields.raw(CSRF_FIELD));
+        is_own.then_some(()).ok_or_else(|| Failure::new(Code::Forbidden, message))
+    }
+
+    /// The navigation: each path and name, and whether this page is in that part.
+    pub(crate) fn sections(&self) -> impl Iterator<Item = (&str, &str, bool)> {
+        SECTIONS.iter().map(|&(path, name)| (path, name, self.path.starts_with(path)))
+    }
+}
+
+impl FromRequestParts<Site> for Owner {
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<Self, Response> {
+        let found = match secret_in(&parts.headers) {
+            Some(secret) => site.service.signed_in(&secret).await,
+            None => Ok(None),
+        };
+        let Some(person) = found.map_err(|error| Failure::from(error).into_response())? else {
+            let back = parts.uri.path_and_query().filter(|_| parts.method == Method::GET);
+            let query = back.map(|back| format!("?next={}", encoded(back.as_str())));
+            return Err(
+                Redirect::to(&format!("/sign-in{}", query.unwrap_or_default())).into_response()
+            );
+        };
+        Ok(Self { person, site_url: site.url(&parts.headers), path: parts.uri.path().to_owned() })
+    }
+}
+
+impl FromRequest<Site> for Posted {
+    type Rejection = Response;
+
+    async fn from_request(request: Request, site: &Site) -> Result<Self, Response> {
+        let (mut parts, body) = request.into_parts();
+        let owner = Owner::from_request_parts(&mut parts, site).await?;
+        let fields = Fields::from_request(Request::from_parts(parts, body), site).await;
+        let checked = fields.and_then(|fields| owner.check_csrf(&fields).map(|()| fields));
+        Ok(Self(owner, checked.map_err(IntoResponse::into_response)?))
+    }
+}
+
+/// Sends the browser to `path` with the cookie that holds `secret`, or without one.
+pub(super) fn redirect_with_cookie(
+    path: &str,
+    secret: Option<String>,
+    url: &PublicUrl,
+) -> Response {
+    let life = secret.as_ref().map_or(0, |_| SignedIn::LIFE.as_secs());
+    // Lax, so that a link from a chat or a mail finds its reader signed in.
+    let cookie = Cookie::build((COOKIE, secret.unwrap_or_default()))
+        .path("/")
+        .http_only(true)
+        .same_site(SameSite::Lax)
+        .secure(url.is_secure())
+        .max_age(Duration::seconds(life));
+    ([(header::SET_COOKIE, cookie.to_string())], Redirect::to(path)).into_response()
+}
+
+fn secret_in(headers: &HeaderMap) -> Option<String> {
+    let lines = headers.get_all(header::COOKIE).into_iter();
+    // Another program on this host may have left a cookie that is not ASCII.
+    let mut cookies =
+        lines.flat_map(|line| Cookie::split_parse(String::from_utf8_lossy(line.as_bytes())));
+    cookies
+        .find_map(|cookie| cookie.ok().filter(|c| c.name() == COOKIE))
+        .map(|c| c.value().to_owned())
+}

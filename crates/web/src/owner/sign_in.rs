@@ -1,0 +1,105 @@
+//! Signing in and out, and choosing a password through a one-time link.
+
+use askama::Template;
+use axum::{
+    Router,
+    extract::{Path, State},
+    http::HeaderMap,
+    response::{Redirect, Response},
+    routing::{get, post},
+};
+use service::{Code, Error, Password, Welcome};
+
+use super::person::{Posted, redirect_with_cookie};
+use crate::{
+    Site,
+    fields::Fields,
+    page::{Failure, Outcome, show, show_with},
+};
+
+const HOME: &str = "/surveys";
+
+pub(super) fn routes() -> Router<Site> {
+    Router::new()
+        .route("/", get(async || Redirect::to(HOME)))
+        .route("/sign-in", get(show_sign_in).post(sign_in))
+        .route("/sign-out", post(sign_out))
+        .route("/welcome/{link}", get(show_welcome).post(accept_welcome))
+}
+
+#[derive(Template)]
+#[template(path = "owner/sign_in.html")]
+struct SignInPage<'a> {
+    fields: &'a Fields,
+    problem: Option<&'a Error>,
+}
+
+#[derive(Template)]
+#[template(path = "owner/welcome.html")]
+struct WelcomePage<'a> {
+    welcome: Welcome,
+    fields: &'a Fields,
+    problem: Option<&'a Error>,
+}
+
+async fn show_sign_in(fields: Fields) -> Response {
+    show(&SignInPage { fields: &fields, problem: None })
+}
+
+async fn sign_in(State(site): State<Site>, headers: HeaderMap, fields: Fields) -> Outcome {
+    check_own_site(&headers)?;
+    let password = Password::new(fields.raw("password"));
+    Ok(match site.service.sign_in(fields.raw("email"), password).await {
+        Ok(secret) => {
+            let next = fields.get("next").filter(|path| is_own_path(path)).unwrap_or(HOME);
+            redirect_with_cookie(next, Some(secret), &site.url(&headers))
+        }
+        Err(error) => {
+            show_with(Some(&error), &SignInPage { fields: &fields, problem: Some(&error) })
+        }
+    })
+}
+
+async fn sign_out(Posted(owner, _): Posted) -> Outcome {
+    owner.person.sign_out().await?;
+    Ok(redirect_with_cookie("/sign-in", None, &owner.site_url))
+}
+
+async fn show_welcome(State(site): State<Site>, Path(link): Path<String>) -> Outcome {
+    let welcome = site.service.welcome(&link).await?;
+    Ok(show(&WelcomePage { welcome, fields: &Fields::default(), problem: None }))
+}
+
+async fn accept_welcome(
+    State(site): State<Site>,
+    Path(link): Path<String>,
+    headers: HeaderMap,
+    fields: Fields,
+) -> Outcome {
+    check_own_site(&headers)?;
+    let password = Password::new(fields.raw("password"));
+    match site.service.accept_welcome(&link, fields.raw("email"), password).await {
+        Ok(secret) => Ok(redirect_with_cookie(HOME, Some(secret), &site.url(&headers))),
+        Err(error) => {
+            let (welcome, problem) = (site.service.welcome(&link).await?, Some(&error));
+            Ok(show_with(problem, &WelcomePage { welcome, fields: &fields, problem }))
+        }
+    }
+}
+
+/// Before sign-in there is no token to check, but the browser says where a form came from.
+fn check_own_site(headers: &HeaderMap) -> Outcome<()> {
+    match headers.get("sec-fetch-site") {
+        Some(site) if site != "same-origin" => {
+            Err(Failure::new(Code::Forbidden, "Sign in from this site's own page."))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Browsers read `//host` and `/\host` as another site.
+fn is_own_path(path: &str) -> bool {
+    path.starts_with('/')
+        && !path.starts_with("//")
+        && path.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\')
+}

@@ -1,0 +1,134 @@
+//! Making and revoking tokens, with the lines that connect a client.
+
+use askama::Template;
+use axum::{
+    Router,
+    extract::Path,
+    response::{IntoResponse, Redirect},
+    routing::{get, post},
+};
+use jiff::{SignedDuration, Timestamp};
+use serde_json::json;
+use service::{
+    Error, Scope,
+    operations::{CreateToken, ListTokens, RevokeToken, Token},
+};
+
+use super::person::{Owner, Posted};
+use crate::{
+    PublicUrl, Site,
+    fields::Fields,
+    page::{Outcome, show_with},
+};
+
+pub(super) fn routes() -> Router<Site> {
+    Router::new()
+        .route(
+            "/tokens",
+            get(async |owner| show_tokens(owner, None, None).await).post(create_token),
+        )
+        .route("/tokens/{id}/revoke", post(revoke_token))
+}
+
+#[derive(Template)]
+#[template(path = "owner/tokens.html")]
+struct TokensPage<'a> {
+    owner: Owner,
+    tokens: Vec<Token>,
+    /// The secret of a token that was just made.
+    secret: Option<String>,
+    problem: Option<&'a Error>,
+}
+
+async fn show_tokens(owner: Owner, secret: Option<String>, problem: Option<&Error>) -> Outcome {
+    let tokens = owner.run(ListTokens).await?;
+    Ok(show_with(problem, &TokensPage { owner, tokens, secret, problem }))
+}
+
+async fn create_token(Posted(owner, fields): Posted) -> Outcome {
+    match async { owner.run(requested_token(&fields)?).await }.await {
+        Ok(created) => show_tokens(owner, Some(created.secret), None).await,
+        Err(error) => show_tokens(owner, None, Some(&error)).await,
+    }
+}
+
+fn requested_token(fields: &Fields) -> service::Result<CreateToken> {
+    let scopes: Result<Vec<Scope>, _> = fields.all("scope").map(str::parse).collect();
+    let scopes = scopes.ok().filter(|scopes| !scopes.is_empty());
+    let days = fields.get("days").map(str::parse::<u16>).transpose();
+    let days = days.map_err(|_| Error::argument("days", "Give a number of days."))?;
+    Ok(CreateToken {
+        name: fields.get("name").map(str::to_owned),
+        scopes: scopes.ok_or_else(|| Error::argument("scope", "Tick what the token may do."))?,
+        expires_at: days
+            .map(|days| Timestamp::now() + SignedDuration::from_hours(24 * i64::from(days))),
+    })
+}
+
+async fn revoke_token(Path(id): Path<i64>, Posted(owner, _): Posted) -> Outcome {
+    owner.run(RevokeToken { id }).await?;
+    Ok(Redirect::to("/tokens").into_response())
+}
+
+fn has_expired(token: &Token) -> bool {
+    token.expires_at.is_some_and(|end| end <= Timestamp::now())
+}
+
+fn meaning_of(scope: &Scope) -> &'static str {
+    match scope {
+        Scope::Results => "Read aggregate results.",
+        Scope::Verbatims => "Read quotes from what respondents wrote.",
+        Scope::Create => "Propose drafts, segments and reports.",
+        Scope::Send => "Propose e-mail.",
+        Scope::Collect => "Submit responses over REST.",
+        Scope::Manage => "Import, change, export and erase surveys over REST.",
+    }
+}
+
+/// What to paste where, to connect one client.
+struct Recipe {
+    client: &'static str,
+    place: &'static str,
+    text: String,
+}
+
+fn recipes(site: &PublicUrl, secret: &str) -> [Recipe; 4] {
+    let (url, bearer) = (format!("{site}/mcp"), format!("Bearer {secret}"));
+    let headers = json!({ "Authorization": bearer });
+    // Claude Desktop's file only starts local programs, so `mcp-remote` bridges to HTTP. The header
+    // comes from a variable, as a space inside an argument does not survive on Windows.
+    let mut bridge = vec!["-y", "mcp-remote", &url, "--header", "Authorization:${PEIL_AUTH}"];
+    bridge.extend((!site.is_secure()).then_some("--allow-http"));
+    let desktop = json!({ "command": "npx", "args": bridge, "env": { "PEIL_AUTH": bearer } });
+    let recipe = |client, place, text| Recipe { client, place, text };
+    [
+        recipe(
+            "Claude Code",
+            "Run this in a terminal.",
+            format!(
+                r#"claude mcp add --transport http peil {url} --header "Authorization: {bearer}""#
+            ),
+        ),
+        recipe(
+            "Claude Desktop",
+            "Add this to claude_desktop_config.json (Settings, Developer, Edit Config). It needs Node.js.",
+            format!("{:#}", json!({ "mcpServers": { "peil": desktop } })),
+        ),
+        recipe(
+            "Cursor",
+            "Add this to ~/.cursor/mcp.json.",
+            format!(
+                "{:#}",
+                json!({ "mcpServers": { "peil": { "url": url, "headers": headers } } })
+            ),
+        ),
+        recipe(
+            "VS Code",
+            "Add this to the file that the command “MCP: Open User Configuration” opens.",
+            format!(
+                "{:#}",
+                json!({ "servers": { "peil": { "type": "http", "url": url, "headers": headers } } })
+            ),
+        ),
+    ]
+}
