@@ -52,7 +52,12 @@ registry! {
     test_significance: TestSignificance,
     key_drivers: KeyDrivers,
     get_verbatims: GetVerbatims,
+    rank_items: RankItems,
+    get_index: GetIndex,
+    test_against_target: TestAgainstTarget,
+    get_correlation: GetCorrelation,
     get_text_themes: GetTextThemes,
+    plan_sample_size: PlanSampleSize,
 }
 
 /// The argument by which an analysis names a second survey.

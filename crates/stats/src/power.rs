@@ -1,7 +1,7 @@
 //! What a sample can find, and how large it must be. Tests are at 5%, with 80% power.
 
 use crate::distributions::{Z_95, t_95};
-use crate::outcome::{finite, positive, proportion};
+use crate::outcome::{finite, positive, proportion, residual_df, spread};
 use crate::t_tests::welch;
 use crate::{Degenerate, Moments};
 
@@ -44,6 +44,26 @@ pub fn detectable_share_difference(
         if is_found(middle) { found = middle } else { missed = middle }
     }
     Ok(found)
+}
+
+/// The smallest distance of a mean from a target that these cases would show four times in five
+/// (R: `power.t.test(type = "one.sample", power = 0.8)$delta`).
+pub fn detectable_difference_from_target(moments: &Moments) -> Result<f64, Degenerate> {
+    let error = spread(moments.variance_of_mean()?)?.sqrt();
+    finite(standard_errors_needed(moments.n() - 1.0)? * error)
+}
+
+/// The smallest distance of a share from `target` (0 to 1), towards a half, that `n` effective
+/// cases would show four times in five, by the normal approximation.
+pub fn detectable_share_from_target(target: f64, n: f64) -> Result<f64, Degenerate> {
+    // A target is a group so large that its share is known.
+    detectable_share_difference(target, LARGEST_SIZE, n)
+}
+
+/// The weakest correlation that `n` effective cases would show four times in five
+/// (R: `tanh((qnorm(0.975) + qnorm(0.8)) / sqrt(n - 3))`).
+pub fn detectable_correlation(n: f64) -> Result<f64, Degenerate> {
+    finite(((Z_95 + Z_POWER) / residual_df(n, 3.0)?.sqrt()).tanh())
 }
 
 /// The cases needed for a share of a half to have the given margin of error (0.05 for 5 points).

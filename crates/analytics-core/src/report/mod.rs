@@ -6,12 +6,14 @@ mod figure;
 mod finding;
 mod interval;
 pub(crate) mod prose;
+mod score;
 mod table;
 
 pub use chart::{Chart, Mark, Point, Stack};
 pub use figure::{Figure, Pct};
 pub use finding::{Base, Finding, Source};
 pub use interval::Interval;
+pub use score::Score;
 pub(crate) use table::row;
 pub use table::{Cell, Table};
 

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use domain::names::shorten;
 
-use super::Figure;
+use super::{Figure, Interval};
 
 /// A label or a code, short enough for a sentence.
 pub(crate) fn name(label: &str) -> String {
@@ -34,6 +34,17 @@ pub(crate) fn people(count: u64) -> String {
 /// "p = 0.0237" or "p < 0.001".
 pub(crate) fn p_value(p_value: f64) -> String {
     if p_value < 0.001 { "p < 0.001".to_owned() } else { format!("p = {}", Figure(p_value)) }
+}
+
+/// " (95% interval 3.1 to 3.4)", or nothing.
+pub(crate) fn interval<T: Display>(interval: Option<Interval<T>>) -> String {
+    interval.map(|interval| format!(" (95% interval {interval})")).unwrap_or_default()
+}
+
+/// The sentence that follows "cannot tell", or nothing. `unit` follows the size.
+pub(crate) fn missed(detectable: Option<Figure>, unit: &str) -> String {
+    let sentence = |size| format!(" A difference under {size}{unit} could have been missed.");
+    detectable.map(sentence).unwrap_or_default()
 }
 
 /// "highest for A (4.2) and lowest for B (3.1)", unless all values are equal.

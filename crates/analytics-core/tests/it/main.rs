@@ -4,6 +4,12 @@
 
 #[allow(dead_code)]
 mod fixture;
+mod get_correlation;
+mod get_index;
 mod get_nps;
 mod get_text_themes;
 mod get_verbatims;
+mod plan_sample_size;
+mod rank_items;
+mod staff;
+mod test_against_target;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use stats::{Degenerate, SIGNIFICANCE_LEVEL};
 
+use super::battery;
 use crate::{
     Error, Request, Result, Sample, Snapshot,
     engine::{Kinds, Measure, Subject},
@@ -104,8 +105,9 @@ impl Request for KeyDrivers {
         let target =
             sample.rating(sample.survey().question("target", &self.target, Kinds::NUMERIC)?)?;
         let alone = sample.scores(&target)?;
-        let mut candidates =
-            correlate(sample, &target, &self.subjects(sample.survey(), target.subject)?)?;
+        let subjects = self.subjects(sample.survey(), target.subject)?;
+        let candidate = |subject| Candidate::new(sample, &target, subject);
+        let mut candidates = battery::each_possible(sample, &subjects, 1, candidate)?;
         candidates.sort_by(|a, b| b.driver.r.0.abs().total_cmp(&a.driver.r.0.abs()));
         if candidates.len() > MOST_DRIVERS {
             sample.note(format!(
@@ -152,34 +154,6 @@ impl KeyDrivers {
         }
         Ok(subjects)
     }
-}
-
-/// A driver that cannot be correlated is passed over with a note, unless none can.
-fn correlate<'a>(
-    sample: &Sample<'a>,
-    target: &Measure<'a>,
-    subjects: &[Subject<'a>],
-) -> Result<Vec<Candidate<'a>>> {
-    let (mut candidates, mut passed_over, mut cause) = (Vec::new(), Vec::new(), None);
-    for &subject in subjects {
-        match Candidate::new(sample, target, subject) {
-            Ok(candidate) => candidates.push(candidate),
-            Err(error) if error.is_about_the_data() => {
-                passed_over.push(&subject.question().code);
-                cause.get_or_insert(error);
-            }
-            Err(error) => return Err(error),
-        }
-    }
-    match cause {
-        Some(cause) if candidates.is_empty() => return Err(cause),
-        Some(_) => sample.note(format!(
-            "Left out, as too few answered or the answers do not vary: {}.",
-            prose::list(passed_over)
-        )),
-        None => {}
-    }
-    Ok(candidates)
 }
 
 impl<'a> Candidate<'a> {

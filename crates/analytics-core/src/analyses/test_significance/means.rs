@@ -7,7 +7,7 @@ use super::{Difference, Effect, Method, Pair, Significance, TestedGroup, ensure_
 use crate::{
     Error, Result, Sample,
     engine::{Group, Groups, Split, Subject},
-    report::{Figure, Finding, Interval, prose},
+    report::{Figure, Finding, Interval, Table, prose, row},
 };
 
 /// Every pair of up to six groups. Of more, the pairs that differ most clearly are listed.
@@ -57,7 +57,7 @@ pub(super) fn compare<'a>(
             return Err(Error::argument("method", problem));
         }
     };
-    let described = groups.shown.iter().map(describe).collect();
+    let described = groups.shown.iter().map(TestedGroup::of).collect();
     let mut result = Significance::new(method, test, described, groups.hidden.clone());
     result.add_sizes(&scores, between_all.is_some());
     if tested.len() > 2 {
@@ -112,13 +112,27 @@ fn leave_out_lone_answers(sample: &Sample<'_>, groups: &mut Groups<Moments>) {
     }
 }
 
-fn describe(group: &Group<Moments>) -> TestedGroup {
-    TestedGroup {
-        label: group.label.clone(),
-        n: group.tally.n,
-        mean: group.figures.mean().map(Figure),
-        interval: stats::mean_interval(&group.figures).ok().map(Interval::from),
+impl TestedGroup {
+    pub(in crate::analyses) fn of(group: &Group<Moments>) -> Self {
+        Self {
+            label: group.label.clone(),
+            n: group.tally.n,
+            mean: group.figures.mean().map(Figure),
+            interval: stats::mean_interval(&group.figures).ok().map(Interval::from),
+        }
     }
+
+    pub(in crate::analyses) fn table<'a>(groups: impl Iterator<Item = &'a Self>) -> Table {
+        let row = |group: &Self| row![&group.label, group.n, group.mean, group.interval];
+        Table::new(["Group", "People", "Mean", "95% interval"], groups.map(row))
+    }
+}
+
+/// The difference that could be found between the two smallest groups, where that is hardest.
+pub(in crate::analyses) fn detectable_between(groups: &[Moments]) -> Option<Figure> {
+    let mut by_size: Vec<&Moments> = groups.iter().collect();
+    by_size.sort_by_key(|moments| moments.tally().n);
+    stats::detectable_mean_difference(by_size.first()?, by_size.get(1)?).ok().map(Figure)
 }
 
 fn pairs(
@@ -165,11 +179,6 @@ impl Significance {
                 interval: estimate.into(),
             });
         }
-        // The two smallest groups are where a difference is hardest to find.
-        let mut by_size: Vec<&Moments> = scores.iter().collect();
-        by_size.sort_by_key(|moments| moments.tally().n);
-        if let (false, [a, b, ..]) = (self.significant, by_size.as_slice()) {
-            self.detectable_difference = stats::detectable_mean_difference(a, b).ok().map(Figure);
-        }
+        self.detectable_difference = detectable_between(scores).filter(|_| !self.significant);
     }
 }

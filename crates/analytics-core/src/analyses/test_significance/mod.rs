@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use stats::TestResult;
 
+pub(super) use self::means::detectable_between;
 pub use self::method::Method;
 use super::GetCrosstab;
 use crate::{
@@ -228,12 +229,9 @@ impl Significance {
         if self.significant {
             return format!("The difference in {question} by {split_by} is real ({test}).{seen}");
         }
-        let missed = self
-            .detectable_difference
-            .map(|size| format!(" A difference under {size}{unit} could have been missed."));
+        let missed = prose::missed(self.detectable_difference, unit);
         format!(
-            "This sample cannot tell whether {question} differs by {split_by} ({test}).{seen}{}",
-            missed.unwrap_or_default()
+            "This sample cannot tell whether {question} differs by {split_by} ({test}).{seen}{missed}"
         )
     }
 }
@@ -262,12 +260,11 @@ impl Present for Significance {
         let effect = self.effect.map(|effect| format!("{} {}", effect.name, effect.value));
         let test =
             row![self.method.title(), self.statistic, self.df, self.df2, self.p_value, effect];
-        let group = |group: &TestedGroup| row![&group.label, group.n, group.mean, group.interval];
         let option =
             |option: &TestedOption| row![&option.label, option.p_value, option.significant];
         vec![
             Table::new(["Test", "Statistic", "df", "df2", "p", "Effect"], [test]),
-            Table::new(["Group", "People", "Mean", "95% interval"], self.groups.iter().map(group)),
+            TestedGroup::table(self.groups.iter()),
             Table::new(
                 ["Group", "Against", "p (Holm)"],
                 self.pairs.iter().map(|pair| row![&pair.a, &pair.b, pair.p_value]),

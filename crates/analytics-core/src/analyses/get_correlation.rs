@@ -1,0 +1,153 @@
+//! Do these two go together?
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use stats::Degenerate;
+
+use crate::{
+    Error, Request, Result, Sample, Snapshot,
+    engine::Kinds,
+    report::{Figure, Finding, Interval, Present, Table, prose, row},
+};
+
+/// The correlation of two ratings or numbers, on everyone who answered both.
+///
+/// An NPS question enters as its rating from 0 to 10. When weighted, the test is that of the slope
+/// in a design-based regression of `question` on `with`.
+///
+/// ```
+/// # use analytics_core::{Dataset, Questionnaire, Snapshot, analyses::GetCorrelation};
+/// # let json = r#"{"questions": [{"code": "nps", "kind": "nps"}, {"code": "wait", "kind": "number"}]}"#;
+/// let answers = [["10", "1"], ["9", "3"], ["7", "4"], ["6", "9"], ["2", "12"]];
+/// let survey = Snapshot::new(Dataset::from_rows(Questionnaire::from_json(json)?, answers)?);
+/// let request = GetCorrelation { question: "nps".into(), with: "wait".into(), method: None };
+/// assert!(survey.ask(&request)?.r.0 < -0.9);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct GetCorrelation {
+    /// A rating or number.
+    pub question: String,
+    /// Another.
+    pub with: String,
+    /// Default pearson.
+    pub method: Option<Coefficient>,
+}
+
+/// A measure of correlation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Coefficient {
+    /// Of the values.
+    #[default]
+    Pearson,
+    /// Of their ranks, which outliers do not sway.
+    Spearman,
+}
+
+/// How two questions go together.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Correlation {
+    /// The coefficient that was used.
+    pub method: Coefficient,
+    /// From -1 to 1.
+    pub r: Figure,
+    /// Its 95% interval.
+    #[serde(flatten)]
+    pub interval: Interval<Figure>,
+    /// Two-sided.
+    pub p_value: Figure,
+    /// Whether `p_value` is under 0.05.
+    pub significant: bool,
+    /// When not significant: the weakest correlation that the sample would find four times in five.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detectable_r: Option<Figure>,
+}
+
+impl Request for GetCorrelation {
+    type Figures = Correlation;
+
+    fn run(&self, sample: &Sample<'_>) -> Result<Finding<Correlation>> {
+        let rating =
+            |field, name| sample.rating(sample.survey().question(field, name, Kinds::NUMERIC)?);
+        let (y, x) = (rating("question", &self.question)?, rating("with", &self.with)?);
+        if x.subject.index == y.subject.index {
+            return Err(Error::argument("with", "Name two different questions"));
+        }
+        let method = self.method.unwrap_or_default();
+        let pair = match method {
+            Coefficient::Pearson => sample.pair(&x, &y)?,
+            Coefficient::Spearman => sample.ranked_pair(&x, &y)?,
+        };
+        let (x, y) = (prose::name(&x.subject.code), prose::name(&y.subject.code));
+        let found = match (method, sample.is_weighted()) {
+            (Coefficient::Pearson, false) => stats::pearson(&pair),
+            (Coefficient::Pearson, true) => stats::design_pearson(&pair),
+            (Coefficient::Spearman, false) => stats::spearman(&pair),
+            (Coefficient::Spearman, true) => stats::design_spearman(&pair),
+        };
+        let stats::Correlation { r, test } = found.map_err(|cause| match cause {
+            Degenerate::NoVariance => Error::cannot_compute(format_args!(
+                "There is no correlation to measure, as {y} or {x} is the same for everyone who answered both"
+            )),
+            _ => cause.into(),
+        })?;
+        let detectable = stats::detectable_correlation(pair.tally().effective_n()).ok();
+        let correlation = Correlation {
+            method,
+            r: Figure(r.value),
+            interval: r.into(),
+            p_value: Figure(test.p_value),
+            significant: test.is_significant(),
+            detectable_r: detectable.filter(|_| !test.is_significant()).map(Figure),
+        };
+        Ok(sample.finding(correlation.summary(&x, &y), sample.base(pair.tally()), correlation))
+    }
+
+    fn example(survey: &Snapshot) -> Option<Value> {
+        let mut codes = survey.questions_of(Kinds::NUMERIC).map(|subject| &subject.question().code);
+        Some(json!({ "question": codes.next()?, "with": codes.next()? }))
+    }
+}
+
+impl Correlation {
+    fn summary(&self, x: &str, y: &str) -> String {
+        let (Figure(r), Interval { ci_low, ci_high }) = (self.r, self.interval);
+        let figures = format!(
+            "{:?}'s r = {r:.2}, 95% interval {:.2} to {:.2}, {}",
+            self.method,
+            ci_low.0,
+            ci_high.0,
+            prose::p_value(self.p_value.0)
+        );
+        if !self.significant {
+            let missed = self.detectable_r.map(|Figure(r)| {
+                format!(" A correlation weaker than {r:.2} could have been missed.")
+            });
+            return format!(
+                "This sample cannot tell whether {y} and {x} go together ({figures}).{}",
+                missed.unwrap_or_default()
+            );
+        }
+        // Cohen's conventions.
+        let strength = match r.abs() {
+            0.5.. => "strong",
+            0.3.. => "moderate",
+            0.1.. => "weak",
+            _ => "very weak",
+        };
+        let way = if r < 0.0 { "lower" } else { "higher" };
+        format!(
+            "Higher {x} goes with {way} {y}, and the link is {strength} ({figures}). A link does not show cause."
+        )
+    }
+}
+
+impl Present for Correlation {
+    fn tables(&self) -> Vec<Table> {
+        let row = row![format!("{:?}", self.method), self.r, self.interval, self.p_value];
+        vec![Table::new(["Method", "r", "95% interval", "p"], [row])]
+    }
+}

@@ -1,0 +1,286 @@
+//! How many responses do we need?
+
+use domain::{Kind, Literal, names::quoted};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use stats::{Degenerate, Tally};
+
+use crate::{
+    Error, Request, Result, Sample, Snapshot,
+    engine::{Kinds, Subject},
+    report::{Figure, Finding, Present, Table, prose, row},
+};
+
+/// The standard deviation, in points, of a percentage at 50, where it is largest.
+const WIDEST_PERCENTAGE: f64 = 50.0;
+
+/// The responses needed for a margin of error, or in each of two groups to find a difference.
+///
+/// Confidence is 95% and power is 80%. A percentage is taken to lie at 50, the worst case, unless
+/// `any_of` gives the present one for a difference. A mean or an NPS is taken to spread as it does
+/// now, or as widely as it can while there are no answers.
+///
+/// ```
+/// # use analytics_core::{Dataset, Questionnaire, Snapshot, analyses::PlanSampleSize};
+/// # let json = r#"{"questions": [{"code": "nps", "kind": "nps"}]}"#;
+/// let no_answers: [[&str; 1]; 0] = [];
+/// let survey = Snapshot::new(Dataset::from_rows(Questionnaire::from_json(json)?, no_answers)?);
+/// let request = PlanSampleSize { margin: Some(5.0), ..PlanSampleSize::default() };
+/// assert_eq!(survey.ask(&request)?.needed_n, 385);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PlanSampleSize {
+    /// Margin of error: 5 is ±5 points.
+    pub margin: Option<f64>,
+    /// The number of people that the sample is drawn from.
+    #[schemars(range(min = 1), description = "")]
+    pub population: Option<u64>,
+    /// Or a gap to find between two groups or waves.
+    pub difference: Option<f64>,
+    /// Plan for its mean or NPS, not a percentage.
+    pub question: Option<String>,
+    /// Plan for the share who give these answers.
+    pub any_of: Option<Vec<Literal>>,
+}
+
+/// How many responses it takes.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct SampleSize {
+    /// Answers needed from a simple random sample. For a difference, in each group.
+    pub needed_n: u64,
+    /// For a difference, in both groups together.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub total_n: Option<u64>,
+    /// `needed_n` with weights as uneven as this survey's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub needed_n_weighted: Option<u64>,
+    /// The margin of error that the responses so far give.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub current_margin: Option<Figure>,
+}
+
+/// The figure that is planned for.
+struct Basis {
+    /// Such as "the mean of ease".
+    what: String,
+    spread: Spread,
+    /// The answers so far.
+    so_far: Tally,
+}
+
+#[derive(Clone, Copy)]
+enum Spread {
+    /// A percentage, with its present share if that is known.
+    Share(Option<f64>),
+    /// A mean or an NPS, with its standard deviation.
+    Mean(f64),
+}
+
+impl Request for PlanSampleSize {
+    type Figures = SampleSize;
+
+    fn run(&self, sample: &Sample<'_>) -> Result<Finding<SampleSize>> {
+        let basis = self.basis(sample)?;
+        let design_effect = (sample.is_weighted() && basis.so_far.n >= sample.min_group())
+            .then(|| basis.so_far.n as f64 / basis.so_far.effective_n());
+        let (mut summary, size) = match (self.margin, self.difference) {
+            (Some(margin), None) => self.for_margin(sample, &basis, margin, design_effect)?,
+            (None, Some(difference)) => {
+                self.for_difference(sample, &basis, difference.abs(), design_effect)?
+            }
+            _ => {
+                let problem = "Give either margin, for the precision of one figure, or difference, to compare two groups or waves";
+                return Err(Error::argument("margin", problem));
+            }
+        };
+        if let Some(weighted) = size.needed_n_weighted.filter(|&n| n > size.needed_n) {
+            summary += &format!(" With weights as uneven as this survey's, it takes {weighted}.");
+        }
+        if let Some(margin) = size.current_margin {
+            summary += &format!(" The {} so far give ±{margin}.", basis.so_far.n);
+        }
+        Ok(sample.finding(summary, sample.base(basis.so_far), size))
+    }
+
+    fn example(_: &Snapshot) -> Option<Value> {
+        Some(json!({ "margin": 5 }))
+    }
+}
+
+impl PlanSampleSize {
+    fn basis(&self, sample: &Sample<'_>) -> Result<Basis> {
+        let any_percentage = || Basis {
+            what: "a percentage".to_owned(),
+            spread: Spread::Share(None),
+            so_far: sample.participants(),
+        };
+        let Some(name) = &self.question else {
+            return match self.any_of {
+                Some(_) => {
+                    Err(Error::argument("question", "Name the question that any_of is about"))
+                }
+                None => Ok(any_percentage()),
+            };
+        };
+        let subject = sample.survey().question("question", name, Kinds::CLOSED)?;
+        let so_far = match &self.any_of {
+            None if Kinds::NUMERIC.has(&subject) => return mean_basis(sample, subject),
+            None => sample.shares(subject).map(|shares| (None, shares.total)),
+            Some(any_of) => sample
+                .hits(subject, any_of)
+                .map(|found| (found.hits.share_of(found.total), found.total)),
+        };
+        let (share, so_far) = match so_far {
+            Err(error) if error.is_about_the_data() => (None, Tally::default()),
+            so_far => so_far?,
+        };
+        Ok(Basis { spread: Spread::Share(share), so_far, ..any_percentage() })
+    }
+
+    fn for_margin(
+        &self,
+        sample: &Sample<'_>,
+        basis: &Basis,
+        margin: f64,
+        design_effect: Option<f64>,
+    ) -> Result<(String, SampleSize)> {
+        if self.population == Some(0) {
+            return Err(Error::argument("population", "A population has at least one person"));
+        }
+        let sd = match basis.spread {
+            Spread::Share(_) => WIDEST_PERCENTAGE,
+            Spread::Mean(sd) => sd,
+        };
+        basis.check(sample, "margin", margin)?;
+        // The formula is for a share of a half, whose standard deviation is a half.
+        let needed = |effect: f64| {
+            let margin = (margin / (2.0 * sd * effect.sqrt())).min(1.0);
+            stats::sample_size_for_margin(margin, self.population).map_err(too_fine("margin"))
+        };
+        let current = stats::margin_of_error(basis.so_far.n as f64, self.population).ok();
+        let size = SampleSize {
+            needed_n: needed(1.0)?,
+            total_n: None,
+            needed_n_weighted: design_effect.map(needed).transpose()?,
+            current_margin: current
+                .map(|margin| Figure(margin * 2.0 * sd * design_effect.unwrap_or(1.0).sqrt())),
+        };
+        sample.note("This counts answers from a random sample, not invitations. Each group that is reported on its own needs as many.");
+        let among =
+            self.population.map(|size| format!(" from a population of {size}")).unwrap_or_default();
+        let summary = format!(
+            "A margin of ±{margin} on {} takes {} responses{among}, at 95% confidence.",
+            basis.what, size.needed_n
+        );
+        Ok((summary, size))
+    }
+
+    fn for_difference(
+        &self,
+        sample: &Sample<'_>,
+        basis: &Basis,
+        difference: f64,
+        design_effect: Option<f64>,
+    ) -> Result<(String, SampleSize)> {
+        basis.check(sample, "difference", difference)?;
+        if self.population.is_some() {
+            sample.note("The population plays no part in finding a difference.");
+        }
+        let (needed, assumption) = match basis.spread {
+            Spread::Mean(sd) => (
+                stats::sample_size_for_means(difference, sd),
+                format!("a standard deviation of {}", Figure(sd)),
+            ),
+            Spread::Share(share) => {
+                let (from, to) = hardest_move(share, difference / 100.0);
+                (
+                    stats::sample_size_for_shares(from, to),
+                    format!("{:.1}% against {:.1}%", 100.0 * from, 100.0 * to),
+                )
+            }
+        };
+        let needed_n = needed.map_err(too_fine("difference"))?;
+        let size = SampleSize {
+            needed_n,
+            total_n: Some(2 * needed_n),
+            needed_n_weighted: design_effect.map(|effect| (needed_n as f64 * effect).ceil() as u64),
+            current_margin: None,
+        };
+        let summary = format!(
+            "Finding a difference of {difference} in {} four times in five takes {needed_n} responses in each of two groups, assuming {assumption}.",
+            basis.what
+        );
+        Ok((summary, size))
+    }
+}
+
+fn mean_basis<'a>(sample: &Sample<'a>, subject: Subject<'a>) -> Result<Basis> {
+    let is_nps = subject.kind == Kind::Nps;
+    let moments = match sample.score(subject).and_then(|measure| sample.scores(&measure)) {
+        Err(error) if error.is_about_the_data() => stats::Moments::default(),
+        scores => scores?.moments,
+    };
+    let widest = || {
+        let half_range = if is_nps { 100.0 } else { (subject.max? - subject.min?) / 2.0 };
+        sample.note("The answers so far show no spread to go by, so the widest possible is assumed. Fewer responses will probably do.");
+        Some(half_range).filter(|&sd| sd > 0.0)
+    };
+    let sd = moments.sd().filter(|&sd| sd > 0.0).or_else(widest).ok_or_else(|| {
+        Error::cannot_compute(format_args!(
+            "{} has no range, and too few different answers to tell its spread",
+            quoted(&subject.code)
+        ))
+    })?;
+    let what =
+        format!("the {} of {}", if is_nps { "NPS" } else { "mean" }, prose::name(&subject.code));
+    Ok(Basis { what, spread: Spread::Mean(sd), so_far: moments.tally() })
+}
+
+/// Two shares that lie `gap` apart: from the present one towards a half, or else around a half.
+fn hardest_move(share: Option<f64>, gap: f64) -> (f64, f64) {
+    let from_present =
+        share.map(|share| (share, if share > 0.5 { share - gap } else { share + gap }));
+    from_present
+        .filter(|(_, to)| (0.0..=1.0).contains(to))
+        .unwrap_or((0.5 - gap / 2.0, 0.5 + gap / 2.0))
+}
+
+fn too_fine(field: &'static str) -> impl Fn(Degenerate) -> Error {
+    move |_| {
+        Error::argument(field, "No survey could be large enough for this; give a larger number")
+    }
+}
+
+impl Basis {
+    fn check(&self, sample: &Sample<'_>, field: &str, size: f64) -> Result<()> {
+        match self.spread {
+            Spread::Share(_) if !(size > 0.0 && size < 100.0) => {
+                Err(Error::argument(field, "Give percentage points, above 0 and under 100"))
+            }
+            Spread::Mean(_) if !(size > 0.0 && size <= domain::limits::MAGNITUDE) => {
+                Err(Error::argument(field, "Give a number above 0, in the question's own unit"))
+            }
+            Spread::Share(_) if size < 1.0 => {
+                sample.note(format!("The {field} is read as percentage points: for 5%, give 5."));
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Present for SampleSize {
+    fn tables(&self) -> Vec<Table> {
+        let Self { needed_n, total_n, needed_n_weighted, current_margin } = *self;
+        let rows = [
+            Some(row![if total_n.is_some() { "Needed in each group" } else { "Needed" }, needed_n]),
+            needed_n_weighted.map(|n| row!["The same, with these weights", n]),
+            total_n.map(|n| row!["Needed in all", n]),
+            current_margin.map(|margin| row!["Margin so far", margin]),
+        ];
+        vec![Table::new(["Responses", "Value"], rows.into_iter().flatten())]
+    }
+}

@@ -1,0 +1,240 @@
+//! Which items score best and worst?
+
+use domain::names::shorten;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use stats::{Moments, SIGNIFICANCE_LEVEL};
+
+use super::{battery, test_against_target::t_test};
+use crate::{
+    Error, Request, Result, Sample, Snapshot,
+    engine::{Measure, Subject},
+    report::{Chart, Figure, Finding, Interval, Mark, Pct, Present, Table, prose, row},
+};
+
+/// Of a longer ranking, this many are listed from each end.
+const LISTED_FROM_EACH_END: usize = 15;
+
+/// Ratings in the order of their means, highest first.
+///
+/// Each mean is of everyone who answered that item, and the base is those who answered any. Each
+/// item is tested against the next by a paired t-test on those who answered both, under Holm's
+/// correction. Items on unlike scales are ranked by their place on their own scale.
+///
+/// ```
+/// # use analytics_core::{Dataset, Questionnaire, Snapshot, analyses::RankItems};
+/// # let json = r#"{"questions": [{"code": "pay", "kind": "scale", "min": 1, "max": 5, "group": "job"},
+/// #     {"code": "team", "kind": "scale", "min": 1, "max": 5, "group": "job"}]}"#;
+/// let answers = [["2", "4"], ["3", "5"], ["1", "4"], ["3", "4"], ["2", "5"]];
+/// let survey = Snapshot::new(Dataset::from_rows(Questionnaire::from_json(json)?, answers)?);
+/// let finding = survey.ask(&RankItems { group: Some("job".into()), ..RankItems::default() })?;
+/// assert_eq!(finding.items[0].question, "team");
+/// assert_eq!(finding.items[0].ahead_of_next, Some(true));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RankItems {
+    /// Ratings to rank.
+    #[serde(default)]
+    #[schemars(length(max = 200))]
+    pub questions: Vec<String>,
+    /// Or a grid's name.
+    pub group: Option<String>,
+}
+
+/// Items from best to worst.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Ranking {
+    /// Highest first.
+    pub items: Vec<RankedItem>,
+    /// When the first is not clearly ahead: the smallest lead that would show four times in five.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detectable_difference: Option<Figure>,
+}
+
+/// One item in a ranking.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct RankedItem {
+    /// The question's code.
+    pub question: String,
+    /// Its wording, for the first and the last.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    /// How many answered it.
+    pub n: u64,
+    /// Their mean.
+    pub mean: Figure,
+    /// The 95% interval of the mean.
+    #[serde(flatten)]
+    pub interval: Option<Interval<Figure>>,
+    /// Where scales differ, the mean's place on its own scale, from 0 to 100.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scale_pct: Option<Pct>,
+    /// Of the paired test against the next item, corrected for the number of such tests.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub p_value: Option<Figure>,
+    /// Whether that test puts it ahead. False means that the sample cannot tell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ahead_of_next: Option<bool>,
+}
+
+/// An item with the measure that it is ranked and tested on.
+struct Entry<'a> {
+    measure: Measure<'a>,
+    level: f64,
+    item: RankedItem,
+}
+
+impl Request for RankItems {
+    type Figures = Ranking;
+
+    fn run(&self, sample: &Sample<'_>) -> Result<Finding<Ranking>> {
+        let subjects = battery::named(sample.survey(), &self.questions, self.group.as_deref())?;
+        let is_rescaled =
+            !battery::share_a_scale(&subjects) && subjects.iter().any(|s| s.is_rating());
+        if is_rescaled {
+            sample.note("The scales differ, so items are ranked and tested on scale_pct: their place on their own scale, from 0 to 100.");
+        }
+        let entry = |subject| Entry::new(sample, subject, is_rescaled);
+        let mut entries = battery::each_possible(sample, &subjects, 2, entry)?;
+        entries.sort_by(|a, b| b.level.total_cmp(&a.level));
+        let base = sample.base(sample.with_any(entries.iter().map(|entry| &entry.measure)));
+        let gap = keep_the_ends(sample, &mut entries);
+        let detectable_difference = test_neighbours(sample, &mut entries, gap)?;
+        for end in [0, entries.len() - 1] {
+            let Entry { measure, item, .. } = &mut entries[end];
+            item.text = Some(shorten(&measure.subject.text, 100)).filter(|t| *t != item.question);
+        }
+        let items = entries.into_iter().map(|entry| entry.item).collect();
+        let ranking = Ranking { items, detectable_difference };
+        Ok(sample.finding(ranking.summary(), base, ranking))
+    }
+
+    fn example(survey: &Snapshot) -> Option<Value> {
+        battery::example(survey)
+    }
+}
+
+impl<'a> Entry<'a> {
+    fn new(sample: &Sample<'a>, subject: Subject<'a>, is_rescaled: bool) -> Result<Self> {
+        let (origin, unit) = match subject.min.zip(subject.max) {
+            _ if !is_rescaled => (0.0, 1.0),
+            Some((min, max)) if min < max => (min, (max - min) / 100.0),
+            _ => {
+                let code = prose::name(&subject.code);
+                let problem =
+                    format!("{code} has no fixed range, so it cannot be ranked among ratings");
+                return Err(Error::argument("questions", problem));
+            }
+        };
+        let rating = sample.rating(subject)?;
+        let moments = sample.scores(&rating)?.moments;
+        let mean = moments.mean().ok_or(stats::Degenerate::TooFewCases)?;
+        let level = (mean - origin) / unit;
+        let item = RankedItem {
+            question: subject.code.clone(),
+            text: None,
+            n: moments.tally().n,
+            mean: Figure(mean),
+            interval: stats::mean_interval(&moments).ok().map(Interval::from),
+            scale_pct: is_rescaled.then_some(Pct(level)),
+            p_value: None,
+            ahead_of_next: None,
+        };
+        Ok(Self { measure: rating.map(|value| (value - origin) / unit), level, item })
+    }
+}
+
+/// Drops the middle of a long ranking, and gives the place of the item that it followed.
+fn keep_the_ends(sample: &Sample<'_>, entries: &mut Vec<Entry<'_>>) -> Option<usize> {
+    let all = entries.len();
+    (all > 2 * LISTED_FROM_EACH_END).then(|| {
+        sample.note(format!("Of {all} items, the {LISTED_FROM_EACH_END} highest and the {LISTED_FROM_EACH_END} lowest are listed."));
+        entries.drain(LISTED_FROM_EACH_END..all - LISTED_FROM_EACH_END);
+        LISTED_FROM_EACH_END - 1
+    })
+}
+
+/// Returns the lead that the first item could have been found to have, if it has no clear one.
+fn test_neighbours(
+    sample: &Sample<'_>,
+    entries: &mut [Entry<'_>],
+    gap: Option<usize>,
+) -> Result<Option<Figure>> {
+    let mut tested: Vec<(usize, Moments, f64)> = Vec::new();
+    for (place, pair) in entries.windows(2).enumerate().filter(|(place, _)| Some(*place) != gap) {
+        let outcome = sample
+            .paired_difference(&pair[0].measure, &pair[1].measure)
+            .and_then(|lead| Ok((place, lead, t_test(sample, &lead, 0.0)?.p_value)));
+        match outcome {
+            Ok(outcome) => tested.push(outcome),
+            Err(error) if error.is_about_the_data() => sample.note(
+                "An item without a p-value could not be tested against the next: too few answered both, or everyone's gap is the same.",
+            ),
+            Err(error) => return Err(error),
+        }
+    }
+    let corrected = stats::holm(&tested.iter().map(|&(.., p_value)| p_value).collect::<Vec<_>>());
+    let mut detectable = None;
+    for ((place, lead, _), p_value) in tested.into_iter().zip(corrected) {
+        // Those who answered both may favour the item that ranks lower among everyone.
+        let is_ahead = p_value < SIGNIFICANCE_LEVEL && lead.mean().is_some_and(|lead| lead > 0.0);
+        let item = &mut entries[place].item;
+        (item.p_value, item.ahead_of_next) = (Some(Figure(p_value)), Some(is_ahead));
+        if place == 0 && !is_ahead {
+            detectable = stats::detectable_difference_from_target(&lead).ok().map(Figure);
+        }
+    }
+    Ok(detectable)
+}
+
+impl Ranking {
+    fn summary(&self) -> String {
+        let ([first, second, ..], Some(last)) = (self.items.as_slice(), self.items.last()) else {
+            return String::new();
+        };
+        let shown = |item: &RankedItem| match item.scale_pct {
+            Some(pct) => format!("{} ({pct} out of 100)", prose::name(&item.question)),
+            None => format!("{} ({})", prose::name(&item.question), item.mean),
+        };
+        let ends = match (first.mean, first.scale_pct) == (last.mean, last.scale_pct) {
+            true => format!("Every item has a mean of {}.", first.mean),
+            false => format!("The highest is {} and the lowest is {}.", shown(first), shown(last)),
+        };
+        let Some(p_value) = first.p_value else { return ends };
+        let test = format!("paired t-test, {}", prose::p_value(p_value.0));
+        let (first, second) = (prose::name(&first.question), prose::name(&second.question));
+        match self.detectable_difference {
+            None => format!("{ends} The lead of {first} over {second} is real ({test})."),
+            Some(size) => format!(
+                "{ends} This sample cannot tell whether {first} really leads {second} ({test}); a lead under {size} could have been missed."
+            ),
+        }
+    }
+}
+
+impl Present for Ranking {
+    fn tables(&self) -> Vec<Table> {
+        let row = |item: &RankedItem| {
+            let verdict = item.ahead_of_next.map(|is_so| if is_so { "yes" } else { "cannot tell" });
+            row![&item.question, item.n, item.mean, item.interval, verdict, item.p_value]
+        };
+        let columns = ["Item", "People", "Mean", "95% interval", "Ahead of next", "p (Holm)"];
+        let place = |item: &RankedItem| Some(row![&item.question, item.scale_pct?]);
+        vec![
+            Table::new(columns, self.items.iter().map(row)),
+            Table::new(["Item", "% of its scale"], self.items.iter().filter_map(place)),
+        ]
+    }
+
+    fn chart(&self) -> Option<Chart> {
+        let mark = |item: &RankedItem| match item.scale_pct {
+            Some(pct) => Mark::new(&item.question, Some(pct)),
+            None => Mark::new(&item.question, Some(item.mean)).within(item.interval),
+        };
+        let unit = if self.items.first()?.scale_pct.is_some() { "% of the scale" } else { "mean" };
+        Some(Chart::Bars { unit: unit.to_owned(), marks: self.items.iter().map(mark).collect() })
+    }
+}

@@ -1,0 +1,273 @@
+//! Are we really above our target?
+
+use std::ops::RangeInclusive;
+
+use domain::{Kind, Literal, names::quoted};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use stats::{Degenerate, Estimate, Moments, TestResult};
+
+use super::get_nps::Segments;
+use crate::{
+    Error, Request, Result, Sample, Snapshot,
+    engine::{Hits, Kinds, Subject},
+    report::{
+        Base, Chart, Figure, Finding, Interval, Mark, Pct, Present, Score, Table, prose, row,
+    },
+};
+
+/// Whether a mean, an NPS or a percentage differs from a fixed number.
+///
+/// A mean or an NPS gets a one-sample t-test. With `any_of`, the percentage who gave one of those
+/// answers gets an exact binomial test. When weighted, both get the design-based t-test.
+///
+/// ```
+/// # use analytics_core::{Dataset, Questionnaire, Snapshot, analyses::TestAgainstTarget};
+/// # let json = r#"{"questions": [{"code": "ease", "kind": "scale", "min": 1, "max": 5}]}"#;
+/// let answers = [["5"], ["4"], ["4"], ["5"], ["4"], ["5"]];
+/// let survey = Snapshot::new(Dataset::from_rows(Questionnaire::from_json(json)?, answers)?);
+/// let request = TestAgainstTarget { question: "ease".into(), target: 3.5, any_of: None };
+/// assert!(survey.ask(&request)?.significant);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TestAgainstTarget {
+    /// The question whose answers are tested.
+    #[schemars(description = "")]
+    pub question: String,
+    /// A mean, an NPS, or with any_of a percentage (0-100).
+    pub target: f64,
+    /// Test the share who gave these answers.
+    pub any_of: Option<Vec<Literal>>,
+}
+
+/// The outcome of a test against a target.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct TargetTest {
+    /// The mean, the NPS or the percentage.
+    pub value: Score,
+    /// Its 95% interval.
+    #[serde(flatten)]
+    pub interval: Interval<Score>,
+    /// What it was tested against.
+    pub target: Figure,
+    /// The test that was used.
+    pub method: TargetMethod,
+    /// t, or for the binomial test the number who gave the answers.
+    pub statistic: Option<Figure>,
+    /// The degrees of freedom of t.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub df: Option<Figure>,
+    /// Two-sided.
+    pub p_value: Figure,
+    /// Whether `p_value` is under 0.05.
+    pub significant: bool,
+    /// When not significant: the smallest difference that the sample would find four times in five.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detectable_difference: Option<Figure>,
+}
+
+/// A test against a target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum TargetMethod {
+    /// A mean.
+    OneSampleT,
+    /// A weighted mean or share.
+    DesignT,
+    /// A share.
+    ExactBinomial,
+}
+
+/// A figure and its test, before they are worded.
+struct Outcome {
+    /// Such as "mean of ease".
+    what: String,
+    value: Score,
+    estimate: Estimate,
+    method: TargetMethod,
+    test: TestResult,
+    detectable: Option<f64>,
+    base: Base,
+}
+
+impl Request for TestAgainstTarget {
+    type Figures = TargetTest;
+
+    fn run(&self, sample: &Sample<'_>) -> Result<Finding<TargetTest>> {
+        let subject = sample.survey().question("question", &self.question, Kinds::CLOSED)?;
+        let Outcome { what, value, estimate, method, test, detectable, base } = match &self.any_of {
+            Some(any_of) => self.test_share(sample, subject, any_of)?,
+            None => self.test_mean(sample, subject)?,
+        };
+        let result = TargetTest {
+            value,
+            interval: value.interval(estimate),
+            target: Figure(self.target),
+            method,
+            statistic: test.statistic.map(Figure),
+            df: test.df.map(Figure),
+            p_value: Figure(test.p_value),
+            significant: test.is_significant(),
+            detectable_difference: detectable.filter(|_| !test.is_significant()).map(Figure),
+        };
+        Ok(sample.finding(result.summary(&what), base, result))
+    }
+
+    fn example(survey: &Snapshot) -> Option<Value> {
+        let subject = survey.questions_of(Kinds::RATING).next()?;
+        let middle =
+            if subject.kind == Kind::Nps { 0.0 } else { subject.min?.midpoint(subject.max?) };
+        Some(json!({ "question": subject.code, "target": middle }))
+    }
+}
+
+impl TestAgainstTarget {
+    fn test_mean<'a>(&self, sample: &Sample<'a>, subject: Subject<'a>) -> Result<Outcome> {
+        if !Kinds::NUMERIC.has(&subject) {
+            let problem = format!(
+                "{} has no mean. Name the answers whose percentage is to be tested",
+                quoted(&subject.code)
+            );
+            let split = sample.split_by(subject)?;
+            return Err(Error::argument("any_of", problem).with_nearest(split.labels().take(6)));
+        }
+        let (is_nps, most) = (subject.kind == Kind::Nps, domain::limits::MAGNITUDE);
+        let what =
+            format!("{} of {}", if is_nps { "NPS" } else { "mean" }, prose::name(&subject.code));
+        let range = subject.min.unwrap_or(-most)..=subject.max.unwrap_or(most);
+        self.ensure_within(
+            if is_nps { -100.0..=100.0 } else { range },
+            &what,
+            " For a percentage, add any_of",
+        )?;
+        let scores = sample.scores(&sample.score(subject)?)?;
+        let mut estimate = stats::mean_interval(&scores.moments)?;
+        let value = Score::of(&subject, estimate.value);
+        if is_nps {
+            let (_, ends) = Segments::of(subject, &sample.shares(subject)?.options).score()?;
+            (estimate.low, estimate.high) = (ends.ci_low.0, ends.ci_high.0);
+        }
+        let test = t_test(sample, &scores.moments, self.target).map_err(|cause| match cause {
+            Degenerate::NoVariance => Error::cannot_compute(format_args!(
+                "The {what} is {value} and everyone scores the same, so there is no spread to test against. With any_of, the share who gave an answer can be tested"
+            )),
+            _ => cause.into(),
+        })?;
+        let method =
+            if sample.is_weighted() { TargetMethod::DesignT } else { TargetMethod::OneSampleT };
+        let detectable = stats::detectable_difference_from_target(&scores.moments).ok();
+        Ok(Outcome { what, value, estimate, method, test, detectable, base: scores.base })
+    }
+
+    fn test_share(
+        &self,
+        sample: &Sample<'_>,
+        subject: Subject<'_>,
+        any_of: &[Literal],
+    ) -> Result<Outcome> {
+        self.ensure_within(0.0..=100.0, "percentage", "")?;
+        if self.target > 0.0 && self.target < 1.0 {
+            sample.note("The target is read as a percentage: for a half, give 50.");
+        }
+        let (Hits { hits, total, base }, share) =
+            (sample.hits(subject, any_of)?, self.target / 100.0);
+        let (method, test) = if !sample.is_weighted() {
+            (TargetMethod::ExactBinomial, stats::binomial_test(hits.n, total.n, share)?)
+        } else if hits.n == 0 || hits.n == total.n {
+            sample.note(
+                "Everyone is on the same side, so the exact test is used, at the effective n.",
+            );
+            let n = total.effective_n().round() as u64;
+            (TargetMethod::ExactBinomial, stats::binomial_test(hits.n.min(n), n, share)?)
+        } else {
+            (TargetMethod::DesignT, t_test(sample, &Moments::of_share(hits, total), share)?)
+        };
+        let estimate = stats::share_interval(hits, total)?.scaled(100.0);
+        let detectable = stats::detectable_share_from_target(share, total.effective_n());
+        let answers = prose::list(any_of.iter().map(|Literal(name)| name));
+        let answers = if any_of.len() > 1 { format!("any of {answers}") } else { answers };
+        Ok(Outcome {
+            what: format!("percentage who answered {answers} to {}", prose::name(&subject.code)),
+            value: Score::Points(Pct(estimate.value)),
+            estimate,
+            method,
+            test,
+            detectable: detectable.ok().map(|share| 100.0 * share),
+            base,
+        })
+    }
+
+    fn ensure_within(&self, range: RangeInclusive<f64>, what: &str, advice: &str) -> Result<()> {
+        if range.contains(&self.target) {
+            return Ok(());
+        }
+        let (least, most) = range.into_inner();
+        Err(Error::argument(
+            "target",
+            format!(
+                "The {what} lies between {least:?} and {most:?}, and so must its target.{advice}"
+            ),
+        ))
+    }
+}
+
+/// The one-sample t-test, which is design-based when the sample is weighted.
+pub(super) fn t_test(
+    sample: &Sample<'_>,
+    moments: &Moments,
+    target: f64,
+) -> Result<TestResult, Degenerate> {
+    match sample.is_weighted() {
+        true => stats::design_one_sample_t(moments, target),
+        false => stats::one_sample_t(moments, target),
+    }
+}
+
+impl TargetMethod {
+    fn title(self) -> &'static str {
+        match self {
+            Self::OneSampleT => "one-sample t-test",
+            Self::DesignT => "design-based t-test",
+            Self::ExactBinomial => "exact binomial test",
+        }
+    }
+}
+
+impl TargetTest {
+    fn summary(&self, what: &str) -> String {
+        let Self { value, interval, target: Figure(target), .. } = *self;
+        let seen = format!("The {what} is {value}{}.", prose::interval(Some(interval)));
+        let test = format!("{}, {}", self.method.title(), prose::p_value(self.p_value.0));
+        if self.significant {
+            let side = if f64::from(value) > target { "above" } else { "below" };
+            return format!("{seen} That is really {side} the target of {target} ({test}).");
+        }
+        let unit = if matches!(value, Score::Points(_)) { " points" } else { "" };
+        let missed = prose::missed(self.detectable_difference, unit);
+        format!(
+            "{seen} This sample cannot tell whether that is above or below the target of {target} ({test}).{missed}"
+        )
+    }
+}
+
+impl Present for TargetTest {
+    fn tables(&self) -> Vec<Table> {
+        let Self { value, interval, target, method, statistic, df, p_value, .. } = *self;
+        vec![Table::new(
+            ["Found", "95% interval", "Target", "Test", "Statistic", "df", "p"],
+            [row![value, interval, target, method.title(), statistic, df, p_value]],
+        )]
+    }
+
+    fn chart(&self) -> Option<Chart> {
+        let unit = if matches!(self.value, Score::Points(_)) { "points" } else { "mean" };
+        let found = Mark::new("Found", Some(self.value)).within(self.interval);
+        Some(Chart::Bars {
+            unit: unit.to_owned(),
+            marks: vec![found, Mark::new("Target", Some(self.target))],
+        })
+    }
+}

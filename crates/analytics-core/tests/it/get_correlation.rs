@@ -1,0 +1,51 @@
+use analytics_core::ErrorCode;
+use expect_test::expect;
+use serde_json::json;
+
+use crate::{
+    fixture::assert_close,
+    staff::{staff, staff_with},
+};
+
+const TOOL: &str = "get_correlation";
+
+#[test]
+fn pearson_matches_r() {
+    let found =
+        staff().json(TOOL, json!({ "question": "nps", "with": "bored", "weighted": false }));
+    // cor.test(d$nps, d$bored)
+    assert_close(&found["r"], -0.9472821);
+    assert_close(&found["p_value"], 8.990465e-7);
+    assert_close(&found["ci_high"], -0.8289662);
+    expect!["Higher bored goes with lower nps, and the link is strong (Pearson's r = -0.95, 95% interval -0.98 to -0.83, p < 0.001). A link does not show cause."].assert_eq(found["summary"].as_str().unwrap());
+}
+
+#[test]
+fn spearman_ranks_only_those_who_answered_both() {
+    let arguments =
+        json!({ "question": "pay", "with": "hours", "method": "spearman", "weighted": false });
+    let found = staff().json(TOOL, arguments);
+    // cor.test(d$pay, d$hours, method = "spearman", exact = FALSE)
+    assert_close(&found["r"], 0.2400228);
+    assert_close(&found["p_value"], 0.429606);
+    // tanh((qnorm(0.975) + qnorm(0.8)) / sqrt(13 - 3))
+    assert_close(&found["detectable_r"], 0.7093821);
+    expect!["This sample cannot tell whether pay and hours go together (Spearman's r = 0.24, 95% interval -0.37 to 0.70, p = 0.43). A correlation weaker than 0.71 could have been missed."].assert_eq(found["summary"].as_str().unwrap());
+}
+
+#[test]
+fn a_weighted_correlation_matches_r() {
+    let found = staff().json(TOOL, json!({ "question": "nps", "with": "hours" }));
+    // cov.wt(d[c("nps", "hours")], d$w, cor = TRUE); summary(svyglm(nps ~ hours, s))
+    assert_close(&found["r"], 0.3545918);
+    assert_close(&found["p_value"], 0.03261261);
+}
+
+#[test]
+fn constant_few_or_identical_answers_are_explained() {
+    let survey = staff_with("pay, boss, nps\n 4 * 3, 2,\n 4 * 3, 5, 9");
+    let code = |with| survey.refusal(TOOL, json!({ "question": "boss", "with": with })).code();
+    assert_eq!(code("pay"), ErrorCode::CannotCompute);
+    assert_eq!(code("nps"), ErrorCode::GroupTooSmall);
+    assert_eq!(code("boss"), ErrorCode::InvalidArgument);
+}
