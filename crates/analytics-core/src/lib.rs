@@ -36,7 +36,7 @@ pub mod wire;
 
 pub use calendar::Unit;
 pub use domain::{self, Condition, Dataset, Definition, Questionnaire, Responses};
-pub use engine::{Sample, Scope, Snapshot};
+pub use engine::{Raking, RakingReport, Sample, Scope, Snapshot, Target, TargetShare, Weights};
 pub use error::{Error, ErrorCode, Result};
 pub use registry::{Analysis, Answer};
 pub use request::Request;

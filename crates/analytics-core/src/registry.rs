@@ -57,6 +57,8 @@ registry! {
     test_against_target: TestAgainstTarget,
     get_correlation: GetCorrelation,
     get_text_themes: GetTextThemes,
+    check_data_quality: CheckDataQuality,
+    check_representativeness: CheckRepresentativeness,
     plan_sample_size: PlanSampleSize,
 }
 

@@ -16,6 +16,8 @@ pub trait Request: DeserializeOwned + JsonSchema {
 
     /// Whether it reads answers, and so takes `filter` and `weighted`.
     const TAKES_SCOPE: bool = true;
+    /// Whether it is answered, as if nobody had responded, while an anonymous survey is still open.
+    const WORKS_WITHOUT_ANSWERS: bool = false;
     /// Whether it returns words that respondents wrote.
     const READS_VERBATIMS: bool = false;
 
@@ -63,7 +65,9 @@ pub(crate) fn answer<R: Request>(
     earlier: Option<&Snapshot>,
     scope: &Scope,
 ) -> Result<Finding<R::Figures>> {
-    request.run(&if R::TAKES_SCOPE {
+    request.run(&if R::WORKS_WITHOUT_ANSWERS && survey.needs_masking() {
+        Sample::nobody(survey)
+    } else if R::TAKES_SCOPE {
         Sample::new(survey, earlier, scope)?
     } else {
         Sample::bare(survey)

@@ -152,5 +152,18 @@ fn of_analysis(analysis: Analysis) -> (&'static str, &'static str) {
              `difference` to find a gap between two groups. It works before anyone has answered. \
              For whether a gap in the results is real, use test_significance.",
         ),
+        Analysis::CheckDataQuality => (
+            "Check data quality",
+            "Can we trust these answers? Counts speeders, straight-liners, skipped questions and \
+             answers off their route, and shows whether they move the results. For who is under- \
+             represented use check_representativeness; for drop-out, get_funnel.",
+        ),
+        Analysis::CheckRepresentativeness => (
+            "Check representativeness",
+            "Does the sample look like the population? Compares it with known shares, and gives \
+             the gaps, the effective n after weighting to them and what that would move. It \
+             stores nothing. For careless answers use check_data_quality; for whether there are \
+             enough, plan_sample_size.",
+        ),
     }
 }

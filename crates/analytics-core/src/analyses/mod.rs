@@ -2,6 +2,8 @@
 //! its own module.
 
 mod battery;
+pub mod check_data_quality;
+pub mod check_representativeness;
 pub mod describe_survey;
 pub mod get_correlation;
 pub mod get_crosstab;
@@ -14,9 +16,12 @@ pub mod get_verbatims;
 pub mod key_drivers;
 pub mod plan_sample_size;
 pub mod rank_items;
+pub mod shift;
 pub mod test_against_target;
 pub mod test_significance;
 
+pub use check_data_quality::CheckDataQuality;
+pub use check_representativeness::CheckRepresentativeness;
 pub use describe_survey::DescribeSurvey;
 pub use get_correlation::GetCorrelation;
 pub use get_crosstab::GetCrosstab;

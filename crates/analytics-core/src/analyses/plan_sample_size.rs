@@ -82,6 +82,8 @@ enum Spread {
 impl Request for PlanSampleSize {
     type Figures = SampleSize;
 
+    const WORKS_WITHOUT_ANSWERS: bool = true;
+
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<SampleSize>> {
         let basis = self.basis(sample)?;
         let design_effect = (sample.is_weighted() && basis.so_far.n >= sample.min_group())
@@ -128,6 +130,8 @@ impl PlanSampleSize {
         let subject = sample.survey().question("question", name, Kinds::CLOSED)?;
         let so_far = match &self.any_of {
             None if Kinds::NUMERIC.has(&subject) => return mean_basis(sample, subject),
+            // Even a refusal, which lists a number's bands, would draw on the answers.
+            _ if sample.survey().needs_masking() => Ok((None, Tally::default())),
             None => sample.shares(subject).map(|shares| (None, shares.total)),
             Some(any_of) => sample
                 .hits(subject, any_of)

@@ -20,6 +20,8 @@ pub(super) enum AxisKey {
     Option(usize, usize),
     /// When people responded.
     Time(Unit),
+    /// Whether they sped or straight-lined.
+    Conduct,
 }
 
 pub(super) struct Axis {
@@ -37,7 +39,7 @@ pub(super) struct Category {
 }
 
 impl Category {
-    fn new(label: impl Into<String>, counts: bool) -> Self {
+    pub(super) fn new(label: impl Into<String>, counts: bool) -> Self {
         Self { label: label.into(), counts }
     }
 }
@@ -60,6 +62,7 @@ impl Snapshot {
                     (self.sort_ticks(index, choice)?, questions[index].is_background)
                 }
                 AxisKey::Time(unit) => (self.sort_days(None, Some(unit))?, true),
+                AxisKey::Conduct => (self.sort_conduct()?, true),
             };
             let categories =
                 [Category::new("no answer", false)].into_iter().chain(answers).collect();

@@ -44,7 +44,7 @@ impl<'a> Sample<'a> {
         let allowed = questionnaire.quotes_by();
         let is_allowed = |key: AxisKey| match key {
             AxisKey::Question(index) | AxisKey::Option(index, _) => Some(index) == allowed,
-            AxisKey::Time(_) => false,
+            AxisKey::Time(_) | AxisKey::Conduct => false,
         };
         let mut terms = self.filter.background.iter().flatten();
         if self.min_group() == 1 || terms.all(|term| is_allowed(term.axis.key)) {

@@ -78,6 +78,14 @@ impl<'a> Sample<'a> {
         Self { snapshot, earlier: None, filter, weights: None, notebook }
     }
 
+    /// For a request that can do without answers, on a survey whose results have not opened.
+    pub(crate) fn nobody(snapshot: &'a Snapshot) -> Self {
+        let mut sample = Self::bare(snapshot);
+        sample.filter.rows = Arc::new(RowSet::none(snapshot.rows()));
+        sample.note("This survey is anonymous, so its answers are not used until it closes.");
+        sample
+    }
+
     /// Those of this sample who also meet `conditions`, which are the argument at `field`.
     pub(crate) fn narrow(&self, field: &str, conditions: &[Condition]) -> Result<Self> {
         let mut narrowed = self.clone();

@@ -76,7 +76,12 @@ impl<'a> Sample<'a> {
         histogram
     }
 
-    fn moments_in(&self, mask: &RowSet, measure: &Measure<'_>, groups: &Partition) -> Vec<Moments> {
+    pub(super) fn moments_in(
+        &self,
+        mask: &RowSet,
+        measure: &Measure<'_>,
+        groups: &Partition,
+    ) -> Vec<Moments> {
         let partitions = [groups, &measure.partition];
         if cells_in(&partitions) <= MOST_DENSE_CELLS {
             let table = self.tally(mask, &partitions);

@@ -11,6 +11,7 @@ use jiff::Timestamp;
 use super::{
     axis::{Axis, AxisKey},
     comments::Comments,
+    conduct::Conduct,
     dictionary::Dictionary,
     kernels::Level,
     memo::Memo,
@@ -37,6 +38,7 @@ pub struct Snapshot {
     pub(super) standings: Memo<usize, Standing>,
     pub(super) dictionaries: Memo<usize, Dictionary>,
     pub(super) days: Memo<Option<usize>, Days>,
+    pub(super) conduct: Memo<(), Conduct>,
     pub(super) axes: Memo<AxisKey, Axis>,
     pub(super) grids: Memo<Vec<AxisKey>, Grid>,
     pub(super) comments: Memo<usize, Comments>,
@@ -64,6 +66,7 @@ impl Snapshot {
             standings: Memo::new(Standing::heap_bytes),
             dictionaries: Memo::new(Dictionary::heap_bytes),
             days: Memo::new(Days::heap_bytes),
+            conduct: Memo::new(Conduct::heap_bytes),
             axes: Memo::new(Axis::heap_bytes),
             grids: Memo::new(Grid::heap_bytes),
             comments: Memo::new(Comments::heap_bytes),
@@ -109,6 +112,7 @@ impl Snapshot {
             + self.standings.heap_bytes()
             + self.dictionaries.heap_bytes()
             + self.days.heap_bytes()
+            + self.conduct.heap_bytes()
             + self.axes.heap_bytes()
             + self.grids.heap_bytes()
             + self.comments.heap_bytes()

@@ -2,6 +2,8 @@
 
 #![cfg(test)]
 
+mod check_data_quality;
+mod check_representativeness;
 #[allow(dead_code)]
 mod fixture;
 mod get_correlation;
@@ -10,6 +12,7 @@ mod get_nps;
 mod get_text_themes;
 mod get_verbatims;
 mod plan_sample_size;
+mod raking;
 mod rank_items;
 mod staff;
 mod test_against_target;

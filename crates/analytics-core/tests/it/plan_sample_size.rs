@@ -2,7 +2,10 @@ use analytics_core::analyses::PlanSampleSize;
 use expect_test::expect;
 use serde_json::json;
 
-use crate::staff::{staff, staff_with};
+use crate::{
+    fixture::Survey,
+    staff::{staff, staff_with},
+};
 
 const TOOL: &str = "plan_sample_size";
 
@@ -50,6 +53,14 @@ fn without_enough_answers_the_worst_case_is_assumed() {
         // (qnorm(0.975) * 100 / 5)^2
         assert_eq!(survey.json(TOOL, json!({ "margin": 5, "question": "nps" }))["needed_n"], 1537);
     }
+}
+
+#[test]
+fn an_open_anonymous_survey_is_planned_without_its_answers() {
+    let definition = json!({ "anonymous": true, "questions": [{ "code": "nps", "kind": "nps" }] });
+    let survey = Survey::new(definition, "nps\n 9 * 10\n 3 * 7");
+    let found = survey.json(TOOL, json!({ "margin": 5, "question": "nps" }));
+    assert_eq!((&found["needed_n"], &found["base"]["n"]), (&json!(1537), &json!(0)));
 }
 
 #[test]

@@ -1,0 +1,253 @@
+//! Can we trust these answers?
+
+use std::cmp::Reverse;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::shift::{self, Shift};
+use crate::{
+    Error, Request, Result, Sample, Snapshot,
+    engine::{Carelessness, Kinds},
+    report::{Figure, Finding, Pct, Present, Table, prose, row},
+};
+
+/// Of the questions with a fault, the worst few are listed.
+const LISTED: usize = 5;
+/// The percentage without an answer from which a question is listed.
+const NOTABLE_NON_RESPONSE: f64 = 10.0;
+
+/// Signs of careless or missing answers, and whether the careless ones move the scores.
+///
+/// A speeder completed in under a third of the median time for each question on their route. A
+/// straight-liner gave five or more answers in a grid, and in no grid gave two different ones.
+/// Counts are unweighted. Nobody is removed from any other analysis.
+///
+/// ```
+/// # use analytics_core::{Dataset, Questionnaire, Snapshot, analyses::CheckDataQuality};
+/// # let json = r#"{"questions": [{"code": "pay", "kind": "scale", "min": 1, "max": 5}]}"#;
+/// let answers = [["4"], [""], ["2"], [""], ["5"], ["3"], ["3"], ["1"]];
+/// let survey = Snapshot::new(Dataset::from_rows(Questionnaire::from_json(json)?, answers)?);
+/// let finding = survey.ask(&CheckDataQuality::default())?;
+/// assert_eq!(finding.non_response[0].pct.to_string(), "25.0");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CheckDataQuality {
+    /// Scores to check; by default the main ones.
+    #[serde(default)]
+    #[schemars(length(max = 8))]
+    pub questions: Vec<String>,
+}
+
+/// How sound the answers look.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Quality {
+    /// Speeders and straight-liners together. Null when it is hidden, or neither can be checked.
+    pub flagged: Option<u64>,
+    /// Null without times, and within a filter.
+    pub speeders: Option<u64>,
+    /// Null without a grid, and within a filter.
+    pub straight_liners: Option<u64>,
+    /// The median time to complete, in the whole survey.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub median_seconds: Option<Figure>,
+    /// The scores with and without those who are flagged, the one that moves most first.
+    pub shifts: Vec<Shift>,
+    /// The closed questions that most often got no usable answer, from a tenth of those asked.
+    pub non_response: Vec<NonResponse>,
+    /// In the whole survey, answers to a question that their route skips.
+    pub off_route_answers: u64,
+    /// The questions with most of those.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub off_route: Vec<OffRoute>,
+}
+
+/// A question that many passed over.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct NonResponse {
+    /// The question's code.
+    pub question: String,
+    /// How many answered or skipped it.
+    pub asked: u64,
+    /// Went on without answering.
+    pub skipped: u64,
+    /// Chose "don't know".
+    pub dont_know: u64,
+    /// Those two together, of `asked`.
+    pub pct: Pct,
+}
+
+/// A question that was answered by people whose route skips it.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct OffRoute {
+    /// The question's code.
+    pub question: String,
+    /// How many did so.
+    pub count: u64,
+}
+
+impl Request for CheckDataQuality {
+    type Figures = Quality;
+
+    fn run(&self, sample: &Sample<'_>) -> Result<Finding<Quality>> {
+        let scores = shift::scores(sample.survey(), &self.questions)?;
+        let base = sample.base(sample.participants());
+        if base.n == 0 {
+            return Err(Error::cannot_compute("This survey has no responses to check yet"));
+        }
+        let found = sample.carelessness()?;
+        let shifts = match found.flagged {
+            Some(1..) => shift::of(sample, &scores, |score| sample.without_flagged(score))?,
+            _ => Vec::new(),
+        };
+        note_limits(sample, &found, shifts.len() < scores.len());
+        let mut off_route = off_route(sample)?;
+        let quality = Quality {
+            flagged: found.flagged.filter(|_| found.is_timed || found.has_grids),
+            speeders: found.speeders,
+            straight_liners: found.straight_liners,
+            median_seconds: found.median_seconds.map(Figure),
+            shifts,
+            non_response: non_response(sample)?,
+            off_route_answers: off_route.iter().map(|question| question.count).sum(),
+            off_route: off_route.drain(..).take(LISTED).collect(),
+        };
+        Ok(sample.finding(quality.summary(base.n), base, quality))
+    }
+
+    fn example(_: &Snapshot) -> Option<Value> {
+        Some(json!({}))
+    }
+}
+
+fn note_limits(sample: &Sample<'_>, found: &Carelessness, lacks_shifts: bool) {
+    sample.note(match found.is_timed {
+        true => "A speeder completed in under a third of the median time a question.",
+        false => {
+            "Speeding is not checked: that needs the times at which people started and finished."
+        }
+    });
+    sample.note(match found.has_grids {
+        true => {
+            "A straight-liner gave the same answer throughout each grid, which some do in earnest."
+        }
+        false => "Straight-lining is not checked: that needs a grid of five ratings or more.",
+    });
+    let min_group = sample.min_group();
+    match found.flagged {
+        None => sample.note(format!(
+            "Who is flagged in this filter is hidden, so that no group under {min_group} people shows or follows by subtraction."
+        )),
+        Some(1..) if lacks_shifts => sample.note(format!(
+            "A score is not given without those who are flagged where that would show the answers of under {min_group} people."
+        )),
+        Some(_) => {}
+    }
+}
+
+fn non_response(sample: &Sample<'_>) -> Result<Vec<NonResponse>> {
+    let mut listed = Vec::new();
+    for subject in sample.survey().questions_of(Kinds::CLOSED) {
+        let account = match sample.account_of(subject) {
+            Err(error) if error.is_about_the_data() => continue,
+            account => account?,
+        };
+        let (skipped, dont_know) = (account.skipped, account.dont_know);
+        let asked = account.n + account.pooled + skipped + dont_know;
+        let pct = Pct::of((skipped + dont_know) as f64 / asked.max(1) as f64);
+        if asked >= sample.min_group() && pct.0 >= NOTABLE_NON_RESPONSE {
+            listed.push(NonResponse {
+                question: subject.code.clone(),
+                asked,
+                skipped,
+                dont_know,
+                pct,
+            });
+        }
+    }
+    listed.sort_by(|a, b| b.pct.0.total_cmp(&a.pct.0));
+    if listed.len() > LISTED {
+        sample.note(format!(
+            "Of {} questions that many passed over, the worst {LISTED} are listed.",
+            listed.len()
+        ));
+        listed.truncate(LISTED);
+    }
+    Ok(listed)
+}
+
+fn off_route(sample: &Sample<'_>) -> Result<Vec<OffRoute>> {
+    let mut listed = Vec::new();
+    for subject in sample.survey().questions() {
+        if let count @ 1.. = sample.off_route(subject)? {
+            listed.push(OffRoute { question: subject.code.clone(), count });
+        }
+    }
+    listed.sort_by_key(|question| Reverse(question.count));
+    Ok(listed)
+}
+
+impl Quality {
+    fn summary(&self, responses: u64) -> String {
+        let kinds = [("speeders", self.speeders), ("straight-liners", self.straight_liners)];
+        let kinds: Vec<_> = kinds
+            .iter()
+            .filter_map(|(kind, count)| Some(format!("; {kind}: {}", (*count)?)))
+            .collect();
+        let flagged = match self.flagged {
+            None => "Careless answers cannot be counted here.".to_owned(),
+            Some(0) => format!("No response out of {responses} is flagged as careless."),
+            Some(flagged) => format!(
+                "Flagged as possibly careless: {flagged} of {responses} responses ({}%{}).",
+                Pct::of(flagged as f64 / responses as f64),
+                kinds.concat()
+            ),
+        };
+        let passed_over = match self.non_response.first() {
+            Some(worst) => format!(
+                "{} was passed over most, by {}% of those asked.",
+                prose::name(&worst.question),
+                worst.pct
+            ),
+            None => "No closed question was passed over by a tenth of those asked.".to_owned(),
+        };
+        let off_route = match self.off_route.first() {
+            Some(worst) => format!(
+                " Answers off their route: {}, most of all to {}.",
+                self.off_route_answers,
+                prose::name(&worst.question)
+            ),
+            None => String::new(),
+        };
+        format!(
+            "{flagged}{} {passed_over}{off_route}",
+            shift::summary("Leaving them out", &self.shifts)
+        )
+    }
+}
+
+impl Present for Quality {
+    fn tables(&self) -> Vec<Table> {
+        let checks = [
+            ("Speeders", self.speeders),
+            ("Straight-liners", self.straight_liners),
+            ("Flagged for either", self.flagged),
+        ];
+        let check = |(name, count): (&str, Option<u64>)| Some(row![name, count?]);
+        let gap =
+            |gap: &NonResponse| row![&gap.question, gap.asked, gap.skipped, gap.dont_know, gap.pct];
+        let stray = |stray: &OffRoute| row![&stray.question, stray.count];
+        vec![
+            Table::new(["Check", "People"], checks.into_iter().filter_map(check)),
+            shift::table("Without them", &self.shifts),
+            Table::new(
+                ["Passed over", "Asked", "Skipped", "Don't know", "%"],
+                self.non_response.iter().map(gap),
+            ),
+            Table::new(["Off their route", "Answers"], self.off_route.iter().map(stray)),
+        ]
+    }
+}

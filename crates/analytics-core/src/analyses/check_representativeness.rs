@@ -1,0 +1,248 @@
+//! Does the sample look like the population?
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use stats::{Degenerate, SIGNIFICANCE_LEVEL, Tally};
+
+use super::shift::{self, Shift};
+use crate::{
+    Request, Result, Sample, Snapshot, Target,
+    engine::{Margin, Shares},
+    report::{Base, Cell, Chart, Figure, Finding, Mark, Pct, Present, Table, prose, row},
+};
+
+/// How far the sample is from known population shares, and what raking to them would do.
+///
+/// Each question is tested by chi-square, or by its Rao-Scott form when weighted, under Holm's
+/// correction. Raking is uncapped, on those who answered every target question, who are the base.
+/// Nothing is stored; [`Snapshot::rake`] gives an owner the weights.
+///
+/// ```
+/// # use analytics_core::{Dataset, Questionnaire, Snapshot, Target, analyses::CheckRepresentativeness};
+/// # let json = r#"{"questions": [{"code": "role", "kind": "single", "options": ["Manager", "Staff"]}]}"#;
+/// let answers = [["Manager"], ["Staff"]].repeat(10);
+/// let survey = Snapshot::new(Dataset::from_rows(Questionnaire::from_json(json)?, answers)?);
+/// let targets = vec![Target::new("role", [("Manager", 20.0), ("Staff", 80.0)])];
+/// let finding = survey.ask(&CheckRepresentativeness { targets, questions: Vec::new() })?;
+/// assert_eq!(finding.effective_n.unwrap().to_string(), "14.7");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CheckRepresentativeness {
+    /// The population's percentages.
+    #[schemars(length(min = 1, max = 12))]
+    pub targets: Vec<Target>,
+    /// Scores to check; by default the main ones.
+    #[serde(default)]
+    #[schemars(length(max = 8))]
+    pub questions: Vec<String>,
+}
+
+/// The sample beside its population.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Representativeness {
+    /// The test of each target question.
+    pub tests: Vec<Fit>,
+    /// Each option that has a target.
+    pub gaps: Vec<Gap>,
+    /// Kish's effective sample size after raking. Null when the sample cannot be raked.
+    pub effective_n: Option<Figure>,
+    /// The scores before and after raking, the one that moves most first.
+    pub shifts: Vec<Shift>,
+}
+
+/// Whether the answers to one question are spread as in the population.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Fit {
+    /// The question's code.
+    pub question: String,
+    /// How many answered it.
+    pub n: u64,
+    /// Corrected for the number of questions. Null where there is nothing to test.
+    pub p_value: Option<Figure>,
+    /// Whether `p_value` is under 0.05.
+    pub significant: bool,
+    /// When not significant: the gap in points that the sample would find four times in five, in
+    /// the option where that is hardest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detectable_difference: Option<Figure>,
+}
+
+/// One option in the sample and in the population.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Gap {
+    /// The question's code.
+    pub question: String,
+    /// The option.
+    pub label: String,
+    /// Its share of the sample. Null when it is hidden.
+    pub pct: Option<Pct>,
+    /// Its share of the population.
+    pub target_pct: Pct,
+    /// The first less the second.
+    pub gap: Option<Pct>,
+}
+
+impl Request for CheckRepresentativeness {
+    type Figures = Representativeness;
+
+    fn run(&self, sample: &Sample<'_>) -> Result<Finding<Representativeness>> {
+        let margins = sample.margins(&self.targets)?;
+        let scores = shift::scores(sample.survey(), &self.questions)?;
+        if sample.is_weighted() {
+            sample.note("This is the sample with its present weight. Set weighted to false to see who really answered.");
+        }
+        let mut found = Representativeness {
+            tests: Vec::new(),
+            gaps: Vec::new(),
+            effective_n: None,
+            shifts: Vec::new(),
+        };
+        let mut base = Base::default();
+        for margin in &margins {
+            let shares = sample.distribution(margin.subject)?;
+            found.compare(sample, margin, &shares);
+            base = if found.tests.len() == 1 { shares.base } else { base };
+        }
+        found.correct();
+        match sample.try_raking(&margins) {
+            Ok(trial) => {
+                base = sample.base(trial.people);
+                found.effective_n = Some(Figure(trial.effective_n()));
+                found.shifts = shift::of(sample, &scores, |score| trial.shift(score))?;
+            }
+            Err(error) if error.is_about_the_data() => {
+                sample.note(format!("Raking is left out. {}", error.message()))
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(sample.finding(found.summary(base.n), base, found))
+    }
+
+    fn example(survey: &Snapshot) -> Option<Value> {
+        let subject = survey.example_split()?;
+        let labels = subject.choices.iter().filter(|choice| !choice.missing).take(8);
+        let pct = (1000.0 / labels.clone().count() as f64).round() / 10.0;
+        let shares: Vec<_> =
+            labels.map(|choice| json!({ "label": choice.label, "pct": pct })).collect();
+        Some(json!({ "targets": [{ "question": subject.code, "shares": shares }] }))
+    }
+}
+
+impl Representativeness {
+    /// Options without a target are left out of the shares, unless they are hidden. The hidden ones
+    /// are tested as one, whose size follows from the base.
+    fn compare(&mut self, sample: &Sample<'_>, margin: &Margin<'_>, shares: &Shares) {
+        let question = &margin.subject.code;
+        let options = || shares.options.iter().copied().zip(margin.listed());
+        let untargeted =
+            options().filter(|(_, target)| target.is_none()).filter_map(|(tally, _)| tally);
+        let total = shares.total - untargeted.sum();
+        for (label, (tally, target)) in shares.labels.iter().zip(options()) {
+            let Some(target_pct) = target.map(Pct::of) else { continue };
+            let pct = tally.map(|tally| Pct::share(tally, total));
+            let gap = pct.map(|pct| Pct(pct.0 - target_pct.0));
+            self.gaps.push(Gap {
+                question: question.clone(),
+                label: label.clone(),
+                pct,
+                target_pct,
+                gap,
+            });
+        }
+        let (mut observed, mut expected): (Vec<Tally>, Vec<f64>) =
+            options().filter_map(|(tally, target)| tally.zip(target)).unzip();
+        let hidden_share: f64 =
+            options().filter(|(tally, _)| tally.is_none()).filter_map(|(_, target)| target).sum();
+        if hidden_share > 0.0 {
+            observed.push(total - observed.iter().sum());
+            expected.push(hidden_share);
+        }
+        let test = match sample.is_weighted() {
+            true => stats::design_goodness_of_fit(&observed, &expected),
+            false => stats::goodness_of_fit(&observed, &expected),
+        };
+        let p_value = match test {
+            // One person in a group that the population lacks settles it.
+            Err(Degenerate::UnexpectedCategory) => Some(0.0),
+            test => test.ok().map(|test| test.p_value),
+        };
+        let detectable = expected.iter().filter_map(|&share| {
+            stats::detectable_share_from_target(share, total.effective_n()).ok()
+        });
+        self.tests.push(Fit {
+            question: question.clone(),
+            n: shares.total.n,
+            p_value: p_value.map(Figure),
+            significant: false,
+            detectable_difference: detectable.reduce(f64::max).map(|share| Figure(100.0 * share)),
+        });
+    }
+
+    fn correct(&mut self) {
+        let p_values: Vec<f64> = self.tests.iter().filter_map(|fit| Some(fit.p_value?.0)).collect();
+        let tested = self.tests.iter_mut().filter(|fit| fit.p_value.is_some());
+        for (fit, p_value) in tested.zip(stats::holm(&p_values)) {
+            (fit.p_value, fit.significant) = (Some(Figure(p_value)), p_value < SIGNIFICANCE_LEVEL);
+            fit.detectable_difference.take_if(|_| p_value < SIGNIFICANCE_LEVEL);
+        }
+    }
+
+    fn summary(&self, people: u64) -> String {
+        let off = self.tests.iter().filter(|fit| fit.significant);
+        let verdict = match prose::list(off.map(|fit| &fit.question)) {
+            none if none.is_empty() => {
+                let detectable =
+                    self.tests.iter().filter_map(|fit| Some(fit.detectable_difference?.0));
+                let missed = prose::missed(detectable.reduce(f64::max).map(Figure), " points");
+                format!("This sample cannot tell whether it differs from the population.{missed}")
+            }
+            codes => format!("The sample really differs from the population on {codes}."),
+        };
+        let gaps = self.gaps.iter().filter_map(|gap| Some((gap, gap.pct?, gap.gap?.0.abs())));
+        let widest =
+            gaps.rev().max_by(|a, b| a.2.total_cmp(&b.2)).filter(|(.., size)| *size >= 0.05);
+        let widest = widest.map(|(Gap { question, label, target_pct, .. }, pct, _)| {
+            let (question, label) = (prose::name(question), prose::name(label));
+            format!(" The widest gap is {label} in {question}: {pct}% against {target_pct}%.")
+        });
+        let cost = self.effective_n.map(|Figure(n)| {
+            format!(" After raking, {} would count as {n:.0}.", prose::people(people))
+        });
+        let moves = shift::summary("Raking", &self.shifts);
+        format!("{verdict}{}{}{moves}", widest.unwrap_or_default(), cost.unwrap_or_default())
+    }
+}
+
+impl Present for Representativeness {
+    fn tables(&self) -> Vec<Table> {
+        let gap = |gap: &Gap| {
+            row![
+                &gap.question,
+                &gap.label,
+                Cell::or_hidden(gap.pct),
+                gap.target_pct,
+                Cell::or_hidden(gap.gap)
+            ]
+        };
+        let fit = |fit: &Fit| row![&fit.question, fit.n, fit.p_value];
+        vec![
+            Table::new(
+                ["Question", "Option", "Sample %", "Population %", "Gap"],
+                self.gaps.iter().map(gap),
+            ),
+            Table::new(["Question", "People", "p (Holm)"], self.tests.iter().map(fit)),
+            shift::table("After raking", &self.shifts),
+        ]
+    }
+
+    fn chart(&self) -> Option<Chart> {
+        let mark = |gap: &Gap| Mark::new(&format!("{}: {}", gap.question, gap.label), gap.gap);
+        Some(Chart::Bars {
+            unit: "points above the population".to_owned(),
+            marks: self.gaps.iter().map(mark).collect(),
+        })
+    }
+}

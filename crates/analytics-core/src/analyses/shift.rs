@@ -1,0 +1,87 @@
+//! How far the main scores move when the sample is cleaned or weighted.
+
+use domain::Kind;
+use schemars::JsonSchema;
+use serde::Serialize;
+use stats::Moments;
+
+use crate::{
+    Result, Sample, Snapshot,
+    engine::{Kinds, Measure, Subject},
+    report::{Score, Table, prose, row},
+};
+
+/// Each score costs a pass over the responses.
+const MOST_SCORES: usize = 8;
+
+/// One mean or NPS, before and after a change to the sample.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Shift {
+    /// The question's code.
+    pub question: String,
+    /// As it is.
+    pub before: Score,
+    /// After the change.
+    pub after: Score,
+    /// Whether it moves by more than its own 95% margin of error.
+    pub beyond_margin: bool,
+}
+
+/// The questions that the argument `questions` names, or else the NPS and the first ratings.
+pub(super) fn scores<'a>(survey: &'a Snapshot, names: &[String]) -> Result<Vec<Subject<'a>>> {
+    let mut subjects = survey.question_list("questions", names, Kinds::NUMERIC)?;
+    if subjects.is_empty() {
+        subjects =
+            survey.questions_of(Kinds::RATING).filter(|score| !score.is_background).collect();
+        subjects.sort_by_key(|subject| subject.kind != Kind::Nps);
+    }
+    subjects.truncate(MOST_SCORES);
+    Ok(subjects)
+}
+
+/// The shifts that can be shown, the largest for its margin first. `change` gives a score as it is,
+/// and its mean afterwards.
+pub(super) fn of<'a>(
+    sample: &Sample<'a>,
+    scores: &[Subject<'a>],
+    change: impl Fn(&Measure<'a>) -> Result<Option<(Moments, f64)>>,
+) -> Result<Vec<Shift>> {
+    let mut shifts = Vec::new();
+    for &subject in scores {
+        let changed = match sample.score(subject).and_then(|measure| change(&measure)) {
+            Err(error) if error.is_about_the_data() => None,
+            changed => changed?,
+        };
+        let Some((moments, after)) = changed else { continue };
+        let Ok(estimate) = stats::mean_interval(&moments) else { continue };
+        let margin = estimate.high - estimate.value;
+        let margins = if margin > 0.0 { (after - estimate.value).abs() / margin } else { 0.0 };
+        let before = Score::of(&subject, estimate.value);
+        let question = subject.code.clone();
+        shifts.push((
+            margins,
+            Shift { question, before, after: before.like(after), beyond_margin: margins > 1.0 },
+        ));
+    }
+    shifts.sort_by(|a, b| b.0.total_cmp(&a.0));
+    Ok(shifts.into_iter().map(|(_, shift)| shift).collect())
+}
+
+/// A sentence whose subject is `change`, or nothing.
+pub(super) fn summary(change: &str, shifts: &[Shift]) -> String {
+    let Some(Shift { question, before, after, beyond_margin }) = shifts.first() else {
+        return String::new();
+    };
+    let largest = format!("{} from {before} to {after}", prose::name(question));
+    match beyond_margin {
+        true => format!(" {change} moves {largest}, which is more than its margin of error."),
+        false => format!(
+            " {change} keeps each score that was checked within its margin of error; it moves {largest}."
+        ),
+    }
+}
+
+pub(super) fn table(after: &str, shifts: &[Shift]) -> Table {
+    let row = |shift: &Shift| row![&shift.question, shift.before, shift.after, shift.beyond_margin];
+    Table::new(["Score", "Now", after, "Beyond its margin"], shifts.iter().map(row))
+}

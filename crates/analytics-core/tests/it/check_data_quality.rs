@@ -1,0 +1,112 @@
+use analytics_core::ErrorCode;
+use expect_test::expect;
+use serde_json::{Value, json};
+
+use crate::{
+    fixture::{Survey, assert_close},
+    staff::staff_with,
+};
+
+const TOOL: &str = "check_data_quality";
+
+/// Each row is a count, the seconds taken, and then the team, the NPS, the weight and a grid of
+/// five. The Board skips the grid, and Guests are screened out.
+fn timed(rows: &[(u8, u16, &str)]) -> Survey {
+    let on = |team, to| json!({ "if": [{ "question": "team", "any_of": [team] }], "to": to });
+    let mut questions = vec![
+        json!({ "code": "team", "kind": "single", "options": ["North", "South", "Board", "Guest"],
+            "jumps": [on("Guest", "screen_out"), on("Board", "nps")] }),
+    ];
+    let dont_know = json!([{ "value": 9, "label": "Don't know", "missing": true }]);
+    let item =
+        |code| json!({ "code": code, "kind": "scale", "min": 1, "max": 5, "options": dont_know });
+    questions.extend(["a", "b", "c", "d", "e"].map(item));
+    questions.push(json!({ "code": "nps", "kind": "nps" }));
+    let line = |&(count, seconds, answers): &(u8, u16, &str)| {
+        let (minute, second) = (seconds / 60, seconds % 60);
+        format!(
+            "{count} * 2026-01-05T09:00:00Z, 2026-01-05T09:{minute:02}:{second:02}Z, {answers}\n"
+        )
+    };
+    let rows: String = rows.iter().map(line).collect();
+    Survey::new(
+        json!(questions),
+        &format!("_started_at, _submitted_at, team, nps, _weight, a, b, c, d, e\n{rows}"),
+    )
+}
+
+const CAREFUL: [(u8, u16, &str); 2] =
+    [(20, 210, "North, 9, 1, 4, 5, 4, 3, 4"), (10, 210, "South, 8, 2, 2, 3, 3, 4, 2")];
+
+#[test]
+fn speeders_and_straight_liners_are_found_and_their_effect_is_measured() {
+    let others = [
+        (8, 60, "North, 0, 1, 1, 2, 1, 1, 1"),
+        (3, 60, "South, 0, 1, 3, 3, 3, 3, 3"),
+        (2, 200, "South, 0, 1, 5, 5, 5, 5, 5"),
+        // Neither: too few answers to tell, a short route, and a screen-out.
+        (6, 200, "North, 9, 1, 4, 4, 4, 4, 9"),
+        (4, 40, "Board, 9, 1"),
+        (1, 40, "Board, 9, 1, 2"),
+        (5, 3, "Guest, , 1"),
+    ];
+    let survey = timed(&[&CAREFUL[..], &others].concat());
+    let found = survey.json(TOOL, json!({ "questions": ["a"] }));
+    assert_eq!(["speeders", "straight_liners", "flagged"].map(|count| &found[count]), [11, 5, 13]);
+    // weighted.mean(c(4, 2, 1, 3, 5, 4, 2), c(20, 20, 8, 3, 2, 6, 1)), and without the third to fifth
+    assert_close(&found["shifts"][0]["before"], 173.0 / 60.0);
+    assert_close(&found["shifts"][0]["after"], 146.0 / 47.0);
+    expect![[r#"
+        Flagged as possibly careless: 13 of 59 responses (22.0%; speeders: 11; straight-liners: 5). Leaving them out moves nps from 28.1 to 60.8, which is more than its margin of error. e was passed over most, by 12.2% of those asked. Answers off their route: 1, most of all to a.
+
+        Check               People
+        Speeders            11
+        Straight-liners     5
+        Flagged for either  13
+
+        Score  Now   Without them  Beyond its margin
+        nps    28.1  60.8          yes
+        a      2.88  3.11          no
+
+        Passed over  Asked  Skipped  Don't know  %
+        e            49     0        6           12.2
+
+        Off their route  Answers
+        a                1
+
+        base: n = 59, weighted (effective n = 53)
+        note: A speeder completed in under a third of the median time a question.
+        note: A straight-liner gave the same answer throughout each grid, which some do in earnest.
+        note: Some people answered a although their route skips it. Those answers count here; check_data_quality reports them.
+    "#]].assert_eq(&survey.text(TOOL, json!({ "questions": ["nps", "a"] })));
+}
+
+#[test]
+fn the_answers_of_two_speeders_do_not_follow_by_subtraction() {
+    let survey = || timed(&[&CAREFUL[..], &[(2, 20, "South, 0, 1, 1, 2, 1, 1, 1")]].concat());
+    let found = survey().json(TOOL, json!({}));
+    assert_eq!((&found["speeders"], &found["shifts"]), (&json!(2), &json!([])));
+    assert_eq!(survey().unprotected().json(TOOL, json!({}))["shifts"].as_array().unwrap().len(), 6);
+}
+
+#[test]
+fn nor_do_they_follow_from_the_speeders_of_another_team() {
+    let speeders = [(6, 20, "North, 0, 1, 1, 2, 1, 1, 1"), (2, 20, "South, 0, 1, 1, 2, 1, 1, 1")];
+    let survey = timed(&[CAREFUL, speeders].concat());
+    assert_eq!(survey.json(TOOL, json!({}))["flagged"], 8);
+    let north =
+        survey.json(TOOL, json!({ "filter": [{ "question": "team", "any_of": ["North"] }] }));
+    assert_eq!([&north["flagged"], &north["speeders"]], [&Value::Null; 2]);
+    assert_eq!(north["shifts"], json!([]));
+}
+
+#[test]
+fn checks_that_a_survey_does_not_allow_are_not_passed() {
+    let dated = staff_with("nps, _started_at, _submitted_at\n 6 * 9, 2026-01-05, 2026-01-05");
+    let found = dated.json(TOOL, json!({}));
+    assert_eq!(
+        ["speeders", "straight_liners", "flagged"].map(|count| &found[count]),
+        [&Value::Null; 3]
+    );
+    assert_eq!(staff_with("nps").refusal(TOOL, json!({})).code(), ErrorCode::CannotCompute);
+}

@@ -1,0 +1,162 @@
+use analytics_core::{Target, analyses::CheckRepresentativeness};
+use expect_test::expect;
+use serde_json::{Value, json};
+
+use crate::{
+    fixture::{Survey, assert_close},
+    staff::{each, staff_with},
+};
+
+const TOOL: &str = "check_representativeness";
+
+pub(crate) fn skewed() -> Survey {
+    staff_with(
+        "team, role, boss, _weight
+         12 * North, Staff,   4, 1
+          8 * North, Staff,   5, 2
+          6 * North, Manager, 3, 1
+          4 * North, Manager, 5, 0.5
+          3 * South, Staff,   1, 1
+          5 * South, Staff,   2, 3
+          4 * South, Manager, 2, 1
+          2 * South, Manager, 4, 2",
+    )
+}
+
+pub(crate) fn targets(north: f64, staff: f64) -> Vec<Target> {
+    vec![
+        Target::new("team", [("North", north), ("South", 100.0 - north)]),
+        Target::new("role", [("Staff", staff), ("Manager", 100.0 - staff)]),
+    ]
+}
+
+#[test]
+fn tests_and_raking_match_r() {
+    let arguments = json!({ "targets": targets(40.0, 80.0), "weighted": false });
+    let found = skewed().json(TOOL, arguments.clone());
+    // Holm on chisq.test(c(30, 14), p = c(0.4, 0.6)) and chisq.test(c(28, 16), p = c(0.8, 0.2))
+    assert_close(&found["tests"][0]["p_value"], 0.000271445);
+    assert_close(&found["tests"][1]["p_value"], 0.006655605);
+    // w <- weights(rake(s, list(~team, ~role), targets)); sum(w)^2 / sum(w^2); weighted.mean(boss, w)
+    assert_close(&found["effective_n"], 27.70477);
+    assert_close(&found["shifts"][0]["after"], 2.836771);
+    expect![[r#"
+        The sample really differs from the population on team and role. The widest gap is South in team: 31.8% against 60.0%. After raking, 44 people would count as 28. Raking moves boss from 3.52 to 2.84, which is more than its margin of error.
+
+        Question  Option   Sample %  Population %  Gap
+        team      North    68.2      40.0          28.2
+        team      South    31.8      60.0          -28.2
+        role      Staff    63.6      80.0          -16.4
+        role      Manager  36.4      20.0          16.4
+
+        Question  People  p (Holm)
+        team      44      0.000271
+        role      44      0.00666
+
+        Score  Now   After raking  Beyond its margin
+        boss   3.52  2.84          yes
+
+        base: n = 44
+    "#]].assert_eq(&skewed().text(TOOL, arguments));
+}
+
+#[test]
+fn a_weighted_survey_is_raked_from_its_weights() {
+    let found = skewed().json(TOOL, json!({ "targets": targets(40.0, 80.0) }));
+    // The same calls, with the weights in s.
+    assert_close(&found["effective_n"], 23.73965);
+    assert_close(&found["shifts"][0]["before"], 3.435484);
+    assert_close(&found["shifts"][0]["after"], 3.019528);
+}
+
+#[test]
+fn extreme_targets_do_not_isolate_a_small_cell() {
+    let survey = || {
+        staff_with(
+            "team, role, boss\n 20 * North, Staff, 4\n 9 * North, Manager, 3\n 9 * South, Staff, 2
+             South, Manager, 1",
+        )
+    };
+    let ask = |survey: Survey| survey.json(TOOL, json!({ "targets": targets(0.001, 0.001) }));
+    assert_eq!(ask(survey())["shifts"], json!([]));
+    let exposed = ask(survey().unprotected());
+    assert_close(&exposed["effective_n"], 1.0);
+    assert_close(&exposed["shifts"][0]["after"], 1.0);
+}
+
+#[test]
+fn small_cells_move_a_score_only_together() {
+    // The two on the Board trade answers with six colleagues in South, with whom they are hidden.
+    let ask = |board: u8, south: u8| {
+        let rows = format!(
+            "team, boss\n 49 * North, 4\n 4 * South, 3\n 2 * South, {south}\n 2 * Board, {board}"
+        );
+        let targets = [Target::new("team", [("North", 80.0), ("South", 1.0), ("Board", 19.0)])];
+        staff_with(&rows).json(TOOL, json!({ "targets": targets }))["shifts"][0]["after"].take()
+    };
+    assert_close(&ask(1, 5), 0.8 * 4.0 + 0.2 * 3.0);
+    assert_close(&ask(5, 1), 0.8 * 4.0 + 0.2 * 3.0);
+}
+
+#[test]
+fn the_size_of_a_hidden_cell_does_not_show() {
+    // Every margin stays the same.
+    let ask = |small: u8| {
+        let (north_staff, north_managers, south_staff) = (20 + small, 12 - small, 12 - small);
+        let rows = format!(
+            "team, role\n {north_staff} * North, Staff\n {north_managers} * North, Manager
+             {south_staff} * South, Staff\n {small} * South, Manager"
+        );
+        staff_with(&rows).json(TOOL, json!({ "targets": targets(1.0, 1.0) }))
+    };
+    assert_eq!(ask(1), ask(3));
+    assert!(ask(1)["effective_n"].is_number());
+}
+
+#[test]
+fn an_option_that_a_filter_hides_has_no_gap_and_stops_the_raking() {
+    let survey =
+        staff_with("team, nps\n 20 * North, 3\n 8 * South, 3\n Board, 3\n 9 * North, 9\n Board, 9");
+    let targets = [Target::new("team", [("North", 50.0), ("South", 40.0), ("Board", 10.0)])];
+    let found = survey
+        .json(TOOL, json!({ "targets": targets, "filter": [{ "question": "nps", "max": 6 }] }));
+    assert_eq!(each(&found["gaps"], "pct"), json!([69.0, null, null]));
+    assert_eq!((&found["effective_n"], &found["shifts"]), (&Value::Null, &json!([])));
+}
+
+#[test]
+fn a_target_without_people_still_has_its_gap() {
+    let targets = [Target::new("team", [("North", 60.0), ("South", 35.0), ("Board", 5.0)])];
+    expect![[r#"
+        This sample cannot tell whether it differs from the population. A difference under 20.7 points could have been missed. The widest gap is North in team: 68.2% against 60.0%.
+
+        Question  Option  Sample %  Population %  Gap
+        team      North   68.2      60.0          8.2
+        team      South   31.8      35.0          -3.2
+        team      Board   0.0       5.0           -5.0
+
+        Question  People  p (Holm)
+        team      44      0.244
+
+        base: n = 44
+        note: Raking is left out. The option "Board" of "team" has a target, but nobody who answered every target question chose it. Add its share to a similar option.
+    "#]].assert_eq(&skewed().text(TOOL, json!({ "targets": targets, "weighted": false })));
+}
+
+#[test]
+fn a_bad_target_names_its_field() {
+    let team = |shares: &[(&'static str, f64)]| Target::new("team", shares.iter().copied());
+    for (targets, field) in [
+        (vec![], "targets"),
+        (vec![team(&[("North", 0.4), ("South", 0.6)])], "targets[0].shares"),
+        (vec![team(&[("North", 40.0), ("Soth", 60.0)])], "targets[0].shares[1].label"),
+        (vec![team(&[("North", 40.0), ("north", 60.0)])], "targets[0].shares[1].label"),
+        (vec![team(&[("North", f64::NAN)])], "targets[0].shares[0].pct"),
+        (vec![team(&[("North", 100.0)]); 2], "targets[1].question"),
+        (vec![Target::new("perks", [("Gym", 100.0)])], "targets[0].question"),
+    ] {
+        let refusal =
+            skewed().snapshot.ask(&CheckRepresentativeness { targets, questions: vec![] });
+        assert_eq!(refusal.unwrap_err().field(), Some(field));
+    }
+}
