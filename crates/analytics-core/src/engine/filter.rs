@@ -11,6 +11,7 @@ use domain::{
 use super::{
     Kinds, Snapshot, Subject,
     axis::{Axis, AxisKey, TICKED},
+    kernels::{self, Level},
 };
 use crate::{Error, Result, calendar::Unit};
 
@@ -22,6 +23,7 @@ pub(super) struct Filter {
     pub(super) background: Vec<Clause>,
     /// Whether any condition is on something other than background.
     pub(super) has_opinion: bool,
+    level: Level,
 }
 
 /// Holds when any of its terms does. Only a multi-select gives more than one.
@@ -42,7 +44,12 @@ pub(super) enum Variable<'a> {
 
 impl Filter {
     pub(super) fn everyone(snapshot: &Snapshot) -> Self {
-        Self { rows: Arc::clone(&snapshot.everyone), background: Vec::new(), has_opinion: false }
+        Self {
+            rows: Arc::clone(&snapshot.everyone),
+            background: Vec::new(),
+            has_opinion: false,
+            level: snapshot.level,
+        }
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -147,12 +154,15 @@ impl Filter {
     }
 
     fn and_clause(&mut self, clause: Clause) {
-        let taken = clause
+        let sets = clause
             .iter()
-            .map(|term| term.axis.partition.rows_where(|category| term.takes[category]));
-        if let Some(taken) = taken.reduce(|any, rows| any | &rows) {
-            self.rows = Arc::new(taken & &self.rows);
-        }
+            .flat_map(|term| term.axis.partition.sets_where(|category| term.takes[category]));
+        let sets: Vec<Arc<RowSet>> = sets.collect();
+        self.rows = Arc::new(kernels::in_any(
+            self.level,
+            &self.rows,
+            &sets.iter().map(Arc::as_ref).collect::<Vec<_>>(),
+        ));
         if clause.iter().all(|term| term.axis.is_background) {
             self.background.push(clause);
         } else {

@@ -80,6 +80,15 @@ impl Partition {
         }
     }
 
+    /// The rows in some categories, as sets that do not overlap. Bitmaps are not copied.
+    pub(super) fn sets_where(&self, is_taken: impl Fn(usize) -> bool) -> Vec<Arc<RowSet>> {
+        if self.bitmaps.is_empty() {
+            return vec![Arc::new(self.rows_where(is_taken))];
+        }
+        let taken = self.bitmaps.iter().enumerate().filter(|(category, _)| is_taken(*category));
+        taken.map(|(_, bitmap)| Arc::clone(bitmap)).collect()
+    }
+
     /// The rows in any category for which `is_taken` holds.
     pub(super) fn rows_where(&self, is_taken: impl Fn(usize) -> bool) -> RowSet {
         /// Each run of categories costs a vector pass; past this many, one scalar pass is quicker.
@@ -107,6 +116,10 @@ impl Partition {
     }
 }
 
+fn bitmaps(partition: &Partition) -> Vec<&RowSet> {
+    partition.bitmaps.iter().map(Arc::as_ref).collect()
+}
+
 /// The number of cells in the table that crosses `partitions`.
 pub(super) fn cells_in(partitions: &[&Partition]) -> usize {
     partitions.iter().fold(1, |cells, partition| cells.saturating_mul(partition.size))
@@ -130,10 +143,29 @@ impl Snapshot {
         kernels::weigh(self.level, mask, &axes, weights)
     }
 
-    fn count(&self, mask: &RowSet, partitions: &[&Partition]) -> Vec<u64> {
-        fn bitmaps(partition: &Partition) -> Vec<&RowSet> {
-            partition.bitmaps.iter().map(Arc::as_ref).collect()
+    /// [`Snapshot::tally`] within each of several sets, which may overlap.
+    pub(super) fn tally_each(
+        &self,
+        mask: &RowSet,
+        sets: &[&RowSet],
+        by: Option<&Partition>,
+        weights: Option<&[f64]>,
+    ) -> Vec<Vec<Tally>> {
+        let across = by.map_or(vec![mask], bitmaps);
+        if weights.is_some() || across.is_empty() {
+            return sets
+                .iter()
+                .map(|set| self.tally(&(mask & set), by.as_slice(), weights))
+                .collect();
         }
+        let counts = kernels::count_pairs(self.level, mask, sets, &across);
+        counts
+            .chunks(across.len())
+            .map(|row| row.iter().copied().map(Tally::unweighted).collect())
+            .collect()
+    }
+
+    fn count(&self, mask: &RowSet, partitions: &[&Partition]) -> Vec<u64> {
         match partitions {
             [] => kernels::count_each(self.level, mask, &[mask]),
             [only] => kernels::count_each(self.level, mask, &bitmaps(only)),

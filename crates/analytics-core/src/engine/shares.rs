@@ -1,5 +1,7 @@
 //! How many gave each answer, overall and by group.
 
+use std::sync::Arc;
+
 use domain::{Kind, RowSet, names::quoted};
 use stats::Tally;
 
@@ -139,15 +141,17 @@ impl Sample<'_> {
                 .map(row)
                 .collect());
         }
-        let mut rows: Vec<_> =
-            self.tally(mask, by).into_iter().map(|total| (total, Vec::new())).collect();
-        for part in &counted.parts {
-            let ticked = part.axis.partition.rows_where(|category| category == TICKED) & mask;
-            rows.iter_mut()
-                .zip(self.tally(&ticked, by))
-                .for_each(|((_, options), tally)| options.push(tally));
-        }
-        Ok(rows)
+        let ticks: Vec<_> = counted
+            .parts
+            .iter()
+            .flat_map(|part| part.axis.partition.sets_where(|c| c == TICKED))
+            .collect();
+        let ticks: Vec<&RowSet> = ticks.iter().map(Arc::as_ref).collect();
+        let options = self.snapshot.tally_each(mask, &ticks, by.first().copied(), self.weights());
+        let row = |(group, total): (usize, Tally)| {
+            (total, options.iter().map(|option| option[group]).collect())
+        };
+        Ok(self.tally(mask, by).into_iter().enumerate().map(row).collect())
     }
 
     fn note_hidden_options(&self, options: &[Option<Tally>]) {

@@ -1,4 +1,4 @@
-//! Unweighted counts: AND, then count the ones.
+//! Filters and unweighted counts on bitmaps: AND, then count the ones.
 
 use domain::RowSet;
 use fearless_simd::dispatch;
@@ -47,4 +47,24 @@ fn add_pairs(mask: &[u64], down: &[&RowSet], across: &[&RowSet], counts: &mut [u
             }
         }
     }
+}
+
+/// The members of `mask` that are in any of `sets`, in one pass.
+pub(in crate::engine) fn in_any(level: Level, mask: &RowSet, sets: &[&RowSet]) -> RowSet {
+    RowSet::from_words(dispatch!(level, _ => narrow(mask.words(), sets)), mask.rows())
+}
+
+#[inline(always)]
+fn narrow(mask: &[u64], sets: &[&RowSet]) -> Vec<u64> {
+    let mut words = Vec::with_capacity(mask.len());
+    for mask in mask.chunks(BLOCK_WORDS) {
+        let mut any = [0; BLOCK_WORDS];
+        for set in sets {
+            for (any, word) in any.iter_mut().zip(&set.words()[words.len()..]) {
+                *any |= word;
+            }
+        }
+        words.extend(any.iter().zip(mask).map(|(any, mask)| any & mask));
+    }
+    words
 }
