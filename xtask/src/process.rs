@@ -36,9 +36,11 @@ pub(crate) fn cargo() -> Command {
     cargo
 }
 
-/// Builds `peil` with a Cargo profile, and returns where the binary is.
+/// Builds `peil` with a Cargo profile, and returns where the binary is. Naming the workspace gives
+/// the dependencies the features that they have in the tests, so they are not built twice.
 pub(crate) fn build_peil(profile: &str) -> Result<PathBuf> {
-    let build = ["build", "--package", "peil", "--message-format", "json-render-diagnostics"];
+    let build =
+        ["build", "--workspace", "--bin", "peil", "--message-format", "json-render-diagnostics"];
     let messages = output(cargo().args(build).args(["--quiet", "--profile", profile]))?;
     let mut messages = messages.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
     let binary = messages.find_map(|message| message["executable"].as_str().map(PathBuf::from));
