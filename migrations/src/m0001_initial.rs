@@ -1,5 +1,6 @@
 //! Accounts with their surveys, tokens and audit trail.
 
+mod collection;
 mod users;
 
 use sea_orm_migration::{prelude::*, schema::*};
@@ -10,10 +11,10 @@ pub(crate) struct Migration;
 #[async_trait::async_trait]
 impl MigrationTrait for Migration {
     async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
-        for table in [tables(), users::tables()].concat() {
+        for table in [tables(), collection::tables(), users::tables()].concat() {
             manager.create_table(table).await?;
         }
-        for index in [indexes(), users::indexes()].concat() {
+        for index in [indexes(), collection::indexes(), users::indexes()].concat() {
             manager.create_index(index).await?;
         }
         Ok(())
@@ -32,6 +33,9 @@ fn tables() -> Vec<TableCreateStatement> {
             .col(big_integer("responses"))
             .col(big_integer("version"))
             .col(big_integer("updated_at"))
+            .col(big_integer("serial"))
+            .col(text("state"))
+            .col(text_null("link").unique_key())
             // Last, because SQLite reads through a long value to reach the columns after it.
             .col(text("outline"))
             .take(),
@@ -77,7 +81,11 @@ fn table(name: &'static str) -> TableCreateStatement {
 }
 
 /// A table whose rows each belong to a row of `parent`, and go when that goes.
-fn child(name: &'static str, column: &'static str, parent: &'static str) -> TableCreateStatement {
+fn child(
+    name: &'static str,
+    column: &'static str,
+    parent: &'static str,
+) -> TableCreateStatement {
     let mut owner = reference(name, column, parent);
     owner.on_delete(ForeignKeyAction::Cascade);
     table(name).col(big_integer(column)).foreign_key(&mut owner).take()

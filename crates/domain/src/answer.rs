@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 
 use crate::{
-    Kind, Question, limits,
+    Choice, Kind, Question, limits,
     names::{quoted, quoted_list},
 };
 
@@ -37,6 +37,8 @@ pub enum CellError {
     UnknownOption { found: String, nearest: Vec<String> },
     #[error("{} is ranked twice", quoted(.0))]
     RankedTwice(String),
+    #[error("this question does not take {0} options")]
+    OptionCount(usize),
     #[error("{} is not a number", quoted(.0))]
     NotANumber(String),
     #[error("{found} is outside the question's range, {min:?} to {max:?}")]
@@ -69,8 +71,7 @@ impl Question {
         }
         match self.kind {
             Kind::Single | Kind::Scale | Kind::Nps => self.read_choice(cell).map(Answer::Choice),
-            Kind::Multi => self.read_choices(cell).map(Answer::Ticks),
-            Kind::Ranking => self.read_ranking(cell),
+            Kind::Multi | Kind::Ranking => self.choose(self.read_choices(cell)?),
             Kind::Number => match (self.find_choice(cell), cell.parse::<f64>()) {
                 (Some(choice), _) => Ok(Answer::Choice(choice)),
                 (None, Ok(number)) if number.is_finite() => self.accept_number(number),
@@ -81,6 +82,32 @@ impl Question {
             }
             Kind::Text => Ok(Answer::text(cell)),
         }
+    }
+
+    /// The answer of someone who picked these choices; in a ranking, from first to last.
+    pub fn choose(&self, mut choices: Vec<usize>) -> Result<Answer, CellError> {
+        choices.retain(|&choice| choice < self.choices.len());
+        match (self.kind, choices.as_slice()) {
+            (_, []) => Ok(Answer::Blank),
+            (Kind::Ranking, _) => self.rank(choices),
+            (Kind::Multi, _) => {
+                choices.sort_unstable();
+                choices.dedup();
+                Ok(Answer::Ticks(choices))
+            }
+            (_, &[only]) => Ok(Answer::Choice(only)),
+            (_, several) => Err(CellError::OptionCount(several.len())),
+        }
+    }
+
+    /// The choices that an answer picks; in a ranking, from first to last.
+    pub fn chosen(&self, answer: &Answer) -> impl Iterator<Item = &Choice> {
+        let mut order = answer.choices().to_vec();
+        if let Answer::Ranks(ranks) = answer {
+            order.extend((0..ranks.len()).filter(|&choice| ranks[choice] > 0));
+            order.sort_by_key(|&choice| ranks[choice]);
+        }
+        order.into_iter().filter_map(|choice| self.choices.get(choice))
     }
 
     /// Checks a number against the question's range.
@@ -96,17 +123,10 @@ impl Question {
 
     /// Writes an answer as [`Question::read`] reads it.
     pub fn write(&self, answer: &Answer) -> String {
-        let labels = |choices: &[usize]| {
-            let known = choices.iter().filter_map(|&choice| self.choices.get(choice));
-            let labels: Vec<_> = known.map(|choice| choice.label.as_str()).collect();
-            labels.join(&TICK_SEPARATOR.to_string())
-        };
         match answer {
-            Answer::Blank | Answer::Choice(_) | Answer::Ticks(_) => labels(answer.choices()),
-            Answer::Ranks(ranks) => {
-                let mut order: Vec<_> = (0..ranks.len()).filter(|&i| ranks[i] > 0).collect();
-                order.sort_by_key(|&choice| ranks[choice]);
-                labels(&order)
+            Answer::Blank | Answer::Choice(_) | Answer::Ticks(_) | Answer::Ranks(_) => {
+                let labels = self.chosen(answer).map(|choice| choice.label.as_str());
+                labels.collect::<Vec<_>>().join(&TICK_SEPARATOR.to_string())
             }
             Answer::Number(number) => number.to_string(),
             Answer::Date(date) => date.to_string(),
@@ -114,7 +134,8 @@ impl Question {
         }
     }
 
-    fn read_choice(&self, name: &str) -> Result<usize, CellError> {
+    /// The index of the choice with this label or value.
+    pub fn read_choice(&self, name: &str) -> Result<usize, CellError> {
         self.find_choice(name).ok_or_else(|| CellError::UnknownOption {
             found: name.trim().to_owned(),
             nearest: self.nearest_labels(name),
@@ -142,9 +163,9 @@ impl Question {
         Ok(choices)
     }
 
-    fn read_ranking(&self, cell: &str) -> Result<Answer, CellError> {
+    fn rank(&self, order: Vec<usize>) -> Result<Answer, CellError> {
         let mut ranks = vec![0; self.choices.len()];
-        for (place, choice) in self.read_choices(cell)?.into_iter().enumerate() {
+        for (place, choice) in order.into_iter().enumerate() {
             if std::mem::replace(&mut ranks[choice], place + 1) != 0 {
                 return Err(CellError::RankedTwice(self.choices[choice].label.clone()));
             }

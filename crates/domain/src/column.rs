@@ -162,6 +162,24 @@ impl Column {
         }
     }
 
+    /// Drops every row after the first `rows`.
+    pub fn truncate(&mut self, rows: usize) {
+        let cut_sets = |sets: &mut [RowSet]| sets.iter_mut().for_each(|set| set.truncate(rows));
+        let cut_codes =
+            |codes: &mut Codes| crate::with_codes!(codes, codes => codes.truncate(rows));
+        match self {
+            Self::Coded(codes) => cut_codes(codes),
+            Self::Ticks(ticks) => cut_sets(ticks),
+            Self::Ranks(ranks) => ranks.iter_mut().for_each(cut_codes),
+            Self::Numbers(numbers) => {
+                numbers.values.truncate(rows);
+                cut_sets(&mut numbers.instead);
+            }
+            Self::Times(times) => times.truncate(rows),
+            Self::Texts(texts) => texts.truncate(rows),
+        }
+    }
+
     /// The given rows, in the given order. A row past the end is blank.
     pub fn take(&self, rows: &[usize]) -> Self {
         let codes =

@@ -6,8 +6,8 @@ use std::{collections::BTreeMap, sync::Arc};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    CellError, Codes, Column, Masking, Numbers, Question, Questionnaire, RowSet, Texts, Times,
-    limits, routing::Routes,
+    CellError, Codes, Column, Masking, Numbers, Question, Questionnaire, RowSet, Sheet, Texts,
+    Times, limits, routing::Routes,
 };
 
 /// A survey's responses, column by column. Every column has been checked against the outline.
@@ -191,6 +191,37 @@ impl Dataset {
             columns.insert(field, column);
         }
         Ok(Self { outline, columns })
+    }
+
+    /// Makes every column that `outline` names.
+    pub fn from_fn<E: From<DatasetError>>(
+        outline: Outline,
+        mut column_of: impl FnMut(Field) -> Result<Column, E>,
+    ) -> Result<Self, E> {
+        let mut columns = BTreeMap::new();
+        for field in outline.fields() {
+            let column = column_of(field)?;
+            outline.check(field, &column)?;
+            columns.insert(field, Arc::new(column));
+        }
+        Ok(Self { outline, columns })
+    }
+
+    /// The given responses, in the given order.
+    pub fn take(&self, rows: &[usize]) -> Result<Self, DatasetError> {
+        Self::from_fn(Outline { rows: rows.len(), ..self.outline.clone() }, |field| {
+            Ok(self.get(field).ok_or(DatasetError::Misfit(field))?.take(rows))
+        })
+    }
+
+    /// Adds responses at the end.
+    pub fn extended(mut self, sheets: &[Sheet]) -> Result<Self, DatasetError> {
+        Self::from_fn(Outline { rows: self.outline.rows + sheets.len(), ..self.outline }, |field| {
+            let column = self.columns.remove(&field).ok_or(DatasetError::Misfit(field))?;
+            let mut column = Arc::unwrap_or_clone(column);
+            sheets.iter().for_each(|sheet| sheet.push_to(field, &mut column));
+            Ok(column)
+        })
     }
 
     /// Adds or replaces one column, such as the weights.

@@ -88,6 +88,10 @@ pub struct QuestionDefinition {
     /// Tried in order after this question; the first that holds is taken.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub jumps: Vec<JumpDefinition>,
+    /// When it was added to a live survey; those who began earlier are not asked. Peil sets this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub added_at: Option<jiff::Timestamp>,
     /// True when `show_if` and `jumps` were inferred from the answers.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub routing_inferred: bool,

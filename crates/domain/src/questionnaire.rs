@@ -55,6 +55,12 @@ impl Questionnaire {
         &self.questions
     }
 
+    /// The index of each question that was added while the survey was live, and when.
+    pub fn additions(&self) -> impl Iterator<Item = (usize, jiff::Timestamp)> + '_ {
+        let written = self.definition.questions.iter().enumerate();
+        written.filter_map(|(index, question)| Some((index, question.added_at?)))
+    }
+
     /// K: no figure may rest on fewer people.
     pub fn min_group(&self) -> u32 {
         self.definition.min_group.unwrap_or(DEFAULT_MIN_GROUP)

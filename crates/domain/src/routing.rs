@@ -3,7 +3,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use crate::{Codes, Column, Destination, Progress, Questionnaire, RowSet, Rule, Test};
+use crate::{Codes, Column, Destination, Progress, Questionnaire, RowSet, Rule, Test, Times};
 
 /// The route that each response's own answers give it, whether or not it stayed to the end.
 #[derive(Clone, Debug)]
@@ -60,6 +60,15 @@ impl Routes {
                     .map_or_else(|| RowSet::none(rows), |column| test.rows(column)))
             });
         routes
+    }
+
+    /// Takes each question off the routes of those who began before it was added.
+    pub fn pass_later_additions(&mut self, questionnaire: &Questionnaire, starts: &Times) {
+        for (index, added_at) in questionnaire.additions() {
+            let (starts, since) = (starts.seconds(), added_at.as_second());
+            let in_time = RowSet::from_fn(starts.len(), |row| starts[row] >= since);
+            *Arc::make_mut(&mut self.on_route[index]) &= &in_time;
+        }
     }
 
     /// For each question, whose route passes through it.

@@ -110,6 +110,10 @@ impl RowSet {
         self.words.truncate(self.rows.div_ceil(64));
     }
 
+    pub(crate) fn truncate(&mut self, rows: usize) {
+        *self = Self::from_words(std::mem::take(&mut self.words), rows.min(self.rows));
+    }
+
     /// The members, in ascending order.
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = usize> + Clone + '_ {

@@ -49,6 +49,11 @@ impl Texts {
         self.ends.extend(other.ends.iter().map(|end| offset + end));
     }
 
+    pub(crate) fn truncate(&mut self, rows: usize) {
+        self.ends.truncate(rows);
+        self.buffer.truncate(self.ends.last().copied().unwrap_or(0));
+    }
+
     /// The memory that the texts take.
     pub fn heap_bytes(&self) -> usize {
         self.buffer.len() + size_of_val(self.ends.as_slice())

@@ -46,6 +46,10 @@ impl Times {
         self.push(date.and_then(|date| TimeZone::UTC.to_timestamp(date.into()).ok()));
     }
 
+    pub(crate) fn truncate(&mut self, rows: usize) {
+        self.0.truncate(rows);
+    }
+
     /// Adds the rows of `other` at the end.
     pub fn append(&mut self, other: &Self) {
         self.0.extend_from_slice(&other.0);

@@ -176,6 +176,25 @@ impl From<analytics_core::Error> for Error {
     }
 }
 
+impl From<domain::DefinitionError> for Error {
+    fn from(fault: domain::DefinitionError) -> Self {
+        Self::argument(fault.place, sentence(&fault.problem))
+    }
+}
+
+impl From<domain::DatasetError> for Error {
+    fn from(misfit: domain::DatasetError) -> Self {
+        store::Error::from(misfit).into()
+    }
+}
+
+/// A clause as a sentence.
+pub(crate) fn sentence(clause: &str) -> String {
+    let mut characters = clause.chars();
+    let first = characters.next().into_iter().flat_map(char::to_uppercase);
+    first.chain(characters).chain(['.']).collect()
+}
+
 impl From<store::Error> for Error {
     fn from(fault: store::Error) -> Self {
         match fault {

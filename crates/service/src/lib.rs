@@ -17,7 +17,7 @@ mod service;
 mod tools;
 
 pub use analytics_core::{Analysis, Answer, report, wire};
-pub use domain::{DateOrder, Definition, names, untrusted};
+pub use domain::{DateOrder, Definition, SurveyState, names, untrusted};
 pub use import::limits as file_limits;
 
 pub use access::{Caller, Channel, Password, Scope, SignedIn, Welcome};

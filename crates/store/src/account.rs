@@ -75,6 +75,10 @@ impl Account {
         self.0.revision.lock().ok()?.take()
     }
 
+    pub(crate) fn store(&self) -> &Store {
+        &self.0.store
+    }
+
     pub(crate) fn readers(&self) -> &DatabaseConnection {
         self.0.store.readers()
     }

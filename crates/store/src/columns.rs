@@ -1,8 +1,13 @@
 //! A survey's responses on their way into chunks, and back.
 
-use std::sync::Arc;
+use std::{
+    ops::{Range, RangeInclusive},
+    sync::Arc,
+};
 
-use domain::{Column, ColumnSource, Dataset, Field, Outline, Question, SourceError, names};
+use domain::{
+    Column, ColumnSource, Dataset, Field, Outline, Question, SourceError, SurveyState, names,
+};
 use rayon::prelude::*;
 use sea_orm::{ActiveValue::Set, ColumnTrait, JoinType, QueryFilter, QueryOrder, QuerySelect};
 use tokio::runtime::Handle;
@@ -16,6 +21,10 @@ use crate::{
 /// A data set that is ready to be saved. Packing is computation, so it is kept apart from saving.
 pub struct PackedSurvey {
     pub(crate) title: String,
+    pub(crate) state: SurveyState,
+    pub(crate) link: Option<String>,
+    /// The rows before this one stay as they are stored.
+    pub(crate) first_row: usize,
     pub(crate) rows: usize,
     pub(crate) outline: String,
     pub(crate) chunks: Vec<tables::chunk::ActiveModel>,
@@ -24,16 +33,22 @@ pub struct PackedSurvey {
 impl PackedSurvey {
     /// Compresses every column, on all cores.
     pub fn new(dataset: &Dataset) -> Result<Self> {
+        Self::from_row(0, dataset)
+    }
+
+    /// Packs the end of a survey: what [`StoredColumns::read_from`] gave, as it is to be.
+    pub fn from_row(first_row: usize, dataset: &Dataset) -> Result<Self> {
         let outline = dataset.outline();
+        let rows = first_row + outline.rows;
         // A survey without responses still has a chunk a column, so that none at all means "gone".
         let starts = || (0..outline.rows.max(1)).step_by(chunk::ROWS);
         let pieces: Vec<_> =
             dataset.columns().flat_map(|column| starts().map(move |row| (column, row))).collect();
-        let pack = |((field, column), first_row)| {
-            let key = key_of(outline, field);
+        let pack = |((field, column), start)| {
+            let (key, first_row) = (key_of(outline, field), first_row + start);
             let place = Place { key: &key, first_row, names: &names_of(outline, field) };
             tables::chunk::ActiveModel {
-                data: Set(chunk::encode(column, &place)),
+                data: Set(chunk::encode(column, start, &place)),
                 field: Set(key),
                 first_row: Set(first_row as i64),
                 ..Default::default()
@@ -41,11 +56,22 @@ impl PackedSurvey {
         };
         Ok(Self {
             title: outline.questionnaire.title().to_owned(),
-            rows: outline.rows,
-            outline: serde_json::to_string(outline).map_err(|e| Error::damaged("outline", e))?,
+            state: if outline.masking.is_some() {
+                SurveyState::Sealed
+            } else {
+                SurveyState::Closed
+            },
+            link: None,
+            first_row,
+            rows,
+            outline: outline_json(&Outline { rows, ..outline.clone() })?,
             chunks: pieces.into_par_iter().map(pack).collect(),
         })
     }
+}
+
+pub(crate) fn outline_json(outline: &Outline) -> Result<String> {
+    serde_json::to_string(outline).map_err(|cause| Error::damaged("outline", cause))
 }
 
 /// One version of a stored survey, whose columns are read when they are asked for.
@@ -69,6 +95,12 @@ impl Account {
         Ok(StoredColumns { account: self.clone(), version, outline, runtime: Handle::current() })
     }
 
+    /// Checks that the outline and the chunks are still those of this version.
+    pub(crate) async fn confirm(&self, version: SurveyVersion) -> Result<()> {
+        let query = self.survey_at(version).column(survey::Column::Id).into_tuple::<i64>();
+        query.one(self.readers()).await?.map(drop).ok_or(Error::Superseded)
+    }
+
     fn survey_at(&self, version: SurveyVersion) -> sea_orm::Select<survey::Entity> {
         self.own_surveys()
             .filter(survey::Column::Id.eq(version.key))
@@ -76,20 +108,26 @@ impl Account {
     }
 
     /// One statement checks the version and reads the chunks, so no write can come in between.
-    async fn chunks(&self, version: SurveyVersion, key: &str) -> Result<Vec<Vec<u8>>> {
+    async fn chunks(
+        &self,
+        version: SurveyVersion,
+        key: &str,
+        starts: RangeInclusive<usize>,
+    ) -> Result<Vec<Vec<u8>>> {
         use tables::chunk::{Column, Entity};
         let of_survey = link::<Entity, survey::Entity>(Column::SurveyId, survey::Column::Id);
         let chunks = self
             .survey_at(version)
             .join_rev(JoinType::InnerJoin, of_survey)
             .filter(Column::Field.eq(key))
+            .filter(Column::FirstRow.between(*starts.start() as i64, *starts.end() as i64))
             .column(Column::Data)
             .order_by_asc(Column::FirstRow)
             .into_tuple()
             .all(self.readers())
             .await?;
         if chunks.is_empty() {
-            self.open_survey(version).await?;
+            self.confirm(version).await?;
         }
         Ok(chunks)
     }
@@ -103,14 +141,32 @@ impl StoredColumns {
 
     /// Reads and checks one column.
     pub fn read(&self, field: Field) -> Result<Column> {
+        self.read_chunks(field, 0..self.outline.rows)
+    }
+
+    /// Reads every response from the chunk that holds `row` on, and says at which row that starts.
+    pub fn read_from(&self, row: usize) -> Result<(usize, Dataset)> {
+        self.read_around(row..self.outline.rows)
+    }
+
+    /// Reads the responses of the chunks that hold `rows`, and says at which row those start.
+    pub fn read_around(&self, rows: Range<usize>) -> Result<(usize, Dataset)> {
+        let start = rows.start.min(self.outline.rows.saturating_sub(1)) / chunk::ROWS * chunk::ROWS;
+        let end = rows.end.max(start + 1).next_multiple_of(chunk::ROWS).min(self.outline.rows);
+        let outline = Outline { rows: end - start, ..self.outline.clone() };
+        Ok((start, Dataset::from_fn(outline, |field| self.read_chunks(field, start..end))?))
+    }
+
+    fn read_chunks(&self, field: Field, rows: Range<usize>) -> Result<Column> {
         let (key, names) = (key_of(&self.outline, field), names_of(&self.outline, field));
         let damaged =
             |cause: &str| Error::damaged(format!("column {}", names::quoted(&key)), cause);
         let mut whole: Option<Column> = None;
-        for bytes in self.runtime.block_on(self.account.chunks(self.version, &key))? {
+        let starts = rows.start..=rows.end.saturating_sub(1);
+        for bytes in self.runtime.block_on(self.account.chunks(self.version, &key, starts))? {
             let place = Place {
                 key: &key,
-                first_row: whole.as_ref().map_or(0, Column::rows),
+                first_row: rows.start + whole.as_ref().map_or(0, Column::rows),
                 names: &names,
             };
             let piece = chunk::decode(&bytes, &place).map_err(damaged)?;
@@ -119,7 +175,7 @@ impl StoredColumns {
                 None => whole = Some(piece),
             }
         }
-        let complete = whole.filter(|column| column.rows() == self.outline.rows);
+        let complete = whole.filter(|column| column.rows() == rows.len());
         complete.ok_or_else(|| damaged("a chunk is missing"))
     }
 }

@@ -11,8 +11,8 @@ use std::{
 use etcetera::BaseStrategy;
 use migrations::{Migrator, MigratorTrait};
 use sea_orm::{
-    DatabaseConnection, DatabaseTransaction, DbErr, SqliteTransactionMode, TransactionOptions,
-    TransactionTrait,
+    ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbErr, SqliteTransactionMode,
+    TransactionOptions, TransactionTrait,
     sqlx::{
         ConnectOptions,
         sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous},
@@ -80,6 +80,12 @@ impl Store {
         Ok(self.0.writer.begin_with_options(options).await?)
     }
 
+    /// What is deleted is overwritten in the database, but stays in its log until that is emptied.
+    pub(crate) async fn scrub(&self) -> Result<()> {
+        self.0.writer.execute_unprepared("PRAGMA wal_checkpoint(TRUNCATE)").await?;
+        Ok(())
+    }
+
     async fn migrate(&self) -> Result<()> {
         match Migrator::get_pending_migrations_read_only(self.readers()).await {
             Ok(pending) if pending.is_empty() => Ok(()),
@@ -113,6 +119,7 @@ fn sqlite_pools(url: Option<&str>) -> Result<Pools> {
         .journal_mode(SqliteJournalMode::Wal)
         .busy_timeout(WRITE_PATIENCE)
         .pragma("journal_size_limit", LOG_BYTES_KEPT)
+        .pragma("secure_delete", "on")
         .disable_statement_logging();
     let pool = |connections, synchronous| {
         let pool = SqlitePoolOptions::new().max_connections(connections).test_before_acquire(false);

@@ -21,8 +21,16 @@ pub enum Error {
     NewerRelease,
     #[error("the survey was changed by someone else in the meantime")]
     Superseded,
+    #[error("the operating system gives no random numbers: {0}")]
+    NoRandomness(getrandom::Error),
     #[error("the stored {what} is damaged: {cause}")]
     Damaged { what: String, cause: String },
+}
+
+impl From<domain::DatasetError> for Error {
+    fn from(misfit: domain::DatasetError) -> Self {
+        Self::damaged("survey", misfit)
+    }
 }
 
 impl Error {

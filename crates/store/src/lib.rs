@@ -5,21 +5,26 @@
 
 mod account;
 mod audit;
+mod change;
 mod chunk;
 mod columns;
 mod connection;
 mod error;
+mod sheet;
 mod sign_ins;
 mod surveys;
 mod tables;
+mod tail;
 mod tokens;
 mod users;
 
 pub use account::{Account, Revision};
 pub use audit::{AuditEntry, AuditRecord};
+pub use change::Change;
 pub use columns::{PackedSurvey, StoredColumns};
 pub use connection::Store;
 pub use error::{Error, Result};
 pub use surveys::{SurveyHead, SurveyVersion, Workspace};
+pub use tail::{Arrival, RESUMABLE_FOR, ResponseKey, Tail};
 pub use tokens::{NewToken, Token};
 pub use users::{Invitee, Pass, User};

@@ -1,9 +1,11 @@
 //! Workspaces and the surveys in them.
 
+use domain::SurveyState;
 use jiff::Timestamp;
 use sea_orm::{
     ActiveModelTrait, ActiveValue::Set, ColumnTrait, ConnectionTrait, DatabaseTransaction,
-    EntityTrait, JoinType, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select,
+    EntityTrait, FromQueryResult, JoinType, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
+    Select,
 };
 
 use crate::{
@@ -36,6 +38,10 @@ pub struct SurveyHead {
     pub responses: usize,
     /// When it last changed.
     pub updated_at: Timestamp,
+    /// Where it is in its life.
+    pub state: SurveyState,
+    /// The secret part of its form's address.
+    pub link: Option<String>,
     /// Which state of the survey this is.
     pub version: SurveyVersion,
 }
@@ -44,7 +50,17 @@ pub struct SurveyHead {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SurveyVersion {
     pub(crate) key: i64,
+    /// Counts the changes to its outline and chunks.
     pub(crate) number: i64,
+    /// Counts the writes to its tail.
+    pub(crate) serial: i64,
+}
+
+impl SurveyVersion {
+    /// Whether this differs from `earlier` only by what has been written to the tail since.
+    pub fn extends(self, earlier: Self) -> bool {
+        (self.key, self.number) == (earlier.key, earlier.number) && self.serial >= earlier.serial
+    }
 }
 
 impl Account {
@@ -80,7 +96,7 @@ impl Account {
     /// Stores a survey in one durable transaction. Its workspace is created on first use.
     ///
     /// `replaces` is the version that the caller has seen under this id, if any. When that is not
-    /// what is stored, nothing changes and the error is [`Error::Superseded`].
+    /// what is stored, or not a closed survey, nothing changes and the error is [`Error::Superseded`].
     pub async fn save_survey(
         &self,
         name: &str,
@@ -89,7 +105,9 @@ impl Account {
         replaces: Option<SurveyVersion>,
     ) -> Result<()> {
         let transaction = self.begin().await?;
-        if self.heads(&transaction, Some(name)).await?.pop().map(|head| head.version) != replaces {
+        let found = self.heads(&transaction, Some(name)).await?.pop();
+        let is_closed = found.iter().all(|head| head.state == SurveyState::Closed);
+        if !is_closed || found.map(|head| head.version) != replaces {
             return Err(Error::Superseded);
         }
         let mut row = survey::ActiveModel {
@@ -100,6 +118,9 @@ impl Account {
             responses: Set(packed.rows as i64),
             version: Set(replaces.map_or(1, |old| old.number + 1)),
             updated_at: Set(now()),
+            serial: Set(0),
+            state: Set(packed.state.to_string()),
+            link: Set(packed.link),
             outline: Set(packed.outline),
             ..Default::default()
         };
@@ -109,13 +130,13 @@ impl Account {
             chunk::Entity::delete_many().filter(old_chunks).exec(&transaction).await?;
         }
         let key = row.save(&transaction).await?.id;
-        let mut chunks = packed.chunks.into_iter().peekable();
-        while chunks.peek().is_some() {
-            let batch = chunks.by_ref().take(CHUNKS_PER_INSERT);
-            let rows = batch.map(|row| chunk::ActiveModel { survey_id: Set(*key.as_ref()), ..row });
-            chunk::Entity::insert_many(rows).exec_without_returning(&transaction).await?;
+        insert_chunks(&transaction, *key.as_ref(), packed.chunks).await?;
+        transaction.commit().await?;
+        // The raw responses that a masked table replaces must not linger.
+        if replaces.is_some() && packed.state == SurveyState::Sealed {
+            self.store().scrub().await?;
         }
-        Ok(transaction.commit().await?)
+        Ok(())
     }
 
     /// The account's surveys. Every query about a survey or its chunks starts here.
@@ -123,32 +144,24 @@ impl Account {
         survey::Entity::find().filter(survey::Column::AccountId.eq(self.id())).select_only()
     }
 
-    async fn heads(
+    pub(crate) async fn heads(
         &self,
         database: &impl ConnectionTrait,
         name: Option<&str>,
     ) -> Result<Vec<SurveyHead>> {
-        use survey::Column::{Id, Name, Responses, Title, UpdatedAt, Version};
+        use survey::Column::{Id, Link, Name, Responses, Serial, State, Title, UpdatedAt, Version};
         let rows = self
             .own_surveys()
             .apply_if(name, |query, name| query.filter(Name.eq(name)))
             .join(JoinType::InnerJoin, survey_to_workspace())
-            .columns([Id, Version, Name, Title, Responses, UpdatedAt])
+            .columns([Id, Version, Serial, Name, Title, Responses, UpdatedAt, State, Link])
             .column_as(workspace::Column::Name, "workspace")
             .order_by_desc(UpdatedAt)
             .order_by_desc(Id)
-            .into_tuple::<(i64, i64, String, String, i64, i64, String)>()
+            .into_model::<HeadRow>()
             .all(database)
             .await?;
-        let head = |(key, number, name, title, responses, updated_at, workspace)| SurveyHead {
-            name,
-            workspace,
-            title,
-            responses: responses as usize,
-            updated_at: moment(updated_at),
-            version: SurveyVersion { key, number },
-        };
-        Ok(rows.into_iter().map(head).collect())
+        rows.into_iter().map(HeadRow::read).collect()
     }
 
     async fn workspace_or_new(&self, transaction: &DatabaseTransaction, name: &str) -> Result<i64> {
@@ -164,6 +177,51 @@ impl Account {
             ..Default::default()
         };
         Ok(row.insert(transaction).await?.id)
+    }
+}
+
+pub(crate) async fn insert_chunks(
+    transaction: &DatabaseTransaction,
+    survey: i64,
+    chunks: Vec<chunk::ActiveModel>,
+) -> Result<()> {
+    let mut chunks = chunks.into_iter().peekable();
+    while chunks.peek().is_some() {
+        let batch = chunks.by_ref().take(CHUNKS_PER_INSERT);
+        let rows = batch.map(|row| chunk::ActiveModel { survey_id: Set(survey), ..row });
+        chunk::Entity::insert_many(rows).exec_without_returning(transaction).await?;
+    }
+    Ok(())
+}
+
+/// A survey's row without its outline.
+#[derive(FromQueryResult)]
+struct HeadRow {
+    id: i64,
+    version: i64,
+    serial: i64,
+    name: String,
+    title: String,
+    responses: i64,
+    updated_at: i64,
+    state: String,
+    link: Option<String>,
+    workspace: String,
+}
+
+impl HeadRow {
+    fn read(self) -> Result<SurveyHead> {
+        Ok(SurveyHead {
+            name: self.name,
+            workspace: self.workspace,
+            title: self.title,
+            responses: self.responses as usize,
+            updated_at: moment(self.updated_at),
+            state: serde_json::from_value(self.state.into())
+                .map_err(|e| Error::damaged("state", e))?,
+            link: self.link,
+            version: SurveyVersion { key: self.id, number: self.version, serial: self.serial },
+        })
     }
 }
 

@@ -38,7 +38,19 @@ table!(survey = "surveys" {
     responses: i64,
     version: i64,
     updated_at: i64,
+    serial: i64,
+    state: String,
+    link: Option<String>,
     outline: String,
+});
+
+table!(tail = "tail" { survey_id: i64, name: String, serial: i64, settles_at: i64, sheet: String });
+
+table!(response_key = "response_keys" {
+    survey_id: i64,
+    hash: String,
+    response: Option<String>,
+    fingerprint: Option<String>,
 });
 
 table!(chunk = "chunks" { survey_id: i64, field: String, first_row: i64, data: Vec<u8> });

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use domain::{Column, Field, RowSet, routing::Routes};
 
 use super::{Snapshot, snapshot::misfit};
-use crate::Result;
+use crate::{Error, Result};
 
 pub(super) struct Standing {
     /// Gave any answer, whether or not their route led here.
@@ -47,9 +47,17 @@ impl Snapshot {
 
     pub(super) fn routes(&self) -> Result<Arc<Routes>> {
         self.routes.get((), || {
-            Routes::replay(self.questionnaire(), self.rows(), &mut |index, test| {
-                Ok(test.rows(&*self.column(Field::Answer(index))?))
-            })
+            let questionnaire = self.questionnaire();
+            let mut routes = Routes::replay(questionnaire, self.rows(), &mut |index, test| {
+                Ok::<_, Error>(test.rows(&*self.column(Field::Answer(index))?))
+            })?;
+            if questionnaire.additions().next().is_some()
+                && self.has(Field::StartedAt)
+                && let Column::Times(starts) = &*self.load(Field::StartedAt)?
+            {
+                routes.pass_later_additions(questionnaire, starts);
+            }
+            Ok(routes)
         })
     }
 

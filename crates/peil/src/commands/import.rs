@@ -35,6 +35,9 @@ pub(crate) struct Import {
     /// Discard what is stored under this id, instead of adding to it
     #[arg(long)]
     replace: bool,
+    /// Respondents were promised anonymity: store only the masked table, which never changes
+    #[arg(long)]
+    anonymous: bool,
     /// Print what is recognised in the file, and leave the database alone
     #[arg(long)]
     dry_run: bool,
@@ -56,11 +59,11 @@ impl Import {
             return Ok(writeln!(stdout(), "{report}\nThis was a dry run: nothing was stored.")?);
         }
         let Export { file, definition, date_order } = export;
-        let Self { workspace, replace, .. } = self;
+        let Self { workspace, replace, anonymous, .. } = self;
         let import = ImportSurvey {
             survey: self.id.unwrap_or_else(|| NamedFile::stem_of(&self.file)),
             progress: Some(Box::new(terminal::progress_bar(&file))),
-            options: ImportOptions { workspace, date_order, replace, dry_run: false },
+            options: ImportOptions { workspace, date_order, replace, anonymous, dry_run: false },
             file,
             definition,
         };

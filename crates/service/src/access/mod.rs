@@ -14,6 +14,6 @@ pub use password::Password;
 pub(crate) use password::email_address;
 pub(crate) use rate::RateLimit;
 pub use scope::Scope;
-pub(crate) use secret::Secret;
+pub(crate) use secret::{Secret, random_hex};
 pub(crate) use sign_in::LINK_LIFE;
 pub use sign_in::{SignedIn, Welcome};

@@ -10,12 +10,17 @@ const PREFIX: &str = "peil_";
 /// A bearer secret. It has no `Debug`, so that it cannot end up in a log.
 pub(crate) struct Secret(pub(crate) String);
 
+/// So many bytes from the operating system, in hexadecimal.
+pub(crate) fn random_hex<const BYTES: usize>() -> Result<String> {
+    let mut bytes = [0; BYTES];
+    getrandom::fill(&mut bytes).map_err(Error::internal)?;
+    Ok(hex::encode(bytes))
+}
+
 impl Secret {
     /// 256 bits from the operating system.
     pub(crate) fn new() -> Result<Self> {
-        let mut bytes = [0; 32];
-        getrandom::fill(&mut bytes).map_err(Error::internal)?;
-        Ok(Self(format!("{PREFIX}{}", hex::encode(bytes))))
+        Ok(Self(format!("{PREFIX}{}", random_hex::<32>()?)))
     }
 
     /// What is stored. A secret this random cannot be guessed, so it needs no salt or slow hash.

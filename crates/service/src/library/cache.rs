@@ -9,6 +9,8 @@ use std::{
 use analytics_core::Snapshot;
 use store::{Revision, SurveyHead, SurveyVersion};
 
+use super::live::Live;
+
 pub(crate) struct SnapshotCache {
     budget: usize,
     state: Mutex<State>,
@@ -25,6 +27,8 @@ type Key = (i64, String);
 
 struct Entry {
     snapshot: Arc<Snapshot>,
+    /// What a survey that is collecting has loaded, for its next snapshot to start from.
+    live: Option<Live>,
     version: SurveyVersion,
     /// A revision of the account that was read before `version` was last seen to be current.
     checked_at: Option<Revision>,
@@ -64,13 +68,25 @@ impl SnapshotCache {
         })
     }
 
+    /// What is loaded of a survey that has only had responses added or updated since.
+    pub(super) fn extensible(&self, account: i64, head: &SurveyHead) -> Option<Live> {
+        let state = self.lock();
+        let entry = state.entries.get(&(account, head.name.clone()))?;
+        entry.live.clone().filter(|_| head.version.extends(entry.version))
+    }
+
+    /// Drops a survey from which something was erased.
+    pub(crate) fn forget(&self, account: i64, survey: &str) {
+        self.lock().remove(&(account, survey.to_owned()));
+    }
+
     /// Adds a snapshot. Callers who loaded the same version at once all get the first one's.
     pub(super) fn keep(
         &self,
         account: i64,
         head: &SurveyHead,
         checked_at: Option<Revision>,
-        snapshot: Snapshot,
+        (live, snapshot): (Option<Live>, Snapshot),
     ) -> Arc<Snapshot> {
         let (key, mut state) = ((account, head.name.clone()), self.lock());
         if let Some(entry) = state.entries.get(&key).filter(|entry| entry.version == head.version) {
@@ -78,7 +94,8 @@ impl SnapshotCache {
         }
         let (snapshot, version, used_at) = (Arc::new(snapshot), head.version, Instant::now());
         state.remove(&key);
-        let entry = Entry { snapshot: snapshot.clone(), version, checked_at, bytes: 0, used_at };
+        let entry =
+            Entry { snapshot: snapshot.clone(), live, version, checked_at, bytes: 0, used_at };
         state.entries.insert(key, entry);
         snapshot
     }
@@ -89,6 +106,7 @@ impl SnapshotCache {
         let (key, mut state) = ((account, survey.to_owned()), self.lock());
         let Some(entry) = state.entries.get_mut(&key) else { return };
         entry.used_at = Instant::now();
+        let bytes = bytes + entry.live.as_ref().map_or(0, Live::heap_bytes);
         let before = std::mem::replace(&mut entry.bytes, bytes);
         state.bytes = state.bytes - before + bytes;
         while state.bytes > self.budget {

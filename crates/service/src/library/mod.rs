@@ -3,6 +3,7 @@
 mod cache;
 mod files;
 mod list;
+mod live;
 mod stored;
 mod watched;
 
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 use analytics_core::Snapshot;
 use domain::{
+    SurveyState,
     names::{fold, nearest_by, quoted, shorten},
     untrusted::clean,
 };
@@ -46,6 +48,9 @@ pub struct SurveyEntry {
     /// When it last changed.
     #[schemars(with = "String")]
     pub updated_at: Timestamp,
+    /// Local files have none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state: Option<SurveyState>,
 }
 
 impl SurveyEntry {
@@ -57,6 +62,7 @@ impl SurveyEntry {
             title,
             workspace,
             responses,
+            state: None,
             updated_at: Timestamp::from_second(at.as_second()).unwrap_or(at),
         }
     }

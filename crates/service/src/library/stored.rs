@@ -5,11 +5,13 @@ use std::sync::Arc;
 use analytics_core::Snapshot;
 use store::{Account, Revision, SurveyHead};
 
-use super::{Catalog, Opened, SnapshotCache, SurveyEntry, WorkspaceEntry, check_name, resolve};
-use crate::{
-    Result,
-    compute::{Compute, Lane},
+use super::{
+    Catalog, Opened, SnapshotCache, SurveyEntry, WorkspaceEntry, check_name, live::Live, resolve,
 };
+use crate::{Code, Result, compute::Compute};
+
+/// How often opening starts again because the survey was changed under it.
+const RESTARTS: usize = 3;
 
 #[derive(Clone)]
 pub(crate) struct Stored {
@@ -35,12 +37,18 @@ impl Stored {
         if let Some(snapshot) = self.cache.at_revision(self.account.id(), name, revision) {
             return Ok(Opened { id: name.to_owned(), snapshot });
         }
-        let head = self.head(name).await?;
-        let snapshot = match self.cache.at_version(self.account.id(), &head, revision) {
-            Some(snapshot) => snapshot,
-            None => self.load(&head, revision, compute).await?,
-        };
-        Ok(Opened { id: head.name, snapshot })
+        let mut restarts = 0..RESTARTS;
+        loop {
+            let head = self.head(name).await?;
+            let snapshot = match self.cache.at_version(self.account.id(), &head, revision) {
+                Some(snapshot) => Ok(snapshot),
+                None => self.load(&head, revision, compute).await,
+            };
+            match snapshot {
+                Err(error) if error.code() == Code::Conflict && restarts.next().is_some() => {}
+                snapshot => return Ok(Opened { id: head.name, snapshot: snapshot? }),
+            }
+        }
     }
 
     /// The survey that `name` means.
@@ -55,26 +63,26 @@ impl Stored {
         Ok(heads[resolve(name, &names)?].clone())
     }
 
+    /// Drops from memory a survey from which something was erased.
+    pub(crate) fn forget(&self, survey: &str) {
+        self.cache.forget(self.account.id(), survey);
+    }
+
     async fn load(
         &self,
         head: &SurveyHead,
         revision: Option<Revision>,
         compute: &Compute,
     ) -> Result<Arc<Snapshot>> {
-        let columns = self.account.open_survey(head.version).await?;
-        let SurveyEntry { id, updated_at: as_of, .. } = head.clone().into();
-        let build = move || {
-            let outline = columns.outline().clone();
-            Ok(Snapshot::lazy(outline, Box::new(columns)).named(id).as_of(as_of))
-        };
-        let snapshot = compute.run(Lane::Small, build).await?;
-        Ok(self.cache.keep(self.account.id(), head, revision, snapshot))
+        let earlier = self.cache.extensible(self.account.id(), head);
+        let (live, snapshot) = Live::load(&self.account, head, earlier, compute).await?;
+        Ok(self.cache.keep(self.account.id(), head, revision, (live, snapshot)))
     }
 }
 
 impl From<SurveyHead> for SurveyEntry {
     fn from(head: SurveyHead) -> Self {
-        let SurveyHead { name, workspace, title, responses, updated_at, .. } = head;
-        Self::new(name, &title, workspace, responses, updated_at)
+        let SurveyHead { name, workspace, title, responses, updated_at, state, .. } = head;
+        Self { state: Some(state), ..Self::new(name, &title, workspace, responses, updated_at) }
     }
 }

@@ -7,7 +7,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use store::{PackedSurvey, StoredColumns};
 
-use super::DEFAULT_NAME;
+use super::{
+    DEFAULT_NAME,
+    collect::{as_stored, check_importable},
+};
 use crate::{
     Code, Context, Effect, Error, Export, NamedFile, Operation, Policy, Result, Scope,
     compute::Lane, library::check_name,
@@ -40,6 +43,8 @@ pub struct ImportOptions {
     pub date_order: Option<DateOrder>,
     /// Discard what is stored under this id, instead of adding to it.
     pub replace: bool,
+    /// Respondents were promised anonymity: store only the masked table, which never changes.
+    pub anonymous: bool,
     /// Report what would happen, and store nothing.
     pub dry_run: bool,
 }
@@ -91,6 +96,7 @@ impl Operation for ImportSurvey {
         check_name("survey", &survey)?;
         let account = context.account()?;
         let old = account.survey(&survey).await?;
+        old.iter().try_for_each(check_importable)?;
         let workspace = options.workspace.or_else(|| Some(old.as_ref()?.workspace.clone()));
         let workspace = workspace.unwrap_or_else(|| DEFAULT_NAME.to_owned());
         check_name("workspace", &workspace)?;
@@ -103,7 +109,8 @@ impl Operation for ImportSurvey {
         let export = Export { file, definition, date_order: options.date_order };
         let prepare = move || {
             let progress = progress.as_deref().map(|progress| progress as OnProgress);
-            let (merged, report) = combine(export, stored, progress)?;
+            let (mut merged, report) = combine(export, stored, progress)?;
+            merged.dataset = as_stored(merged.dataset, options.anonymous)?;
             let packed = (!options.dry_run).then(|| PackedSurvey::new(&merged.dataset));
             let counts = (merged.added, merged.updated, merged.dataset.outline().rows);
             Ok((packed.transpose()?, counts, report))

@@ -2,6 +2,7 @@
 //! [`Caller::run`](crate::Caller::run).
 
 mod catalog;
+mod collect;
 mod import;
 mod surveys;
 mod tokens;
@@ -10,6 +11,7 @@ mod users;
 
 pub use self::{
     catalog::{ListSurveys, ListWorkspaces, SurveyList, WorkspaceList},
+    collect::*,
     import::{ImportOptions, ImportOutcome, ImportSurvey},
     surveys::{AddSurvey, GetDefinition, GetSurvey},
     tokens::{CreateToken, ListTokens, RevokeToken, TokenCreated},

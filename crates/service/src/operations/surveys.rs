@@ -4,7 +4,7 @@ use domain::{Dataset, Definition};
 use serde_json::{Value, json};
 use store::PackedSurvey;
 
-use super::{DEFAULT_NAME, catalog::MAY_LOOK};
+use super::{DEFAULT_NAME, catalog::MAY_LOOK, collect::as_stored};
 use crate::{
     Context, Effect, Operation, Policy, Result, Scope, SurveyEntry, compute::Lane,
     library::check_name,
@@ -94,7 +94,7 @@ impl Operation for AddSurvey {
     async fn run(self, context: &Context) -> Result<bool> {
         let Self { survey, dataset } = self;
         check_name("survey", &survey)?;
-        let pack = move || Ok(PackedSurvey::new(&dataset)?);
+        let pack = move || Ok(PackedSurvey::new(&as_stored(dataset, false)?)?);
         let packed = context.compute().run(Lane::Import, pack).await?;
         match context.account()?.save_survey(&survey, DEFAULT_NAME, packed, None).await {
             Err(store::Error::Superseded) => Ok(false),

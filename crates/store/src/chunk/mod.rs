@@ -41,9 +41,9 @@ pub(crate) struct Place<'a> {
     pub(crate) names: &'a [&'a str],
 }
 
-/// Packs the rows of `column` that belong at `place`.
-pub(crate) fn encode(column: &Column, place: &Place) -> Vec<u8> {
-    let mut out = Writer::new(place.first_row..column.rows().min(place.first_row + ROWS));
+/// Packs the rows of `column` from `start` on, which belong at `place`.
+pub(crate) fn encode(column: &Column, start: usize, place: &Place) -> Vec<u8> {
+    let mut out = Writer::new(start..column.rows().min(start + ROWS));
     out.count(place.names.len());
     out.strings(place.names.iter().copied());
     match column {
@@ -168,11 +168,11 @@ mod tests {
     #[test]
     fn answers_follow_their_option_when_options_move() {
         let (before, after) = (at(&["soup", "rice", "stew"]), at(&["pie", "Rice", "soup"]));
-        let single = encode(&coded(&[1, 2, 0, 1]), &before);
+        let single = encode(&coded(&[1, 2, 0, 1]), 0, &before);
         assert_eq!(decode(&single, &after), Ok(coded(&[3, 2, 0, 3])));
 
         let set = |word| RowSet::from_words(vec![word], 4);
-        let multi = encode(&Column::Ticks(vec![set(0b0011), set(0b0110), set(0)]), &before);
+        let multi = encode(&Column::Ticks(vec![set(0b0011), set(0b0110), set(0)]), 0, &before);
         let moved = Column::Ticks(vec![set(0), set(0b0110), set(0b0011)]);
         assert_eq!(decode(&multi, &after), Ok(moved));
     }
@@ -182,14 +182,14 @@ mod tests {
         let (before, after) = (at(&["soup", "rice"]), at(&["soup"]));
         let ticks = Column::Ticks(vec![RowSet::none(2), RowSet::all(2)]);
         for column in [coded(&[1, 2]), ticks] {
-            assert_eq!(decode(&encode(&column, &before), &after), Err(OPTION_GONE));
+            assert_eq!(decode(&encode(&column, 0, &before), &after), Err(OPTION_GONE));
         }
     }
 
     #[test]
     fn every_flipped_bit_and_every_cut_is_noticed() {
         let place = at(&["soup", "rice"]);
-        let chunk = encode(&coded(&[1, 2, 0, 1, 2]), &place);
+        let chunk = encode(&coded(&[1, 2, 0, 1, 2]), 0, &place);
         for index in 0..chunk.len() {
             assert!(decode(&chunk[..index], &place).is_err());
             for bit in 0..8 {
@@ -202,7 +202,7 @@ mod tests {
 
     #[test]
     fn a_sound_chunk_in_another_place_is_refused() {
-        let chunk = encode(&coded(&[1]), &at(&["soup"]));
+        let chunk = encode(&coded(&[1]), 0, &at(&["soup"]));
         assert!(decode(&chunk, &Place { first_row: ROWS, ..at(&["soup"]) }).is_err());
         assert!(decode(&chunk, &Place { key: "answer:dinner", ..at(&["soup"]) }).is_err());
     }

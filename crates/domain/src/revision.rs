@@ -1,0 +1,207 @@
+//! Carries responses over to an edited questionnaire, or says why they would no longer mean the
+//! same. A question is known by its code and an option by its value; all else is wording.
+
+use std::collections::HashMap;
+
+use crate::{
+    Codes, Column, Dataset, DatasetError, DefinitionError, Field, Numbers, Outline, Question,
+    Questionnaire, RowSet, Waiting,
+    names::{fold, quoted},
+    routing::Routes,
+};
+
+type Result<T> = std::result::Result<T, DefinitionError>;
+
+impl Dataset {
+    /// The same responses under `edited`.
+    ///
+    /// # Errors
+    ///
+    /// When an answer would be lost or mean something else, or when a response would have reached
+    /// other questions or ended otherwise.
+    pub fn revised(&self, edited: Questionnaire) -> Result<Self> {
+        let before = &self.outline().questionnaire;
+        let moves: Vec<_> = before.questions().iter().map(|q| edited.find_code(&q.code)).collect();
+        self.check_removals(&moves)?;
+        let outline = Outline {
+            waiting: self.outline().waiting.iter().filter_map(|w| moved(w, &moves)).collect(),
+            questionnaire: edited.clone(),
+            ..self.outline().clone()
+        };
+        let revised = Self::from_fn(outline, |field| match (field, self.get(field)) {
+            (Field::Answer(index), _) => self.answers_for(&edited, index),
+            (Field::Exit, Some(Column::Coded(exits))) => Ok(Column::Coded(recoded(exits, &moves))),
+            (_, column) => Ok(column.ok_or(DatasetError::Misfit(field))?.clone()),
+        })?;
+        check_same_journeys(self, &revised, &moves)?;
+        Ok(revised)
+    }
+
+    fn check_removals(&self, moves: &[Option<usize>]) -> Result<()> {
+        let is_used = |index: usize| {
+            self.get(Field::Answer(index)).is_some_and(|column| !column.answered().is_empty())
+                || self.get(Field::Exit).is_some_and(|exits| !exits.chose(index).is_empty())
+        };
+        let Some(lost) = (0..moves.len()).find(|&index| moves[index].is_none() && is_used(index))
+        else {
+            return Ok(());
+        };
+        let code = quoted(&self.outline().questionnaire.questions()[lost].code);
+        let problem =
+            format!("people have answered {code} or left at it, so it must stay, under that code");
+        Err(DefinitionError::new("questions", problem))
+    }
+
+    fn answers_for(&self, edited: &Questionnaire, index: usize) -> Result<Column> {
+        let (before, question) = (&self.outline().questionnaire, &edited.questions()[index]);
+        let earlier = before
+            .find_code(&question.code)
+            .and_then(|old| Some((&before.questions()[old], self.get(Field::Answer(old))?)));
+        match earlier.filter(|(_, column)| !column.answered().is_empty()) {
+            Some((old, column)) => carry(column, old, question)
+                .map_err(|error| error.within(format_args!("questions[{index}]"))),
+            None => Ok(Column::blank(edited, Field::Answer(index), self.outline().rows)),
+        }
+    }
+
+    /// For each question who reached it, and who was screened out after it.
+    fn journeys(&self) -> Result<Vec<(RowSet, RowSet)>> {
+        let Outline { questionnaire, rows, .. } = self.outline();
+        let mut routes = Routes::replay(questionnaire, *rows, &mut |index, test| {
+            let field = Field::Answer(index);
+            self.get(field).map(|column| test.rows(column)).ok_or(DatasetError::Misfit(field))
+        })?;
+        if let Some(Column::Times(starts)) = self.get(Field::StartedAt) {
+            routes.pass_later_additions(questionnaire, starts);
+        }
+        let mut staying = RowSet::all(*rows);
+        let journey = |(index, on_route): (usize, &std::sync::Arc<RowSet>)| {
+            let reached = &**on_route & &staying;
+            self.get(Field::Exit).into_iter().for_each(|exits| staying -= &exits.chose(index));
+            let screened = routes.screen_outs().iter().filter(|(after, _)| *after == index);
+            (reached, RowSet::union(*rows, screened.map(|(_, rows)| rows)) & &staying)
+        };
+        Ok(routes.on_route().iter().enumerate().map(journey).collect())
+    }
+}
+
+fn check_same_journeys(old: &Dataset, new: &Dataset, moves: &[Option<usize>]) -> Result<()> {
+    let (before, nobody) = (old.journeys()?, RowSet::none(old.outline().rows));
+    let origins: HashMap<_, _> = moves.iter().zip(&before).map(|(to, from)| (*to, from)).collect();
+    for (index, now) in new.journeys()?.iter().enumerate() {
+        let then = origins.get(&Some(index));
+        let (reached, screened) = then.map_or((&nobody, &nobody), |then| (&then.0, &then.1));
+        let cause = match (now.0 == *reached, now.1 == *screened) {
+            (true, true) => continue,
+            (false, _) => "who reached",
+            (true, false) => "who was screened out at",
+        };
+        let code = quoted(&new.outline().questionnaire.questions()[index].code);
+        let problem = format!(
+            "this order or routing would change {cause} {code} among earlier responses, and so their funnel"
+        );
+        return Err(DefinitionError::new(format!("questions[{index}]"), problem));
+    }
+    let screens = |index: &usize| moves[*index].is_none() && !before[*index].1.is_empty();
+    match (0..moves.len()).find(screens) {
+        Some(lost) => {
+            let code = quoted(&old.outline().questionnaire.questions()[lost].code);
+            let problem = format!("people were screened out at {code}, so it must stay");
+            Err(DefinitionError::new("questions", problem))
+        }
+        None => Ok(()),
+    }
+}
+
+/// The answers in `column`, of which there are some, with their options where `new` has them.
+fn carry(column: &Column, old: &Question, new: &Question) -> Result<Column> {
+    let refuse = |place, change: &str| {
+        let problem =
+            format!("{} has answers, so {change}; add a new question instead", quoted(&old.code));
+        Err(DefinitionError::new(place, problem))
+    };
+    let points = |q: &Question| q.choices.iter().filter_map(|c| c.score).collect::<Vec<_>>();
+    if old.kind != new.kind {
+        return refuse("kind", "its kind cannot change");
+    }
+    if points(old) != points(new) {
+        return refuse("options", "the points of its scale cannot change");
+    }
+    let moves = option_moves(column, old, new)?;
+    let rows = column.rows();
+    let sets =
+        |sets: &[RowSet]| arranged(sets, &moves, vec![RowSet::none(rows); new.choices.len()]);
+    Ok(match column {
+        Column::Coded(codes) => Column::Coded(recoded(codes, &moves)),
+        Column::Ticks(ticks) => Column::Ticks(sets(ticks)),
+        Column::Ranks(ranks) => {
+            let unranked = vec![Codes::Byte(vec![0; rows]); new.choices.len()];
+            Column::Ranks(arranged(ranks, &moves, unranked))
+        }
+        Column::Numbers(Numbers { values, instead }) => {
+            if values.iter().any(|&value| !value.is_nan() && new.accept_number(value).is_err()) {
+                return refuse("min", "its range must still hold them");
+            }
+            Column::Numbers(Numbers { values: values.clone(), instead: sets(instead) })
+        }
+        Column::Times(_) | Column::Texts(_) => column.clone(),
+    })
+}
+
+/// Where each option of `old` is in `new`. One that was chosen must be there, and be itself.
+fn option_moves(column: &Column, old: &Question, new: &Question) -> Result<Vec<Option<usize>>> {
+    let by_value: HashMap<_, _> = new.choices.iter().map(|c| fold(&c.value)).zip(0..).collect();
+    let by_old_label: HashMap<_, _> = old.choices.iter().map(|c| fold(&c.label)).zip(0..).collect();
+    let is_chosen = |index: usize| match column {
+        Column::Ranks(ranks) => ranks[index].largest() > 0,
+        _ => !column.chose(index).is_empty(),
+    };
+    let place = |(index, choice): (usize, &crate::Choice)| {
+        let to: Option<usize> = by_value.get(&fold(&choice.value)).copied();
+        let is_another =
+            |label| by_old_label.get(&fold(label)).is_some_and(|&other: &usize| other != index);
+        let change = match to.map(|to| &new.choices[to]) {
+            None => {
+                let value = quoted(&choice.value);
+                format!("it must stay; to reword it, write {{\"value\": {value}, \"label\": ...}}")
+            }
+            Some(now) if now.missing != choice.missing => {
+                "\"missing\" cannot change for it".to_owned()
+            }
+            Some(now) if is_another(&now.label) => {
+                "it cannot take another option's wording".to_owned()
+            }
+            Some(_) => return Ok(to),
+        };
+        let problem = format!("people chose {}, so {change}", quoted(&choice.label));
+        if is_chosen(index) { Err(DefinitionError::new("options", problem)) } else { Ok(to) }
+    };
+    old.choices.iter().enumerate().map(place).collect()
+}
+
+/// Codes that are one more than a position, after the positions have moved.
+fn recoded(codes: &Codes, moves: &[Option<usize>]) -> Codes {
+    let moved = moves.iter().map(|to| to.map_or(0, |position| position + 1));
+    codes.recode(&[0].into_iter().chain(moved).collect::<Vec<_>>())
+}
+
+fn arranged<T: Clone>(parts: &[T], moves: &[Option<usize>], mut blanks: Vec<T>) -> Vec<T> {
+    for (part, to) in parts.iter().zip(moves) {
+        to.iter().for_each(|&to| blanks[to] = part.clone());
+    }
+    blanks
+}
+
+fn moved(waiting: &Waiting, moves: &[Option<usize>]) -> Option<Waiting> {
+    let field = match waiting.field {
+        Field::Answer(index) => Field::Answer((*moves.get(index)?)?),
+        other => other,
+    };
+    Some(Waiting { field, reason: waiting.reason.clone() })
+}
+
+impl From<DatasetError> for DefinitionError {
+    fn from(misfit: DatasetError) -> Self {
+        Self::new("questions", misfit)
+    }
+}

@@ -1,0 +1,133 @@
+//! One person's response, as it is collected: a row, where a [`Dataset`](crate::Dataset) has columns.
+
+use std::{collections::BTreeMap, convert::Infallible};
+
+use jiff::Timestamp;
+
+use crate::{
+    Answer, Codes, Column, Field, Numbers, Questionnaire, RowSet, Test, Texts, Times,
+    routing::Routes,
+};
+
+/// One response.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sheet {
+    /// Its id, by which it is updated and erased.
+    pub id: String,
+    /// The answers that are not blank, by the index of their question.
+    pub answers: BTreeMap<usize, Answer>,
+    /// While it is unfinished, the index of the furthest question that was shown. Answers past
+    /// that are kept for the respondent to come back to, and are in no column.
+    pub left_at: Option<usize>,
+    /// See [`Field::StartedAt`].
+    pub started_at: Option<Timestamp>,
+    /// See [`Field::SubmittedAt`].
+    pub submitted_at: Option<Timestamp>,
+    /// See [`Field::Weight`].
+    pub weight: Option<f64>,
+}
+
+/// The way that one response's answers lead through a questionnaire.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Route {
+    /// The indexes of the questions on it, in ascending order.
+    pub questions: Vec<usize>,
+    /// The index of the question after which it ends in a screen-out, if it does.
+    pub screened_out_after: Option<usize>,
+}
+
+impl Sheet {
+    /// Gives, changes or withdraws the answer to a question.
+    pub fn set(&mut self, question: usize, answer: Answer) {
+        match answer {
+            Answer::Blank => self.answers.remove(&question),
+            answer => self.answers.insert(question, answer),
+        };
+    }
+
+    /// Where its answers lead, by the evaluator that the funnel uses.
+    pub fn route(&self, questionnaire: &Questionnaire) -> Route {
+        let mut passes = |index: usize, test: &Test| {
+            let mut column = Column::for_question(&questionnaire.questions()[index]);
+            column.push(self.answers.get(&index).unwrap_or(&Answer::Blank));
+            Ok::<_, Infallible>(test.rows(&column))
+        };
+        let Ok(mut routes) = Routes::replay(questionnaire, 1, &mut passes);
+        if let Some(start) = self.started_at {
+            routes
+                .pass_later_additions(questionnaire, &Times::from_seconds(vec![start.as_second()]));
+        }
+        let is_ours = |rows: &RowSet| rows.contains(0);
+        let on_route = routes.on_route();
+        let screen_out = routes.screen_outs().iter().find(|(_, rows)| is_ours(rows));
+        Route {
+            questions: (0..on_route.len()).filter(|&index| is_ours(&on_route[index])).collect(),
+            screened_out_after: screen_out.map(|&(after, _)| after),
+        }
+    }
+
+    /// Adds its row to the column of `field`.
+    pub fn push_to(&self, field: Field, column: &mut Column) {
+        match (field, column) {
+            (Field::Answer(index), column) => {
+                let is_reached = self.left_at.is_none_or(|last| index <= last);
+                let answer = self.answers.get(&index).filter(|_| is_reached);
+                column.push(answer.unwrap_or(&Answer::Blank));
+            }
+            (Field::Id, Column::Texts(ids)) => ids.push(&self.id),
+            (Field::StartedAt, Column::Times(times)) => times.push(self.started_at),
+            (Field::SubmittedAt, Column::Times(times)) => times.push(self.submitted_at),
+            (Field::Weight, column) => {
+                column.push(&self.weight.map_or(Answer::Blank, Answer::Number))
+            }
+            (Field::Exit, column) => {
+                column.push(&self.left_at.map_or(Answer::Blank, Answer::Choice))
+            }
+            (Field::Id | Field::StartedAt | Field::SubmittedAt, column) => {
+                column.push(&Answer::Blank)
+            }
+        }
+    }
+
+    /// Takes its value of `field` from a row of that field's column.
+    pub fn fill_from(&mut self, field: Field, column: &Column, row: usize) {
+        match (field, column) {
+            (Field::Answer(index), column) => self.set(index, column.answer(row)),
+            (Field::Id, Column::Texts(ids)) => ids.get(row).clone_into(&mut self.id),
+            (Field::StartedAt, Column::Times(times)) => self.started_at = times.get(row),
+            (Field::SubmittedAt, Column::Times(times)) => self.submitted_at = times.get(row),
+            (Field::Weight, Column::Numbers(weights)) => {
+                self.weight = weights.values.get(row).copied()
+            }
+            (Field::Exit, Column::Coded(exits)) => self.left_at = exits.get(row).checked_sub(1),
+            _ => {}
+        }
+    }
+}
+
+impl Route {
+    /// Whether it passes through the question with this index.
+    pub fn has(&self, question: usize) -> bool {
+        self.questions.binary_search(&question).is_ok()
+    }
+
+    /// Its questions from the one with this index on.
+    pub fn from(&self, question: usize) -> &[usize] {
+        &self.questions[self.questions.partition_point(|&index| index < question)..]
+    }
+}
+
+impl Column {
+    /// A column of the shape that `field` needs, with `rows` blank rows.
+    pub fn blank(questionnaire: &Questionnaire, field: Field, rows: usize) -> Self {
+        let mut column = match field {
+            Field::Answer(index) => Self::for_question(&questionnaire.questions()[index]),
+            Field::Id => Self::Texts(Texts::default()),
+            Field::StartedAt | Field::SubmittedAt => Self::Times(Times::default()),
+            Field::Weight => Self::Numbers(Numbers::default()),
+            Field::Exit => Self::Coded(Codes::default()),
+        };
+        (0..rows).for_each(|_| column.push(&Answer::Blank));
+        column
+    }
+}

@@ -1,0 +1,83 @@
+//! What a promise of anonymity rules out, and the masking that keeps it.
+
+use analytics_core::Snapshot;
+use domain::{Dataset, Definition, Questionnaire, SurveyState, names::quoted};
+use store::SurveyHead;
+
+use super::{conflict, held::Found};
+use crate::{Error, Result};
+
+/// What is stored of a finished data set: itself, or if it is anonymous its masked table.
+pub(crate) fn as_stored(dataset: Dataset, is_marked_anonymous: bool) -> Result<Dataset> {
+    let outline = dataset.outline();
+    let is_anonymous =
+        is_marked_anonymous || outline.questionnaire.definition().anonymous == Some(true);
+    if is_anonymous && outline.masking.is_none() {
+        Ok(Snapshot::new(dataset).mask()?)
+    } else {
+        Ok(dataset)
+    }
+}
+
+/// Only a closed survey that is not anonymous takes a file.
+pub(crate) fn check_importable(head: &SurveyHead) -> Result<()> {
+    check_unsealed(head)?;
+    match head.state {
+        SurveyState::Draft => Err(conflict("This id belongs to a draft. Import under another.")),
+        SurveyState::Open => {
+            Err(conflict("This survey is open. Close it, import, and publish it again."))
+        }
+        SurveyState::Closed | SurveyState::Sealed => Ok(()),
+    }
+}
+
+pub(super) fn check_unsealed(head: &SurveyHead) -> Result<()> {
+    let message = "This anonymous survey has closed, so it can no longer change: results from \
+        before and after could give someone away. It can only be erased as a whole.";
+    if head.state == SurveyState::Sealed { Err(conflict(message)) } else { Ok(()) }
+}
+
+/// With groups of one, masking would hide nothing.
+pub(super) fn check_promise(definition: &Definition) -> Result<()> {
+    match (definition.anonymous, definition.min_group) {
+        (Some(true), Some(1)) => {
+            Err(Error::argument("min_group", "An anonymous survey needs at least 2."))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Those who have answered did so on the terms that the form gave them.
+pub(super) fn check_promise_kept(survey: &Found, edited: &Questionnaire) -> Result<()> {
+    if survey.head.state == SurveyState::Draft {
+        return Ok(());
+    }
+    let before = survey.questionnaire();
+    let is_anonymous = |q: &Questionnaire| q.definition().anonymous == Some(true);
+    if is_anonymous(before) != is_anonymous(edited) {
+        return Err(conflict(
+            "Whether a survey is anonymous is settled when it is published or imported.",
+        )
+        .at("anonymous"));
+    }
+    check_promise(edited.definition())?;
+    if !survey.is_anonymous() || survey.head.responses == 0 {
+        return Ok(());
+    }
+    if edited.min_group() < before.min_group() {
+        let message =
+            format!("Respondents were promised groups of at least {}.", before.min_group());
+        return Err(conflict(message).at("min_group"));
+    }
+    for question in edited.questions() {
+        let cause = match before.find_code(&question.code).map(|index| &before.questions()[index]) {
+            None => "cannot be added, as it would tell early responses from late ones",
+            Some(old) if old.is_background && !question.is_background => "must stay background",
+            Some(_) => continue,
+        };
+        let code = quoted(&question.code);
+        return Err(conflict(format!("People have answered anonymously, so {code} {cause}."))
+            .at("questions"));
+    }
+    Ok(())
+}

@@ -1,0 +1,183 @@
+//! Changing a survey's questions or settings, without changing what earlier answers mean.
+
+use domain::{Dataset, Definition, Outline, Questionnaire, SurveyState, names::quoted};
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use store::PackedSurvey;
+
+use super::{
+    SurveyStatus,
+    anonymity::{check_promise_kept, check_unsealed},
+    conflict,
+    draft::unanswered,
+    held::{Found, Held},
+    life::with_collected_fields,
+    managing,
+};
+use crate::{Context, Effect, Error, Operation, Policy, Result, error::sentence};
+
+/// Replaces a survey's definition. A draft loses the test responses that no longer fit; any other
+/// survey refuses what would change the meaning or the funnel of its responses.
+#[derive(Clone, Debug)]
+pub struct EditSurvey {
+    /// The survey's id.
+    pub survey: String,
+    /// All its questions and settings. Where `anonymous` is left out, it stays as it is.
+    pub definition: Definition,
+}
+
+/// Changes how a survey's results are protected.
+#[derive(Clone, Debug)]
+pub struct ChangeSettings {
+    /// The survey's id.
+    pub survey: String,
+    /// What is to change.
+    pub settings: SurveySettings,
+}
+
+/// A setting that is left out stays as it is.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct SurveySettings {
+    /// K: no figure rests on fewer people.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 1))]
+    pub min_group: Option<u32>,
+    /// The codes of all questions whose answers others could know. The rest are opinions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub background: Option<Vec<String>>,
+    /// For an anonymous survey, the codes of the background questions that matter most, in order.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub background_order: Option<Vec<String>>,
+    /// The code of the one background question by which quotes may be filtered; empty for none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quotes_by: Option<String>,
+}
+
+impl EditSurvey {
+    /// See [`Operation::policy`].
+    pub const POLICY: Policy = managing("edit_survey", Effect::Change);
+}
+
+impl Operation for EditSurvey {
+    type Output = SurveyStatus;
+
+    fn policy(&self) -> Policy {
+        Self::POLICY
+    }
+
+    fn arguments(&self) -> Value {
+        let Definition { min_group, questions, .. } = &self.definition;
+        json!({ "survey": self.survey, "questions": questions.len(), "min_group": min_group })
+    }
+
+    async fn run(self, context: &Context) -> Result<SurveyStatus> {
+        let mut held = Held::survey(context, &self.survey).await?;
+        check_unsealed(&held.survey.head)?;
+        let tail = context.account()?.tail(held.survey.head.version, None).await?;
+        let prepare = move |survey: &Found| {
+            let edited = Questionnaire::try_from(continued(self.definition, survey)?)?;
+            check_promise_kept(survey, &edited)?;
+            let (in_chunks, is_kept) = revise(survey, survey.whole(tail)?, &edited)?;
+            Ok((PackedSurvey::new(&in_chunks)?, in_chunks.outline().questionnaire.clone(), is_kept))
+        };
+        let (packed, edited, is_kept) = held.survey.compute(context, prepare).await?;
+        if !is_kept {
+            held.change.take_tail().await?;
+            held.change.remove_keys(None).await?;
+        }
+        held.change.set_chunks(packed).await?;
+        held.commit(&edited).await
+    }
+}
+
+/// Adds what only the stored survey knows: its weight, and when each question came.
+fn continued(mut edited: Definition, survey: &Found) -> Result<Definition> {
+    let (before, stored) = (survey.questionnaire(), survey.questionnaire().definition());
+    // Responses are timed to the second, so one that began in this second is an earlier one.
+    let latest = before.additions().map(|(_, at)| at).fold(Timestamp::now(), Timestamp::max);
+    let next_second = Timestamp::from_second(latest.as_second() + 1).map_err(Error::internal)?;
+    for question in &mut edited.questions {
+        question.added_at = match before.find_code(&question.code) {
+            Some(index) => stored.questions[index].added_at,
+            None => (survey.head.responses > 0).then_some(next_second),
+        };
+    }
+    Ok(Definition {
+        weight: stored.weight.clone(),
+        anonymous: edited.anonymous.or(stored.anonymous),
+        ..edited
+    })
+}
+
+/// What the chunks are to hold, and whether the responses are kept. The tail needs no rewriting.
+fn revise(survey: &Found, mut whole: Dataset, edited: &Questionnaire) -> Result<(Dataset, bool)> {
+    if edited.additions().next().is_some() {
+        whole = with_collected_fields(whole)?;
+    }
+    match whole.revised(edited.clone()) {
+        Ok(revised) => Ok((revised.take(&Vec::from_iter(0..survey.outline().rows))?, true)),
+        Err(_) if survey.head.state == SurveyState::Draft => {
+            Ok((unanswered(edited.definition().clone())?, false))
+        }
+        Err(refusal) => Err(conflict(sentence(&refusal.problem)).at(refusal.place)),
+    }
+}
+
+impl ChangeSettings {
+    /// See [`Operation::policy`].
+    pub const POLICY: Policy = managing("change_settings", Effect::Change);
+}
+
+impl Operation for ChangeSettings {
+    type Output = SurveyStatus;
+
+    fn policy(&self) -> Policy {
+        Self::POLICY
+    }
+
+    fn arguments(&self) -> Value {
+        json!({ "survey": self.survey, "settings": self.settings })
+    }
+
+    async fn run(self, context: &Context) -> Result<SurveyStatus> {
+        let mut held = Held::survey(context, &self.survey).await?;
+        check_unsealed(&held.survey.head)?;
+        let questionnaire = self.settings.applied_to(held.survey.questionnaire())?;
+        check_promise_kept(&held.survey, &questionnaire)?;
+        let outline = Outline { questionnaire, ..held.survey.outline().clone() };
+        held.change.set_outline(&outline)?;
+        held.commit(&outline.questionnaire).await
+    }
+}
+
+impl SurveySettings {
+    fn applied_to(self, questionnaire: &Questionnaire) -> Result<Questionnaire> {
+        let mut definition = questionnaire.definition().clone();
+        definition.min_group = self.min_group.or(definition.min_group);
+        definition.background_order = self.background_order.unwrap_or(definition.background_order);
+        definition.quotes_by =
+            self.quotes_by.or(definition.quotes_by).filter(|code| !code.is_empty());
+        if let Some(codes) = self.background {
+            let find = |code: &String| {
+                questionnaire.find_code(code).ok_or_else(|| {
+                    Error::argument(
+                        "background",
+                        format!("No question has the code {}.", quoted(code)),
+                    )
+                    .with_nearest(questionnaire.nearest_codes(code))
+                })
+            };
+            let marked =
+                codes.iter().map(find).collect::<Result<std::collections::HashSet<_>>>()?;
+            for (index, question) in questionnaire.questions().iter().enumerate() {
+                if marked.contains(&index) != question.is_background {
+                    definition.questions[index].background = Some(!question.is_background);
+                }
+            }
+        }
+        Ok(definition.try_into()?)
+    }
+}

@@ -1,0 +1,191 @@
+//! Publishing, closing and erasing a survey.
+
+use domain::{Column, Dataset, Definition, Field, SurveyState};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::{Value, json};
+use store::PackedSurvey;
+
+use super::{
+    SurveyStatus,
+    anonymity::{as_stored, check_promise, check_unsealed},
+    conflict,
+    draft::{COLLECTED, new_link, unanswered},
+    held::{Found, Held, lock},
+    managing,
+};
+use crate::{Context, Effect, Error, Operation, Policy, Result};
+
+/// Opens a draft, whose test responses are dropped, or a closed survey, whose responses stay.
+#[derive(Clone, Debug)]
+pub struct PublishSurvey {
+    /// The survey's id.
+    pub survey: String,
+    /// Whether respondents are promised anonymity. It must be said, here or in the definition.
+    pub anonymous: Option<bool>,
+}
+
+/// Stops a survey from taking responses. An anonymous one is masked, and never opens again.
+#[derive(Clone, Debug)]
+pub struct CloseSurvey {
+    /// The survey's id.
+    pub survey: String,
+}
+
+/// Removes a survey with all its responses, for good.
+#[derive(Clone, Debug)]
+pub struct EraseSurvey {
+    /// The survey's id.
+    pub survey: String,
+}
+
+/// What an erasure removed.
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
+pub struct Erased {
+    /// The number of responses.
+    pub responses: usize,
+}
+
+impl PublishSurvey {
+    /// See [`Operation::policy`].
+    pub const POLICY: Policy = managing("publish_survey", Effect::Change);
+
+    fn definition_of(&self, survey: &Found) -> Result<Definition> {
+        let stored = survey.questionnaire().definition();
+        let Some(anonymous) = self.anonymous.or(stored.anonymous) else {
+            let message = "Say whether respondents are promised anonymity: true or false.";
+            return Err(Error::argument("anonymous", message));
+        };
+        if survey.head.state != SurveyState::Draft && anonymous != survey.is_anonymous() {
+            let message = "Whether a survey is anonymous cannot change once it has been published or imported.";
+            return Err(conflict(message).at("anonymous"));
+        }
+        let definition = Definition { anonymous: Some(anonymous), ..stored.clone() };
+        check_promise(&definition).map(|()| definition)
+    }
+}
+
+impl Operation for PublishSurvey {
+    type Output = SurveyStatus;
+
+    fn policy(&self) -> Policy {
+        Self::POLICY
+    }
+
+    fn arguments(&self) -> Value {
+        json!({ "survey": self.survey, "anonymous": self.anonymous })
+    }
+
+    async fn run(self, context: &Context) -> Result<SurveyStatus> {
+        let mut held = Held::survey(context, &self.survey).await?;
+        let head = held.survey.head.clone();
+        check_unsealed(&head)?;
+        let definition = self.definition_of(&held.survey)?;
+        let is_draft = head.state == SurveyState::Draft;
+        if head.state == SurveyState::Open {
+            return Ok(SurveyStatus::of(head, held.survey.questionnaire()));
+        }
+        if is_draft {
+            held.change.take_tail().await?;
+            held.change.remove_keys(None).await?;
+        }
+        let prepare = move |survey: &Found| {
+            let dataset = match is_draft {
+                true => unanswered(definition)?,
+                false => with_collected_fields(
+                    survey.stored.read_from(0)?.1.revised(definition.try_into()?)?,
+                )?,
+            };
+            Ok((PackedSurvey::new(&dataset)?, dataset.outline().clone()))
+        };
+        let (packed, outline) = held.survey.compute(context, prepare).await?;
+        // The preview's link may have gone round, and a form cannot ask for a weight.
+        let link = head.link.filter(|_| !is_draft).map_or_else(new_link, Ok)?;
+        let link = Some(link).filter(|_| !outline.extras.contains(&Field::Weight));
+        held.change.set_chunks(packed).await?;
+        held.change.set_state(SurveyState::Open, link);
+        held.commit(&outline.questionnaire).await
+    }
+}
+
+/// Gives imported responses the columns that collected ones have.
+pub(super) fn with_collected_fields(mut dataset: Dataset) -> Result<Dataset> {
+    for field in COLLECTED {
+        if dataset.get(field).is_none() {
+            let outline = dataset.outline();
+            dataset.set(field, Column::blank(&outline.questionnaire, field, outline.rows))?;
+        }
+    }
+    Ok(dataset)
+}
+
+impl CloseSurvey {
+    /// See [`Operation::policy`].
+    pub const POLICY: Policy = managing("close_survey", Effect::Change);
+}
+
+impl Operation for CloseSurvey {
+    type Output = SurveyStatus;
+
+    fn policy(&self) -> Policy {
+        Self::POLICY
+    }
+
+    fn arguments(&self) -> Value {
+        json!({ "survey": self.survey })
+    }
+
+    async fn run(self, context: &Context) -> Result<SurveyStatus> {
+        let mut held = Held::survey(context, &self.survey).await?;
+        let survey = held.survey.clone();
+        match survey.head.state {
+            SurveyState::Open => {}
+            SurveyState::Draft => {
+                return Err(conflict("A draft has not been published, so it cannot close."));
+            }
+            _ => return Ok(SurveyStatus::of(survey.head.clone(), survey.questionnaire())),
+        }
+        let (tail, link) = (held.change.take_tail().await?, survey.head.link.clone());
+        if !survey.is_anonymous() {
+            held.fold(tail, context).await?;
+            held.change.set_state(SurveyState::Closed, link);
+            return held.commit(survey.questionnaire()).await;
+        }
+        let mask = move |survey: &Found| {
+            let masked = as_stored(survey.whole(tail)?, true)?;
+            Ok((PackedSurvey::new(&masked)?, masked.outline().questionnaire.clone()))
+        };
+        let (packed, questionnaire) = survey.compute(context, mask).await?;
+        held.change.remove_keys(None).await?;
+        held.change.set_chunks(packed).await?;
+        held.change.set_state(SurveyState::Sealed, link);
+        held.change.leave_no_trace();
+        held.commit(&questionnaire).await
+    }
+}
+
+impl EraseSurvey {
+    /// See [`Operation::policy`].
+    pub const POLICY: Policy = managing("erase_survey", Effect::Change);
+}
+
+impl Operation for EraseSurvey {
+    type Output = Erased;
+
+    fn policy(&self) -> Policy {
+        Self::POLICY
+    }
+
+    fn arguments(&self) -> Value {
+        json!({ "survey": self.survey })
+    }
+
+    async fn run(self, context: &Context) -> Result<Erased> {
+        // Nothing of the survey is read, so that a damaged one can be erased too.
+        let change = lock(context, &self.survey).await?;
+        let responses = change.found().responses;
+        change.erase().await?;
+        context.stored()?.forget(&self.survey);
+        Ok(Erased { responses })
+    }
+}

@@ -1,0 +1,88 @@
+//! What an owner sees of a survey: its state, its link and how many have answered.
+
+use domain::{Definition, Questionnaire, SurveyState};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::{Value, json};
+use store::SurveyHead;
+
+use super::{held::Found, managing};
+use crate::{Context, Effect, Operation, Policy, Result, SurveyEntry, paging::counted};
+
+/// What the path of every respondent form starts with.
+pub const FORM_PATH: &str = "/s/";
+
+/// Reads a survey's state, link and settings.
+#[derive(Clone, Debug)]
+pub struct GetStatus {
+    /// The survey's id.
+    pub survey: String,
+}
+
+/// A survey as its owner sees it.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct SurveyStatus {
+    /// Its id, title and size. The responses to a draft are tests.
+    pub survey: SurveyEntry,
+    /// Where it is in its life.
+    pub state: SurveyState,
+    /// The path of its form on this server: a draft's preview, or the public link once published.
+    /// A survey that takes no responses has none, and neither has one that needs weights.
+    pub link: Option<String>,
+    /// K: no figure rests on fewer people.
+    pub min_group: u32,
+    /// Whether respondents are promised anonymity. A draft may leave this open.
+    pub anonymous: Option<bool>,
+    /// Why there are no results yet, and when there will be.
+    pub results_withheld: Option<String>,
+    /// Its questions and settings.
+    pub definition: Definition,
+}
+
+impl GetStatus {
+    /// See [`Operation::policy`].
+    pub const POLICY: Policy = managing("get_status", Effect::Read);
+}
+
+impl Operation for GetStatus {
+    type Output = SurveyStatus;
+
+    fn policy(&self) -> Policy {
+        Self::POLICY
+    }
+
+    fn arguments(&self) -> Value {
+        json!({ "survey": self.survey })
+    }
+
+    async fn run(self, context: &Context) -> Result<SurveyStatus> {
+        let describe =
+            async |survey: Found| Ok(SurveyStatus::of(survey.head.clone(), survey.questionnaire()));
+        Found::reading(context, &self.survey, describe).await
+    }
+}
+
+impl SurveyStatus {
+    pub(super) fn of(head: SurveyHead, questionnaire: &Questionnaire) -> Self {
+        let (definition, min_group) = (questionnaire.definition(), questionnaire.min_group());
+        let so_far = counted(head.responses, "response");
+        let results_withheld = match (head.state, definition.anonymous) {
+            (SurveyState::Draft, _) => None,
+            (SurveyState::Open, Some(true)) => {
+                Some(format!("This anonymous survey has {so_far}. Results open when it closes."))
+            }
+            _ => (head.responses < min_group as usize)
+                .then(|| format!("This survey has {so_far}. Results open at {min_group}.")),
+        };
+        let link = head.link.as_ref().filter(|_| head.state.is_collecting());
+        Self {
+            link: link.map(|secret| format!("{FORM_PATH}{secret}")),
+            state: head.state,
+            survey: head.into(),
+            min_group,
+            anonymous: definition.anonymous,
+            results_withheld,
+            definition: definition.clone(),
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Changing one survey under its account's write lock.
+
+use domain::{Outline, SurveyState};
+use jiff::Timestamp;
+use sea_orm::{
+    ActiveModelTrait, ActiveValue::Set, ColumnTrait, DatabaseTransaction, EntityTrait, JoinType,
+    QueryFilter, QuerySelect, Unchanged,
+};
+
+use crate::{
+    Account, PackedSurvey, Result, Store, SurveyHead,
+    columns::outline_json,
+    surveys::insert_chunks,
+    tables::{account, chunk, link, survey},
+};
+
+/// A survey that nobody else can write to until this is committed or dropped. Whatever is read of
+/// it in the meantime is therefore current. Dropping it undoes everything.
+pub struct Change {
+    pub(crate) account: Account,
+    pub(crate) transaction: DatabaseTransaction,
+    /// The survey as it was found.
+    found: SurveyHead,
+    /// The survey as it will be.
+    pub(crate) head: SurveyHead,
+    outline: Option<String>,
+    /// Whether something was removed that must not linger in the database's files.
+    pub(crate) leaves_traces: bool,
+}
+
+impl Store {
+    /// The account and the id of the survey whose form has this link.
+    pub async fn linked_survey(&self, secret: &str) -> Result<Option<(Account, String)>> {
+        let owner =
+            link::<survey::Entity, account::Entity>(survey::Column::AccountId, account::Column::Id);
+        let found: Option<(i64, String, i64, String)> = account::Entity::find()
+            .join_rev(JoinType::InnerJoin, owner)
+            .filter(survey::Column::Link.eq(secret))
+            .select_only()
+            .columns([account::Column::Id, account::Column::Name, account::Column::Revision])
+            .column_as(survey::Column::Name, "survey")
+            .into_tuple()
+            .one(self.readers())
+            .await?;
+        Ok(found.map(|(id, name, revision, survey)| {
+            (Account::new(self, account::Model { id, name, revision }), survey)
+        }))
+    }
+}
+
+impl Account {
+    /// Waits for the turn to change the survey with this id.
+    pub async fn change_survey(&self, name: &str) -> Result<Option<Change>> {
+        let transaction = self.begin().await?;
+        let Some(found) = self.heads(&transaction, Some(name)).await?.pop() else {
+            return Ok(None);
+        };
+        let head = SurveyHead { updated_at: Timestamp::now(), ..found.clone() };
+        let account = self.clone();
+        Ok(Some(Change { account, transaction, found, head, outline: None, leaves_traces: false }))
+    }
+
+    /// Stores a new draft, or fails with [`Error::Superseded`](crate::Error) when its id is taken.
+    pub async fn create_draft(
+        &self,
+        name: &str,
+        workspace: &str,
+        packed: PackedSurvey,
+        link: String,
+    ) -> Result<()> {
+        let packed = PackedSurvey { state: SurveyState::Draft, link: Some(link), ..packed };
+        self.save_survey(name, workspace, packed, None).await
+    }
+}
+
+impl Change {
+    /// The survey as it was when the turn began.
+    pub fn found(&self) -> &SurveyHead {
+        &self.found
+    }
+
+    /// Moves the survey on in its life. `link` is the secret part of its form's address.
+    pub fn set_state(&mut self, state: SurveyState, link: Option<String>) {
+        (self.head.state, self.head.link) = (state, link);
+        self.supersede();
+    }
+
+    /// Replaces the outline with one that the stored chunks fit.
+    pub fn set_outline(&mut self, outline: &Outline) -> Result<()> {
+        self.outline = Some(outline_json(outline)?);
+        outline.questionnaire.title().clone_into(&mut self.head.title);
+        self.supersede();
+        Ok(())
+    }
+
+    /// Replaces the outline, and the chunks from the first row of `packed` on.
+    pub async fn set_chunks(&mut self, packed: PackedSurvey) -> Result<()> {
+        let old_chunks = chunk::Entity::delete_many()
+            .filter(chunk::Column::SurveyId.eq(self.key()))
+            .filter(chunk::Column::FirstRow.gte(packed.first_row as i64));
+        old_chunks.exec(&self.transaction).await?;
+        insert_chunks(&self.transaction, self.key(), packed.chunks).await?;
+        (self.outline, self.head.title) = (Some(packed.outline), packed.title);
+        self.head.responses = packed.rows + self.tail_length().await?;
+        self.supersede();
+        Ok(())
+    }
+
+    /// Asks that what this change removes is gone from the database's files once it is committed.
+    pub fn leave_no_trace(&mut self) {
+        self.leaves_traces = true;
+    }
+
+    /// Makes the change durable, and gives the survey as it now is.
+    pub async fn commit(self) -> Result<SurveyHead> {
+        let head = self.head.clone();
+        let row = survey::ActiveModel {
+            id: Unchanged(self.key()),
+            title: Set(head.title.clone()),
+            responses: Set(head.responses as i64),
+            version: Set(head.version.number),
+            serial: Set(head.version.serial),
+            updated_at: Set(head.updated_at.as_millisecond()),
+            state: Set(head.state.to_string()),
+            link: Set(head.link.clone()),
+            outline: self.outline.clone().map_or(sea_orm::NotSet, Set),
+            ..Default::default()
+        };
+        row.update_without_returning(&self.transaction).await?;
+        self.finish().await.map(|()| head)
+    }
+
+    /// Removes the survey with all its responses, from the database's files too.
+    pub async fn erase(mut self) -> Result<()> {
+        survey::Entity::delete_by_id(self.key()).exec(&self.transaction).await?;
+        self.leave_no_trace();
+        self.finish().await
+    }
+
+    pub(crate) fn key(&self) -> i64 {
+        self.found.version.key
+    }
+
+    /// Makes what was loaded of the survey useless, where new responses alone would extend it.
+    pub(crate) fn supersede(&mut self) {
+        self.head.version.number = self.found.version.number + 1;
+    }
+
+    async fn finish(self) -> Result<()> {
+        self.transaction.commit().await?;
+        if self.leaves_traces { self.account.store().scrub().await } else { Ok(()) }
+    }
+}
