@@ -20,6 +20,9 @@ const INTRODUCTION: &str = "# Tools
 Each tool is described here as a model sees it. Required arguments are in bold. The tool's name
 links to its input and output schemas. `list_items`, `search_items` and `count_items` are served
 only by `peil stdio --list`.
+
+`survey` is an id from `list_surveys`. `filter` keeps the people for whom all its conditions hold. A
+survey with weights is weighted unless `weighted` is false.
 ";
 
 /// Each generated file's contents, by its path from the top of the workspace.
