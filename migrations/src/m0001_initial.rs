@@ -81,11 +81,7 @@ fn table(name: &'static str) -> TableCreateStatement {
 }
 
 /// A table whose rows each belong to a row of `parent`, and go when that goes.
-fn child(
-    name: &'static str,
-    column: &'static str,
-    parent: &'static str,
-) -> TableCreateStatement {
+fn child(name: &'static str, column: &'static str, parent: &'static str) -> TableCreateStatement {
     let mut owner = reference(name, column, parent);
     owner.on_delete(ForeignKeyAction::Cascade);
     table(name).col(big_integer(column)).foreign_key(&mut owner).take()

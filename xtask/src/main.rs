@@ -2,6 +2,7 @@
 
 mod bench;
 mod clients;
+mod privacy;
 mod process;
 mod python;
 mod schemas;
@@ -13,6 +14,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   schemas [--check]  Regenerate docs/tools.md and docs/schemas/, or fail where they have drifted
   bench [SECTION]... Time Peil beside DuckDB and Polars; --help lists the sections
   bench --lint       Lint the Python that drives those peers
+  privacy            Simulate a caller who subtracts groups, and measure what the rules hide
   clients            Lint and run the checks with the official Python and TypeScript MCP clients";
 
 fn main() -> Result<()> {
@@ -20,6 +22,7 @@ fn main() -> Result<()> {
     match arguments.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
         ["schemas"] => schemas::write(),
         ["schemas", "--check"] => schemas::check(),
+        ["privacy"] => privacy::run(),
         ["clients"] => clients::run(),
         ["bench", "--lint"] => bench::lint(),
         ["bench", options @ ..] => bench::run(options),

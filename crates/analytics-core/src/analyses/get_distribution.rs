@@ -94,12 +94,12 @@ impl Request for GetDistribution {
             Distribution { question: subject.code.clone(), options, ..Distribution::default() };
         let is_all_shown = shares.options.iter().all(Option::is_some);
         match subject.kind {
-            // The mean and spread of a scale would give its hidden points away.
+            // The mean and spread of a scale, or mean ranks, would give hidden options away.
             Kind::Scale | Kind::Nps if is_all_shown => {
                 distribution.add_scores(sample, subject, &shares)?
             }
             Kind::Number => distribution.add_scores(sample, subject, &shares)?,
-            Kind::Ranking => distribution.add_mean_ranks(sample, subject)?,
+            Kind::Ranking if is_all_shown => distribution.add_mean_ranks(sample, subject)?,
             _ => {}
         }
         let summary = distribution.summary(subject, &shares);

@@ -49,6 +49,16 @@ impl Snapshot {
         let mut edges: Vec<f64> = (1..bands).filter_map(edge).collect();
         edges.sort_by(f64::total_cmp);
         edges.dedup();
+        // A band of a few people would hint at their numbers, and hide another band in every split.
+        let mut in_earlier_bands = 0;
+        edges.retain(|&edge| {
+            let below = up_to[values.partition_point(|&value| value < edge).max(1) - 1];
+            let is_kept = (below - in_earlier_bands).min(people - below) >= self.min_group;
+            if is_kept {
+                in_earlier_bands = below;
+            }
+            is_kept
+        });
         edges
     }
 }

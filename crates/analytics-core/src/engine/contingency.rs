@@ -4,11 +4,7 @@
 use domain::Kind;
 use stats::{Degenerate, Tally, TestResult};
 
-use super::{
-    Sample, SharesByGroup, Split, Subject,
-    axis::{NOT_TICKED, TICKED},
-    privacy::Role,
-};
+use super::{Group, Sample, SharesByGroup, Split, Subject};
 use crate::{Result, report::prose};
 
 /// Groups by answers. Only tests can be had from it.
@@ -33,39 +29,40 @@ impl Sample<'_> {
         subject: Subject<'_>,
         split: &Split,
     ) -> Result<(SharesByGroup, Vec<Contingency>)> {
-        let counted = self.split_by(subject)?;
-        let groups = self.count_by(subject, &counted, split)?;
+        let (asked, counted) = (self.among(subject, Some(split))?, self.split_by(subject)?);
+        let groups = asked.count_by(subject, &counted, split)?;
+        let shares = asked.release_cells(&counted, split, &groups)?;
         // With an opinion in the call, a statistic could be worked back to a small group's opinion.
-        let is_guarded =
-            counted.is_background() && (self.filter.has_opinion || !split.is_background());
-        let (mut tables, mut pooled_labels) = (Vec::new(), Vec::new());
-        for (place, part) in counted.parts.iter().enumerate() {
-            let is_option = subject.kind == Kind::Multi;
-            let categories = if is_option { &[TICKED, NOT_TICKED][..] } else { &part.listed };
-            let mut is_pooled = vec![false; categories.len()];
-            if is_guarded {
-                let blocked = self.blocked(Role::Count, [&part.axis])?;
-                is_pooled =
-                    categories.iter().map(|&category| blocked.contains([category])).collect();
-                let pooled = part.listed.iter().filter(|&&category| blocked.contains([category]));
-                pooled_labels.extend(pooled.map(|&category| &part.axis.categories[category].label));
-            }
-            let rows = groups.shown.iter().map(|group| match is_option {
-                true => {
-                    pool(&[group.figures[place], group.tally - group.figures[place]], &is_pooled)
-                }
-                false => pool(&group.figures, &is_pooled),
-            });
-            let option = is_option.then(|| part.axis.categories[TICKED].label.clone());
-            tables.push(Contingency { option, table: rows.collect() });
-        }
+        let is_guarded = self.filter.has_opinion || !split.is_background();
+        let is_hidden =
+            |option: usize| shares.groups.shown.iter().any(|group| group.figures[option].is_none());
+        let is_pooled: Vec<bool> =
+            (0..shares.labels.len()).map(|option| is_guarded && is_hidden(option)).collect();
+        let table_of =
+            |row: &dyn Fn(&Group<Vec<Tally>>) -> Vec<Tally>| groups.shown.iter().map(row).collect();
+        let yes_or_no = |(option, label): (usize, &String)| Contingency {
+            option: Some(label.clone()),
+            table: table_of(&|group| {
+                let ticked = group.figures[option];
+                pool(&[ticked, group.tally - ticked], &[is_pooled[option]; 2])
+            }),
+        };
+        let tables = match subject.kind {
+            Kind::Multi => shares.labels.iter().enumerate().map(yes_or_no).collect(),
+            _ => vec![Contingency {
+                option: None,
+                table: table_of(&|group| pool(&group.figures, &is_pooled)),
+            }],
+        };
+        let pooled = shares.labels.iter().zip(&is_pooled).filter(|(_, is_pooled)| **is_pooled);
+        let pooled_labels: Vec<_> = pooled.map(|(label, _)| label).collect();
         if !pooled_labels.is_empty() {
             let labels = prose::list(pooled_labels);
             self.note(format!(
                 "To protect small groups, the test does not tell these answers apart: {labels}."
             ));
         }
-        Ok((self.release_cells(&counted, split, &groups)?, tables))
+        Ok((shares, tables))
     }
 }
 

@@ -1,17 +1,17 @@
 //! Asks the privacy grid which groups of a call may be released.
 
-use std::{collections::HashSet, sync::Arc};
+use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use super::{
-    Sample, Snapshot,
+    Sample,
     axis::Axis,
     filter::Clause,
-    privacy::{Coordinates, Grid, GridCell, MOST_DIMENSIONS, Role},
+    grids::GridKey,
+    privacy::{Coordinates, MOST_DIMENSIONS, Role},
 };
 use crate::{Error, ErrorCode, Result};
-
-/// Callers choose the grids, so the memory kept for them is bounded.
-const GRID_CACHE_BYTES: usize = 16 << 20;
 
 /// The combinations of categories that must stay hidden within a sample.
 #[derive(Default)]
@@ -68,39 +68,39 @@ impl Sample<'_> {
                 |clause: &Clause| clause.iter().any(|term| term.takes[category_on(at, &term.axis)]);
             self.filter.background.iter().all(holds).then(|| by.map(|axis| category_on(at, axis)))
         };
-        Ok(Blocked {
-            sets: self
-                .snapshot
-                .grid(&axes)?
-                .blocked(if takes_dont_know { Role::Group } else { role }, set_of),
-            opinions: (0..N).filter(|&place| !by[place].is_background).collect(),
-        })
-    }
-}
-
-impl Snapshot {
-    /// The grid of `axes`, counted on the whole survey.
-    fn grid(&self, axes: &[&Arc<Axis>]) -> Result<Arc<Grid>> {
-        if self.grids.heap_bytes() > GRID_CACHE_BYTES {
-            self.grids.clear();
+        let role = if takes_dont_know { Role::Group } else { role };
+        let mut sets = HashSet::default();
+        for audiences in self.populations() {
+            let key = GridKey { axes: axes.iter().map(|axis| axis.key).collect(), audiences };
+            sets.extend(self.snapshot.grid(key)?.blocked(role, set_of));
         }
-        self.grids.get(axes.iter().map(|axis| axis.key).collect(), || {
-            let partitions: Vec<_> = axes.iter().map(|axis| &*axis.partition).collect();
-            let cell = |(categories, tally): (Vec<usize>, stats::Tally)| {
-                let mut cell =
-                    GridCell { at: Coordinates::default(), people: tally.n, unanswered: 0 };
-                for (dimension, (axis, category)) in axes.iter().zip(categories).enumerate() {
-                    cell.at[dimension] = category as u32;
-                    cell.unanswered |= u8::from(!axis.categories[category].counts) << dimension;
-                }
-                cell
-            };
-            let cells: Vec<_> = self
-                .occupied_cells(&self.everyone, &partitions, None)
-                .into_iter()
-                .map(cell)
-                .collect();
-            Ok(Grid::protect(&cells, axes.len(), self.min_group))
-        })
+        Ok(Blocked { sets, opinions: (0..N).filter(|&place| !by[place].is_background).collect() })
+    }
+
+    /// The whole survey, and where routing makes it fewer, the people whom the call can be about.
+    fn populations(&self) -> impl Iterator<Item = Vec<usize>> {
+        let routed = Vec::from_iter(self.audiences.iter().copied());
+        [Vec::new()].into_iter().chain((!routed.is_empty()).then_some(routed))
+    }
+
+    /// Refuses a filter that takes part of what is hidden.
+    pub(super) fn ensure_permitted(&self, field: &str) -> Result<()> {
+        match self.blocked(Role::Group, [])?.contains([]) {
+            true => Err(self.refusal_of_filter().at(field)),
+            false => Ok(()),
+        }
+    }
+
+    /// One wording for both causes, so that the refusal does not say which group is small.
+    pub(super) fn refusal_of_filter(&self) -> Error {
+        let problem = match self.min_group() {
+            1 => return Error::cannot_compute("Nobody meets these conditions. Drop or widen one"),
+            min_group => format!(
+                "These conditions select fewer than {min_group} people, possibly none, or would let so \
+                 small a group be worked out by subtraction. Drop a condition, add options to it, or use \
+                 split_by, which shows every group that is safe to show"
+            ),
+        };
+        Error::new(ErrorCode::GroupTooSmall, problem)
     }
 }

@@ -32,7 +32,18 @@ pub(crate) struct Step {
 impl Sample<'_> {
     /// The unfiltered funnel is participation, and so hides nothing.
     pub(crate) fn funnel(&self) -> Result<Funnel> {
-        self.funnel_of(&self.filter.rows, if self.is_filtered() { self.min_group() } else { 0 })
+        let least_reached = if self.is_filtered() { self.min_group() } else { 0 };
+        let mut funnel = self.funnel_of(&self.filter.rows, least_reached)?;
+        if self.filter.has_opinion {
+            // Who reached a routed question is a background group, here counted by an opinion.
+            for (subject, step) in self.snapshot.questions().zip(&mut funnel.steps) {
+                match self.ensure_permitted_on(subject) {
+                    Err(error) if error.is_about_the_data() => *step = None,
+                    outcome => outcome?,
+                }
+            }
+        }
+        Ok(funnel)
     }
 
     /// The funnel of each group. Its members are those who got as far as giving that answer.
@@ -43,7 +54,8 @@ impl Sample<'_> {
             );
             return Err(Error::argument("split_by", problem));
         }
-        let (people, rows) = (self.unweighted(), &*self.filter.rows);
+        let (mut people, rows) = (self.unweighted(), &*self.filter.rows);
+        people.add_audiences(self.opinions_among(split.question))?;
         let bare = |tally: Tally| (tally, Funnel::default());
         let mut groups = people.release(split, rows, |axis| {
             Ok(people.tally(rows, &[&axis.partition]).into_iter().map(bare).collect())

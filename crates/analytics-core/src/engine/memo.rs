@@ -42,6 +42,10 @@ impl<K: Eq + Hash, V> Memo<K, V> {
         Ok(Arc::clone(slot.insert(value)))
     }
 
+    pub(super) fn has(&self, key: &K) -> bool {
+        lock(&self.slots).contains_key(key)
+    }
+
     pub(super) fn heap_bytes(&self) -> usize {
         self.bytes.load(Relaxed)
     }

@@ -5,6 +5,7 @@
 //! withheld. Nothing that holds a row, or an unchecked count, is visible outside this module.
 
 mod association;
+mod audience;
 mod axis;
 mod bands;
 mod comments;
@@ -14,12 +15,14 @@ mod dictionary;
 mod disclosure;
 mod filter;
 mod funnel;
+mod grids;
 mod hits;
 mod items;
 mod kernels;
 mod masking;
 mod measure;
 mod memo;
+mod nesting;
 mod partition;
 mod periods;
 mod phrases;

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use stats::Tally;
 
-use super::{Snapshot, Subject, filter::Filter, kernels, partition::Partition, privacy::Role};
+use super::{Snapshot, Subject, filter::Filter, kernels, partition::Partition};
 use crate::{
     Error, ErrorCode, Result,
     report::{Base, Figure, Finding, prose},
@@ -34,6 +34,8 @@ pub struct Sample<'a> {
     earlier: Option<&'a Snapshot>,
     pub(super) filter: Filter,
     weights: Option<Arc<Column>>,
+    /// The routed questions that the call reads, one for each audience.
+    pub(super) audiences: BTreeSet<usize>,
     /// Shared with the samples derived from this one, so that no analysis can lose a note.
     notebook: Rc<RefCell<Notebook>>,
 }
@@ -75,7 +77,14 @@ impl<'a> Sample<'a> {
     pub(crate) fn bare(snapshot: &'a Snapshot) -> Self {
         let (filter, notes) = (Filter::everyone(snapshot), snapshot.outline().notes.clone());
         let notebook = Rc::new(RefCell::new(Notebook { notes, ..Notebook::default() }));
-        Self { snapshot, earlier: None, filter, weights: None, notebook }
+        Self {
+            snapshot,
+            earlier: None,
+            filter,
+            weights: None,
+            audiences: BTreeSet::new(),
+            notebook,
+        }
     }
 
     /// For a request that can do without answers, on a survey whose results have not opened.
@@ -91,27 +100,20 @@ impl<'a> Sample<'a> {
         let mut narrowed = self.clone();
         for (place, condition) in conditions.iter().enumerate() {
             narrowed.filter.and(self.snapshot, &format!("{field}[{place}]"), condition)?;
+            let named = self.snapshot.questionnaire().find(&condition.question);
+            narrowed.add_audiences(self.opinions_among(named.iter().copied()))?;
         }
-        let is_too_few = || narrowed.count(&narrowed.filter.rows) < self.min_group();
-        if conditions.is_empty()
-            || !(is_too_few() || narrowed.blocked(Role::Group, [])?.contains([]))
-        {
+        if !conditions.is_empty() {
+            if narrowed.count(&narrowed.filter.rows) < self.min_group() {
+                return Err(self.refusal_of_filter().at(field));
+            }
+            narrowed.ensure_permitted(field)?;
             let terms = narrowed.filter.background.iter().flatten();
             self.note_coverage(
                 terms.flat_map(|term| term.taken().map(|category| (&*term.axis, category))),
             );
-            return Ok(narrowed);
         }
-        // One wording for both causes, so that the refusal does not say which group is small.
-        Err(match self.min_group() {
-            1 => Error::cannot_compute("Nobody meets these conditions. Drop or widen one"),
-            min_group => too_small(format_args!(
-                "These conditions select fewer than {min_group} people, possibly none, or would let so \
-                 small a group be worked out by subtraction. Drop a condition, add options to it, or use \
-                 split_by, which shows every group that is safe to show"
-            )),
-        }
-        .at(field))
+        Ok(narrowed)
     }
 
     /// The survey, for its questionnaire and for finding questions.
@@ -211,6 +213,7 @@ impl<'a> Sample<'a> {
     /// The members of the sample whose answer to `subject` counts.
     pub(super) fn who_answered(&self, subject: Subject<'_>) -> Result<RowSet> {
         self.snapshot.ensure_settled(Field::Answer(subject.index))?;
+        self.ensure_permitted_on(subject)?;
         let standing = self.snapshot.standing(subject.index)?;
         if standing.off_route > 0 {
             self.notebook.borrow_mut().off_route.insert(subject.index);

@@ -55,9 +55,9 @@ impl Sample<'_> {
 
     /// [`Sample::shares`] in each group.
     pub(crate) fn shares_by(&self, subject: Subject<'_>, split: &Split) -> Result<SharesByGroup> {
-        let counted = self.split_by(subject)?;
+        let (asked, counted) = (self.among(subject, Some(split))?, self.split_by(subject)?);
         let shares =
-            self.release_cells(&counted, split, &self.count_by(subject, &counted, split)?)?;
+            asked.release_cells(&counted, split, &asked.count_by(subject, &counted, split)?)?;
         shares.groups.shown.iter().for_each(|group| self.note_hidden_options(&group.figures));
         Ok(shares)
     }

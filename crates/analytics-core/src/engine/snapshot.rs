@@ -9,12 +9,15 @@ use domain::{
 use jiff::Timestamp;
 
 use super::{
+    audience::Audiences,
     axis::{Axis, AxisKey},
     comments::Comments,
     conduct::Conduct,
     dictionary::Dictionary,
+    grids::GridKey,
     kernels::Level,
     memo::Memo,
+    nesting::Broader,
     periods::Days,
     privacy::Grid,
     standing::Standing,
@@ -40,7 +43,9 @@ pub struct Snapshot {
     pub(super) days: Memo<Option<usize>, Days>,
     pub(super) conduct: Memo<(), Conduct>,
     pub(super) axes: Memo<AxisKey, Axis>,
-    pub(super) grids: Memo<Vec<AxisKey>, Grid>,
+    pub(super) grids: Memo<GridKey, Grid>,
+    pub(super) nestings: Memo<AxisKey, Vec<Broader>>,
+    pub(super) audiences: Memo<(), Audiences>,
     pub(super) comments: Memo<usize, Comments>,
     pub(super) phrases: Memo<usize, PhraseIndex>,
 }
@@ -69,6 +74,8 @@ impl Snapshot {
             conduct: Memo::new(Conduct::heap_bytes),
             axes: Memo::new(Axis::heap_bytes),
             grids: Memo::new(Grid::heap_bytes),
+            nestings: Memo::new(|all| all.iter().map(|one| size_of_val(&*one.within)).sum()),
+            audiences: Memo::new(Audiences::heap_bytes),
             comments: Memo::new(Comments::heap_bytes),
             phrases: Memo::new(PhraseIndex::heap_bytes),
             outline,
@@ -115,6 +122,8 @@ impl Snapshot {
             + self.conduct.heap_bytes()
             + self.axes.heap_bytes()
             + self.grids.heap_bytes()
+            + self.nestings.heap_bytes()
+            + self.audiences.heap_bytes()
             + self.comments.heap_bytes()
             + self.phrases.heap_bytes()
     }

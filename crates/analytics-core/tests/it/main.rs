@@ -4,15 +4,26 @@
 
 mod check_data_quality;
 mod check_representativeness;
-#[allow(dead_code)]
+mod company;
+mod customers;
+mod describe_survey;
 mod fixture;
 mod get_correlation;
+mod get_crosstab;
+mod get_distribution;
+mod get_funnel;
 mod get_index;
 mod get_nps;
 mod get_text_themes;
 mod get_verbatims;
+mod key_drivers;
 mod plan_sample_size;
 mod raking;
 mod rank_items;
+mod reference;
+mod registry;
+mod simulation;
+mod small_groups;
 mod staff;
 mod test_against_target;
+mod test_significance;

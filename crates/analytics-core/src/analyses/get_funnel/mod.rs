@@ -264,7 +264,7 @@ fn add_notes(sample: &Sample<'_>, funnel: &engine::Funnel) {
     }
     if funnel.steps.iter().any(Option::is_none) {
         sample.note(format!(
-            "A null step is hidden: fewer than {} people of this group reached it.",
+            "A null step is hidden: fewer than {} people of this group reached it, or so few would follow by subtraction.",
             sample.min_group()
         ));
     }

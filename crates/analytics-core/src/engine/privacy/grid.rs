@@ -1,8 +1,10 @@
 //! The grid of the background questions in a call, and which of its cells are hidden.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 
-use super::protection::{Layer, Protection};
+use foldhash::{HashMap, HashSet};
+
+use super::layer::Layer;
 
 /// The most background questions that one call may filter, split and count by.
 pub(in crate::engine) const MOST_DIMENSIONS: usize = 4;
@@ -15,8 +17,8 @@ pub(in crate::engine) type Coordinates = [u32; MOST_DIMENSIONS];
 pub(in crate::engine) struct GridCell {
     pub(in crate::engine) at: Coordinates,
     pub(in crate::engine) people: u64,
-    /// Bit `d` is set when these people gave no answer that counts on dimension `d`.
-    pub(in crate::engine) unanswered: u8,
+    /// Whether they gave an answer that counts on every dimension.
+    pub(in crate::engine) has_answered: bool,
 }
 
 /// What a set of cells is released as.
@@ -37,34 +39,47 @@ pub(in crate::engine) struct Grid {
 }
 
 #[derive(Debug, Default)]
-struct Clumps {
-    /// Each hidden cell with its clump.
-    cells: Vec<(Coordinates, usize)>,
+pub(super) struct Clumps {
+    pub(super) of_cell: HashMap<Coordinates, u32>,
     /// The number of cells in each clump.
-    sizes: HashMap<usize, usize>,
+    pub(super) sizes: Vec<u32>,
+}
+
+/// A grid whose cells are sums of a finer one's, and which a caller can ask for as well.
+pub(in crate::engine) struct Coarser {
+    pub(in crate::engine) grid: Arc<Grid>,
+    /// One for each of its dimensions.
+    pub(in crate::engine) sources: Vec<Source>,
+}
+
+/// Where a dimension of a [`Coarser`] grid comes from.
+#[derive(Clone)]
+pub(in crate::engine) struct Source {
+    /// The dimension of the finer grid.
+    pub(in crate::engine) dimension: usize,
+    /// What each category lies within, as teams do in departments. `None` keeps the categories.
+    pub(in crate::engine) within: Option<Arc<[u32]>>,
 }
 
 impl Grid {
-    /// Applies the rules to `cells`, none of which is empty, and to every coarser grid on the way.
+    /// Applies the rules to `cells`, none of which is empty, given all grids that are `coarser`.
     pub(in crate::engine) fn protect(
         cells: &[GridCell],
-        dimensions: usize,
+        coarser: &[Coarser],
         min_group: u64,
     ) -> Self {
-        if cells.iter().all(|cell| cell.people >= min_group) {
-            return Self::default();
-        }
-        // A subset of the dimensions is a bit mask, so each comes after all of its own subsets.
-        let (mut counts, mut groups): (Vec<Protection>, Vec<Protection>) = (Vec::new(), Vec::new());
-        for kept in 0..1_u8 << dimensions {
-            let all = coarsen(cells, kept);
-            let answered: Vec<_> =
-                all.iter().filter(|cell| cell.unanswered == 0).copied().collect();
-            let for_counts = Layer::new(answered, kept, min_group).protect(&counts, None);
-            groups.push(Layer::new(all, kept, min_group).protect(&groups, Some(&for_counts)));
-            counts.push(for_counts);
-        }
-        Self { groups: Clumps::of(groups.last()), counts: Clumps::of(counts.last()) }
+        let layer = |role: Role| {
+            let takes_part = |cell: &&GridCell| cell.has_answered || matches!(role, Role::Group);
+            let mut layer = Layer::new(cells.iter().filter(takes_part), min_group);
+            for Coarser { grid, sources } in coarser {
+                layer.add_margins(grid.clumps(role), sources);
+            }
+            layer
+        };
+        let counts = layer(Role::Count).protect();
+        let mut groups = layer(Role::Group);
+        groups.inherit(&counts);
+        Self { groups: groups.protect(), counts }
     }
 
     /// Sorts the cells into sets by `set_of`, and returns the sets that take part of a clump.
@@ -73,50 +88,34 @@ impl Grid {
         role: Role,
         set_of: impl Fn(&Coordinates) -> Option<K>,
     ) -> HashSet<K> {
-        let clumps = match role {
-            Role::Group => &self.groups,
-            Role::Count => &self.counts,
-        };
-        let mut taken: HashMap<(K, usize), usize> = HashMap::new();
-        for (at, clump) in &clumps.cells {
+        let clumps = self.clumps(role);
+        let mut taken: HashMap<(K, u32), u32> = HashMap::default();
+        for (at, &clump) in &clumps.of_cell {
             if let Some(set) = set_of(at) {
-                *taken.entry((set, *clump)).or_default() += 1;
+                *taken.entry((set, clump)).or_default() += 1;
             }
         }
-        let partial = taken.into_iter().filter(|((_, clump), cells)| *cells < clumps.sizes[clump]);
-        partial.map(|((set, _), _)| set).collect()
+        taken.retain(|&(_, clump), cells| *cells < clumps.sizes[clump as usize]);
+        taken.into_keys().map(|(set, _)| set).collect()
     }
 
     /// The memory that the hidden cells take.
     pub(in crate::engine) fn heap_bytes(&self) -> usize {
-        size_of::<Self>()
-            + size_of_val(&self.groups.cells[..])
-            + size_of_val(&self.counts.cells[..])
+        let cells = self.groups.of_cell.capacity() + self.counts.of_cell.capacity();
+        size_of::<Self>() + cells * size_of::<(Coordinates, u32)>()
     }
-}
 
-impl Clumps {
-    fn of(protection: Option<&Protection>) -> Self {
-        let mut clumps = Self::default();
-        for (at, clump) in protection.into_iter().flat_map(Protection::hidden) {
-            clumps.cells.push((at, clump));
-            *clumps.sizes.entry(clump).or_default() += 1;
+    fn clumps(&self, role: Role) -> &Clumps {
+        match role {
+            Role::Group => &self.groups,
+            Role::Count => &self.counts,
         }
-        clumps
     }
 }
 
-/// `at` on the dimensions whose bit is set in `kept`.
-pub(super) fn project(at: Coordinates, kept: u8) -> Coordinates {
-    std::array::from_fn(|dimension| if kept >> dimension & 1 == 1 { at[dimension] } else { 0 })
-}
-
-fn coarsen(cells: &[GridCell], kept: u8) -> Vec<GridCell> {
-    let mut coarse = BTreeMap::new();
-    for cell in cells {
-        let at = project(cell.at, kept);
-        let empty = GridCell { at, people: 0, unanswered: cell.unanswered & kept };
-        coarse.entry(at).or_insert(empty).people += cell.people;
+impl Source {
+    pub(super) fn category(&self, at: Coordinates) -> u32 {
+        let own = at[self.dimension];
+        self.within.as_ref().map_or(own, |within| within[own as usize])
     }
-    coarse.into_values().collect()
 }

@@ -2,8 +2,8 @@
 
 mod exposure;
 mod grid;
+mod layer;
 mod line;
-mod protection;
 
-pub(super) use grid::{Coordinates, Grid, GridCell, MOST_DIMENSIONS, Role};
+pub(super) use grid::{Coarser, Coordinates, Grid, GridCell, MOST_DIMENSIONS, Role, Source};
 pub(super) use line::hide_along;

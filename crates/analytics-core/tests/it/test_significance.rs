@@ -1,0 +1,91 @@
+use expect_test::expect;
+use serde_json::{Value, json};
+
+use crate::{customers::customers, fixture::assert_close};
+
+/// `expected` is the method, then the statistic, the degrees of freedom and the p-value.
+#[track_caller]
+fn check(arguments: Value, method: &str, expected: &[f64]) -> Value {
+    let found = customers().json("test_significance", arguments);
+    assert_eq!(found["method"], method);
+    let figures = ["statistic", "df", "df2", "p_value"].map(|field| found.get(field));
+    let figures: Vec<&Value> = figures.into_iter().flatten().collect();
+    assert_eq!(figures.len(), expected.len(), "{found}");
+    figures.iter().zip(expected).for_each(|(found, &expected)| assert_close(found, expected));
+    found
+}
+
+fn call(question: &str, split_by: &str, weighted: bool, method: Option<&str>) -> Value {
+    json!({ "question": question, "split_by": split_by, "weighted": weighted, "method": method })
+}
+
+#[test]
+fn means_match_t_test_and_oneway_test() {
+    check(call("ease", "plan", false, None), "welch_t", &[-0.176533, 57.7704, 0.860492]);
+    check(call("nps", "plan", false, None), "welch_t", &[0.780844, 57.7316, 0.438085]);
+    check(
+        call("ease", "plan", false, Some("student_t")),
+        "student_t",
+        &[-0.176505, 58.0, 0.860512],
+    );
+    check(call("ease", "site", false, Some("anova")), "anova", &[4.35047, 2.0, 57.0, 0.0174439]);
+    let all =
+        check(call("ease", "site", false, None), "welch_anova", &[4.27665, 2.0, 38.0, 0.0211266]);
+    // pairwise.t.test(d$ease, d$site, pool.sd = FALSE)
+    for (pair, p_value) in [0.0376786, 0.0376786, 0.89104].into_iter().enumerate() {
+        assert_close(&all["pairs"][pair]["p_value"], p_value);
+    }
+}
+
+#[test]
+fn named_groups_are_taken_in_option_order() {
+    let mut two = call("ease", "site", false, None);
+    two["groups"] = json!(["west", "North"]);
+    check(two, "welch_t", &[2.48361, 38.0, 0.0175325]);
+}
+
+#[test]
+fn ranks_match_wilcox_test_kruskal_test_and_svyranktest() {
+    check(call("ease", "plan", false, Some("mann_whitney")), "mann_whitney", &[433.5, 0.813722]);
+    check(
+        call("ease", "site", false, Some("kruskal_wallis")),
+        "kruskal_wallis",
+        &[6.62739, 2.0, 0.0363814],
+    );
+    for (split_by, method, p_value) in
+        [("plan", "mann_whitney", 0.993567), ("site", "kruskal_wallis", 0.000313414)]
+    {
+        let found =
+            customers().json("test_significance", call("ease", split_by, true, Some(method)));
+        assert_close(&found["p_value"], p_value);
+    }
+}
+
+#[test]
+fn tables_match_chisq_test_and_fisher_test() {
+    check(call("plan", "site", false, None), "chi_square", &[2.53615, 2.0, 0.281373]);
+    check(call("plan", "site", false, Some("fisher_exact")), "fisher_exact", &[0.323535]);
+    let ticks =
+        customers().json("test_significance", call("help", "site", false, Some("chi_square")));
+    assert_close(&ticks["options"][0]["p_value"], 6.11805e-7);
+    assert_close(&ticks["options"][1]["p_value"], 0.0235177);
+}
+
+#[test]
+fn weighted_tests_match_svyttest_regtermtest_and_svychisq() {
+    check(call("ease", "plan", true, None), "design_t", &[-0.0403816, 58.0, 0.967928]);
+    check(call("ease", "site", true, None), "design_f", &[9.67732, 2.0, 57.0, 0.000240782]);
+    check(call("plan", "site", true, None), "rao_scott", &[0.937622, 1.99994, 117.996, 0.394453]);
+}
+
+#[test]
+fn no_difference_says_what_could_have_been_missed() {
+    expect![[""]]
+        .assert_eq(&customers().text("test_significance", call("ease", "plan", false, None)));
+}
+
+#[test]
+fn overlapping_groups_are_refused() {
+    expect![[""]]
+        .assert_eq(&customers().text("test_significance", call("ease", "help", true, None)));
+}
