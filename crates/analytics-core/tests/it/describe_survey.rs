@@ -5,7 +5,18 @@ use crate::{fixture::Survey, get_funnel::branching};
 
 #[test]
 fn routing_and_bands_are_put_in_words() {
-    expect![[""]].assert_eq(&branching().text("describe_survey", json!({})));
+    expect![[r#"
+        The survey has 4 questions and 25 responses.
+
+        Code  Kind    Question  Answers                         Routing
+        user  single  user      Yes; No                         user is No: screen out
+        nps   nps     nps
+        why   text    why                                       only if nps is 0 to 6
+        age   number  age       under 30; 30 to 49; 50 or more
+
+        base: n = 25
+    "#]]
+    .assert_eq(&branching().text("describe_survey", json!({})));
 }
 
 #[test]

@@ -20,12 +20,25 @@ fn a_rating_matches_r_with_and_without_weights() {
 fn every_option_is_listed_with_its_wilson_interval() {
     // prop.test(31, 60, correct = FALSE) gives 39.3 to 63.8.
     let plan = json!({ "question": "plan", "weighted": false });
-    expect![[""]].assert_eq(&customers().text("get_distribution", plan));
+    expect![[r#"
+        60 people answered plan. Chosen most: Free 51.7%; Paid 48.3%.
+
+        Answer  People  %     95% interval
+        Free    31      51.7  39.3 to 63.8
+        Paid    29      48.3  36.2 to 60.7
+        Trial   0       0.0   0.0 to 6.0
+
+        base: n = 60
+    "#]]
+    .assert_eq(&customers().text("get_distribution", plan));
 }
 
 #[test]
 fn a_misspelt_label_is_mended() {
     let call =
         json!({ "question": "ease", "filter": [{ "question": "site", "any_of": ["Nort"] }] });
-    expect![[""]].assert_eq(&customers().text("get_distribution", call));
+    expect![[r#"
+        InvalidArgument: filter[0].any_of[0]: "Nort" is not an option. Nearest valid values: "North", "South", "West".
+        try: {"question":"ease","filter":[{"question":"site","any_of":["North"]}]}
+    "#]].assert_eq(&customers().text("get_distribution", call));
 }

@@ -7,12 +7,14 @@ mod model;
 const SEEDS: [u64; 7] = [0, 1, 2, 6, 7, 12, 13];
 
 #[test]
-fn algebra_isolates_nobody_and_large_surveys_hide_little() {
-    for people in [60, 300, 2_000] {
+fn algebra_isolates_nobody_and_no_more_is_hidden_than_before() {
+    let hidden_two_way_cells = [60, 300, 2_000].map(|people| {
         let outcome = model::run(people, SEEDS, 5).unwrap();
         assert_eq!((outcome.isolated.part, outcome.isolated_with_counts.part), (0, 0), "{people}");
-        assert!(people < 2_000 || outcome.hidden[1].pct() <= 15.0, "{outcome:?}");
-    }
+        outcome.hidden[1].to_string()
+    });
+    // So few surveys are no estimate. The figures are here to show a change in the rules.
+    expect_test::expect![[""]].assert_eq(&hidden_two_way_cells.join(" "));
 }
 
 #[test]

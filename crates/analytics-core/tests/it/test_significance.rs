@@ -45,15 +45,16 @@ fn named_groups_are_taken_in_option_order() {
 }
 
 #[test]
-fn ranks_match_wilcox_test_kruskal_test_and_svyranktest() {
+fn ranks_match_wilcox_test_kruskal_test_and_the_survey_package() {
     check(call("ease", "plan", false, Some("mann_whitney")), "mann_whitney", &[433.5, 0.813722]);
     check(
         call("ease", "site", false, Some("kruskal_wallis")),
         "kruskal_wallis",
         &[6.62739, 2.0, 0.0363814],
     );
+    // svyttest and regTermTest on weighted mid-ranks, as svyranktest breaks ties by row order.
     for (split_by, method, p_value) in
-        [("plan", "mann_whitney", 0.993567), ("site", "kruskal_wallis", 0.000313414)]
+        [("plan", "mann_whitney", 0.992295), ("site", "kruskal_wallis", 0.00027946)]
     {
         let found =
             customers().json("test_significance", call("ease", split_by, true, Some(method)));
@@ -73,19 +74,34 @@ fn tables_match_chisq_test_and_fisher_test() {
 
 #[test]
 fn weighted_tests_match_svyttest_regtermtest_and_svychisq() {
-    check(call("ease", "plan", true, None), "design_t", &[-0.0403816, 58.0, 0.967928]);
+    // R takes the second group less the first, and so has the opposite sign.
+    check(call("ease", "plan", true, None), "design_t", &[0.0403816, 58.0, 0.967928]);
     check(call("ease", "site", true, None), "design_f", &[9.67732, 2.0, 57.0, 0.000240782]);
     check(call("plan", "site", true, None), "rao_scott", &[0.937622, 1.99994, 117.996, 0.394453]);
 }
 
 #[test]
 fn no_difference_says_what_could_have_been_missed() {
-    expect![[""]]
+    expect![[r#"
+        This sample cannot tell whether ease differs by plan (Welch's t-test, p = 0.86). The mean is highest for Paid (2.86) and lowest for Free (2.81). A difference under 0.898 could have been missed.
+
+        Test            Statistic  df    df2  p     Effect
+        Welch's t-test  -0.177     57.8       0.86  hedges_g -0.045
+
+        Group  People  Mean  95% interval
+        Free   31      2.81  2.36 to 3.25
+        Paid   29      2.86  2.4 to 3.32
+
+        base: n = 60
+    "#]]
         .assert_eq(&customers().text("test_significance", call("ease", "plan", false, None)));
 }
 
 #[test]
 fn overlapping_groups_are_refused() {
-    expect![[""]]
+    expect![[r#"
+        InvalidArgument: groups: People could tick several options of "help", so its groups overlap. Name one option in groups, to compare those who ticked it with those who did not. Nearest valid values: "Chat", "Mail".
+        try: {"question":"ease","split_by":"site"}
+    "#]]
         .assert_eq(&customers().text("test_significance", call("ease", "help", true, None)));
 }

@@ -1,0 +1,14 @@
+//! Tests of definitions, cells and routing, through the public API.
+
+#![cfg(test)]
+
+mod cells;
+mod definitions;
+mod routing;
+
+use domain::{DefinitionError, Questionnaire};
+use serde_json::{Value, json};
+
+fn questionnaire(questions: Value) -> Result<Questionnaire, DefinitionError> {
+    Questionnaire::from_json(&json!({ "questions": questions }).to_string())
+}
