@@ -14,7 +14,7 @@ fn algebra_isolates_nobody_and_no_more_is_hidden_than_before() {
         outcome.hidden[1].to_string()
     });
     // So few surveys are no estimate. The figures are here to show a change in the rules.
-    expect_test::expect![[""]].assert_eq(&hidden_two_way_cells.join(" "));
+    expect_test::expect!["74.4% 44.6% 16.4%"].assert_eq(&hidden_two_way_cells.join(" "));
 }
 
 #[test]

@@ -55,7 +55,15 @@ fn a_bad_cell_is_refused_with_its_place() {
         (4, "51"),
         (5, "2026-02-30"),
     ];
-    expect![[""]].assert_eq(&cells.map(fault).concat());
+    expect![[r#"
+        response 2, question single: "Bda" is not one of the options; the nearest are "Bad", "Very good"
+        response 2, question multi: "Rum" is not one of the options; the nearest are "Milk; no sugar", "Tea", "Milk"
+        response 2, question ranking: "A" is ranked twice
+        response 2, question scale: "6" is not one of the options; the nearest are "1", "2", "3", "4", "5", "Unsure"
+        response 2, question number: "NaN" is not a number
+        response 2, question number: 51 is outside the question's range, 0.0 to 50.0
+        response 2, question date: "2026-02-30" is not a date such as 2026-03-31
+    "#]].assert_eq(&cells.map(fault).concat());
 }
 
 #[test]
@@ -65,5 +73,10 @@ fn a_bad_weight_is_refused() {
         let responses = Responses { weights: Some(weights.to_vec()), ..answers };
         format!("{}\n", Dataset::new(every_kind(), responses).unwrap_err())
     };
-    expect![[""]].assert_eq(&[&[1.0, 0.0][..], &[f64::NAN, 1.0], &[1.0]].map(fault).concat());
+    expect![[r#"
+        response 2 has the weight 0.0; a weight lies between 1e-30 and 1e30
+        response 1 has no weight; every response needs one above zero
+        the column Weight is absent, or does not fit the questionnaire
+    "#]]
+    .assert_eq(&[&[1.0, 0.0][..], &[f64::NAN, 1.0], &[1.0]].map(fault).concat());
 }

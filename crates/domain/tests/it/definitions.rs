@@ -32,12 +32,32 @@ fn settings() {
         format!(r#"{{"quotes_by": "team", {one}}}"#),
     ];
     let fault = |json: &String| format!("{}\n", Questionnaire::from_json(json).unwrap_err());
-    expect![[""]].assert_eq(&definitions.iter().map(fault).collect::<String>());
+    expect![[r#"
+        definition: expected ident at line 1 column 2
+        definition: trailing characters at line 1 column 48
+        questions: a survey has 1 to 20000 questions
+        questions[0].kind: unknown variant `grid`, expected one of `single`, `multi`, `scale`, `nps`, `number`, `date`, `text`, `ranking` at line 1 column 43
+        min_group: the least is 1, which lifts the rules
+        timezone: "Mars" is not a time zone such as "Europe/Amsterdam"
+        quotes_by: no question has the code "team"
+    "#]].assert_eq(&definitions.iter().map(fault).collect::<String>());
 }
 
 #[test]
 fn questions() {
-    expect![[""]].assert_eq(&faults([
+    expect![[r#"
+        questions[1].code: a question needs a code
+        questions[1].code: "ROLE" is also the code of questions[0]
+        questions[1].background: a question of kind nps cannot be background
+        questions[1].min: min or max is too large
+        questions[1].min: min is above max
+        questions[1].min: an nps question runs from 0 to 10; use kind scale for another range
+        questions[1].min: only a scale or a number has min and max
+        questions[1].bands: only a number has bands
+        questions[1].bands: give 1 to 100 edges
+        questions[1].bands: the edges must ascend, as in [18, 30, 50]
+    "#]]
+    .assert_eq(&faults([
         json!({ "code": " " }),
         json!({ "code": "ROLE" }),
         json!({ "kind": "nps", "background": true }),
@@ -53,7 +73,19 @@ fn questions() {
 
 #[test]
 fn options() {
-    expect![[""]].assert_eq(&faults([
+    expect![[r#"
+        questions[1].options: a question of kind text takes at most 0, not 1
+        questions[1].options: a question of kind multi takes at most 500, not 501
+        questions[1].options: a question of kind single needs options
+        questions[1].options[1]: an option needs a label or a value
+        questions[1].options: "YES" is listed twice
+        questions[1].options: a number takes only options with "missing": true
+        questions[1].options: a scale needs 2 to 101 points, from min and max or its options
+        questions[1].options: a scale needs 2 to 101 points, from min and max or its options
+        questions[1].options: "low" is no number
+        questions[1].options: "99" is off the scale; should it have "missing": true?
+    "#]]
+    .assert_eq(&faults([
         json!({ "options": ["A"] }),
         json!({ "kind": "multi", "options": Vec::from_iter(0..501) }),
         json!({ "kind": "single" }),
@@ -82,7 +114,17 @@ fn rules() {
         json!({ "question": "role", "not": [] }),
         deep,
     ];
-    expect![[""]].assert_eq(&faults(rules.map(|rule| json!({ "show_if": [rule] }))));
+    expect![[r#"
+        questions[1].show_if[0].question: no question has the code "rol"; the nearest are "role", "q", "last"
+        questions[1].show_if[0].question: "q" has not been asked at this point
+        questions[1].show_if[0]: a condition takes one of any_of, none_of, or min and max
+        questions[1].show_if[0].none_of: the list is empty; name at least one option
+        questions[1].show_if[0].any[1][0].any_of[1]: "Manger" is not an option; the nearest are "Manager", "Staff"
+        questions[1].show_if[0].min: a question of kind single has no min or max; name its options in any_of
+        questions[1].show_if[0].min: min is above max
+        questions[1].show_if[0]: a rule is a question with one test, or any, or not
+        questions[1].show_if[0].not[0].not[0].not[0].not[0].not[0].not[0].not[0].not[0].not[0].not[0].not[0].not[0].not[0].not[0].not[0].not[0].not: rules nest more than 16 deep
+    "#]].assert_eq(&faults(rules.map(|rule| json!({ "show_if": [rule] }))));
 }
 
 #[test]
@@ -94,5 +136,11 @@ fn jumps() {
         json!({ "if": [{ "question": "last", "answered": true }], "to": "end" }),
         json!({ "if": [{ "question": "q", "any_of": ["a"] }], "to": "end" }),
     ];
-    expect![[""]].assert_eq(&faults(jumps.map(|jump| json!({ "jumps": [jump] }))));
+    expect![[r#"
+        questions[1].jumps[0].to: "role" is not a later question; a jump can only go forward
+        questions[1].jumps[0].to: "q" is not a later question; a jump can only go forward
+        questions[1].jumps[0].to: no question has the code "lats"; the nearest are "last", "role", "q"
+        questions[1].jumps[0].if[0].question: "last" has not been asked at this point
+        questions[1].jumps[0].if[0].question: the answers to a question of kind text cannot be tested
+    "#]].assert_eq(&faults(jumps.map(|jump| json!({ "jumps": [jump] }))));
 }

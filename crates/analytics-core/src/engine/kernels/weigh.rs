@@ -39,7 +39,7 @@ pub(in crate::engine) fn weigh(
     let words = mask.words().len();
     let tables = if cells <= SHARED_CELLS { in_runs(words, work) } else { vec![work(0..words)] };
     let mut tallies = vec![Tally::default(); cells];
-    for table in tables.iter().flat_map(|table| table.chunks(cells)) {
+    for table in tables.iter().flat_map(|table| table.chunks(cells.max(1))) {
         for (tally, &Sums([n, weight, weight_sq, _])) in tallies.iter_mut().zip(table) {
             *tally += Tally { n: n as u64, weight, weight_sq };
         }
