@@ -16,7 +16,7 @@ mod paging;
 mod service;
 mod tools;
 
-pub use analytics_core::{Analysis, Answer, report, wire};
+pub use analytics_core::{Analysis, Answer, Raking, RakingReport, report, wire};
 pub use domain::{DateOrder, Definition, SurveyState, names, untrusted};
 pub use import::limits as file_limits;
 

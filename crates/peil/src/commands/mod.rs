@@ -9,6 +9,7 @@ mod reference;
 mod stdio;
 mod token;
 mod user;
+mod weight;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -28,6 +29,8 @@ pub(crate) enum Command {
     Import(import::Import),
     /// Print the definition that a file is read with, to correct and pass back with --definition
     Inspect(import::Inspect),
+    /// Rake a stored survey to population targets, or remove its weight
+    Weight(weight::Weight),
     /// Call one tool, and print its answer as a table
     Call(call::Call),
     /// Create, list and revoke tokens
@@ -50,6 +53,7 @@ impl Command {
             Self::Stdio(stdio) => stdio.run().await,
             Self::Import(import) => import.run(settings).await,
             Self::Inspect(inspect) => inspect.run(),
+            Self::Weight(weight) => with_service(settings, async |s| weight.run(s).await).await,
             Self::Call(call) => call.run(settings).await,
             Self::Token(token) => with_service(settings, async |s| token.run(s).await).await,
             Self::User(user) => with_service(settings, async |s| user.run(s).await).await,

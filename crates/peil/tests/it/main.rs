@@ -9,3 +9,4 @@ mod lists;
 mod local_files;
 mod mcp;
 mod rest;
+mod weights;

@@ -3,6 +3,7 @@
 mod analyses;
 mod imports;
 mod surveys;
+mod weights;
 
 pub(crate) use analyses::{ANY_ANALYSIS, unknown_analysis};
 
@@ -10,7 +11,7 @@ use crate::endpoint::Endpoint;
 
 /// Every endpoint, in the order of the OpenAPI document.
 pub(crate) fn all() -> Vec<Endpoint> {
-    [surveys::endpoints(), imports::endpoints(), analyses::endpoints()]
+    [surveys::endpoints(), imports::endpoints(), weights::endpoints(), analyses::endpoints()]
         .into_iter()
         .flatten()
         .collect()

@@ -8,7 +8,7 @@ use store::{Account, Revision, SurveyHead};
 use super::{
     Catalog, Opened, SnapshotCache, SurveyEntry, WorkspaceEntry, check_name, live::Live, resolve,
 };
-use crate::{Code, Result, compute::Compute};
+use crate::{Code, Error, Result, compute::Compute};
 
 /// How often opening starts again because the survey was changed under it.
 const RESTARTS: usize = 3;
@@ -61,6 +61,16 @@ impl Stored {
         let heads = self.account.surveys().await?;
         let names: Vec<_> = heads.iter().map(|head| (&*head.name, &*head.title)).collect();
         Ok(heads[resolve(name, &names)?].clone())
+    }
+
+    /// A change needs the exact id, as a near miss must never alter or erase another survey.
+    pub(crate) async fn exact_head(&self, name: &str) -> Result<SurveyHead> {
+        let head = self.head(name).await?;
+        if head.name != name {
+            let message = format!("There is no survey {}.", domain::names::quoted(name));
+            return Err(Error::new(Code::NotFound, message).with_nearest([head.name]));
+        }
+        Ok(head)
     }
 
     /// Drops from memory a survey from which something was erased.

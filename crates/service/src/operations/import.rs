@@ -1,6 +1,6 @@
 //! Stores a file as a new survey, or adds it to the survey that has its id.
 
-use domain::{Dataset, DateOrder, names::quoted};
+use domain::{DateOrder, names::quoted};
 use import::{Merged, OnProgress, Report};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -10,6 +10,7 @@ use store::{PackedSurvey, StoredColumns};
 use super::{
     DEFAULT_NAME,
     collect::{as_stored, check_importable},
+    weight::check_not_raked,
 };
 use crate::{
     Code, Context, Effect, Error, Export, NamedFile, Operation, Policy, Result, Scope,
@@ -137,9 +138,8 @@ fn combine(
     let Some(stored) = stored else {
         return Ok((Merged { added: dataset.outline().rows, updated: 0, dataset }, report));
     };
-    let stored = Dataset::load(stored.outline().clone(), &stored).map_err(|fault| {
-        fault.downcast::<store::Error>().map_or_else(Error::internal, |fault| (*fault).into())
-    })?;
+    check_not_raked(stored.outline())?;
+    let (_, stored) = stored.read_from(0)?;
     let merged = import::merge(&stored, dataset).map_err(|cause| {
         let advice = "Nothing was changed. To start again from this file, import it with replace.";
         Error::new(Code::Conflict, format!("Cannot add {name} to the survey: {cause}. {advice}"))

@@ -8,6 +8,7 @@ mod surveys;
 mod tokens;
 mod trail;
 mod users;
+mod weight;
 
 pub use self::{
     catalog::{ListSurveys, ListWorkspaces, SurveyList, WorkspaceList},
@@ -17,6 +18,7 @@ pub use self::{
     tokens::{CreateToken, ListTokens, RevokeToken, TokenCreated},
     trail::ReadTrail,
     users::{AddUser, ListUsers, RemoveUser, ResetUser},
+    weight::{RakeOptions, RakeSurvey, RemoveWeight},
 };
 pub use store::{Token, User};
 

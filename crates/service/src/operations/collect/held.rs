@@ -102,13 +102,9 @@ impl Held {
     }
 }
 
-/// A change needs the exact id, as a near miss must never alter or erase another survey.
+/// Waits for the turn to change a survey, without reading it.
 pub(super) async fn lock(context: &Context, name: &str) -> Result<Change> {
-    let head = context.stored()?.head(name).await?;
-    if head.name != name {
-        let message = format!("There is no survey {}.", domain::names::quoted(name));
-        return Err(crate::Error::new(Code::NotFound, message).with_nearest([head.name]));
-    }
+    context.stored()?.exact_head(name).await?;
     let change = context.account()?.change_survey(name).await?;
     change.ok_or_else(|| conflict("The survey was erased during this call."))
 }

@@ -1,0 +1,145 @@
+//! Gives a stored survey a raked weight, or takes its weight away.
+
+use analytics_core::{Raking, RakingReport, Snapshot};
+use domain::{Column, Dataset, Definition, Field, Numbers, Outline, SurveyState, names::quoted};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use store::{PackedSurvey, StoredColumns};
+
+use crate::{
+    Code, Context, Effect, Error, Operation, Policy, Result, Scope, SurveyEntry, compute::Lane,
+};
+
+/// Rakes a survey to population targets, and stores the weight in the place of an earlier raked one.
+#[derive(Clone, Debug)]
+pub struct RakeSurvey {
+    /// The survey's id.
+    pub survey: String,
+    /// The targets, and any limits on the weights.
+    pub raking: Raking,
+    /// All else.
+    pub options: RakeOptions,
+}
+
+/// The settings of a raking.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct RakeOptions {
+    /// Report what would happen, and store nothing.
+    pub dry_run: bool,
+}
+
+/// Removes a survey's weight, whether it was raked or imported.
+#[derive(Clone, Debug)]
+pub struct RemoveWeight {
+    /// The survey's id.
+    pub survey: String,
+}
+
+impl RakeSurvey {
+    /// See [`Operation::policy`].
+    pub const POLICY: Policy =
+        Policy { name: "rake_survey", scopes: &[Scope::Manage], effect: Effect::Change };
+}
+
+impl Operation for RakeSurvey {
+    type Output = RakingReport;
+
+    fn policy(&self) -> Policy {
+        Self::POLICY
+    }
+
+    fn arguments(&self) -> Value {
+        json!({ "survey": self.survey, "raking": self.raking, "options": self.options })
+    }
+
+    async fn run(self, context: &Context) -> Result<RakingReport> {
+        let Self { survey, raking, options: RakeOptions { dry_run } } = self;
+        let rake = move |stored: &StoredColumns| {
+            let mut dataset = unweighted(stored)?;
+            let weights = Snapshot::new(dataset.clone()).rake(&raking)?;
+            if dry_run {
+                return Ok((None, weights.report));
+            }
+            if let Some(column) = &stored.outline().questionnaire.definition().weight {
+                let message = format!(
+                    "The survey has a weight from its file's column {}, which raking would overwrite. Remove that weight first.",
+                    quoted(column)
+                );
+                return Err(Error::new(Code::Conflict, message));
+            }
+            let column = Column::Numbers(Numbers { values: weights.values, instead: Vec::new() });
+            dataset.set(Field::Weight, column)?;
+            Ok((Some(dataset), weights.report))
+        };
+        reweigh(context, &survey, rake).await
+    }
+}
+
+impl RemoveWeight {
+    /// See [`Operation::policy`].
+    pub const POLICY: Policy =
+        Policy { name: "remove_weight", scopes: &[Scope::Manage], effect: Effect::Change };
+}
+
+impl Operation for RemoveWeight {
+    type Output = SurveyEntry;
+
+    fn policy(&self) -> Policy {
+        Self::POLICY
+    }
+
+    fn arguments(&self) -> Value {
+        json!({ "survey": self.survey })
+    }
+
+    async fn run(self, context: &Context) -> Result<SurveyEntry> {
+        reweigh(context, &self.survey, |stored| Ok((Some(unweighted(stored)?), ()))).await?;
+        Ok(context.stored()?.head(&self.survey).await?.into())
+    }
+}
+
+/// Stores the data set that `work` makes of a survey, if it makes one.
+async fn reweigh<T: Send + 'static>(
+    context: &Context,
+    survey: &str,
+    work: impl FnOnce(&StoredColumns) -> Result<(Option<Dataset>, T)> + Send + 'static,
+) -> Result<T> {
+    let (head, account) = (context.stored()?.exact_head(survey).await?, context.account()?);
+    if head.state != SurveyState::Closed {
+        let message = "Only a closed survey that is not anonymous can have its weight changed.";
+        return Err(Error::new(Code::Conflict, message));
+    }
+    let stored = account.open_survey(head.version).await?;
+    let prepare = move || {
+        let (dataset, outcome) = work(&stored)?;
+        Ok((dataset.as_ref().map(PackedSurvey::new).transpose()?, outcome))
+    };
+    let (packed, outcome) = context.compute().run(Lane::Import, prepare).await?;
+    if let Some(packed) = packed {
+        account.save_survey(&head.name, &head.workspace, packed, Some(head.version)).await?;
+    }
+    Ok(outcome)
+}
+
+/// The survey without any trace of a weight. This blocks.
+fn unweighted(stored: &StoredColumns) -> Result<Dataset> {
+    let mut outline = stored.outline().clone();
+    let definition = Definition { weight: None, ..outline.questionnaire.definition().clone() };
+    outline.questionnaire = definition.try_into()?;
+    outline.extras.retain(|&field| field != Field::Weight);
+    outline.waiting.retain(|waiting| waiting.field != Field::Weight);
+    Ok(Dataset::from_fn(outline, |field| stored.read(field))?)
+}
+
+/// Refuses to add to a survey whose weight was raked, and so fits only the responses that it has.
+pub(super) fn check_not_raked(outline: &Outline) -> Result<()> {
+    if outline.extras.contains(&Field::Weight)
+        && outline.questionnaire.definition().weight.is_none()
+    {
+        let message = "The survey was raked on the responses that it has. Remove its weight, import, and rake it again.";
+        return Err(Error::new(Code::Conflict, message));
+    }
+    Ok(())
+}
