@@ -36,9 +36,9 @@ struct Form {
 }
 
 /// Endings that make a web address of a dotted word. "Node.js" and "report.pdf" have none.
-const SUFFIX: &str = "(?:com|org|net|edu|gov|info|eu|nl|be|de|ch|fr|it|es|uk)";
+const SUFFIX: &str = "(?:com|org|net|edu|gov|info|eu|nl|be|de|ch|fr|uk)";
 /// Endings that do so only before a path, as they are also words or parts of product names.
-const SHORT_SUFFIX: &str = "(?:io|me|ly|co|gl|gg|ai|app|dev|at|ca|us|au|in|tv)";
+const SHORT_SUFFIX: &str = "(?:io|me|ly|co|gl|gg|ai|app|dev|at|ca|us|au|in|it|es|tv)";
 /// The rest of a web address, less the punctuation of the sentence around it.
 const REST: &str = r#"[^\s<>"]*[^\s<>".,;:!?')\]]"#;
 
@@ -48,15 +48,15 @@ static FORMS: LazyLock<Vec<Form>> = LazyLock::new(|| {
     let email = format!(
         r"(?xi) \w[\w.%+'-]* (?:
             @ (?:[\w-]+\.)+ \p{{L}}{{2,}}
-          | @ (?:gmail|hotmail|outlook|yahoo|icloud|gmx)
-          | \s? (?:@|[(\[]at[)\]]) \s? (?:[\w-]+ (?:\.|\s?[(\[]dot[)\]]\s?|\sdot\s))+ {SUFFIX} (?-u:\b)
-          | \sat\s (?:[\w-]+ \sdot\s)+ {SUFFIX} (?-u:\b)
+          | @ \p{{L}}{{3}} [\w-]*
+          | \s? (?:@|[(\[]at[)\]]) \s? (?:[\w-]+ (?:\.|\s?[(\[]dot[)\]]\s?|\sdot\s))+ (?:{SUFFIX}|it|es) (?-u:\b)
+          | \sat\s (?:[\w-]+ \sdot\s)+ (?:{SUFFIX}|it|es) (?-u:\b)
         )"
     );
     // Without a path, a capital marks the name of a company, such as "Booking.com".
     let site = format!(
         r"(?x)(?-u:\b)(?:
-            (?:[A-Za-z0-9-]+\.)+ (?:{SUFFIX}|{SHORT_SUFFIX}) /{REST}
+            (?:[A-Za-z0-9-]+\.)+ (?:{SUFFIX}|{SHORT_SUFFIX}|COM|ORG) /{REST}
           | (?:[a-z0-9-]+\.)+ {SUFFIX} (?-u:\b)
         )"
     );

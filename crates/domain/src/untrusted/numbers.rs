@@ -32,8 +32,8 @@ const REACH: usize = 96;
 static IBAN: LazyLock<Regex> = LazyLock::new(|| {
     let country = "(?:A[DELTZ]|B[AEGHR]|C[HRYZ]|D[EKO]|E[EGS]|F[IOR]|G[BEILR]|H[RU]|I[ELST]|JO|K[WZ]|L[BITUV]|M[CDEKTU]|N[LO]|P[KLT]|QA|R[OS]|S[AEIKM]|T[NR]|UA|XK)";
     pattern(&format!(
-        r"(?x)(?-u:\b) (?:(?i-u:{country})|{country}\s) [0-9]{{2}} (?:[\s.-]?[A-Za-z]{{1,4}})?
-          (?:[\s.-]?[A-Za-z]{{0,3}}[0-9][A-Za-z0-9]*){{1,12}}"
+        r"(?x)(?-u:\b) (?:(?i-u:{country})|{country}\s) [0-9]{{2}} (?:[\s.-]{{0,3}}[A-Za-z]{{1,4}})?
+          (?:(?:[.-]|\s{{0,3}})[A-Za-z]{{0,3}}[0-9][A-Za-z0-9]*){{1,12}}"
     ))
 });
 
@@ -94,6 +94,9 @@ static SHAPES: LazyLock<Vec<Shape>> = LazyLock::new(|| {
     );
     let moment = format!(r"(?:{date} | {DAY}[./-](?:{YEAR}|{DAY}) | [0-2]?\d\.[0-5]\d)");
     let dates = format!(r"{moment} (?:(?:\s?[\p{{Pd}}/]\s?|\s) {moment})+");
+    // With only eight digits it could be opening hours, so those need the shape of a German number.
+    let national_phone =
+        format!(r"(?:\(?0|\(0\s) \d (?:{GAP}\d){{7,14}} | 0[2-9]\d {BREAK} \d{{5}}");
     // Numbers that are written without a leading zero, by the sizes of their groups.
     let grouped_phone = format!(
         r"(?:1{BREAK})? [2-9]\d\d {BREAK} \d{{3}} {BREAK} \d{{4}}                 # North America
@@ -120,7 +123,7 @@ static SHAPES: LazyLock<Vec<Shape>> = LazyLock::new(|| {
             !number.is_quantity() && !number.text.starts_with('0')
         }),
         shape(Some(Phone), &format!(r"(?:\(?\+\s?|\(?00) [1-9] (?:{GAP}\d){{7,15}}"), END, always),
-        shape(Some(Phone), &format!(r"\(?0\d (?:{GAP}\d){{7,14}}"), END, always),
+        shape(Some(Phone), &national_phone, END, always),
         shape(Some(Phone), &grouped_phone, END, unless_quantity),
         shape(Some(Phone), &any_seven, END, |number| number.follows(&PHONE_WORD)),
         shape(Some(Account), &any_seven, END, |number| number.follows(&ACCOUNT_WORD)),
@@ -170,7 +173,7 @@ impl Number<'_> {
     }
 
     fn follows(&self, word: &Regex) -> bool {
-        word.is_match(self.before) && !self.is_quantity()
+        word.is_match(self.before) && !self.is_quantity() && !self.reads_as_version()
     }
 
     /// Whether it is money, a round figure, or a list of years or of round figures.
@@ -195,9 +198,15 @@ impl Number<'_> {
 
     fn is_ip_address(&self) -> bool {
         let Ok(address) = self.text.parse::<Ipv4Addr>() else { return false };
-        let [first, rest @ ..] = address.octets();
-        let reads_as_version = first < 10 && rest.iter().all(|&part| part < 20);
-        !reads_as_version && !VERSION_WORD.is_match(self.before) && !self.is_quantity()
+        let is_version = VERSION_WORD.is_match(self.before)
+            || (self.reads_as_version() && !address.is_private());
+        !is_version && !self.is_quantity()
+    }
+
+    /// Whether it starts with three small dotted numbers, as "12.5.1.2" does.
+    fn reads_as_version(&self) -> bool {
+        let is_small = |part: &&str| part.parse().is_ok_and(|number: u8| number < 20);
+        self.text.split('.').take_while(is_small).count() >= 3
     }
 }
 

@@ -24,7 +24,7 @@ fn check_survives(cells: &str) {
 fn phone_numbers_as_each_country_writes_them() {
     for country in [
         "06-12345678 | 06 12 34 56 78 | 0612345678 | 06-2012 3456 | 020 - 123 45 67 | (020) 1234567 | +31 (0)6 1234 5678 | 0031612345678",
-        "030/12345678 | 0171 / 123 45 67 | +49 (0) 30 123456-78 | (030) 12 34 56 78 | 089 1234-5678 | 0049 171 1234567",
+        "030/12345678 | 0171 / 123 45 67 | +49 (0) 30 123456-78 | (0 30) 12 34 56 78 | 040 12345 | 089 1234-5678 | 0049 171 1234567",
         "333 1234567 | 333.1234.567 | 347-123-4567 | 340 12 34 567 | 02.12345678 | +39 333 123 4567 | (+39) 06 1234 5678",
         "+44 7700 555012 | 07700 900123 | (415) 555-2671 | 415.555.2671 | 1-800-555-0199 | +1 (415) 555-2671 | 555-0123",
         "06.12.34.56.78 | 06-12-14-16-18 | +33 6 12 34 56 78 | 612 34 56 78 | 612 345 678 | 06\u{a0}12\u{a0}34\u{a0}56\u{a0}78",
@@ -43,7 +43,7 @@ fn account_numbers() {
     check_identifiers(
         Identifier::Account,
         "NL91 ABNA 0417 1643 00 | nl91abna0417164300 | NL 91 ABNA 0417164300 | DE89 3704 0044 0532 0130 00
-        | DE89370400440532013000 | IT60 X054 2811 1010 0000 0123 456 | IT 60 X 05428 11101 000000123456
+        | NL91  ABNA  0417  1643  00 | DE89370400440532013000 | IT60 X054 2811 1010 0000 0123 456 | IT 60 X 05428 11101 000000123456
         | GB29 NWBK 6016 1331 9268 19 | GB29-NWBK-6016-1331-9268-19 | FR14 2004 1010 0505 0001 3M02 606
         | BE68 5390 0754 7034 | 4111 1111 1111 1111 | 4111111111111111 | 3782 822463 10005 | 123-45-6789",
     );
@@ -56,11 +56,11 @@ fn addresses() {
     check_identifiers(
         Identifier::Email,
         "pat@example.org | Pat.O'Neil+x@mail.example.co.uk | jürgen@bücher.example | pat @ example.org
-        | pat(at)example(dot)org | pat at example dot org | pat＠example.org | 0612345678@example.org",
+        | pat(at)example(dot)org | pat at example dot org | pat@example | pat＠example.org | 0612345678@example.org",
     );
     check_identifiers(
         Identifier::Url,
-        "https://example.org/u/pat?id=123456789 | WWW.example.org | example.org/in/pat",
+        "https://example.org/u/pat?id=123456789 | WWW.example.org | example.org/in/pat | EXAMPLE.COM/PAT",
     );
     check_identifiers(
         Identifier::IpAddress,
@@ -102,8 +102,8 @@ fn figures_and_names_survive() {
         "100-1000 | 500-1000 | $50,000 - $99,999 | 30000-39999 | 100 000 - 200 000 | 0-100 000 | 1000-2000-3000",
     );
     check_survives(
-        "1.2.3 | 1.2.3.4 | v10.2.0.1 | version 12.0.1.3 | 120.0.6099.109 | 10.0.19045.3803 | react@18.2.0 | Node.js
-        | Node.js/React | ASP.NET/C# | asp.net | Booking.com | report.pdf | std::fs | e.g. this | meet @ 5.30 | 24/7",
+        "1.2.3 | 1.2.3.4 | 12.5.1.2 | v10.2.0.1 | mobile 10.4.2.1234 | version 12.0.1.3 | 120.0.6099.109 | 10.0.19045.3803 | react@18.2.0 | Node.js
+        | Node.js/React | ASP.NET/C# | asp.net | Booking.com | report.pdf | std::fs | good.it works | e.g. this | meet @ 5.30 | 24/7",
     );
 }
 
