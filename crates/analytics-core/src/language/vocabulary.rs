@@ -56,7 +56,7 @@ pub(super) const LANGUAGES: [Language; LANGUAGE_COUNT] = [
                 "also would could might must may please think like get gets got make makes made \
                 lot lots bit many thing things something anything nothing everything none else still even \
                 us one every sometimes often honestly actually mainly overall maybe that's there's im ive \
-                yes etc n na",
+                opinion yes etc n na",
             ),
             (Role::Content, "down"),
         ],
@@ -74,7 +74,7 @@ pub(super) const LANGUAGES: [Language; LANGUAGE_COUNT] = [
             (
                 Role::Filler,
                 "we wij jullie onze deze wel even graag vind denk soms vaak steeds gewoon beetje \
-                eigenlijk zouden moeten mag gaat niks nee nvt",
+                eigenlijk zouden moeten mag gaat mening niks nee nvt",
             ),
         ],
     },
@@ -90,7 +90,7 @@ pub(super) const LANGUAGES: [Language; LANGUAGE_COUNT] = [
             (Role::Break, "und aber oder weil denn obwohl wenn sondern dass"),
             (
                 Role::Filler,
-                "bitte finde glaube manchmal oft schon mal leider eigentlich gibt wäre wurde beim nein",
+                "bitte finde glaube manchmal oft schon mal leider eigentlich gibt wäre wurde beim meinung nein",
             ),
         ],
     },
@@ -107,7 +107,7 @@ pub(super) const LANGUAGES: [Language; LANGUAGE_COUNT] = [
             (
                 Role::Filler,
                 "a ça cela cette cet elles leurs aussi être avoir fait faire pense parfois souvent \
-                encore comme tous rien oui c' d' j' l' m' s' t' qu'",
+                encore comme tous avis rien oui c' d' j' l' m' s' t' qu'",
             ),
         ],
     },
@@ -120,7 +120,7 @@ pub(super) const LANGUAGES: [Language; LANGUAGE_COUNT] = [
             (Role::Emphasis, "muy tan bastante realmente siempre mucho mucha"),
             (Role::Only, "solo sólo"),
             (Role::Break, "y pero o porque aunque cuando si"),
-            (Role::Filler, "ser creo veces favor hace hacer puede cada así"),
+            (Role::Filler, "ser creo veces favor hace hacer puede opinión cada así"),
             (Role::Content, "estado sentido"),
         ],
     },
@@ -135,7 +135,7 @@ pub(super) const LANGUAGES: [Language; LANGUAGE_COUNT] = [
             (Role::Break, "e ed ma o perché però quando se mentre"),
             (
                 Role::Filler,
-                "essere avere fa fare penso volte spesso ancora ogni niente nulla po \
+                "essere avere fa fare penso volte spesso ancora ogni secondo niente nulla po \
                 c' d' l' un' all' dall' dell' nell' sull'",
             ),
         ],
