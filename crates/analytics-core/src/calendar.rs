@@ -33,6 +33,11 @@ impl Unit {
     pub(crate) const ALL: [Self; 5] =
         [Self::Day, Self::Week, Self::Month, Self::Quarter, Self::Year];
 
+    /// "day", "week" and so on.
+    pub(crate) fn word(self) -> &'static str {
+        self.question_name().trim_start_matches('_')
+    }
+
     /// The name under which the time of response can be filtered and split like a question.
     pub(crate) fn question_name(self) -> &'static str {
         match self {
@@ -57,6 +62,24 @@ impl Period {
             Unit::Year => date.first_of_year(),
         };
         Self { unit, start }
+    }
+
+    /// Counts periods of its unit, so that neighbours differ by one.
+    pub(crate) fn ordinal(self) -> f64 {
+        let days = self.start.duration_since(Date::ZERO).as_hours() as f64 / 24.0;
+        let months = f64::from(self.start.year()) * 12.0 + f64::from(self.start.month());
+        match self.unit {
+            Unit::Day => days,
+            Unit::Week => days / 7.0,
+            Unit::Month => months,
+            Unit::Quarter => months / 3.0,
+            Unit::Year => months / 12.0,
+        }
+    }
+
+    /// Whether it ended before `date` began.
+    pub(crate) fn is_before(self, date: Date) -> bool {
+        Self::containing(date, self.unit).start > self.start
     }
 
     pub(crate) fn label(self) -> String {

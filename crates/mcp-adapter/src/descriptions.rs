@@ -108,6 +108,43 @@ fn of_analysis(analysis: Analysis) -> (&'static str, &'static str) {
              not cause. For differences between groups use test_significance; for reasons in \
              people's words, get_verbatims.",
         ),
+        Analysis::GetOverview => (
+            "Overview",
+            "What stands out? A first read of a whole survey: participation, headline scores and \
+             the few group differences that are beyond chance. For who differs on one question \
+             use find_standout_groups; for what was asked, describe_survey.",
+        ),
+        Analysis::FindStandoutGroups => (
+            "Groups that stand out",
+            "Which groups score unusually high or low on this question? Scans all background \
+             questions, each group against the rest, correcting for the search. To test a \
+             difference that was named use test_significance; to describe one group, \
+             profile_group.",
+        ),
+        Analysis::ProfileGroup => (
+            "Profile a group",
+            "Who are these people, such as our detractors? `filter` (required) is the group; gives \
+             where its background and opinions differ from everyone else's. To start from a score \
+             and find the groups, use find_standout_groups.",
+        ),
+        Analysis::GetTrend => (
+            "Trend over time",
+            "How has it moved over time? Gives a mean, NPS or share for each period of one survey, \
+             and whether it rises or falls. For two surveys or periods on all questions use \
+             compare_waves; for why it moved, explain_change.",
+        ),
+        Analysis::CompareWaves => (
+            "Compare two waves",
+            "What changed since last time? Tests all matching questions against `earlier_survey` \
+             (an id) or `earlier_period`, and flags changed wording. For one question over many \
+             periods use get_trend; for why a score changed, explain_change.",
+        ),
+        Analysis::ExplainChange => (
+            "Explain a change",
+            "Did opinions change, or who answered? Splits the change in `question` since \
+             `earlier_survey` (an id) or `earlier_period` into the mix of `split_by` groups and \
+             change within them. To see what changed at all, use compare_waves.",
+        ),
         Analysis::GetVerbatims => (
             "Quotes",
             "What did people write, such as those who gave a 6? Gives a few answers to an open \

@@ -14,7 +14,7 @@ use crate::{Degenerate, Estimate, TestResult};
 pub(crate) const Z_95: f64 = 1.959_963_984_540_054;
 
 /// Above this, a series gives the t quantile. That of statrs drifts, and at millions is wrong.
-const SERIES_DF: f64 = 200.0;
+pub(crate) const SERIES_DF: f64 = 200.0;
 
 /// Above this denominator df, F is nearer to its chi-square limit than rounding lets us compute it.
 const LIMIT_DF: f64 = 1e9;

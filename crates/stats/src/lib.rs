@@ -9,8 +9,10 @@
 
 mod adjust;
 mod anova;
+mod cautious;
 mod chi_square;
 mod correlation;
+mod decomposition;
 mod distributions;
 mod exact;
 mod fisher;
@@ -32,8 +34,10 @@ mod trend;
 
 pub use adjust::{benjamini_hochberg, holm};
 pub use anova::{anova, design_f, eta_squared, welch_anova};
+pub use cautious::{cautious_detectable_difference, cautious_t};
 pub use chi_square::{chi_square, cramers_v, goodness_of_fit, is_sparse};
 pub use correlation::{Correlation, design_pearson, design_spearman, pearson, spearman};
+pub use decomposition::{Decomposition, decompose_change};
 pub use exact::binomial_test;
 pub use fisher::{Fisher, fisher_exact};
 pub use histogram::{median, mid_ranks};
@@ -44,6 +48,7 @@ pub use pair_moments::PairMoments;
 pub use power::{
     detectable_correlation, detectable_difference_from_target, detectable_mean_difference,
     detectable_share_difference, detectable_share_from_target, margin_of_error,
+    detectable_slope,
     sample_size_for_margin, sample_size_for_means, sample_size_for_shares,
 };
 pub use raking::{FactorBounds, RakingCell, RakingError, rake};
@@ -52,8 +57,8 @@ pub use rao_scott::{design_goodness_of_fit, rao_scott};
 pub use relative_weights::{RelativeWeights, relative_weights};
 pub use reliability::{ItemReliability, Reliability, cronbach_alpha};
 pub use t_tests::{
-    cautious_t, design_mean_difference, design_one_sample_t, design_t, hedges_g, mean_difference,
-    one_sample_t, student_t, welch_t,
+    design_mean_difference, design_one_sample_t, design_t, hedges_g, mean_difference, one_sample_t,
+    student_t, welch_t,
 };
 pub use tally::Tally;
 pub use trend::{Trend, design_linear_trend, linear_trend};

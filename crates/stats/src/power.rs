@@ -3,7 +3,7 @@
 use crate::distributions::{Z_95, t_95};
 use crate::outcome::{finite, positive, proportion, residual_df, spread};
 use crate::t_tests::welch;
-use crate::{Degenerate, Moments};
+use crate::{Degenerate, Moments, Trend};
 
 /// The normal quantile of 80% power, `qnorm(0.8)`.
 const Z_POWER: f64 = 0.841_621_233_572_914_3;
@@ -16,6 +16,12 @@ const LARGEST_SIZE: f64 = 1e15;
 pub fn detectable_mean_difference(first: &Moments, second: &Moments) -> Result<f64, Degenerate> {
     let difference = welch(first, second)?;
     finite(standard_errors_needed(difference.df)? * difference.variance.sqrt())
+}
+
+/// The smallest slope that cases like those behind `trend` would show four times in five.
+pub fn detectable_slope(trend: &Trend) -> Result<f64, Degenerate> {
+    let df = trend.test.df.ok_or(Degenerate::TooFewCases)?;
+    finite(standard_errors_needed(df)? * (trend.slope.high - trend.slope.value) / t_95(df)?)
 }
 
 /// The smallest difference from `share` (0 to 1) that groups of these effective sizes would show

@@ -34,23 +34,6 @@ pub fn design_mean_difference(first: &Moments, second: &Moments) -> Result<Estim
     design(first, second)?.interval()
 }
 
-/// A t-test for scanning small groups against the rest. It gives the larger p-value of two tests:
-/// [`welch_t`], or [`design_t`] when weighted, and Student's at the effective sizes.
-///
-/// A small group whose skewed scores happen to lie close together fools the first, and unequal
-/// spreads fool the second.
-pub fn cautious_t(
-    first: &Moments,
-    second: &Moments,
-    is_weighted: bool,
-) -> Result<TestResult, Degenerate> {
-    let unpooled = if is_weighted { design_t(first, second) } else { welch_t(first, second) }?;
-    let (pooled, df) = pooled_variance(first, second)?;
-    let variance = pooled * (1.0 / first.tally.effective_n() + 1.0 / second.tally.effective_n());
-    let pooled = Studentized { value: first.mean - second.mean, variance, df }.test()?;
-    Ok(if pooled.p_value > unpooled.p_value { pooled } else { unpooled })
-}
-
 /// Hedges' g: the difference in pooled standard deviations, times `1 - 3 / (4 df - 1)` to take
 /// out the bias of small samples (R: from the slope and `sigma` of `lm(y ~ g)`).
 pub fn hedges_g(first: &Moments, second: &Moments) -> Result<f64, Degenerate> {

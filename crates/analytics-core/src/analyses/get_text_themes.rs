@@ -185,7 +185,7 @@ impl Themes {
             theme.score = users.mean().map(Figure);
             let leaning =
                 if users.mean() < others.mean() { Leaning::LowScores } else { Leaning::HighScores };
-            let test = stats::cautious_t(&users, &others, sample.is_weighted());
+            let test = stats::cautious_t(&users, &others);
             tested.extend(test.ok().map(|test| (theme, leaning, test.p_value)));
         }
         let p_values: Vec<f64> = tested.iter().map(|&(_, _, p_value)| p_value).collect();

@@ -24,6 +24,8 @@ pub(super) struct Filter {
     /// Whether any condition is on something other than background.
     pub(super) has_opinion: bool,
     level: Level,
+    /// The conditions as they were given.
+    pub(super) conditions: Vec<Condition>,
 }
 
 /// Holds when any of its terms does. Only a multi-select gives more than one.
@@ -49,6 +51,7 @@ impl Filter {
             background: Vec::new(),
             has_opinion: false,
             level: snapshot.level,
+            conditions: Vec::new(),
         }
     }
 
@@ -63,6 +66,7 @@ impl Filter {
         field: &str,
         condition: &Condition,
     ) -> Result<()> {
+        self.conditions.push(condition.clone());
         let subject = match snapshot.variable(&format!("{field}.question"), &condition.question)? {
             Variable::Question(subject) => subject,
             Variable::Time(unit) => {

@@ -87,6 +87,20 @@ impl Offsets {
 }
 
 impl Snapshot {
+    /// The periods in which anybody responded, earliest first.
+    pub(crate) fn periods(&self, unit: Unit) -> Result<Vec<Period>> {
+        let mut periods: Vec<_> =
+            self.days(None)?.dates().map(|date| Period::containing(date, unit)).collect();
+        periods.dedup();
+        Ok(periods)
+    }
+
+    /// Whether `period` was still running when the data was current, in the survey's time zone.
+    pub(crate) fn is_running(&self, period: Period) -> bool {
+        let today = |now| self.questionnaire().timezone().to_datetime(now).date();
+        self.source().as_of.is_some_and(|now| !period.is_before(today(now)))
+    }
+
     /// The days of the date question with this index, or without one the days of response.
     pub(super) fn days(&self, question: Option<usize>) -> Result<Arc<Days>> {
         self.days.get(question, || match question {

@@ -36,6 +36,8 @@ pub struct Sample<'a> {
     weights: Option<Arc<Column>>,
     /// The routed questions that the call reads, one for each audience.
     pub(super) audiences: BTreeSet<usize>,
+    /// What the caller asked for, which also holds for an earlier survey.
+    weighted: Option<bool>,
     /// Shared with the samples derived from this one, so that no analysis can lose a note.
     notebook: Rc<RefCell<Notebook>>,
 }
@@ -61,7 +63,7 @@ impl<'a> Sample<'a> {
                 sealed.rows()
             )));
         }
-        let mut sample = Self { earlier, ..Self::bare(snapshot) };
+        let mut sample = Self { earlier, weighted: scope.weighted, ..Self::bare(snapshot) };
         if scope.weighted != Some(false) {
             snapshot.ensure_settled(Field::Weight)?;
             if snapshot.has(Field::Weight) {
@@ -83,6 +85,7 @@ impl<'a> Sample<'a> {
             filter,
             weights: None,
             audiences: BTreeSet::new(),
+            weighted: None,
             notebook,
         }
     }
@@ -122,8 +125,22 @@ impl<'a> Sample<'a> {
     }
 
     /// The survey that this one is being compared with.
-    pub fn earlier_survey(&self) -> Option<&'a Snapshot> {
+    pub(crate) fn earlier_survey(&self) -> Option<&'a Snapshot> {
         self.earlier
+    }
+
+    /// The people in `filter` of another survey, under its own weight and K. Its notes are dropped.
+    pub(crate) fn in_other_survey(
+        &self,
+        other: &'a Snapshot,
+        filter: Vec<Condition>,
+    ) -> Result<Self> {
+        Self::new(other, None, &Scope { filter, weighted: self.weighted })
+    }
+
+    /// Everyone in the sample, whatever they answered.
+    pub(crate) fn size(&self) -> Base {
+        self.base(self.total(&self.filter.rows))
     }
 
     pub(crate) fn is_weighted(&self) -> bool {
@@ -145,7 +162,7 @@ impl<'a> Sample<'a> {
     }
 
     /// The same people, for a look at figures that will not be reported and so need no notes.
-    pub fn aside(&self) -> Self {
+    pub(crate) fn aside(&self) -> Self {
         Self { notebook: Rc::default(), ..self.clone() }
     }
 

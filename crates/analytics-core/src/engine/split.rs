@@ -15,7 +15,7 @@ use super::{
     privacy::{Role, hide_along},
 };
 use crate::{
-    Error, Result,
+    Error, Result, Unit,
     report::{Base, prose},
 };
 
@@ -80,11 +80,14 @@ impl Sample<'_> {
     pub(crate) fn split(&self, field: &str, name: &str) -> Result<Split> {
         match self.snapshot.variable(field, name)? {
             Variable::Question(subject) => self.split_by(subject),
-            Variable::Time(unit) => {
-                let parts = vec![Part::whole(self.snapshot.axis(AxisKey::Time(unit))?)];
-                Ok(Split { code: unit.question_name().to_owned(), question: None, parts })
-            }
+            Variable::Time(unit) => self.split_by_time(unit),
         }
+    }
+
+    /// The periods in which people responded.
+    pub(crate) fn split_by_time(&self, unit: Unit) -> Result<Split> {
+        let parts = vec![Part::whole(self.snapshot.axis(AxisKey::Time(unit))?)];
+        Ok(Split { code: unit.question_name().to_owned(), question: None, parts })
     }
 
     /// The groups of a closed question.

@@ -7,6 +7,7 @@ mod finding;
 mod interval;
 pub(crate) mod prose;
 mod score;
+mod statistic;
 mod table;
 
 pub use chart::{Chart, Mark, Point, Stack};
@@ -14,6 +15,7 @@ pub use figure::{Figure, Pct};
 pub use finding::{Base, Finding, Source};
 pub use interval::Interval;
 pub use score::Score;
+pub use statistic::Statistic;
 pub(crate) use table::row;
 pub use table::{Cell, Table};
 

@@ -1,0 +1,337 @@
+//! What changed since last time?
+
+use std::collections::{HashMap, HashSet};
+
+use domain::Kind;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{
+    scan::{About, Comparison, Gap, Scan, Scanned, bounded, counted, if_answerable},
+    waves::{Pairing, Waves, When},
+};
+use crate::{
+    Request, Result, Sample, Snapshot,
+    engine::{Kinds, Level, Subject, Versus},
+    report::{Chart, Finding, Present, Score, Statistic, Table, prose, row},
+};
+
+/// Unless the call names its questions.
+const MOST_LISTED: usize = 8;
+/// Of changed, new and dropped questions each.
+const MOST_NAMED: usize = 20;
+/// The answers to a date question move with the calendar.
+const COMPARABLE: Kinds =
+    Kinds(&[Kind::Single, Kind::Multi, Kind::Scale, Kind::Nps, Kind::Number, Kind::Ranking]);
+
+/// Every score and share of this survey against an earlier survey, or of one period against an
+/// earlier one, under Benjamini and Hochberg's correction.
+///
+/// Questions and options are matched by wording and code. One whose kind or scale changed is
+/// reported and not compared. The waves count as independent samples.
+///
+/// ```
+/// # use analytics_core::{analyses::CompareWaves, *};
+/// # let json = r#"{"questions": [{"code": "ease", "kind": "scale", "min": 1, "max": 5}]}"#;
+/// # let questionnaire = Questionnaire::from_json(json)?;
+/// let spring = Snapshot::new(Dataset::from_rows(questionnaire.clone(), [["2"], ["3"]].repeat(10))?);
+/// let autumn = Snapshot::new(Dataset::from_rows(questionnaire, [["3"], ["5"]].repeat(10))?);
+/// let finding = autumn.ask_against(&spring, &Scope::default(), &CompareWaves::default())?;
+/// assert!(finding.changes[0].significant);
+/// assert_eq!(finding.changes[0].gap.difference.to_string(), "1.5");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CompareWaves {
+    /// The id of the earlier survey. In Rust, [`Snapshot::ask_against`] is enough.
+    #[schemars(description = "")]
+    pub earlier_survey: Option<String>,
+    /// Such as 2026-Q1 or 2026-01.
+    pub earlier_period: Option<String>,
+    /// Default: the latest.
+    pub period: Option<String>,
+    /// Default: all.
+    #[serde(default)]
+    #[schemars(length(max = 30))]
+    pub questions: Vec<String>,
+}
+
+/// What changed between two waves.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+pub struct WaveComparison {
+    /// The later wave.
+    pub wave: String,
+    /// The earlier wave.
+    pub earlier_wave: String,
+    /// How many people the earlier wave has; `base` is of the later one.
+    pub earlier_n: u64,
+    /// The real changes from large to small, and then the largest of the others.
+    pub changes: Vec<Change>,
+    /// How many changes survive correction, listed or not.
+    pub found: usize,
+    /// How many comparisons were corrected for.
+    pub comparisons: usize,
+    /// Questions whose wording, options or scale changed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changed_wording: Vec<Rewording>,
+    /// Questions that only the later survey has.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub new_questions: Vec<String>,
+    /// Questions that only the earlier survey has.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub dropped_questions: Vec<String>,
+}
+
+/// One figure in both waves.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Change {
+    /// The question's code in the later wave.
+    pub question: String,
+    /// What the values are.
+    pub measure: Statistic,
+    /// The option whose share they are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answer: Option<String>,
+    /// How many answered in the later wave.
+    pub n: u64,
+    /// How many answered in the earlier wave.
+    pub earlier_n: u64,
+    /// The later figure.
+    pub value: Score,
+    /// The earlier figure.
+    pub earlier: Score,
+    /// The later less the earlier.
+    #[serde(flatten)]
+    pub gap: Gap,
+    /// Whether the change survives correction.
+    pub significant: bool,
+    /// If not, the smallest change that would have.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detectable_difference: Option<Score>,
+    /// Present when the question itself changed, which may be why its answers did.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub reworded: bool,
+}
+
+/// How a question differs from its earlier self.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Rewording {
+    /// The question's code in the later wave.
+    pub question: String,
+    /// What changed.
+    pub change: String,
+    /// False when the change rules out a comparison.
+    pub compared: bool,
+}
+
+impl Request for CompareWaves {
+    type Figures = WaveComparison;
+
+    fn run(&self, sample: &Sample<'_>) -> Result<Finding<WaveComparison>> {
+        let when = When {
+            earlier_survey: self.earlier_survey.as_deref(),
+            earlier_period: self.earlier_period.as_deref(),
+            period: self.period.as_deref(),
+        };
+        let waves = Waves::of(sample, &when)?;
+        let mut result = WaveComparison {
+            wave: waves.now_name.clone(),
+            earlier_wave: waves.before_name.clone(),
+            earlier_n: waves.before.size().n,
+            ..WaveComparison::default()
+        };
+        let subjects = if self.questions.is_empty() {
+            let dropped = waves.matching.dropped.iter().filter(|subject| COMPARABLE.has(subject));
+            result.dropped_questions = dropped.map(|subject| subject.code.clone()).collect();
+            sample.survey().questions_of(COMPARABLE).collect()
+        } else {
+            sample.survey().question_list("questions", &self.questions, COMPARABLE)?
+        };
+        let comparable = result.sort_out(&waves, subjects);
+        let scanned = scan(&waves, bounded(sample, comparable, "Name others in questions."))?;
+        result.list(&scanned, &waves, MOST_LISTED.max(self.questions.len()));
+        let summary = result.summary();
+        result.shorten_lists(sample);
+        Ok(sample.finding(summary, waves.now.size(), result))
+    }
+
+    fn example(survey: &Snapshot) -> Option<Value> {
+        Waves::example(survey)
+    }
+}
+
+fn scan<'a>(waves: &Waves<'a>, subjects: Vec<Subject<'a>>) -> Result<Scanned<About<'a>>> {
+    let (mut scan, mut passed_over) = (Scan::new(), Vec::new());
+    for pairing in subjects.into_iter().filter_map(|subject| waves.matching.pairing(subject)) {
+        let figures = if_answerable(both_waves(waves, &pairing))?.unwrap_or_default();
+        if figures.iter().all(|figure| figure.sides.is_none()) {
+            passed_over.push(&pairing.now.question().code);
+        }
+        scan.add_question(pairing.now, figures);
+    }
+    if !passed_over.is_empty() {
+        let codes = prose::list(passed_over);
+        waves.now.note(format!("Not compared, as a wave has too few answers to show: {codes}."));
+    }
+    Ok(scan.correct())
+}
+
+/// The score of a question, or the share of each option that both waves have.
+fn both_waves<'a>(waves: &Waves<'a>, pairing: &Pairing<'a>) -> Result<Vec<Versus>> {
+    if Statistic::of(&pairing.now) != Statistic::Pct {
+        let [now, before] = waves.metrics(pairing, &[])?;
+        let sides = [waves.now.level(&now)?.0, waves.before.level(&before)?.0];
+        return Ok(vec![Versus { label: None, sides: Some(sides) }]);
+    }
+    let earlier = waves.before.levels(pairing.before)?.into_iter();
+    let earlier: HashMap<_, _> = earlier.map(|level| (level.answer, level.moments)).collect();
+    let versus = |Level { answer, moments }: Level| {
+        let then = earlier.get(&pairing.earlier_label(answer.as_deref()?))?;
+        Some(Versus { label: answer, sides: moments.zip(*then).map(Into::into) })
+    };
+    let options = waves.now.aside().levels(pairing.now)?.into_iter().filter_map(versus).collect();
+    let has_same_options = pairing.change().is_none();
+    Ok(if has_same_options { Versus::without_mirror(options, pairing.now) } else { options })
+}
+
+impl WaveComparison {
+    /// Lists the questions that are new or changed, and returns those that can be compared.
+    fn sort_out<'a>(&mut self, waves: &Waves<'a>, mut all: Vec<Subject<'a>>) -> Vec<Subject<'a>> {
+        all.retain(|&subject| {
+            let question = subject.code.clone();
+            let Some(pairing) = waves.matching.pairing(subject) else {
+                self.new_questions.push(question);
+                return false;
+            };
+            let compared = pairing.is_comparable;
+            let rewording = pairing.change().map(|change| Rewording { question, change, compared });
+            self.changed_wording.extend(rewording);
+            compared
+        });
+        all
+    }
+
+    /// Each question's largest change comes before any question's second.
+    fn list(&mut self, scanned: &Scanned<About<'_>>, waves: &Waves<'_>, most: usize) {
+        (self.found, self.comparisons) = (scanned.found, scanned.tests);
+        let mut seen = HashSet::new();
+        let places = 0..scanned.comparisons.len();
+        let (mut listed, seconds): (Vec<_>, Vec<_>) =
+            places.partition(|&place| seen.insert(scanned.comparisons[place].about.subject.index));
+        listed.extend(seconds.into_iter().filter(|&place| place < scanned.found));
+        listed.truncate(most);
+        listed.sort_unstable();
+        let change = |each: &Comparison<About<'_>>| {
+            let ([value, earlier], question) = (each.values(), &each.about.subject.code);
+            Change {
+                question: question.clone(),
+                measure: each.statistic,
+                answer: each.about.answer.clone(),
+                n: each.sides[0].tally().n,
+                earlier_n: each.sides[1].tally().n,
+                value,
+                earlier,
+                gap: each.gap(waves.is_weighted()),
+                significant: each.is_finding(),
+                detectable_difference: each.reach(scanned.tests).filter(|_| !each.is_finding()),
+                reworded: self.changed_wording.iter().any(|changed| changed.question == *question),
+            }
+        };
+        self.changes =
+            listed.into_iter().map(|place| change(&scanned.comparisons[place])).collect();
+    }
+
+    fn shorten_lists(&mut self, sample: &Sample<'_>) {
+        let [changed, new, dropped] =
+            [self.changed_wording.len(), self.new_questions.len(), self.dropped_questions.len()];
+        if changed.max(new).max(dropped) > MOST_NAMED {
+            sample.note(format!(
+                "Of {changed} changed, {new} new and {dropped} dropped questions, at most {MOST_NAMED} each are listed."
+            ));
+        }
+        self.changed_wording.truncate(MOST_NAMED);
+        self.new_questions.truncate(MOST_NAMED);
+        self.dropped_questions.truncate(MOST_NAMED);
+    }
+
+    fn summary(&self) -> String {
+        let span = format!("from {} to {}", self.earlier_wave, self.wave);
+        let comparisons = counted(self.comparisons, "comparison");
+        let real = self.changes.iter().filter(|change| change.significant);
+        let real: Vec<_> = real.take(3).map(Change::say).collect();
+        let summary = match self.changes.first() {
+            None => format!(
+                "Nothing can be compared {span}: no question has enough answers that vary in both."
+            ),
+            Some(_) if !real.is_empty() => format!(
+                "Of {comparisons} {span}, {} survived correction: {}.",
+                self.found,
+                real.join("; ")
+            ),
+            Some(largest) => {
+                let missed = largest.detectable_difference.map(|size| {
+                    let size = largest.measure.say_difference(size);
+                    format!(", where a change under {size} could have been missed")
+                });
+                format!(
+                    "These samples cannot tell whether anything changed {span}: nothing survived \
+                     correction for {comparisons}. At most, {}{}.",
+                    largest.say(),
+                    missed.unwrap_or_default()
+                )
+            }
+        };
+        match self.changed_wording.len() {
+            0 => summary,
+            count => {
+                format!("{summary} {} changed in wording or scale.", counted(count, "question"))
+            }
+        }
+    }
+}
+
+impl Change {
+    fn name(&self) -> String {
+        self.measure.describe(&self.question, self.answer.as_deref())
+    }
+
+    fn say(&self) -> String {
+        let [earlier, value] = [self.earlier, self.value].map(|score| self.measure.say(score));
+        let caveat = if self.reworded { " (but the question changed)" } else { "" };
+        format!("{} went from {earlier} to {value}{caveat}", self.name())
+    }
+}
+
+impl Present for WaveComparison {
+    fn tables(&self) -> Vec<Table> {
+        let change = |each: &Change| {
+            each.gap.after(row![each.name(), each.significant, each.earlier, each.value])
+        };
+        let columns = ["Figure", "Real", &self.earlier_wave, &self.wave];
+        let reworded = self
+            .changed_wording
+            .iter()
+            .map(|each| row![&each.question, &each.change, each.compared]);
+        let new = self.new_questions.iter().map(|code| row![code, "new", false]);
+        let dropped = self.dropped_questions.iter().map(|code| row![code, "dropped", false]);
+        vec![
+            Table::new(columns.into_iter().chain(Gap::COLUMNS), self.changes.iter().map(change)),
+            Table::new(
+                ["Question", "What changed", "Compared"],
+                reworded.chain(new).chain(dropped),
+            ),
+        ]
+    }
+
+    /// The changes that are in the same unit as the largest.
+    fn chart(&self) -> Option<Chart> {
+        let measure = self.changes.first()?.measure;
+        let changes = self.changes.iter().filter(|each| each.measure == measure);
+        Some(Chart::Bars {
+            unit: format!("{}, less that of {}", measure.unit(), self.earlier_wave),
+            marks: changes.map(|each| each.gap.mark(&each.name())).collect(),
+        })
+    }
+}

@@ -1,0 +1,309 @@
+//! Did opinions change, or who answered?
+
+use domain::{Kind, names::quoted};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use stats::Moments;
+
+use super::{
+    scan::{Comparison, Gates},
+    waves::{Pairing, Waves, When, about_earlier},
+};
+use crate::{
+    Error, ErrorCode, Request, Result, Sample, Snapshot,
+    engine::{Groups, Kinds, Metric},
+    report::{
+        Chart, Figure, Finding, Interval, Mark, Pct, Present, Score, Statistic, Table, prose, row,
+    },
+};
+
+const MOST_LISTED: usize = 12;
+/// Those who did not answer `split_by`, and the groups that either wave hides.
+const OTHERS: &str = "(all others)";
+/// The kinds that put each person in one group.
+const SPLITTING: Kinds =
+    Kinds(&[Kind::Single, Kind::Number, Kind::Scale, Kind::Nps, Kind::Ranking]);
+
+/// Splits the change in a score or a share between two waves into what comes from the sizes of
+/// groups and what comes from change within them, by Kitagawa's decomposition.
+///
+/// The parts add up to the change among everyone who answered: people in no group that both waves
+/// can show count as one more group.
+///
+/// ```
+/// # use analytics_core::{analyses::ExplainChange, *};
+/// # let json = r#"{"questions": [{"code": "plan", "kind": "single", "options": ["Free", "Pro"]},
+/// #     {"code": "ease", "kind": "scale", "min": 1, "max": 5}]}"#;
+/// # let questionnaire = Questionnaire::from_json(json)?;
+/// let wave = |free, pro| {
+///     let rows = [[["Free", "2"]].repeat(free), [["Pro", "4"]].repeat(pro)].concat();
+///     Dataset::from_rows(questionnaire.clone(), rows).map(Snapshot::new)
+/// };
+/// let request = ExplainChange { question: "ease".into(), split_by: "plan".into(), ..Default::default() };
+/// let finding = wave(10, 30)?.ask_against(&wave(30, 10)?, &Scope::default(), &request)?;
+/// assert_eq!((finding.from_mix.0, finding.from_opinion.0), (1.0, 0.0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ExplainChange {
+    /// A question's code or text.
+    #[schemars(description = "")]
+    pub question: String,
+    /// The question whose groups may have grown or shrunk.
+    #[schemars(description = "")]
+    pub split_by: String,
+    /// Explain the share of these answers.
+    #[serde(default)]
+    pub any_of: Vec<String>,
+    /// The id of the earlier survey. In Rust, [`Snapshot::ask_against`] is enough.
+    #[schemars(description = "")]
+    pub earlier_survey: Option<String>,
+    /// Such as 2026-Q1 or 2026-01.
+    pub earlier_period: Option<String>,
+    /// Default: the latest.
+    pub period: Option<String>,
+}
+
+/// A change in two parts.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Explanation {
+    /// What the values are.
+    pub measure: Statistic,
+    /// The later figure.
+    pub value: Score,
+    /// The earlier figure.
+    pub earlier: Score,
+    /// How many answered in the earlier wave; `base` is of the later one.
+    pub earlier_n: u64,
+    /// The later less the earlier, which is `from_mix` plus `from_opinion`.
+    pub change: Figure,
+    /// Of Welch's t-test of the change, or of the design-based t-test when weighted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub p_value: Option<Figure>,
+    /// The part that comes from groups growing and shrinking.
+    pub from_mix: Figure,
+    /// Its 95% interval.
+    pub mix_interval: Interval<Figure>,
+    /// The part that comes from change within groups.
+    pub from_opinion: Figure,
+    /// Its 95% interval.
+    pub opinion_interval: Interval<Figure>,
+    /// The groups, those that add most first.
+    pub groups: Vec<GroupPart>,
+}
+
+/// What one group adds to a change.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct GroupPart {
+    /// The group.
+    pub label: String,
+    /// Its share of those who answered in the later wave.
+    pub pct: Pct,
+    /// The same in the earlier wave.
+    pub earlier_pct: Pct,
+    /// Its later figure, unless nobody was in it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<Score>,
+    /// Its earlier figure, unless nobody was in it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub earlier: Option<Score>,
+    /// Its change in share, times how far it lies from the overall figure.
+    pub from_mix: Figure,
+    /// Its own change, times its share.
+    pub from_opinion: Figure,
+}
+
+/// A group's label, with its answers before and now.
+type Row = (String, [Moments; 2]);
+
+impl Request for ExplainChange {
+    type Figures = Explanation;
+
+    fn run(&self, sample: &Sample<'_>) -> Result<Finding<Explanation>> {
+        let subject = sample.survey().question("question", &self.question, Kinds::CLOSED)?;
+        let grouping = sample.survey().question("split_by", &self.split_by, SPLITTING)?;
+        let when = When {
+            earlier_survey: self.earlier_survey.as_deref(),
+            earlier_period: self.earlier_period.as_deref(),
+            period: self.period.as_deref(),
+        };
+        let waves = Waves::of(sample, &when)?;
+        let metrics = waves.metrics(&waves.pairing("question", subject)?, &self.any_of)?;
+        let rows = rows(&waves, &metrics, &waves.pairing("split_by", grouping)?)?;
+        let [before, now] = [0, 1].map(|wave| rows.iter().map(|row| row.1[wave]).sum::<Moments>());
+        let overall = Comparison::new((), metrics[0].statistic(), [now, before]);
+        let mut explanation = Explanation::of(metrics[0].statistic(), rows, [before, now])?;
+        explanation.p_value = overall.as_ref().map(|all| all.gap(waves.is_weighted()).p_value);
+        if explanation.groups.len() > MOST_LISTED {
+            let all = explanation.groups.len();
+            explanation.groups.truncate(MOST_LISTED);
+            sample.note(format!("The {MOST_LISTED} of {all} groups that add most are listed."));
+        }
+        let summary = format!(
+            "From {} to {}, {} {}",
+            waves.before_name,
+            waves.now_name,
+            metrics[0].describe(),
+            explanation.say(&grouping.code, overall.and_then(|all| all.reach(1)))
+        );
+        Ok(sample.finding(summary, waves.now.base(now.tally()), explanation))
+    }
+
+    fn example(survey: &Snapshot) -> Option<Value> {
+        let subject = survey.questions_of(Kinds::RATING).next()?;
+        let mut groupings = survey.questions_of(Kinds::SINGLE);
+        let grouping = groupings.find(|&other| !Gates::tie(survey, subject, other))?;
+        let mut example = Waves::example(survey)?;
+        example["question"] = json!(subject.code);
+        example["split_by"] = json!(grouping.code);
+        Some(example)
+    }
+}
+
+/// The groups that neither wave hides, and everyone else as one more.
+fn rows<'a>(
+    waves: &Waves<'a>,
+    [metric, earlier_metric]: &[Metric<'a>; 2],
+    grouping: &Pairing<'a>,
+) -> Result<Vec<Row>> {
+    let (split, code) = (waves.now.split_by(grouping.now)?, quoted(&grouping.now.code));
+    let earlier_split = waves.before.split_by(grouping.before)?;
+    if grouping.now.kind == Kind::Number && !split.labels().eq(earlier_split.labels()) {
+        let problem =
+            format!("{code} has other bands in the earlier survey; its owner can set them");
+        return Err(Error::argument("split_by", problem));
+    }
+    let now = waves.now.aside().levels_by(metric, &split)?;
+    let before = waves.before.levels_by(earlier_metric, &earlier_split).map_err(about_earlier)?;
+    let labels = split.labels().map(|label| (Some(label), grouping.earlier_label(label)));
+    let mut labels: Vec<_> = labels.collect();
+    let is_dropped = |label: &&str| labels.iter().all(|(_, then)| then.as_deref() != Some(label));
+    let dropped: Vec<_> = earlier_split.labels().filter(is_dropped).collect();
+    labels.extend(dropped.into_iter().map(|label| (None, Some(label.to_owned()))));
+    let row = |(label, then): (Option<&str>, Option<String>)| {
+        let sides = [figures_of(&before, then.as_deref())?, figures_of(&now, label)?];
+        let label = label.map(str::to_owned).or(then)?;
+        sides.iter().any(|side| !side.tally().is_empty()).then_some((label, sides))
+    };
+    let mut rows: Vec<Row> = labels.into_iter().filter_map(row).collect();
+    if rows.is_empty() {
+        let problem = format!(
+            "No group of {code} can be shown in both waves. Drop a condition, take longer periods, \
+             or split by a question with larger groups"
+        );
+        return Err(Error::new(ErrorCode::GroupTooSmall, problem).at("split_by"));
+    }
+    let others = |wave: usize, sample: &Sample<'a>, metric: &Metric<'a>| -> Result<Moments> {
+        let listed = rows.iter().map(|row| row.1[wave]).sum();
+        Ok(sample.rest_of(sample.level(metric)?.0, listed).unwrap_or_default())
+    };
+    let others = [others(0, &waves.before, earlier_metric)?, others(1, &waves.now, metric)?];
+    if others.iter().any(|side| !side.tally().is_empty()) {
+        waves.now.note(format!(
+            "{OTHERS} holds those who did not answer {code}, and any group that a wave must hide."
+        ));
+        rows.push((OTHERS.to_owned(), others));
+    }
+    Ok(rows)
+}
+
+/// The answers of the group with this label: none if nobody is in it, and `None` if it is hidden.
+fn figures_of(groups: &Groups<Moments>, label: Option<&str>) -> Option<Moments> {
+    let is_it = |other: &String| Some(other.as_str()) == label;
+    let shown = groups.shown.iter().find(|group| is_it(&group.label));
+    (!groups.hidden.iter().any(is_it)).then(|| shown.map(|group| group.figures).unwrap_or_default())
+}
+
+impl Explanation {
+    fn of(measure: Statistic, rows: Vec<Row>, [before, now]: [Moments; 2]) -> Result<Self> {
+        let parts = stats::decompose_change(&rows.iter().map(|row| row.1).collect::<Vec<_>>())?;
+        let part = |((label, [then, group]), (mix, within)): (Row, (f64, f64))| GroupPart {
+            label,
+            pct: Pct::share(group.tally(), now.tally()),
+            earlier_pct: Pct::share(then.tally(), before.tally()),
+            value: group.mean().map(|mean| measure.score(mean)),
+            earlier: then.mean().map(|mean| measure.score(mean)),
+            from_mix: Figure(mix),
+            from_opinion: Figure(within),
+        };
+        let mut groups: Vec<_> = rows.into_iter().zip(parts.groups).map(part).collect();
+        let size = |group: &GroupPart| group.from_mix.0.abs() + group.from_opinion.0.abs();
+        groups.sort_by(|a, b| size(b).total_cmp(&size(a)));
+        Ok(Self {
+            measure,
+            value: measure.value(&now),
+            earlier: measure.value(&before),
+            earlier_n: before.tally().n,
+            change: Figure(parts.mix.value + parts.within.value),
+            p_value: None,
+            from_mix: Figure(parts.mix.value),
+            mix_interval: parts.mix.into(),
+            from_opinion: Figure(parts.within.value),
+            opinion_interval: parts.within.into(),
+            groups,
+        })
+    }
+
+    /// Follows the name of the figure. `reach` is the smallest change that would have shown.
+    fn say(&self, split_by: &str, reach: Option<Score>) -> String {
+        let is_real = |ends: Interval<Figure>| ends.ci_low.0 > 0.0 || ends.ci_high.0 < 0.0;
+        let verdict = match (is_real(self.mix_interval), is_real(self.opinion_interval)) {
+            (true, true) => "Both parts are beyond chance.".to_owned(),
+            (true, false) => "The mix moved it; whether opinions did, this cannot tell.".to_owned(),
+            (false, true) => "Opinions moved it; whether the mix did, this cannot tell.".to_owned(),
+            (false, false) => {
+                let missed = reach.map(|size| {
+                    let size = self.measure.say_difference(size);
+                    format!(", and could have missed a change under {size}")
+                });
+                format!(
+                    "These samples cannot tell either part from chance{}.",
+                    missed.unwrap_or_default()
+                )
+            }
+        };
+        format!(
+            "went from {} to {}: {} from the mix of {} and {} from change within its groups. {verdict}",
+            self.measure.say(self.earlier),
+            self.measure.say(self.value),
+            self.measure.say_difference(self.from_mix),
+            prose::name(split_by),
+            self.measure.say_difference(self.from_opinion),
+        )
+    }
+
+    fn parts(&self) -> [(&'static str, Figure, Option<Interval<Figure>>); 3] {
+        [
+            ("Change", self.change, None),
+            ("From the mix", self.from_mix, Some(self.mix_interval)),
+            ("From opinions", self.from_opinion, Some(self.opinion_interval)),
+        ]
+    }
+}
+
+impl Present for Explanation {
+    fn tables(&self) -> Vec<Table> {
+        let group = |each: &GroupPart| {
+            let GroupPart { label, pct, earlier_pct, value, earlier, from_mix, from_opinion } =
+                each;
+            row![label, *earlier_pct, *pct, *earlier, *value, *from_mix, *from_opinion]
+        };
+        vec![
+            Table::new(
+                ["Part", self.measure.unit(), "95% interval"],
+                self.parts().map(|(name, size, interval)| row![name, size, interval]),
+            ),
+            Table::new(
+                ["Group", "% before", "% now", "Before", "Now", "From the mix", "From opinions"],
+                self.groups.iter().map(group),
+            ),
+        ]
+    }
+
+    fn chart(&self) -> Option<Chart> {
+        let marks = self.parts().map(|(name, size, ends)| Mark::new(name, Some(size)).within(ends));
+        Some(Chart::Bars { unit: self.measure.unit().to_owned(), marks: marks.into() })
+    }
+}

@@ -1,0 +1,157 @@
+//! Which groups differ on this score?
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::scan::{Gates, GroupScan, Standout, bounded, counted, grouping_questions};
+use crate::{
+    Request, Result, Sample, Snapshot,
+    engine::{Kinds, Split, Subject},
+    report::{Chart, Finding, Present, Score, Statistic, Table, prose},
+};
+
+const MOST_LISTED: usize = 8;
+
+/// The groups whose score or share differs from the rest, the largest difference first.
+///
+/// Every group of every choice or background question is tested against the other groups of that
+/// question, under Benjamini and Hochberg's correction. Questions that routing ties to the one
+/// asked about are passed over.
+///
+/// ```
+/// # use analytics_core::{Dataset, Questionnaire, Snapshot, analyses::FindStandoutGroups};
+/// # let json = r#"{"questions": [{"code": "site", "kind": "single", "options": ["Delft", "Gouda"]},
+/// #     {"code": "trust", "kind": "scale", "min": 1, "max": 5}]}"#;
+/// let answers = [["Delft", "1"], ["Delft", "2"], ["Gouda", "4"], ["Gouda", "5"], ["Gouda", "4"]];
+/// let survey = Snapshot::new(Dataset::from_rows(Questionnaire::from_json(json)?, answers.repeat(5))?);
+/// let request = FindStandoutGroups { question: "trust".into(), ..Default::default() };
+/// assert_eq!(survey.ask(&request)?.groups[0].label, "Delft");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct FindStandoutGroups {
+    /// A question's code or text.
+    #[schemars(description = "")]
+    pub question: String,
+    /// Compare the share of these answers.
+    #[serde(default)]
+    pub any_of: Vec<String>,
+    /// Scan only this question's groups.
+    pub split_by: Option<String>,
+}
+
+/// The groups that stand out on one question.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct StandoutGroups {
+    /// The question's code.
+    pub question: String,
+    /// What the values are.
+    pub measure: Statistic,
+    /// The answers whose share they are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answer: Option<String>,
+    /// The figure of everyone.
+    pub overall: Score,
+    /// The largest differences that survive correction.
+    pub groups: Vec<Standout>,
+    /// How many survive it, listed or not.
+    pub found: usize,
+    /// How many comparisons were corrected for.
+    pub comparisons: usize,
+    /// When none survives, the smallest difference that would have shown in a typical group.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detectable_difference: Option<Score>,
+}
+
+impl Request for FindStandoutGroups {
+    type Figures = StandoutGroups;
+
+    fn run(&self, sample: &Sample<'_>) -> Result<Finding<StandoutGroups>> {
+        let subject = sample.survey().question("question", &self.question, Kinds::CLOSED)?;
+        let metric = sample.metric(subject, &self.any_of)?;
+        let (overall, base) = sample.level(&metric)?;
+        // The hidden groups of one question are worth naming; those of many are not.
+        let scanning = if self.split_by.is_some() { sample.clone() } else { sample.aside() };
+        let (mut scan, mut compared) = (GroupScan::new(), Vec::new());
+        for split in self.splits(sample, subject)? {
+            if scan.add_groups(&scanning, &metric, &split)? {
+                compared.push(split.code);
+            }
+        }
+        if !compared.is_empty() {
+            let compared = prose::list(compared);
+            sample
+                .note(format!("Scanned: the groups of {compared} that are large enough to show."));
+        }
+        let scanned = scan.correct();
+        let listed = scanned.findings().iter().take(MOST_LISTED);
+        let reach = scanned.typical_reach(|_| scanned.found == 0);
+        let standouts = StandoutGroups {
+            question: subject.code.clone(),
+            measure: metric.statistic(),
+            answer: metric.answer(),
+            overall: metric.statistic().value(&overall),
+            groups: listed.map(|found| Standout::of(found, sample.is_weighted())).collect(),
+            found: scanned.found,
+            comparisons: scanned.tests,
+            detectable_difference: reach.map(|(_, size)| size),
+        };
+        Ok(sample.finding(standouts.summary(&metric.describe()), base, standouts))
+    }
+
+    fn example(survey: &Snapshot) -> Option<Value> {
+        let question = survey.first_code(Kinds::NPS).or(survey.first_code(Kinds::NUMERIC))?;
+        Some(json!({ "question": question }))
+    }
+}
+
+impl FindStandoutGroups {
+    fn splits(&self, sample: &Sample<'_>, subject: Subject<'_>) -> Result<Vec<Split>> {
+        if let Some(name) = &self.split_by {
+            return Ok(vec![sample.split("split_by", name)?]);
+        }
+        let survey = sample.survey();
+        let free = grouping_questions(survey).filter(|&other| !Gates::tie(survey, subject, other));
+        let questions = bounded(sample, free.collect(), "Name another in split_by.");
+        questions.into_iter().map(|question| sample.split_by(question)).collect()
+    }
+}
+
+impl StandoutGroups {
+    fn summary(&self, what: &str) -> String {
+        let comparisons = counted(self.comparisons, "comparison");
+        let largest: Vec<_> = self.groups.iter().take(2).map(|g| g.say(self.measure)).collect();
+        match self.detectable_difference {
+            _ if !largest.is_empty() => format!(
+                "On {what}, {} of {comparisons} survived correction. It is {}.",
+                self.found,
+                largest.join(", and ")
+            ),
+            Some(size) => format!(
+                "This sample cannot tell whether any group differs on {what}: nothing survived \
+                 correction for {comparisons}. In a typical group, a difference under {} could have \
+                 been missed.",
+                self.measure.say_difference(size)
+            ),
+            None => format!(
+                "No groups can be compared on {what}: there are none large enough to show, or the \
+                 answers do not vary."
+            ),
+        }
+    }
+}
+
+impl Present for StandoutGroups {
+    fn tables(&self) -> Vec<Table> {
+        vec![Standout::table(&self.groups)]
+    }
+
+    fn chart(&self) -> Option<Chart> {
+        (!self.groups.is_empty()).then(|| Chart::Bars {
+            unit: format!("{}, less that of the rest", self.measure.unit()),
+            marks: self.groups.iter().map(|group| group.gap.mark(&group.name())).collect(),
+        })
+    }
+}

@@ -1,0 +1,212 @@
+//! Who are our detractors?
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::scan::{
+    About, Comparison, Gap, Gates, Scan, Scanned, Screeners, bounded, counted, if_answerable,
+};
+use crate::{
+    Error, Request, Result, Sample, Snapshot,
+    engine::{Kinds, Subject},
+    report::{Chart, Finding, Present, Score, Statistic, Table, prose, row},
+};
+
+/// Of background and of opinions each, so that a grid of ratings cannot crowd out who they are.
+const MOST_LISTED: usize = 5;
+
+/// Where the people in the filter differ from everyone else in the survey.
+///
+/// Each score, and each option's share, is tested among those who answered it, under Benjamini and
+/// Hochberg's correction. The filter's own questions, and those that routing ties to them, are
+/// passed over.
+///
+/// ```
+/// # use analytics_core::{analyses::ProfileGroup, *};
+/// # let json = r#"{"questions": [{"code": "plan", "kind": "single", "options": ["Free", "Pro"]},
+/// #     {"code": "nps", "kind": "nps"}]}"#;
+/// let answers = [["Free", "3"], ["Free", "5"], ["Free", "9"], ["Pro", "9"], ["Pro", "10"]];
+/// let survey = Snapshot::new(Dataset::from_rows(Questionnaire::from_json(json)?, answers.repeat(8))?);
+/// let detractors = Scope { filter: vec![Condition::between("nps", 0.0..=6.0)], weighted: None };
+/// let profile = survey.ask_within(&detractors, &ProfileGroup {})?;
+/// assert_eq!(profile.background[0].answer.as_deref(), Some("Free"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ProfileGroup {}
+
+/// What sets a group apart.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Profile {
+    /// How many people are not in the group.
+    pub rest_n: u64,
+    /// Who they are: the largest differences in background that survive correction.
+    pub background: Vec<Trait>,
+    /// What they think: the same for other questions.
+    pub opinions: Vec<Trait>,
+    /// How many differences survive it, listed or not.
+    pub found: usize,
+    /// How many comparisons were corrected for.
+    pub comparisons: usize,
+}
+
+/// One way in which the group differs from the rest.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Trait {
+    /// The question's code.
+    pub question: String,
+    /// What the values are.
+    pub measure: Statistic,
+    /// The option whose share they are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answer: Option<String>,
+    /// How many of the group answered.
+    pub n: u64,
+    /// The group's figure.
+    pub value: Score,
+    /// That of the rest.
+    pub rest: Score,
+    /// The group less the rest.
+    #[serde(flatten)]
+    pub gap: Gap,
+}
+
+impl Request for ProfileGroup {
+    type Figures = Profile;
+
+    fn run(&self, sample: &Sample<'_>) -> Result<Finding<Profile>> {
+        if !sample.is_filtered() {
+            return Err(Error::argument("filter", "Say in filter which group to profile"));
+        }
+        let (base, rest_n) = (sample.size(), sample.size_of_rest()?);
+        let (aside, mut scan) = (sample.aside(), Scan::new());
+        for subject in free_questions(sample) {
+            let figures = if_answerable(aside.levels_against_rest(subject))?;
+            scan.add_question(subject, figures.unwrap_or_default());
+        }
+        let scanned = scan.correct();
+        let traits = |is_background: bool| {
+            let findings = scanned.findings().iter();
+            let of_kind =
+                findings.filter(|found| found.about.subject.is_background == is_background);
+            of_kind.take(MOST_LISTED).map(|found| Trait::of(found, sample.is_weighted())).collect()
+        };
+        let profile = Profile {
+            rest_n,
+            background: traits(true),
+            opinions: traits(false),
+            found: scanned.found,
+            comparisons: scanned.tests,
+        };
+        Ok(sample.finding(profile.summary(base.n, &scanned), base, profile))
+    }
+
+    fn example(survey: &Snapshot) -> Option<Value> {
+        if let Some(nps) = survey.first_code(Kinds::NPS) {
+            return Some(json!({ "filter": [{ "question": nps, "max": 6 }] }));
+        }
+        let subject = survey.example_split()?;
+        let label = &subject.choices.first()?.label;
+        Some(json!({ "filter": [{ "question": subject.code, "any_of": [label] }] }))
+    }
+}
+
+/// The questions on which the filter does not by itself make the group differ.
+fn free_questions<'a>(sample: &Sample<'a>) -> Vec<Subject<'a>> {
+    let survey = sample.survey();
+    let own: Vec<_> = sample.conditions().filter_map(|(_, subject)| subject).collect();
+    let gates: Vec<_> = own.iter().map(|&own| Gates::of(survey, own, Screeners::Always)).collect();
+    let is_tied = |&other: &Subject<'_>| {
+        let gates_of_other = Gates::of(survey, other, Screeners::YesOrNo);
+        gates.iter().any(|gates| gates.include(other))
+            || own.iter().any(|&own| gates_of_other.include(own))
+    };
+    let (tied, mut free): (Vec<_>, Vec<_>) = survey.questions_of(Kinds::CLOSED).partition(is_tied);
+    if !tied.is_empty() {
+        sample.note(format!(
+            "The rest is everyone else, also those who did not answer the filter's questions. Not \
+             compared, being in the filter or tied to it by routing: {}.",
+            prose::list(tied.iter().map(|subject| &subject.code))
+        ));
+    }
+    free.sort_by_key(|subject| !subject.is_background);
+    bounded(sample, free, "Background comes first; test_significance tests any other.")
+}
+
+impl Trait {
+    fn of(found: &Comparison<About<'_>>, is_weighted: bool) -> Self {
+        let [value, rest] = found.values();
+        Self {
+            question: found.about.subject.code.clone(),
+            measure: found.statistic,
+            answer: found.about.answer.clone(),
+            n: found.sides[0].tally().n,
+            value,
+            rest,
+            gap: found.gap(is_weighted),
+        }
+    }
+
+    fn name(&self) -> String {
+        self.measure.describe(&self.question, self.answer.as_deref())
+    }
+}
+
+impl Profile {
+    fn summary(&self, people: u64, scanned: &Scanned<About<'_>>) -> String {
+        let sides =
+            format!("{} in this group and the other {}", prose::people(people), self.rest_n);
+        let comparisons = counted(self.comparisons, "comparison");
+        let say = |each: &Trait| {
+            let [value, rest] = [each.value, each.rest].map(|score| each.measure.say(score));
+            format!("{} is {value} against {rest}", each.name())
+        };
+        let largest = self.background.iter().take(2).chain(self.opinions.first());
+        let largest: Vec<_> = largest.map(say).collect();
+        if !largest.is_empty() {
+            let (found, largest) = (self.found, largest.join("; "));
+            return format!(
+                "Between the {sides}, {found} of {comparisons} survived correction. In the group, {largest}."
+            );
+        }
+        match scanned.typical_reach(|_| true) {
+            Some((Comparison { about: About { subject, answer }, statistic, .. }, size)) => {
+                format!(
+                    "This sample cannot tell whether the {sides} differ: nothing survived correction for \
+                 {comparisons}. In {}, for one, a difference under {} could have been missed.",
+                    statistic.describe(&subject.code, answer.as_deref()),
+                    statistic.say_difference(size),
+                )
+            }
+            None => format!(
+                "The {sides} cannot be compared: no other question has enough answers from both that \
+                 vary and can be shown."
+            ),
+        }
+    }
+}
+
+impl Present for Profile {
+    fn tables(&self) -> Vec<Table> {
+        let table = |heading: &str, traits: &[Trait]| {
+            let row =
+                |each: &Trait| each.gap.after(row![each.name(), each.n, each.value, each.rest]);
+            let columns = [heading, "People", "The group", "The rest"];
+            Table::new(columns.into_iter().chain(Gap::COLUMNS), traits.iter().map(row))
+        };
+        vec![table("Who they are", &self.background), table("What they think", &self.opinions)]
+    }
+
+    /// Shares only, as means have no unit in common.
+    fn chart(&self) -> Option<Chart> {
+        let traits = self.background.iter().chain(&self.opinions);
+        let marks: Vec<_> = traits
+            .filter(|each| each.measure == Statistic::Pct)
+            .map(|each| each.gap.mark(&each.name()))
+            .collect();
+        let unit = "% of the group, less that of the rest".to_owned();
+        (!marks.is_empty()).then_some(Chart::Bars { unit, marks })
+    }
+}

@@ -1,0 +1,70 @@
+//! Which questions decide who is asked another. A difference between a question and its gate is
+//! built into the questionnaire, and no finding.
+
+use domain::{Destination, Kind, Question, Rule};
+
+use crate::{Snapshot, engine::Subject};
+
+/// The questions on whose answers it depends, directly or not, whether one question is asked.
+pub(in crate::analyses) struct Gates(Vec<bool>);
+
+/// Whether a question that screens people out is a gate of all that follow.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::analyses) enum Screeners {
+    /// It is, for a comparison with people who may have been screened out.
+    Always,
+    /// Only if it lets just one answer through. Those who pass an age limit still differ in age.
+    YesOrNo,
+}
+
+impl Gates {
+    pub(in crate::analyses) fn of(
+        survey: &Snapshot,
+        subject: Subject<'_>,
+        screeners: Screeners,
+    ) -> Self {
+        let questions = survey.questionnaire().questions();
+        let mut gates = Self(vec![false; subject.index + 1]);
+        gates.0[subject.index] = true;
+        // Rules look back, so one walk back finds the gates of gates too.
+        let mut nearest = subject.index;
+        for (index, question) in questions[..=subject.index].iter().enumerate().rev() {
+            let passes_over = |to: Destination| match to {
+                Destination::Question(later) => later > nearest,
+                Destination::End => true,
+                Destination::ScreenOut => screeners == Screeners::Always || is_yes_or_no(question),
+            };
+            let jumps = question.jumps.iter().filter(|_| index < subject.index);
+            jumps.filter(|jump| passes_over(jump.to)).for_each(|jump| gates.mark(&jump.when));
+            if gates.0[index] {
+                nearest = index;
+                question.show_if.iter().for_each(|rule| gates.mark(rule));
+            }
+        }
+        gates
+    }
+
+    /// Whether `other` is the question itself or one of its gates.
+    pub(in crate::analyses) fn include(&self, other: Subject<'_>) -> bool {
+        self.0.get(other.index) == Some(&true)
+    }
+
+    /// Whether two questions are the same, or one is a gate of the other.
+    pub(in crate::analyses) fn tie(survey: &Snapshot, a: Subject<'_>, b: Subject<'_>) -> bool {
+        let (earlier, later) = if a.index < b.index { (a, b) } else { (b, a) };
+        Self::of(survey, later, Screeners::YesOrNo).include(earlier)
+    }
+
+    fn mark(&mut self, rule: &Rule) {
+        match rule {
+            Rule::Answer(index, _) => self.0[*index] = true,
+            Rule::All(rules) | Rule::Any(rules) => rules.iter().for_each(|rule| self.mark(rule)),
+            Rule::Not(rule) => self.mark(rule),
+        }
+    }
+}
+
+fn is_yes_or_no(question: &Question) -> bool {
+    question.kind == Kind::Single
+        && question.choices.iter().filter(|choice| !choice.missing).count() <= 2
+}

@@ -1,0 +1,246 @@
+//! What the analyses that make many comparisons share: the test, its correction, and the bounds.
+
+mod gates;
+mod groups;
+
+pub(super) use gates::{Gates, Screeners};
+pub use groups::Standout;
+pub(super) use groups::{GroupOn, GroupScan, grouping_questions};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use stats::{Moments, SIGNIFICANCE_LEVEL};
+
+use crate::{
+    Result, Sample,
+    engine::{Subject, Versus},
+    report::{Cell, Figure, Interval, Mark, Score, Statistic, prose, row},
+};
+
+/// The difference between two sides, and how sure it is.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Gap {
+    /// The first side less the second.
+    pub difference: Score,
+    /// Its 95% interval, uncorrected.
+    #[serde(flatten)]
+    pub interval: Option<Interval<Score>>,
+    /// Of Welch's t-test, or of the design-based t-test when weighted, uncorrected.
+    pub p_value: Figure,
+    /// Allowing for small groups and for all other comparisons. Under 0.05 is a finding.
+    pub adjusted_p: Figure,
+}
+
+/// Comparisons that are corrected as one family. `T` says what each is about.
+pub(super) struct Scan<T> {
+    comparisons: Vec<Comparison<T>>,
+    /// These count as tests too. Else hiding small cells would leave the extreme ones undercorrected.
+    withheld: usize,
+}
+
+/// A scan after Benjamini and Hochberg's correction.
+pub(super) struct Scanned<T> {
+    /// The findings and then the others, each from large to small.
+    pub(super) comparisons: Vec<Comparison<T>>,
+    /// How many of them are findings.
+    pub(super) found: usize,
+    /// How many tests the correction was for.
+    pub(super) tests: usize,
+}
+
+pub(super) struct Comparison<T> {
+    pub(super) about: T,
+    pub(super) statistic: Statistic,
+    pub(super) sides: [Moments; 2],
+    /// Of the cautious test, and corrected once the scan is.
+    p_value: f64,
+}
+
+/// The score of a question, or the share of one of its options.
+pub(super) struct About<'a> {
+    pub(super) subject: Subject<'a>,
+    pub(super) answer: Option<String>,
+}
+
+impl<T> Scan<T> {
+    pub(super) fn new() -> Self {
+        Self { comparisons: Vec::new(), withheld: 0 }
+    }
+
+    /// Adds two sides, unless nothing varies on them. `None` stands for a pair that is withheld.
+    pub(super) fn add(&mut self, about: T, statistic: Statistic, sides: Option<[Moments; 2]>) {
+        match sides {
+            Some(sides) => self.comparisons.extend(Comparison::new(about, statistic, sides)),
+            None => self.withheld += 1,
+        }
+    }
+
+    pub(super) fn correct(self) -> Scanned<T> {
+        let Self { mut comparisons, withheld } = self;
+        let mut p_values: Vec<f64> = comparisons.iter().map(|each| each.p_value).collect();
+        p_values.resize(comparisons.len() + withheld, 1.0);
+        for (each, adjusted) in comparisons.iter_mut().zip(stats::benjamini_hochberg(&p_values)) {
+            each.p_value = adjusted;
+        }
+        comparisons.sort_by(|a, b| {
+            b.is_finding().cmp(&a.is_finding()).then(b.size().total_cmp(&a.size()))
+        });
+        let found = comparisons.partition_point(Comparison::is_finding);
+        Scanned { comparisons, found, tests: p_values.len() }
+    }
+}
+
+impl<'a> Scan<About<'a>> {
+    /// Adds the score of a question, or the shares of its options.
+    pub(super) fn add_question(&mut self, subject: Subject<'a>, figures: Vec<Versus>) {
+        for Versus { label: answer, sides } in figures {
+            self.add(About { subject, answer }, Statistic::of(&subject), sides);
+        }
+    }
+}
+
+impl<T> Scanned<T> {
+    pub(super) fn findings(&self) -> &[Comparison<T>] {
+        &self.comparisons[..self.found]
+    }
+
+    /// The comparison of middling precision among those that `is_candidate` takes, with the smallest
+    /// difference that it could have found.
+    pub(super) fn typical_reach(
+        &self,
+        is_candidate: impl Fn(&Comparison<T>) -> bool,
+    ) -> Option<(&Comparison<T>, Score)> {
+        let mut candidates: Vec<_> = self.comparisons.iter().filter(|c| is_candidate(c)).collect();
+        let noise = |each: &Comparison<T>| -> f64 {
+            each.sides.iter().map(|side| side.tally().effective_n().recip()).sum()
+        };
+        candidates.sort_by(|a, b| noise(a).total_cmp(&noise(b)));
+        let typical = *candidates.get(candidates.len() / 2)?;
+        Some((typical, typical.reach(self.tests)?))
+    }
+}
+
+impl<T> Comparison<T> {
+    /// One comparison by itself, unless nothing varies.
+    pub(super) fn new(about: T, statistic: Statistic, sides: [Moments; 2]) -> Option<Self> {
+        let p_value = stats::cautious_t(&sides[0], &sides[1]).ok()?.p_value;
+        Some(Self { about, statistic, sides, p_value })
+    }
+
+    pub(super) fn is_finding(&self) -> bool {
+        self.p_value < SIGNIFICANCE_LEVEL
+    }
+
+    pub(super) fn values(&self) -> [Score; 2] {
+        self.sides.map(|side| self.statistic.value(&side))
+    }
+
+    /// The difference in standard deviations, by which unlike questions can be ranked.
+    pub(super) fn effect(&self) -> f64 {
+        (self.sides[0] + self.sides[1]).sd().map_or(0.0, |sd| self.difference() / sd)
+    }
+
+    /// The smallest difference that it could have found as one of so many `tests`.
+    pub(super) fn reach(&self, tests: usize) -> Option<Score> {
+        let [first, second] = &self.sides;
+        let reach = stats::cautious_detectable_difference(first, second, tests).ok()?;
+        Some(self.statistic.score(match self.statistic {
+            Statistic::Mean => reach,
+            Statistic::Nps => reach.min(200.0),
+            Statistic::Pct => reach.min(100.0),
+        }))
+    }
+
+    pub(super) fn gap(&self, is_weighted: bool) -> Gap {
+        let [first, second] = &self.sides;
+        let (test, of_means) = match is_weighted {
+            true => (stats::design_t(first, second), stats::design_mean_difference(first, second)),
+            false => (stats::welch_t(first, second), stats::mean_difference(first, second)),
+        };
+        let share = |side: &Moments| {
+            (side.tally().scaled(side.mean().unwrap_or_default() / 100.0), side.tally())
+        };
+        let estimate = match self.statistic {
+            Statistic::Pct => {
+                stats::share_difference(share(first), share(second)).map(|gap| gap.scaled(100.0))
+            }
+            Statistic::Mean | Statistic::Nps => of_means,
+        };
+        Gap {
+            difference: self.statistic.score(self.difference()),
+            interval: estimate.ok().map(|estimate| self.statistic.ends(estimate)),
+            p_value: Figure(test.map_or(self.p_value, |test| test.p_value)),
+            adjusted_p: Figure(self.p_value),
+        }
+    }
+
+    fn difference(&self) -> f64 {
+        let [first, second] = self.values().map(f64::from);
+        first - second
+    }
+
+    fn size(&self) -> f64 {
+        self.effect().abs()
+    }
+}
+
+impl Gap {
+    /// The headings of [`Gap::after`].
+    pub(super) const COLUMNS: [&str; 3] = ["Difference", "95% interval", "Adjusted p"];
+
+    pub(super) fn mark(self, label: &str) -> Mark {
+        Mark::new(label, Some(self.difference)).within(self.interval)
+    }
+
+    /// A row of a table: `cells`, and then this.
+    pub(super) fn after(self, cells: Vec<Cell>) -> Vec<Cell> {
+        [cells, row![self.difference, self.interval, self.adjusted_p]].concat()
+    }
+}
+
+/// How many passes over the responses a scan may make. It depends on their number alone, so the
+/// same call always scans the same.
+pub(super) fn affordable_passes(sample: &Sample<'_>) -> usize {
+    const ROWS: usize = 60_000_000;
+    (ROWS / sample.survey().outline().rows.max(1)).clamp(60, 600)
+}
+
+/// The first of `questions` that a scan can afford, with a note if that is not all of them.
+/// `advice` says how to reach the others.
+pub(super) fn bounded<'a>(
+    sample: &Sample<'_>,
+    mut questions: Vec<Subject<'a>>,
+    advice: &str,
+) -> Vec<Subject<'a>> {
+    // Each option of a multi-select takes a pass of its own.
+    let passes = |subject: &Subject<'_>| match subject.kind {
+        domain::Kind::Multi => subject.choices.len(),
+        _ => 1,
+    };
+    let (mut spent, all) = (0, questions.len());
+    questions.retain(|subject| {
+        let is_affordable = spent < affordable_passes(sample);
+        spent += passes(subject);
+        is_affordable
+    });
+    if let Some(last) = questions.last().filter(|_| questions.len() < all) {
+        let (scanned, last) = (questions.len(), prose::name(&last.code));
+        sample.note(format!(
+            "Only {scanned} of {all} questions were scanned, up to {last}. {advice}"
+        ));
+    }
+    questions
+}
+
+/// `None` where the data has no answer, which a scan passes over.
+pub(super) fn if_answerable<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.is_about_the_data() => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// "1 comparison" or "12 comparisons".
+pub(super) fn counted(count: usize, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,106 @@
+//! Finding each question again in an earlier survey, by wording and code and never by position.
+
+use std::collections::{HashMap, HashSet};
+
+use domain::{
+    Question,
+    names::{fold, quoted},
+};
+
+use super::Pairing;
+use crate::{Error, Result, Sample, Snapshot, engine::Subject, report::prose};
+
+/// For each question of a survey, the same question in an earlier one.
+pub(in crate::analyses) struct Matching<'a> {
+    earlier_of: Vec<Option<Subject<'a>>>,
+    /// The earlier questions that are no longer asked.
+    pub(in crate::analyses) dropped: Vec<Subject<'a>>,
+}
+
+impl<'a> Matching<'a> {
+    /// Wording goes before code, as platforms renumber their codes when a question is inserted.
+    pub(super) fn of(survey: &'a Snapshot, earlier: &'a Snapshot) -> Self {
+        let earlier_of = vec![None; survey.questions().count()];
+        let mut matching = Self { earlier_of, dropped: earlier.questions().collect() };
+        let code = |question: &Question| Some(fold(&question.code));
+        matching.pair_by(survey, |q| Some(format!("{}\n{}", code(q)?, wording(q)?)), |_, _| true);
+        matching.pair_by(survey, wording, |_, _| true);
+        matching.pair_by(survey, code, could_be_reworded);
+        matching
+    }
+
+    pub(in crate::analyses) fn pairing(&self, subject: Subject<'a>) -> Option<Pairing<'a>> {
+        Some(Pairing::of(subject, (*self.earlier_of.get(subject.index)?)?))
+    }
+
+    /// The pairing of the question at `field`, which a call cannot do without. Notes what changed.
+    pub(in crate::analyses) fn require(
+        &self,
+        sample: &Sample<'_>,
+        field: &str,
+        subject: Subject<'a>,
+    ) -> Result<Pairing<'a>> {
+        let code = quoted(&subject.code);
+        let Some(pairing) = self.pairing(subject) else {
+            let problem = format!("The earlier survey has no question like {code}");
+            return Err(Error::argument(field, problem));
+        };
+        match pairing.change() {
+            Some(change) if !pairing.is_comparable => {
+                return Err(Error::argument(field, format!("{code} cannot be compared: {change}")));
+            }
+            Some(change) => {
+                sample.note(format!("{} changed: {change}.", prose::name(&subject.code)))
+            }
+            None => {}
+        }
+        Ok(pairing)
+    }
+
+    /// Pairs the questions still unpaired that are alone with their key on both sides.
+    fn pair_by(
+        &mut self,
+        survey: &'a Snapshot,
+        key: impl Fn(&Question) -> Option<String>,
+        is_same: impl Fn(&Question, &Question) -> bool,
+    ) {
+        let mut by_key: HashMap<String, [Vec<Subject<'a>>; 2]> = HashMap::new();
+        let unpaired = survey.questions().filter(|now| self.earlier_of[now.index].is_none());
+        let sides = unpaired.map(|now| (0, now)).chain(self.dropped.iter().map(|&then| (1, then)));
+        for (side, subject) in sides {
+            if let Some(key) = key(&subject) {
+                by_key.entry(key).or_default()[side].push(subject);
+            }
+        }
+        let mut taken = HashSet::new();
+        for [now, before] in by_key.into_values() {
+            if let ([now], [before]) = (now.as_slice(), before.as_slice())
+                && is_same(now, before)
+            {
+                self.earlier_of[now.index] = Some(*before);
+                taken.insert(before.index);
+            }
+        }
+        self.dropped.retain(|subject| !taken.contains(&subject.index));
+    }
+}
+
+/// The words of a question without their punctuation, unless it has only a code.
+pub(super) fn wording(question: &Question) -> Option<String> {
+    let text = fold(&question.text);
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    (question.text != question.code).then(|| words.collect::<Vec<_>>().join(" "))
+}
+
+/// A code such as `ease` names a question. One such as `Q7` is only its position, so most of the
+/// words must agree too.
+fn could_be_reworded(now: &Question, before: &Question) -> bool {
+    let letters = now.code.chars().filter(|c| c.is_alphabetic()).count();
+    let is_named = letters > 3 && !fold(&now.code).starts_with("question");
+    let is_numbered = now.code.contains(|c: char| c.is_ascii_digit()) && !is_named;
+    let (Some(now), Some(before), true) = (wording(now), wording(before), is_numbered) else {
+        return true;
+    };
+    let [now, before] = [&now, &before].map(|text| text.split(' ').collect::<HashSet<_>>());
+    2 * now.intersection(&before).count() > now.len().max(before.len())
+}

@@ -1,0 +1,173 @@
+//! One figure for a question of any kind, as moments: its mean, its NPS, or the percentage who gave
+//! some answers, which is the mean of 100 for them and 0 for the others.
+
+use domain::{Kind, names::quoted};
+use stats::{Moments, Tally};
+
+use super::{Group, Groups, Measure, Sample, Split, Subject, axis::TICKED};
+use crate::{
+    Error, ErrorCode, Result,
+    report::{Base, Statistic, prose},
+};
+
+/// What a trend follows, or groups are compared on.
+#[derive(Clone)]
+pub(crate) struct Metric<'a> {
+    pub(crate) subject: Subject<'a>,
+    form: Form<'a>,
+}
+
+#[derive(Clone)]
+enum Form<'a> {
+    Score(Measure<'a>),
+    /// Lists only the answers that count as a hit.
+    Share(Split),
+}
+
+/// One of the figures that together describe a question.
+pub(crate) struct Level {
+    /// The option that this is the share of.
+    pub(crate) answer: Option<String>,
+    /// `None` where it is hidden.
+    pub(crate) moments: Option<Moments>,
+}
+
+impl Metric<'_> {
+    pub(crate) fn statistic(&self) -> Statistic {
+        match self.form {
+            Form::Score(_) => Statistic::of(&self.subject),
+            Form::Share(_) => Statistic::Pct,
+        }
+    }
+
+    /// The labels of the answers whose share this is. A score has none.
+    pub(crate) fn answers(&self) -> Vec<String> {
+        match &self.form {
+            Form::Score(_) => Vec::new(),
+            Form::Share(hits) => hits.labels().map(str::to_owned).collect(),
+        }
+    }
+
+    /// [`Metric::answers`] as one phrase.
+    pub(crate) fn answer(&self) -> Option<String> {
+        Some(self.answers().join(" or ")).filter(|answer| !answer.is_empty())
+    }
+
+    /// A score as if its scale ran the other way. A share stays as it is.
+    pub(crate) fn mirrored(mut self) -> Self {
+        let ends = self.subject.min.zip(self.subject.max);
+        if let (Form::Score(measure), Some((min, max))) = (&mut self.form, ends) {
+            *measure = measure.map(|score| min + max - score);
+        }
+        self
+    }
+
+    pub(crate) fn describe(&self) -> String {
+        self.statistic().describe(&self.subject.code, self.answer().as_deref())
+    }
+}
+
+impl<'a> Sample<'a> {
+    /// The share who gave one of `any_of`. Without any, the score of a rating or a number, or the
+    /// share of the first of two options.
+    pub(crate) fn metric(&self, subject: Subject<'a>, any_of: &[String]) -> Result<Metric<'a>> {
+        if any_of.is_empty() && Statistic::of(&subject) != Statistic::Pct {
+            return Ok(Metric { subject, form: Form::Score(self.score(subject)?) });
+        }
+        let (options, code) = (self.split_by(subject)?, quoted(&subject.code));
+        let labels: Vec<String> = options.labels().take(6).map(str::to_owned).collect();
+        let any_of = match (any_of, labels.len(), subject.kind) {
+            ([], 1, _) | ([], 2, Kind::Single) => &labels[..1],
+            ([], ..) => {
+                let problem = format!("{code} has no mean. Name the answers whose share you want");
+                return Err(Error::argument("any_of", problem).with_nearest(labels));
+            }
+            _ => any_of,
+        };
+        let mut hits = self.only_groups(options, "any_of", any_of)?;
+        if hits.overlaps() {
+            let problem = format!("People could tick several options of {code}; name just one");
+            return Err(Error::argument("any_of", problem).with_nearest(hits.labels().take(6)));
+        }
+        if subject.kind == Kind::Multi {
+            hits.parts.iter_mut().for_each(|part| part.listed = vec![TICKED]);
+        }
+        Ok(Metric { subject, form: Form::Share(hits) })
+    }
+
+    /// `metric` in the whole sample.
+    pub(crate) fn level(&self, metric: &Metric<'_>) -> Result<(Moments, Base)> {
+        if let Form::Score(measure) = &metric.form {
+            return self.scores(measure).map(|scores| (scores.moments, scores.base));
+        }
+        let (shares, answers) = (self.shares(metric.subject)?, metric.answers());
+        let options = shares.labels.iter().zip(&shares.options);
+        let hits = options.filter(|(label, _)| answers.contains(label)).map(|(_, hits)| *hits);
+        let hits = hits.sum::<Option<Tally>>().ok_or_else(|| {
+            let problem = "This share is hidden here, as it could single out a small group. Drop \
+                           or widen a condition, or ask for a commoner answer";
+            Error::new(ErrorCode::GroupTooSmall, problem)
+        })?;
+        Ok((percentage(hits, shares.total), shares.base))
+    }
+
+    /// The score of `subject`, or else the share of each of its options.
+    pub(crate) fn levels(&self, subject: Subject<'a>) -> Result<Vec<Level>> {
+        if Statistic::of(&subject) != Statistic::Pct {
+            let moments = Some(self.scores(&self.score(subject)?)?.moments);
+            return Ok(vec![Level { answer: None, moments }]);
+        }
+        let shares = self.shares(subject)?;
+        let level = |(label, hits): (String, Option<Tally>)| Level {
+            answer: Some(label),
+            moments: hits.map(|hits| percentage(hits, shares.total)),
+        };
+        Ok(shares.labels.into_iter().zip(shares.options).map(level).collect())
+    }
+
+    /// `metric` in each group. A group whose share is hidden is hidden as a whole.
+    pub(crate) fn levels_by(&self, metric: &Metric<'_>, split: &Split) -> Result<Groups<Moments>> {
+        let Groups { shown: groups, mut hidden, .. } = self.levels_or_gaps(metric, split)?;
+        let (mut shown, already) = (Vec::new(), hidden.len());
+        for Group { label, tally, figures, place } in groups {
+            match figures {
+                Some(figures) => shown.push(Group { label, tally, figures, place }),
+                None => hidden.push(label),
+            }
+        }
+        if hidden.len() > already {
+            self.note(format!(
+                "Left out because the share would show a group under {} people, or let one follow \
+                 by subtraction: {}. Those left out tend to have the most extreme shares.",
+                self.min_group(),
+                prose::list(&hidden[already..]),
+            ));
+        }
+        let base = self.base(shown.iter().map(|group| group.tally).sum());
+        Ok(Groups { shown, hidden, base })
+    }
+
+    /// `metric` in each group that may be shown, or `None` where only its share is hidden.
+    pub(super) fn levels_or_gaps(
+        &self,
+        metric: &Metric<'_>,
+        split: &Split,
+    ) -> Result<Groups<Option<Moments>>> {
+        let hits = match &metric.form {
+            Form::Score(measure) => return Ok(self.scores_by(measure, split)?.map(|&m| Some(m))),
+            Form::Share(hits) => hits,
+        };
+        let counts = self.count_by(metric.subject, hits, split)?;
+        let cells = self.release_cells(hits, split, &counts)?.groups;
+        let mut groups = cells.map(|_| None);
+        for (group, cells) in groups.shown.iter_mut().zip(&cells.shown) {
+            let hits = cells.figures.iter().copied().sum::<Option<Tally>>();
+            group.figures = hits.map(|hits| percentage(hits, group.tally));
+        }
+        Ok(groups)
+    }
+}
+
+fn percentage(hits: Tally, base: Tally) -> Moments {
+    Moments::of([(100.0, hits), (0.0, base - hits)].into_iter())
+}

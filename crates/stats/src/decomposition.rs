@@ -1,0 +1,81 @@
+//! How much of a change in a mean comes from the sizes of groups, and how much from their means.
+
+use crate::distributions::Studentized;
+use crate::outcome::residual_df;
+use crate::{Degenerate, Estimate, Moments};
+
+/// The two parts of a change. They add up to it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Decomposition {
+    /// From groups growing and shrinking.
+    pub mix: Estimate,
+    /// From change within groups.
+    pub within: Estimate,
+    /// What each group adds to `mix` and to `within`.
+    pub groups: Vec<(f64, f64)>,
+}
+
+/// Kitagawa's decomposition, of groups given as `[before, after]`: each change of share at the
+/// group's average mean, and each change of mean at its average share.
+///
+/// A group that is empty on one side is all mix. Intervals are by the delta method, for independent
+/// samples (R: `svycontrast`).
+pub fn decompose_change(groups: &[[Moments; 2]]) -> Result<Decomposition, Degenerate> {
+    let wholes = [0, 1].map(|side| groups.iter().map(|group| group[side]).sum::<Moments>());
+    if wholes.iter().any(|whole| whole.tally.is_empty()) {
+        return Err(Degenerate::OneGroup);
+    }
+    let df = residual_df(wholes[0].n() + wholes[1].n(), 2.0)?;
+    let terms: Vec<Term> = groups.iter().map(|group| Term::of(group, &wholes)).collect();
+    let part = |term: &Term| (term.share_change * term.mean, term.share * term.mean_change);
+    let parts: Vec<(f64, f64)> = terms.iter().map(part).collect();
+    let (mix, within) = parts.iter().fold((0.0, 0.0), |sum, part| (sum.0 + part.0, sum.1 + part.1));
+    let variance = |slopes: fn(&Term) -> (f64, f64)| {
+        variance_on(0, groups, &terms, slopes) + variance_on(1, groups, &terms, slopes)
+    };
+    let mix_variance = variance(|term| (term.mean, term.share_change / 2.0));
+    let within_variance = variance(|term| (term.mean_change / 2.0, term.share));
+    Ok(Decomposition {
+        mix: Studentized { value: mix, variance: mix_variance, df }.interval()?,
+        within: Studentized { value: within, variance: within_variance, df }.interval()?,
+        groups: parts,
+    })
+}
+
+/// One group's averages over both sides, and its changes.
+struct Term {
+    share: f64,
+    share_change: f64,
+    /// From the overall mean, so that a growing group counts by how far it lies from the others.
+    mean: f64,
+    mean_change: f64,
+}
+
+impl Term {
+    fn of(group: &[Moments; 2], wholes: &[Moments; 2]) -> Self {
+        let shares = [0, 1].map(|side| group[side].tally.weight / wholes[side].tally.weight);
+        let means = [0, 1].map(|side| group[side].mean().unwrap_or(group[1 - side].mean));
+        Self {
+            share: shares[0].midpoint(shares[1]),
+            share_change: shares[1] - shares[0],
+            mean: means[0].midpoint(means[1]) - wholes[0].mean.midpoint(wholes[1].mean),
+            mean_change: means[1] - means[0],
+        }
+    }
+}
+
+/// The variance that one side brings to a part, which moves with each group's share and mean by
+/// `slopes`.
+fn variance_on(
+    side: usize,
+    groups: &[[Moments; 2]],
+    terms: &[Term],
+    slopes: fn(&Term) -> (f64, f64),
+) -> f64 {
+    let sloped = groups.iter().map(|group| group[side]).zip(terms.iter().map(slopes));
+    let by_share = Moments::of(sloped.clone().map(|(group, (slope, _))| (slope, group.tally)));
+    let by_mean = |(group, (_, slope)): (Moments, (f64, f64))| {
+        slope * slope * group.variance_of_mean().unwrap_or(0.0)
+    };
+    by_share.variance_of_mean().unwrap_or(0.0) + sloped.map(by_mean).sum::<f64>()
+}
