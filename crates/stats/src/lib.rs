@@ -47,8 +47,7 @@ pub use outcome::{Degenerate, Estimate, SIGNIFICANCE_LEVEL, TestResult};
 pub use pair_moments::PairMoments;
 pub use power::{
     detectable_correlation, detectable_difference_from_target, detectable_mean_difference,
-    detectable_share_difference, detectable_share_from_target, margin_of_error,
-    detectable_slope,
+    detectable_share_difference, detectable_share_from_target, detectable_slope, margin_of_error,
     sample_size_for_margin, sample_size_for_means, sample_size_for_shares,
 };
 pub use raking::{FactorBounds, RakingCell, RakingError, rake};
