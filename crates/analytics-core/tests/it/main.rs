@@ -5,9 +5,9 @@
 mod check_data_quality;
 mod check_representativeness;
 mod company;
+mod compare_waves;
 mod customers;
 mod describe_survey;
-mod compare_waves;
 mod explain_change;
 mod false_findings;
 mod find_standout_groups;
