@@ -157,8 +157,9 @@ impl<'a> Sample<'a> {
             Form::Score(measure) => return Ok(self.scores_by(measure, split)?.map(|&m| Some(m))),
             Form::Share(hits) => hits,
         };
-        let counts = self.count_by(metric.subject, hits, split)?;
-        let cells = self.release_cells(hits, split, &counts)?.groups;
+        let asked = self.among(metric.subject, Some(split))?;
+        let counts = asked.count_by(metric.subject, hits, split)?;
+        let cells = asked.release_cells(hits, split, &counts)?.groups;
         let mut groups = cells.map(|_| None);
         for (group, cells) in groups.shown.iter_mut().zip(&cells.shown) {
             let hits = cells.figures.iter().copied().sum::<Option<Tally>>();

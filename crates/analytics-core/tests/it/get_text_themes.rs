@@ -86,8 +86,8 @@ fn a_score_that_rests_on_or_leaves_a_small_group_is_hidden() {
     assert!(!answer["summary"].as_str().unwrap().contains("noise"));
 }
 
-/// The expected figures are from R: the larger p-value of `t.test` or `svyttest` and the pooled
-/// test, under `p.adjust(method = "BH")`.
+/// The expected figures are from R: the cautious t-test of `docs/methods.md`, under
+/// `p.adjust(method = "BH")`.
 #[test]
 fn scores_and_tests_match_r() {
     let rows = (0..60).map(|row| {
@@ -104,14 +104,14 @@ fn scores_and_tests_match_r() {
     let plain = themes(&survey, json!({ "weighted": false }));
     assert_eq!(each(&plain, "phrase"), json!(["slow", "parking", "kind"]));
     assert_eq!(each(&plain, "score"), json!([3.5, 5.5556, 7.0]));
-    assert_eq!(each(&plain, "p_value"), json!([4.081e-7, 0.9051, 0.0050726]));
+    assert_eq!(each(&plain, "p_value"), json!([4.1579e-5, 0.9051, 0.008211]));
     assert_eq!(each(&plain, "goes_with"), json!(["low_scores", null, "high_scores"]));
 
     let weighted = themes(&survey, json!({}));
     assert_eq!(each(&weighted, "count"), json!([20, 15, 18]));
     assert_eq!(each(&weighted, "pct"), json!([33.7, 24.8, 15.3]));
     assert_eq!(each(&weighted, "score"), json!([3.5051, 6.8082, 5.5556]));
-    assert_eq!(each(&weighted, "p_value"), json!([1.595e-7, 0.009294, 0.85538]));
+    assert_eq!(each(&weighted, "p_value"), json!([0.00013553, 0.022442, 0.85849]));
     assert_eq!(weighted["overall_score"], 5.4524);
 }
 
