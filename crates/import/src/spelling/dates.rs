@@ -120,7 +120,7 @@ impl Stamp {
             [day_number, year, "", ""] if day.contains('-') => {
                 (year, (month_in(day)?, small(day_number)?), true)
             }
-            _ if runs(day, char::is_alphabetic).any(|word| word.is_ascii() && word.len() > 2) => {
+            _ if runs(day, char::is_alphabetic).any(|word| word.is_ascii() && word.len() > 1) => {
                 return None;
             }
             [year, month, day, ""] if year.len() == 4 => (year, (small(month)?, small(day)?), true),

@@ -1,0 +1,137 @@
+//! Kinds, gates, weights and identifiers, as the cells of a plain table show them.
+
+use domain::{DateOrder, Field};
+use import::Input;
+
+use crate::support::*;
+
+fn kind_of(header: &str, cells: &str) -> String {
+    kinds(&read(&format!("{header}\n{}", cells.replace('|', "\n")))).remove(0)
+}
+
+#[test]
+fn kinds_follow_the_cells_and_the_wording() {
+    for (header, cells, kind) in [
+        ("How hard was setup?", "0|3|7|10|10", "scale"),
+        ("Would you recommend us?", "0|3|7|10|10", "nps"),
+        ("Zou u ons aanbevelen?", "6|8|9|10", "nps"),
+        ("Would you recommend us?", "1|3|4|5|5", "scale"),
+        ("Would you recommend us (1-10)?", "1|3|9|10", "scale"),
+        ("Recommend?", "10 - Extremely likely|9|7|0 - Not at all likely", "nps"),
+        ("How many children do you have?", "0|1|2|3|2", "number"),
+        ("team", "1|2|3|3|2|1", "single"),
+        ("Visits", "1|1|2|2|3+|3+", "single"),
+        ("Stay", "1 night|1 night|2 nights|2 nights", "single"),
+        ("Born", "1990-04-01|2 March 1985|14/07/2001", "date"),
+        ("Town", "\"Leeds, UK\"|\"Leeds, UK\"|\"York, UK\"|\"York, UK\"", "single"),
+        ("Pay", "\"$10,000 - $19,999\"|\"$10,000 - $19,999\"|\"$20,000+\"|\"$20,000+\"", "single"),
+    ] {
+        assert_eq!(kind_of(header, cells), kind, "{header}: {cells}");
+    }
+}
+
+#[test]
+fn free_text_never_becomes_options() {
+    for cells in [
+        "My manager shouts at me",
+        "Too loud|Too cold|Fine",
+        "No|no|None|none|I was passed over for promotion|The night shift is unsafe",
+        "I am the only one on nights here|I am the only one on nights here|Pay is late again this month",
+    ] {
+        assert_eq!(kind_of("Q7", cells), "text", "{cells}");
+    }
+}
+
+#[test]
+fn labels_are_cleaned_and_redacted() {
+    let imported = read("Source\n2 * Mail pat@example.org\n3 * Wi\u{200b}ki\u{1b}[31m");
+    assert_questions(&imported.dataset, &["Source single: Mail [email]=2, Wiki=3"]);
+    let definition = serde_json::to_string(&imported.dataset.outline().questionnaire).unwrap();
+    assert!(!definition.contains("example.org"));
+}
+
+#[test]
+fn the_report_is_safe_to_print() {
+    let imported = read("\"Lun\u{1b}[2Jch\nmenu\",e\u{202e}mail\n2 * Soup,a@example.org\nSoup,b@example.org");
+    let text = imported.report.to_string();
+    assert!(!text.contains(['\u{1b}', '\u{202e}']) && !text.contains("example.org"), "{text:?}");
+}
+
+#[test]
+fn dont_know_is_missing_only_on_a_scale() {
+    let imported = read("
+        Helpful,Pets,Speed
+        2 * Agree,None,4
+        2 * Strongly disagree,Don't know,99
+        Don't know,None,n/a");
+    assert_questions(&imported.dataset, &[
+        "Helpful scale: Strongly disagree=2, 2=0, 3=0, Agree=2, 5=0, ?Don't know=1",
+        "Pets single: None=3, Don't know=2",
+        "Speed scale: 1=0, 2=0, 3=0, 4=2, 5=0, ?99=2",
+    ]);
+}
+
+#[test]
+fn a_stray_text_among_numbers_is_kept_beside_them() {
+    let imported = read("Age\n5 * 30\n5 * 41 years\nforty");
+    assert_eq!(describe(&imported.dataset)[1], "Age_other text if Age is Other: forty");
+    assert_eq!(imported.dataset.get(Field::Answer(0)).unwrap().chose(0).count(), 1);
+}
+
+#[test]
+fn identifiers_are_found_by_header_or_by_content() {
+    let imported = read("
+        a,b,c,d,e,Your name,Revenue,Company name,Email
+        x@example.org,+31 6 5550 1234,192.0.2.1,\"52.3702, 4.8952\",Mary Quill,Zed,1234567891,Acme,Yes
+        y@example.org,+31 6 5550 4321,192.0.2.9,\"51.9244, 4.4777\",John Fenn,Yul,52345678,Acme,No
+        z@example.org,+44 20 5550 1111,192.0.2.7,\"53.2194, 6.5665\",Ines Oduya,Xan,9100,Bolt,Yes");
+    assert_eq!(identifiers(&imported), ["a", "b", "c", "d", "e", "Your name"]);
+}
+
+#[test]
+fn what_people_weigh_is_no_survey_weight() {
+    let weight = |cells: &str| read(&format!("Lunch,weight\n{cells}")).report.weight;
+    assert_eq!(weight("Soup,0.4\nSoup,1.6").as_deref(), Some("weight"));
+    assert_eq!(weight("Soup,61.5\nSoup,88.2"), None);
+}
+
+#[test]
+fn a_plain_gate_is_inferred_and_removes_no_answer() {
+    let imported = read("
+        Eats steak,Doneness,Region
+        30 * Yes,Rare,North
+        30 * Yes,Well,South
+        3 * Yes,,South
+        No,Well,North
+        20 * No,,North
+        20 * No,,South");
+    assert_eq!(describe(&imported.dataset)[1], "Doneness single if Eats steak is Yes: Rare=30, Well=31");
+    assert_eq!(imported.report.inferred_gates.len(), 1);
+}
+
+#[test]
+fn skipping_is_no_gate() {
+    for rows in ["30 * Yes,Rare\n25 * Yes,\n15 * No,Rare\n25 * No,", "3 * Yes,Rare\n2 * No,"] {
+        assert_eq!(read(&format!("Eats steak,Doneness\n{rows}")).report.inferred_gates, []);
+    }
+}
+
+#[test]
+fn ambiguous_dates_wait_and_the_rest_opens() {
+    let text = "Timestamp,Lunch\n03/04/2026 10:00:00,Soup\n04/05/2026 10:00:00,Soup\n";
+    let imported = read(text);
+    assert_questions(&imported.dataset, &["Lunch single: Soup=2"]);
+    assert_eq!(imported.dataset.outline().waiting[0].field, Field::SubmittedAt);
+    assert!(imported.report.waiting[0].contains("--date-order"));
+    for (order, first) in [(DateOrder::DayFirst, "2026-04-03T10:00:00Z"), (DateOrder::MonthFirst, "2026-03-04T10:00:00Z")] {
+        let settled = read_input(Input { date_order: Some(order), ..Input::new("poll.csv", text.as_bytes()) });
+        assert_eq!(submitted(&settled.dataset)[0], first);
+    }
+}
+
+#[test]
+fn a_late_cell_counts_as_much_as_an_early_one() {
+    let amounts: String = (0..4000).map(|amount| format!("{amount}.5\n")).collect();
+    let imported = read(&format!("Spend\n{amounts}a fortune"));
+    assert_eq!(describe(&imported.dataset)[1], "Spend_other text if Spend is Other: a fortune");
+}

@@ -1,0 +1,13 @@
+//! The importer, from bytes to data sets. Every fixture is small enough to count by eye.
+
+#![expect(clippy::unwrap_used, reason = "helpers of tests fail the test")]
+
+mod binary_formats;
+mod definitions;
+mod inference;
+mod merging;
+mod platforms;
+mod qsf;
+mod round_trip;
+mod support;
+mod untidy_files;
