@@ -17,6 +17,8 @@ pub enum ImportError {
     NoTable,
     #[error("no column holds answers; all are empty, metadata or identifiers")]
     NoQuestions,
+    #[error("the file has a header but no responses, so its questions cannot be inferred")]
+    NoResponses,
     #[error("line {line}: {problem}")]
     Line { line: usize, problem: String },
     #[error("line {line}, column {}: {problem}", quoted(.column))]

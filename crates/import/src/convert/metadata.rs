@@ -13,7 +13,7 @@ use crate::{
         Export, Role,
         plain::{FINISHED, UNFINISHED},
     },
-    spelling::{NO, YES, dates::Stamp, is_placeholder},
+    spelling::{NO, YES, dates::Stamp, is_placeholder, words},
 };
 
 /// How many cells of each column of dates are searched for one that shows the file's date order.
@@ -160,7 +160,8 @@ fn last_seen(
     column: usize,
 ) -> Result<Codes, ImportError> {
     // An owner who edits an inferred definition may have removed the question.
-    let is_in_file = |cell: &str| export.headings.iter().any(|heading| heading.name == cell);
+    let is_in_file =
+        |cell: &str| export.headings.iter().any(|heading| words(&heading.name) == words(cell));
     let codes = export.cells(column).try_map(|cell| match questionnaire.find(cell).first() {
         Some(&index) if !cell.is_empty() => Ok(index as u16 + 1),
         _ if cell.is_empty() || is_placeholder(cell) || is_in_file(cell) => Ok(0),

@@ -8,7 +8,7 @@ use domain::{Kind, limits};
 use super::{
     kinds::Clues,
     shape::{Offer, Shape},
-    tally::{Said, Tally},
+    tally::{FEW, Said, Tally},
     worded,
 };
 use crate::platform::is_full_name;
@@ -32,7 +32,8 @@ pub(super) fn options(tally: &Tally<'_>, clues: Clues<'_>) -> Option<(Vec<Offer>
         !is_placeholder(said.text)
             || said.text.contains(char::is_alphabetic) && said.text.len() <= 3
     });
-    let is_sure = |said: &Said<'_>| said.count > 1 || is_stock(said.text);
+    let is_sure =
+        |said: &Said<'_>| said.count > 1 || tally.answers.len() <= FEW && is_stock(said.text);
     let (sure, rare) = (tally.only(is_sure), tally.only(|said| !is_sure(said)));
     let is_listed =
         clues.is_listed() && (rare.total * 2 <= tally.total || tally.answers.len() <= 12);

@@ -64,7 +64,11 @@ pub(crate) fn definition(
         .flat_map_iter(|at| blocks::drafts(export, &groups, at))
         .collect();
     if drafts.is_empty() {
-        return Err(ImportError::NoQuestions);
+        return Err(if export.table.rows() == 0 {
+            ImportError::NoResponses
+        } else {
+            ImportError::NoQuestions
+        });
     }
     let lacks_labels = |column: usize| {
         let heading = &export.headings[column];

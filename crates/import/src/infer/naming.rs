@@ -56,6 +56,11 @@ pub(super) fn assign_codes(drafts: Vec<Draft>) -> Vec<QuestionDefinition> {
                 let group =
                     grids.entry((grid.code.clone(), grid.text.clone())).or_insert_with(name);
                 question.group = Some(group.clone());
+                let group = if grid.code.is_some() {
+                    group.clone()
+                } else {
+                    words(group).replace(' ', "_")
+                };
                 own.unwrap_or_else(|| {
                     codes.claim((2..=4).map(|count| format!("{group}_{}", slug(&part, count))))
                 })
@@ -79,7 +84,7 @@ fn own_code(name: &Name) -> Option<String> {
 /// The platform's code, or a header that is no sentence.
 fn short_name(title: &Title) -> Option<String> {
     let header = title.text.trim_end_matches([':', ' ']);
-    let is_name = !header.contains(' ') && header.len() <= LONGEST * 2;
+    let is_name = !header.contains([' ', '?']) && header.len() <= LONGEST * 2;
     let is_short = header.chars().count() <= LONGEST
         && header.split(' ').count() <= 3
         && !header.contains(['?', '[']);

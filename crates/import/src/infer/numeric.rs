@@ -9,7 +9,7 @@ use super::{
     choices,
     kinds::Clues,
     shape::{Offer, Shape},
-    tally::{Said, Tally},
+    tally::{FEW, Said, Tally},
     worded,
 };
 use crate::{
@@ -30,17 +30,19 @@ static POSTAL: Vocabulary = Vocabulary::new("zip*, postcode, postal, plz, code p
 
 /// The shape of a column that holds numbers, apart from "don't know" and a rare stray text.
 pub(super) fn shape(tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shape> {
-    if let Some(shape) = labelled_points(tally, clues) {
+    if let Some(shape) =
+        (tally.answers.len() <= FEW).then(|| labelled_points(tally, clues)).flatten()
+    {
         return Some(shape);
     }
     let is_number = |said: &Said<'_>| numbers::parse(said.text).is_some();
-    let (numbers, words) = (tally.only(is_number), tally.only(|said| !is_number(said)));
+    let numbers = Some(tally.only(is_number)).filter(|numbers| numbers.total > 0)?;
+    let words = tally.only(|said| !is_number(said));
     let strays = words.only(|said| !said.is_non_answer());
     // A word that recurs among few numbers is an option, as in 1, 2, 3+.
     let is_stray =
         |said: &Said<'_>| !clues.is_listed() && (said.count == 1 || numbers.answers.len() > 12);
-    if numbers.total == 0
-        || strays.total * 10 > tally.total
+    if strays.total * 10 > tally.total
         || !strays.answers.iter().all(is_stray)
         || POSTAL.occurs_in(clues.text())
     {

@@ -7,6 +7,9 @@ use crate::{
     spelling::{is_non_answer, key},
 };
 
+/// More distinct answers than these are no scale, and too many for stock answers to matter.
+pub(super) const FEW: usize = 60;
+
 /// One distinct answer.
 #[derive(Clone, Debug)]
 pub(super) struct Said<'a> {

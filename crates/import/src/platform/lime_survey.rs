@@ -47,7 +47,7 @@ pub(super) fn header_height(rows: &[&Row]) -> Option<usize> {
 pub(super) fn headings(table: &Table) -> Vec<Heading> {
     let Some(names) = table.header.last() else { return Vec::new() };
     let style = match names[0].as_str() {
-        "id" => Style::Code,
+        first if first.eq_ignore_ascii_case("id") => Style::Code,
         first if first.starts_with("id. ") => Style::Both,
         _ => Style::Text,
     };
@@ -140,7 +140,7 @@ impl Style {
             heading.entry = Entry::Typed;
             return heading;
         }
-        if code_part == "other" || code_part.is_empty() && is_other(part) {
+        if code_part.eq_ignore_ascii_case("other") || code_part.is_empty() && is_other(part) {
             heading.entry = Entry::WriteIn;
         }
         heading.join(if code.is_empty() { stem } else { code_stem }, Title::coded(code_stem, stem));

@@ -59,9 +59,9 @@ pub(super) fn assign_roles(headings: &mut [Heading], table: &Table) {
     }
     let mut taken: Vec<Role> =
         headings.iter().map(|heading| heading.role).filter(|&role| role != Role::Answer).collect();
-    for (column, (heading, cells)) in headings.iter_mut().zip(&table.columns).enumerate() {
+    for (column, heading) in headings.iter_mut().enumerate() {
         if heading.role == Role::Answer {
-            heading.role = match likely_role(&heading.name, column, cells) {
+            heading.role = match likely_role(&heading.name, column, table) {
                 Role::Answer => continue,
                 Role::Id if taken.contains(&Role::Id) => Role::Identifier,
                 role if taken.contains(&role) => Role::Metadata,
@@ -88,8 +88,8 @@ pub(super) fn reserved_role(name: &str) -> Role {
     }
 }
 
-fn likely_role(name: &str, column: usize, cells: &Cells) -> Role {
-    let name = words(name);
+fn likely_role(name: &str, column: usize, table: &Table) -> Role {
+    let (name, cells) = (words(name), &table.columns[column]);
     let sample = || cells.values().filter(|cell| !is_placeholder(cell)).take(64);
     let all = |test: fn(&str) -> bool| sample().next().is_some() && sample().all(test);
     let holds_times = || all(|cell| Stamp::parse_or_count(cell).is_some());
@@ -115,6 +115,10 @@ fn likely_role(name: &str, column: usize, cells: &Cells) -> Role {
         && (name != "status" || all(|cell| cell.len() > 5))
     {
         Role::Completed
+    } else if name == "last seen"
+        && sample().all(|cell| table.header[0].iter().any(|header| words(header) == words(cell)))
+    {
+        Role::LastSeen
     } else if column == 0 && is_unnamed && is_count() {
         Role::Metadata
     } else if column == 0 && all(|cell| Stamp::parse(cell).is_some_and(Stamp::has_time)) {

@@ -4,10 +4,13 @@ pub(crate) mod dates;
 pub(crate) mod numbers;
 mod vocabulary;
 
-use std::{borrow::Cow, sync::LazyLock};
+use std::{
+    borrow::Cow,
+    sync::{LazyLock, OnceLock},
+};
 
 use domain::{names::fold, untrusted::clean};
-use foldhash::HashSet;
+
 use regex::Regex;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
@@ -34,7 +37,8 @@ pub(crate) fn tidy(text: &str) -> String {
         text = STYLES.replace_all(&BREAKS.replace_all(&text, " "), "").into_owned().into();
     }
     let text = html_escape::decode_html_entities(&text);
-    clean(&text).split_whitespace().collect::<Vec<_>>().join(" ")
+    let spaced = clean(&text).split_whitespace().collect::<Vec<_>>().join(" ");
+    if spaced.is_ascii() { spaced } else { spaced.nfc().collect() }
 }
 
 /// The form in which two spellings of one answer are equal.
@@ -55,13 +59,18 @@ pub(crate) fn key(text: &str) -> String {
 /// Lower-case words without accents or punctuation, as vocabularies list them.
 pub(crate) fn words(text: &str) -> String {
     let mut words = String::with_capacity(text.len());
-    for character in text.nfkd().filter(|&c| !is_combining_mark(c) && !"'’".contains(c)) {
-        match character {
-            'ß' => words.push_str("ss"),
-            _ if character.is_alphanumeric() => words.extend(character.to_lowercase()),
-            _ if words.is_empty() || words.ends_with(' ') => {}
-            _ => words.push(' '),
-        }
+    let add = |character: char| match character {
+        '\'' | '’' => {}
+        'ß' => words.push_str("ss"),
+        _ if character.is_ascii_alphanumeric() => words.push(character.to_ascii_lowercase()),
+        _ if character.is_alphanumeric() => words.extend(character.to_lowercase()),
+        _ if words.is_empty() || words.ends_with(' ') => {}
+        _ => words.push(' '),
+    };
+    if text.is_ascii() {
+        text.chars().for_each(add);
+    } else {
+        text.nfkd().filter(|&character| !is_combining_mark(character)).for_each(add);
     }
     words.truncate(words.trim_end().len());
     words
@@ -70,21 +79,32 @@ pub(crate) fn words(text: &str) -> String {
 /// Phrases in the form of [`words`], written as one comma-separated list.
 pub(crate) struct Vocabulary {
     list: &'static str,
-    set: std::sync::OnceLock<HashSet<&'static str>>,
+    /// The phrases by their first byte.
+    index: OnceLock<Vec<Vec<&'static str>>>,
 }
 
 impl Vocabulary {
     pub(crate) const fn new(list: &'static str) -> Self {
-        Self { list, set: std::sync::OnceLock::new() }
+        Self { list, index: OnceLock::new() }
     }
 
-    fn phrases(&self) -> &HashSet<&'static str> {
-        self.set.get_or_init(|| self.list.split(',').map(str::trim).collect())
+    /// The phrases that begin as `words` does.
+    fn near(&self, words: &str) -> &[&'static str] {
+        let initial = |text: &str| usize::from(text.bytes().next().unwrap_or(0));
+        let index = self.index.get_or_init(|| {
+            let mut index = vec![Vec::new(); 256];
+            self.list
+                .split(',')
+                .map(str::trim)
+                .for_each(|phrase| index[initial(phrase)].push(phrase));
+            index
+        });
+        &index[initial(words)]
     }
 
     /// Whether `words` is one of the phrases.
     pub(crate) fn lists(&self, words: &str) -> bool {
-        self.phrases().contains(words)
+        self.near(words).contains(&words)
     }
 
     /// Whether `text` is one of the phrases, whatever its case, accents and punctuation.
@@ -106,7 +126,7 @@ impl Vocabulary {
 
     /// A phrase that ends in `*` matches the start of a word.
     fn starts(&self, words: &str) -> bool {
-        self.phrases().iter().any(|phrase| match phrase.strip_suffix('*') {
+        self.near(words).iter().any(|phrase| match phrase.strip_suffix('*') {
             Some(stem) => words.starts_with(stem),
             None => words
                 .strip_prefix(phrase)

@@ -77,7 +77,8 @@ struct Digits {
 
 /// Strips the sign, the currency and the unit.
 fn digits_of(cell: &str) -> Option<Digits> {
-    if cell.len() > 48 || !cell.contains(char::is_numeric) {
+    if cell.len() > 48 || cell.starts_with(char::is_alphabetic) || !cell.contains(char::is_numeric)
+    {
         return None;
     }
     let cell = cell.nfkc().collect::<String>().to_lowercase().replace('−', "-");

@@ -69,6 +69,9 @@ impl Cells {
         let mut tally = Vec::new();
         let mut places = HashMap::default();
         for piece in &self.pieces {
+            if tally.len() >= limit {
+                break;
+            }
             for (text, count) in piece.values.iter().zip(piece.counts()).skip(1) {
                 if tally.len() >= limit {
                     return tally;
@@ -148,9 +151,12 @@ impl<T: AsRef<str>> FromIterator<T> for Cells {
 
 impl Piece {
     fn counts(&self) -> Vec<usize> {
-        let mut counts = vec![0; self.values.rows()];
-        with_codes!(&self.codes, codes => codes.iter().for_each(|&code| counts[code as usize] += 1));
-        counts
+        // Neighbours often have the same code, and would wait for each other on one counter.
+        let mut counts = vec![[0; 4]; self.values.rows()];
+        with_codes!(&self.codes, codes => {
+            codes.iter().enumerate().for_each(|(row, &code)| counts[code as usize][row % 4] += 1);
+        });
+        counts.iter().map(|lanes| lanes.iter().sum()).collect()
     }
 
     fn with_rows(&self, codes: impl Iterator<Item = usize>) -> Self {

@@ -29,7 +29,11 @@ const BLOCK_CELLS: usize = 16_384;
 const GUESSED_BYTES: usize = 1 << 18;
 
 pub(super) fn read(bytes: &[u8], progress: Option<OnProgress<'_>>) -> Result<Table, ImportError> {
-    read_in_chunks(&decode(bytes), CHUNK_BYTES, progress)
+    let text = decode(bytes);
+    // A table that was copied from a chat or a README comes with its code fence.
+    let fenced = text.strip_prefix("```").and_then(|rest| rest.trim_end().strip_suffix("```"));
+    let inside = fenced.map(|rest| rest.trim_start_matches(char::is_alphabetic));
+    read_in_chunks(inside.unwrap_or(&text), CHUNK_BYTES, progress)
 }
 
 /// Turns bytes into text.

@@ -18,6 +18,8 @@ pub(super) struct Head {
     pub(super) format: Format,
     /// One to three rows.
     pub(super) rows: Vec<Row>,
+    /// The empty columns to their left.
+    pub(super) margin: usize,
     /// The rows of text above them.
     pub(super) titles: usize,
     /// The index of the first row below them.
@@ -27,9 +29,13 @@ pub(super) struct Head {
 impl Head {
     /// Finds the header among a table's first rows, of which the first is not blank.
     pub(super) fn find(rows: &[Row]) -> Option<Self> {
+        let indent = |row: &Row| row.iter().position(|cell| !cell.is_empty());
+        let margin = rows.iter().filter_map(indent).min()?;
+        let rows: Vec<Row> =
+            rows.iter().map(|row| row.get(margin..).unwrap_or_default().to_vec()).collect();
         let filled: Vec<usize> = (0..rows.len()).filter(|&row| !is_blank(&rows[row])).collect();
         let solid: Vec<&Row> = filled.iter().map(|&row| &rows[row]).collect();
-        let first = (!solid.is_empty()).then(|| plain_start(&solid, &filled))?;
+        let first = plain_start(&solid, &filled);
         // A platform's header may be too sparse to pass for a plain one, so any row can be it.
         let is_whole = first == 0 && covers(solid[0], &solid[1..]);
         let starts = 0..if is_whole { 1 } else { solid.len().min(TITLE_ROWS) };
@@ -39,8 +45,12 @@ impl Head {
         let (titles, format, count) = recognised.unwrap_or_else(|| {
             (first, Format::Plain, if is_subheader(&solid[first + 1..]) { 2 } else { 1 })
         });
-        let header = solid.get(titles..titles + count)?.iter().map(|&row| row.clone()).collect();
-        Some(Self { format, rows: header, titles, end: filled[titles + count - 1] + 1 })
+        let header = solid
+            .get(titles..titles + count)?
+            .iter()
+            .map(|row| [&vec![String::new(); margin], &row[..]].concat())
+            .collect();
+        Some(Self { format, rows: header, margin, titles, end: filled[titles + count - 1] + 1 })
     }
 }
 
@@ -53,11 +63,18 @@ fn plain_start(rows: &[&Row], places: &[usize]) -> usize {
     let filled = |row: &Row| row.iter().filter(|cell| !cell.is_empty()).count();
     if rows.iter().all(|row| filled(row) == 1) {
         // In a single column only an empty row sets a title apart.
-        let is_titled = places.get(1) > Some(&1)
-            && rows.len() > 3
-            && reads_as_header(&rows[1..])
-            && !reads_as_header(&rows[2..]);
-        return usize::from(is_titled);
+        let is_title = |start: &usize| {
+            let are_details =
+                rows[1..*start].iter().all(|row| row.concat().contains([':', ',', ';', '\t']));
+            are_details
+                && rows.len() > start + 2
+                && reads_as_header(&rows[*start..])
+                && !reads_as_header(&rows[start + 1..])
+        };
+        return (1..rows.len().min(TITLE_ROWS))
+            .find(|&start| places[start] > start)
+            .filter(is_title)
+            .unwrap_or(0);
     }
     if filled(rows[0]) > 1 && covers(rows[0], &rows[1..]) {
         return 0;
@@ -104,7 +121,12 @@ fn is_subheader(rows: &[&Row]) -> bool {
     };
     let above = (0..first.len()).filter(holds_numbers).map(|column| &first[column]);
     let worded = above.filter(|cell| !cell.is_empty() && !crate::spelling::is_non_answer(cell));
-    worded.count() >= 2 && !first.iter().any(|cell| is_numeric(cell)) && reads_as_header(rows)
+    let recurs = |(column, cell): (usize, &String)| {
+        !cell.is_empty() && below.iter().any(|row| row.get(column) == Some(cell))
+    };
+    worded.count() >= 2
+        && !first.iter().any(|cell| is_numeric(cell))
+        && !first.iter().enumerate().any(recurs)
 }
 
 /// Whether a cell is a number, a date or a time.

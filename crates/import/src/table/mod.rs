@@ -42,6 +42,8 @@ pub(crate) struct Table {
     /// Rows that ended before the last column.
     pub(crate) short_rows: usize,
     empty_rows: usize,
+    /// Columns at the left that are empty in the first rows.
+    margin: usize,
     /// Each row's line in the file, from 1.
     lines: Vec<u32>,
 }
@@ -66,6 +68,7 @@ impl Table {
         if table.header.iter().flatten().any(|name| name.contains('\0')) {
             return Err(ImportError::NoTable);
         }
+        table.close_margin();
         table.note_left_out("empty", table.empty_rows);
         table.remove(&[
             ("repeats the header", table.repeated_headers()),
@@ -75,13 +78,13 @@ impl Table {
     }
 
     fn new(head: Head) -> Result<Self, ImportError> {
-        let Head { format, rows: mut header, titles, .. } = head;
+        let Head { format, rows: mut header, margin, titles, .. } = head;
         let width = header.iter().map(Vec::len).max().unwrap_or(0);
         Self::check_size(0, width)?;
         header.iter().flatten().try_for_each(|name| Self::check_cell(name.len()))?;
         header.iter_mut().for_each(|row| row.resize(width, String::new()));
         let columns = vec![Cells::default(); width];
-        let mut table = Self { format, header, columns, ..Self::default() };
+        let mut table = Self { format, header, columns, margin, ..Self::default() };
         table.note_left_out("above the header", titles);
         Ok(table)
     }
@@ -115,6 +118,12 @@ impl Table {
             self.columns.par_iter_mut().for_each(|cells| cells.remove(&dropped));
             self.lines = (!&dropped).iter().map(|row| self.lines[row]).collect();
         }
+    }
+
+    /// Platforms know their columns by position, so those of the margin go to the end.
+    fn close_margin(&mut self) {
+        self.columns.rotate_left(self.margin);
+        self.header.iter_mut().for_each(|row| row.rotate_left(self.margin));
     }
 
     fn note_left_out(&mut self, reason: &'static str, count: usize) {

@@ -23,19 +23,30 @@ fn workbook(sheets: &[&str]) -> Vec<u8> {
     ];
     for (sheet, number) in sheets.iter().zip(1..) {
         let rows = sheet.lines().zip(2..).map(|(line, row)| {
-            let cells = line.split(',').zip('B'..).map(|(cell, column)| match cell.strip_prefix('@') {
-                Some(serial) => format!(r#"<c r="{column}{row}" s="1"><v>{serial}</v></c>"#),
-                None if cell.parse::<f64>().is_ok() => format!(r#"<c r="{column}{row}"><v>{cell}</v></c>"#),
-                None => format!(r#"<c r="{column}{row}" t="inlineStr"><is><t>{cell}</t></is></c>"#),
-            });
+            let cells =
+                line.split(',').zip('B'..).map(|(cell, column)| match cell.strip_prefix('@') {
+                    Some(serial) => format!(r#"<c r="{column}{row}" s="1"><v>{serial}</v></c>"#),
+                    None if cell.parse::<f64>().is_ok() => {
+                        format!(r#"<c r="{column}{row}"><v>{cell}</v></c>"#)
+                    }
+                    None => {
+                        format!(r#"<c r="{column}{row}" t="inlineStr"><is><t>{cell}</t></is></c>"#)
+                    }
+                });
             format!(r#"<row r="{row}">{}</row>"#, cells.collect::<String>())
         });
-        let xml = format!("<worksheet><sheetData>{}</sheetData></worksheet>", rows.collect::<String>());
+        let xml =
+            format!("<worksheet><sheetData>{}</sheetData></worksheet>", rows.collect::<String>());
         parts.push((format!("xl/worksheets/s{number}.xml"), xml));
     }
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, xml) in parts {
-        archive.start_file(name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored)).unwrap();
+        archive
+            .start_file(
+                name,
+                SimpleFileOptions::default().compression_method(CompressionMethod::Stored),
+            )
+            .unwrap();
         archive.write_all(xml.as_bytes()).unwrap();
     }
     archive.finish().unwrap().into_inner()
@@ -47,9 +58,15 @@ fn the_sheet_with_the_responses_is_found() {
         2,@46146.375,@46146.5,anonymous,,Opening;Rust;,1.234\n\n\
         3,@46146.375,@46147,anonymous,,Rust;Opening;,12\n\
         4,@46146.375,@46147,anonymous,,Rust;,";
-    let imported = read_input(Input::new("poll.xlsx", &workbook(&["Read me\nThe data are on the next sheet", responses])));
+    let imported = read_input(Input::new(
+        "poll.xlsx",
+        &workbook(&["Read me\nThe data are on the next sheet", responses]),
+    ));
     assert_eq!(imported.report.format, import::Format::MicrosoftForms);
-    assert_questions(&imported.dataset, &["Talks multi: Opening=2, Rust=3", "Wait number: 1.234, 12"]);
+    assert_questions(
+        &imported.dataset,
+        &["Talks multi: Opening=2, Rust=3", "Wait number: 1.234, 12"],
+    );
     assert_eq!(submitted(&imported.dataset)[..2], ["2026-05-04T12:00:00Z", "2026-05-05T00:00:00Z"]);
 }
 
@@ -74,14 +91,22 @@ fn sav(compression: Compression) -> Vec<u8> {
         let labels = labels.iter().map(|&(value, label)| (Value::Numeric(value), label.to_owned()));
         dictionary.variable_value_labels.insert(name.into(), labels.collect());
     }
-    dictionary.variable_labels.extend([("pen".into(), "A pen".into()), ("ink".into(), "Some ink".into())]);
+    dictionary
+        .variable_labels
+        .extend([("pen".into(), "A pen".into()), ("ink".into(), "Some ink".into())]);
     dictionary.variable_missing_values.extend([
         ("kind".into(), vec![MissingSpec::Value(9.0)]),
         ("age".into(), vec![MissingSpec::Range { lo: -9.0, hi: 0.0 }, MissingSpec::Value(999.0)]),
         ("shop".into(), vec![MissingSpec::StringValue("Z".into())]),
     ]);
     let variables = vec!["pen".into(), "ink".into()];
-    let set = MrSet { name: "kit".into(), label: "Kit".into(), mr_type: MrType::MultipleDichotomy, counted_value: Some("1".into()), variables };
+    let set = MrSet {
+        name: "kit".into(),
+        label: "Kit".into(),
+        mr_type: MrType::MultipleDichotomy,
+        counted_value: Some("1".into()),
+        variables,
+    };
     dictionary.mr_sets.insert("kit".into(), set);
     dictionary.weight_variable = Some("factor".into());
     let mut file = Cursor::new(Vec::new());
@@ -93,20 +118,24 @@ fn sav(compression: Compression) -> Vec<u8> {
 fn spss_labels_missing_values_sets_and_weight() {
     for compression in [Compression::None, Compression::Bytecode, Compression::Zlib] {
         let imported = read_input(Input::new("poll.sav", &sav(compression)));
-        assert_questions(&imported.dataset, &[
-            "kind scale: Disagree=1, Neutral=0, Agree=2, ?Away=1",
-            "mood scale: Gloomy=1, 2=0, 3=0, 4=2, 5=0, 6=0, Sunny=1",
-            "age number: 34, Refused, 51.5",
-            "$kit multi: A pen=2, Some ink=1",
-            "shop single: a=2, b=1",
-        ]);
+        assert_questions(
+            &imported.dataset,
+            &[
+                "kind scale: Disagree=1, Neutral=0, Agree=2, ?Away=1",
+                "mood scale: Gloomy=1, 2=0, 3=0, 4=2, 5=0, 6=0, Sunny=1",
+                "age number: 34, Refused, 51.5",
+                "$kit multi: A pen=2, Some ink=1",
+                "shop single: a=2, b=1",
+            ],
+        );
         assert_eq!(imported.report.weight.as_deref(), Some("factor"));
     }
 }
 
 #[test]
 fn a_file_that_was_cut_off_is_refused() {
-    for bytes in [sav(Compression::None), sav(Compression::Zlib), workbook(&["Lunch\nSoup\nSoup"])] {
+    for bytes in [sav(Compression::None), sav(Compression::Zlib), workbook(&["Lunch\nSoup\nSoup"])]
+    {
         assert!(import::read(Input::new("poll", &bytes[..bytes.len() - 60])).is_err());
     }
 }

@@ -13,30 +13,50 @@ const DEFINITION: &str = r#"{ "weight": "w", "timezone": "Europe/Amsterdam", "qu
 
 #[test]
 fn the_plain_response_file() {
-    let imported = read_with("
+    let imported = read_with(
+        "
         _id,_submitted_at,_completed,_last_seen,Team size,KIT,speed,w,Notes
         r1,2026-07-01T10:00:00Z,true,,4,pen;Ink; blue,3.0,0.5,fine
         r2,2026-07-01 10:00:00,,,NA,Ink; blue,don't know,1.5,
-        r3,,FALSE,speed,,Pen,,1,", DEFINITION);
-    assert_questions(&imported.dataset, &[
-        "kit multi: Pen=2, Ink; blue=2",
-        "speed scale: 1=0, 2=0, 3=1, ?Don't know=1",
-        "team_size number: 4",
-    ]);
+        r3,,FALSE,speed,,Pen,,1,",
+        DEFINITION,
+    );
+    assert_questions(
+        &imported.dataset,
+        &[
+            "kit multi: Pen=2, Ink; blue=2",
+            "speed scale: 1=0, 2=0, 3=1, ?Don't know=1",
+            "team_size number: 4",
+        ],
+    );
     assert_eq!(submitted(&imported.dataset), ["2026-07-01T10:00:00Z", "2026-07-01T08:00:00Z", ""]);
     assert_eq!(exits(&imported.dataset).unwrap(), ["", "", "speed"]);
-    assert!(matches!(imported.dataset.get(Field::Weight), Some(Column::Numbers(w)) if w.values == [0.5, 1.5, 1.0]));
+    assert!(
+        matches!(imported.dataset.get(Field::Weight), Some(Column::Numbers(w)) if w.values == [0.5, 1.5, 1.0])
+    );
     assert_eq!(imported.dataset.outline().questionnaire.definition().ignored, ["Notes"]);
 }
 
 #[test]
 fn a_bad_cell_is_refused_with_its_place_and_its_cause() {
     for (row, message) in [
-        ("Pem,1,4,1,", r#"line 3, column "kit": "Pem" is not one of the options; the nearest are "Pen", "Ink; blue""#),
+        (
+            "Pem,1,4,1,",
+            r#"line 3, column "kit": "Pem" is not one of the options; the nearest are "Pen", "Ink; blue""#,
+        ),
         ("Pen,1,few,1,", r#"line 3, column "team_size": "few" is not a number"#),
-        ("Pen,1,-2,1,", r#"line 3, column "team_size": -2 is outside the question's range, 0.0 to 1e30"#),
-        ("Pen,1,4,0,", r#"line 3, column "w": "0" is no weight; every response needs a number above zero"#),
-        ("Pen,1,4,1,soon", r#"line 3, column "_submitted_at": "soon" is not a date such as 2026-03-31"#),
+        (
+            "Pen,1,-2,1,",
+            r#"line 3, column "team_size": -2 is outside the question's range, 0.0 to 1e30"#,
+        ),
+        (
+            "Pen,1,4,0,",
+            r#"line 3, column "w": "0" is no weight; every response needs a number above zero"#,
+        ),
+        (
+            "Pen,1,4,1,soon",
+            r#"line 3, column "_submitted_at": "soon" is not a date such as 2026-03-31"#,
+        ),
     ] {
         let text = format!("kit,speed,team_size,w,_submitted_at\nPen,1,4,1,\n{row}\n");
         assert_eq!(refusal(&text, Some(DEFINITION)), message);
@@ -53,7 +73,8 @@ fn an_owner_may_correct_anything_that_was_inferred() {
         1,Yes,Bike,Car,Agree,3,Fine
         2,Yes,Bike,,Neutral,4,
         3,No,,Car,Disagree,5,";
-    let mut definition = serde_json::to_value(&read(export).dataset.outline().questionnaire).unwrap();
+    let mut definition =
+        serde_json::to_value(&read(export).dataset.outline().questionnaire).unwrap();
     let questions: &mut Vec<Value> = definition["questions"].as_array_mut().unwrap();
     questions.pop();
     questions[0]["code"] = json!("buyer");
@@ -66,21 +87,27 @@ fn an_owner_may_correct_anything_that_was_inferred() {
     questions[3]["kind"] = json!("number");
     questions.swap(2, 3);
     let corrected = read_with(export, &definition.to_string());
-    assert_questions(&corrected.dataset, &[
-        "buyer single: Buys from us=2, No=1",
-        "own multi if buyer is Buys from us: Car=2, Bicycle=2",
-        "Floor number: 3, 4, 5",
-        "Staff were kind scale: Disagree=1, Yes, kind=1, ?Neutral=1",
-    ]);
+    assert_questions(
+        &corrected.dataset,
+        &[
+            "buyer single: Buys from us=2, No=1",
+            "own multi if buyer is Buys from us: Car=2, Bicycle=2",
+            "Floor number: 3, 4, 5",
+            "Staff were kind scale: Disagree=1, Yes, kind=1, ?Neutral=1",
+        ],
+    );
 }
 
 #[test]
 fn removing_a_gate_drops_the_routing_that_was_inferred_from_it() {
     let export = "Eats steak,Doneness\n30 * Yes,Rare\n30 * No,";
-    let mut definition = serde_json::to_value(&read(export).dataset.outline().questionnaire).unwrap();
+    let mut definition =
+        serde_json::to_value(&read(export).dataset.outline().questionnaire).unwrap();
     assert!(definition["questions"][1]["show_if"].is_array());
     definition["questions"].as_array_mut().unwrap().remove(0);
     let corrected = read_with(export, &definition.to_string());
     assert_questions(&corrected.dataset, &["Doneness single: Rare=30"]);
-    assert!(corrected.report.notes[0].starts_with("The inferred routing of \"Doneness\" was dropped"));
+    assert!(
+        corrected.report.notes[0].starts_with("The inferred routing of \"Doneness\" was dropped")
+    );
 }

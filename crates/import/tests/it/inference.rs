@@ -52,23 +52,29 @@ fn labels_are_cleaned_and_redacted() {
 
 #[test]
 fn the_report_is_safe_to_print() {
-    let imported = read("\"Lun\u{1b}[2Jch\nmenu\",e\u{202e}mail\n2 * Soup,a@example.org\nSoup,b@example.org");
+    let imported =
+        read("\"Lun\u{1b}[2Jch\nmenu\",e\u{202e}mail\n2 * Soup,a@example.org\nSoup,b@example.org");
     let text = imported.report.to_string();
     assert!(!text.contains(['\u{1b}', '\u{202e}']) && !text.contains("example.org"), "{text:?}");
 }
 
 #[test]
 fn dont_know_is_missing_only_on_a_scale() {
-    let imported = read("
+    let imported = read(
+        "
         Helpful,Pets,Speed
         2 * Agree,None,4
         2 * Strongly disagree,Don't know,99
-        Don't know,None,n/a");
-    assert_questions(&imported.dataset, &[
-        "Helpful scale: Strongly disagree=2, 2=0, 3=0, Agree=2, 5=0, ?Don't know=1",
-        "Pets single: None=3, Don't know=2",
-        "Speed scale: 1=0, 2=0, 3=0, 4=2, 5=0, ?99=2",
-    ]);
+        Don't know,None,n/a",
+    );
+    assert_questions(
+        &imported.dataset,
+        &[
+            "Helpful scale: Strongly disagree=2, 2=0, 3=0, Agree=2, 5=0, ?Don't know=1",
+            "Pets single: None=3, Don't know=2",
+            "Speed scale: 1=0, 2=0, 3=0, 4=2, 5=0, ?99=2",
+        ],
+    );
 }
 
 #[test]
@@ -97,15 +103,20 @@ fn what_people_weigh_is_no_survey_weight() {
 
 #[test]
 fn a_plain_gate_is_inferred_and_removes_no_answer() {
-    let imported = read("
+    let imported = read(
+        "
         Eats steak,Doneness,Region
         30 * Yes,Rare,North
         30 * Yes,Well,South
         3 * Yes,,South
         No,Well,North
         20 * No,,North
-        20 * No,,South");
-    assert_eq!(describe(&imported.dataset)[1], "Doneness single if Eats steak is Yes: Rare=30, Well=31");
+        20 * No,,South",
+    );
+    assert_eq!(
+        describe(&imported.dataset)[1],
+        "Doneness single if Eats steak is Yes: Rare=30, Well=31"
+    );
     assert_eq!(imported.report.inferred_gates.len(), 1);
 }
 
@@ -123,8 +134,14 @@ fn ambiguous_dates_wait_and_the_rest_opens() {
     assert_questions(&imported.dataset, &["Lunch single: Soup=2"]);
     assert_eq!(imported.dataset.outline().waiting[0].field, Field::SubmittedAt);
     assert!(imported.report.waiting[0].contains("--date-order"));
-    for (order, first) in [(DateOrder::DayFirst, "2026-04-03T10:00:00Z"), (DateOrder::MonthFirst, "2026-03-04T10:00:00Z")] {
-        let settled = read_input(Input { date_order: Some(order), ..Input::new("poll.csv", text.as_bytes()) });
+    for (order, first) in [
+        (DateOrder::DayFirst, "2026-04-03T10:00:00Z"),
+        (DateOrder::MonthFirst, "2026-03-04T10:00:00Z"),
+    ] {
+        let settled = read_input(Input {
+            date_order: Some(order),
+            ..Input::new("poll.csv", text.as_bytes())
+        });
         assert_eq!(submitted(&settled.dataset)[0], first);
     }
 }

@@ -15,15 +15,22 @@ fn merged(stored: &Dataset, newer: &str) -> Merged {
 
 #[test]
 fn responses_are_added_and_updated_by_id_and_columns_matched_by_name() {
-    let stored = read("_id,_completed,Lunch,Age\n1,true,Soup,30\n2,false,Soup,\n3,true,Soup,50").dataset;
-    let Merged { dataset, added, updated } = merged(&stored, "
+    let stored =
+        read("_id,_completed,Lunch,Age\n1,true,Soup,30\n2,false,Soup,\n3,true,Soup,50").dataset;
+    let Merged { dataset, added, updated } = merged(
+        &stored,
+        "
         _id,_completed,Age,Drink,Lunch
         4,true,60,Tea,Dal
         5,false,,Tea,Dal
         2,true,40,,Soup
-        3,true,50,,Soup");
+        3,true,50,,Soup",
+    );
     assert_eq!((added, updated), (2, 1));
-    assert_questions(&dataset, &["Lunch single: Soup=3, Dal=2", "Age number: 30, 40, 50, 60", "Drink single: Tea=2"]);
+    assert_questions(
+        &dataset,
+        &["Lunch single: Soup=3, Dal=2", "Age number: 30, 40, 50, 60", "Drink single: Tea=2"],
+    );
     assert_eq!(exits(&dataset).unwrap()[..4], ["", "", "", ""]);
 }
 
@@ -36,7 +43,9 @@ fn an_older_export_does_not_undo_a_finished_response() {
 
 #[test]
 fn without_ids_responses_are_matched_by_time_and_answers() {
-    let stored = read("Timestamp,Lunch,Age\n2 * 2026-01-05 10:00:07,Soup,30\n2026-01-05 11:00:09,Soup,400").dataset;
+    let stored =
+        read("Timestamp,Lunch,Age\n2 * 2026-01-05 10:00:07,Soup,30\n2026-01-05 11:00:09,Soup,400")
+            .dataset;
     let newer = "Timestamp,Lunch,Age\n3 * 2026-01-05 10:00:07,Soup,30\n2026-01-05 11:00:09,Soup,40\n2026-01-06 09:00:01,Soup,30";
     let Merged { dataset, added, updated } = merged(&stored, newer);
     assert_eq!((added, updated), (2, 1));
@@ -46,17 +55,28 @@ fn without_ids_responses_are_matched_by_time_and_answers() {
 #[test]
 fn without_ids_or_times_only_a_clear_overlap_is_accepted() {
     let stored = read("Lunch\n2 * Soup\n2 * Rice").dataset;
-    assert_questions(&merged(&stored, "Lunch\n3 * Rice\n2 * Soup").dataset, &["Lunch single: Rice=3, Soup=2"]);
-    assert_eq!(merge(&stored, read("Lunch\n2 * Soup\n2 * Dal").dataset).unwrap_err(), MergeError::Unmatchable);
+    assert_questions(
+        &merged(&stored, "Lunch\n3 * Rice\n2 * Soup").dataset,
+        &["Lunch single: Rice=3, Soup=2"],
+    );
+    assert_eq!(
+        merge(&stored, read("Lunch\n2 * Soup\n2 * Dal").dataset).unwrap_err(),
+        MergeError::Unmatchable
+    );
 }
 
 #[test]
 fn a_scale_that_grows_keeps_its_stored_scores() {
     let stored = read("_id,Food\n1,Poor\n2,Good\n3,Very good").dataset;
-    let dataset = merged(&stored, "_id,Food\n1,Poor\n2,Good\n3,Very good\n4,Fair\n5,Terrible").dataset;
+    let dataset =
+        merged(&stored, "_id,Food\n1,Poor\n2,Good\n3,Very good\n4,Fair\n5,Terrible").dataset;
     let choices = &dataset.outline().questionnaire.questions()[0].choices;
-    let scores: Vec<_> = choices.iter().map(|choice| (choice.label.as_str(), choice.score.unwrap())).collect();
-    assert_eq!(scores, [("Terrible", 0.0), ("Poor", 1.0), ("Fair", 1.5), ("Good", 2.0), ("Very good", 3.0)]);
+    let scores: Vec<_> =
+        choices.iter().map(|choice| (choice.label.as_str(), choice.score.unwrap())).collect();
+    assert_eq!(
+        scores,
+        [("Terrible", 0.0), ("Poor", 1.0), ("Fair", 1.5), ("Good", 2.0), ("Very good", 3.0)]
+    );
     assert_questions(&dataset, &["Food scale: Terrible=1, Poor=1, Fair=1, Good=1, Very good=1"]);
 }
 
@@ -64,11 +84,14 @@ fn a_scale_that_grows_keeps_its_stored_scores() {
 fn the_stored_kind_holds_when_inference_differs() {
     let stored = read("_id,Town,Lunch,Score\n1,Leeds,Soup,2\n2,York,Soup,5").dataset;
     let dataset = merged(&stored, "_id,Town,Lunch,Score\n3,Leeds,Soup,12\n4,Leeds,I bring my own,3\n5,Leeds,Whatever is left,3").dataset;
-    assert_eq!(describe(&dataset)[..3], [
-        "Town text: Leeds, York, Leeds, Leeds, Leeds",
-        "Lunch single: Soup=3, Other=2",
-        "Lunch_other text if Lunch is Other: I bring my own, Whatever is left",
-    ]);
+    assert_eq!(
+        describe(&dataset)[..3],
+        [
+            "Town text: Leeds, York, Leeds, Leeds, Leeds",
+            "Lunch single: Soup=3, Other=2",
+            "Lunch_other text if Lunch is Other: I bring my own, Whatever is left",
+        ]
+    );
     assert!(describe(&dataset)[3].starts_with("Score scale: 1=0, 2=1, 3=2, 4=0, 5=1,"));
     assert!(describe(&dataset)[3].ends_with("12=1"));
 }
@@ -78,9 +101,16 @@ fn a_write_in_becomes_an_option_without_doubling_its_author() {
     let first = "Timestamp,Travel\n2 * 2026-01-05 10:00:07,\"Bus, Walk\"\n2026-01-05 10:01:07,Walk\n2026-01-05 11:00:09,\"Bus, canoe\"";
     let stored = read(first).dataset;
     assert_eq!(describe(&stored)[0], "Travel multi: Bus=3, Walk=3, Other=1");
-    let Merged { dataset, added, .. } = merged(&stored, &format!("{first}\n2026-01-06 09:00:01,canoe"));
+    let Merged { dataset, added, .. } =
+        merged(&stored, &format!("{first}\n2026-01-06 09:00:01,canoe"));
     assert_eq!(added, 1);
-    assert_questions(&dataset, &["Travel multi: Bus=3, Walk=3, Other=0, canoe=2", "Travel_other text if Travel is Other: "]);
+    assert_questions(
+        &dataset,
+        &[
+            "Travel multi: Bus=3, Walk=3, Other=0, canoe=2",
+            "Travel_other text if Travel is Other: ",
+        ],
+    );
 }
 
 #[test]
@@ -88,8 +118,10 @@ fn the_owners_definition_survives() {
     let definition = r#"{ "title": "Canteen", "min_group": 10, "questions": [
         { "code": "meal", "headers": ["Lunch"], "kind": "single", "background": false,
           "options": [{ "value": "Soup", "label": "Broth" }] } ] }"#;
-    let stored = read_with("_id,Lunch,Health,weight\n1,Soup,Fine,0.5\n2,Soup,Fine,1.5", definition).dataset;
-    let dataset = merged(&stored, "_id,Lunch,Health,weight\n3,Soup,Fine,0.5\n4,Soup,Fine,1.5").dataset;
+    let stored =
+        read_with("_id,Lunch,Health,weight\n1,Soup,Fine,0.5\n2,Soup,Fine,1.5", definition).dataset;
+    let dataset =
+        merged(&stored, "_id,Lunch,Health,weight\n3,Soup,Fine,0.5\n4,Soup,Fine,1.5").dataset;
     assert_eq!(dataset.outline().questionnaire, stored.outline().questionnaire);
     assert_questions(&dataset, &["meal single: Broth=4"]);
     assert_eq!(dataset.get(Field::Weight), None);

@@ -14,7 +14,11 @@ const EXPORT: &str = "
     R_4,1,0,1,-99,1,9,-99,1";
 
 fn question(id: &str, tag: &str, selector: &str, labels: &[&str]) -> Value {
-    let choices: serde_json::Map<_, _> = labels.iter().zip(1..).map(|(label, id)| (format!("{id}"), json!({ "Display": label }))).collect();
+    let choices: serde_json::Map<_, _> = labels
+        .iter()
+        .zip(1..)
+        .map(|(label, id)| (format!("{id}"), json!({ "Display": label })))
+        .collect();
     let kind = if labels.is_empty() { "TE" } else { "MC" };
     json!({ "QuestionID": id, "DataExportTag": tag, "QuestionText": format!("<p>{tag}&nbsp;?</p>"), "QuestionType": kind, "Selector": selector, "Choices": choices })
 }
@@ -49,20 +53,27 @@ fn qsf() -> String {
         block("BL_2"),
         { "Type": "Branch", "BranchLogic": { "0": { "0": { "LogicType": "DeviceType" } } }, "Flow": [block("BL_3")] },
     ] });
-    let elements = questions.into_iter().map(|question| ("SQ", question)).chain([("BL", blocks), ("FL", flow)]);
-    let elements: Vec<Value> = elements.map(|(kind, payload)| json!({ "Element": kind, "Payload": payload })).collect();
+    let elements = questions
+        .into_iter()
+        .map(|question| ("SQ", question))
+        .chain([("BL", blocks), ("FL", flow)]);
+    let elements: Vec<Value> =
+        elements.map(|(kind, payload)| json!({ "Element": kind, "Payload": payload })).collect();
     json!({ "SurveyEntry": { "SurveyName": "Shop" }, "SurveyElements": elements }).to_string()
 }
 
 #[test]
 fn codes_get_their_labels_and_scales_run_upwards() {
-    assert_questions(&read_with(EXPORT, &qsf()).dataset, &[
-        "adult single: Yes=3, No=1",
-        "kit multi: Pen=2, Ink & nib=2",
-        "kind scale: Disagree=1, Neutral=0, Agree=1, ?Don't know=1",
-        "why text if kind is Agree or kit is Ink & nib: Nice people",
-        "extra scale: 1=1, 2=1",
-    ]);
+    assert_questions(
+        &read_with(EXPORT, &qsf()).dataset,
+        &[
+            "adult single: Yes=3, No=1",
+            "kit multi: Pen=2, Ink & nib=2",
+            "kind scale: Disagree=1, Neutral=0, Agree=1, ?Don't know=1",
+            "why text if kind is Agree or kit is Ink & nib: Nice people",
+            "extra scale: 1=1, 2=1",
+        ],
+    );
 }
 
 #[test]
@@ -70,7 +81,11 @@ fn logic_is_replayed_or_named() {
     let dataset = read_with(EXPORT, &qsf()).dataset;
     let definition = dataset.outline().questionnaire.definition();
     assert_eq!(definition.title, "Shop");
-    let jumps: Vec<_> = definition.questions.iter().map(|question| question.jumps.first().map(|jump| jump.to.as_str())).collect();
+    let jumps: Vec<_> = definition
+        .questions
+        .iter()
+        .map(|question| question.jumps.first().map(|jump| jump.to.as_str()))
+        .collect();
     assert_eq!(jumps, [Some("screen_out"), None, Some("extra"), None, None]);
     assert_eq!(definition.questions[4].unknown_logic.as_deref(), Some("a condition on the device"));
     assert_eq!(exits(&dataset).unwrap(), ["", "", "extra", ""]);
@@ -78,5 +93,8 @@ fn logic_is_replayed_or_named() {
 
 #[test]
 fn a_qsf_of_another_survey_is_refused() {
-    assert!(refusal("Lunch\nSoup\n", Some(&qsf())).contains("none of its questions has a column in the file"));
+    assert!(
+        refusal("Lunch\nSoup\n", Some(&qsf()))
+            .contains("none of its questions has a column in the file")
+    );
 }

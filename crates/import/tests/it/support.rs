@@ -7,7 +7,8 @@ use import::{Imported, Input, Omission};
 pub(crate) fn file(text: &str) -> String {
     let lines = text.trim_start_matches('\n').lines().map(|line| {
         let line = line.trim_start_matches(' ');
-        let counted = line.split_once(" * ").and_then(|(count, rest)| Some((count.parse().ok()?, rest)));
+        let counted =
+            line.split_once(" * ").and_then(|(count, rest)| Some((count.parse().ok()?, rest)));
         let (count, line) = counted.unwrap_or((1, line));
         format!("{line}\n").repeat(count)
     });
@@ -29,11 +30,17 @@ pub(crate) fn read(text: &str) -> Imported {
 
 pub(crate) fn read_with(text: &str, definition: &str) -> Imported {
     let text = file(text);
-    read_input(Input { definition: Some(definition.as_bytes()), ..Input::new("poll.csv", text.as_bytes()) })
+    read_input(Input {
+        definition: Some(definition.as_bytes()),
+        ..Input::new("poll.csv", text.as_bytes())
+    })
 }
 
 pub(crate) fn refusal(text: &str, definition: Option<&str>) -> String {
-    let input = Input { definition: definition.map(str::as_bytes), ..Input::new("poll.csv", text.as_bytes()) };
+    let input = Input {
+        definition: definition.map(str::as_bytes),
+        ..Input::new("poll.csv", text.as_bytes())
+    };
     import::read(input).unwrap_err().to_string()
 }
 
@@ -44,14 +51,26 @@ pub(crate) fn describe(dataset: &Dataset) -> Vec<String> {
     let lines = questionnaire.questions().iter().enumerate().map(|(index, question)| {
         let column = dataset.get(Field::Answer(index)).unwrap();
         let counts = question.choices.iter().enumerate().map(|(at, choice)| {
-            format!("{}{}={}", if choice.missing { "?" } else { "" }, choice.label, column.chose(at).count())
+            format!(
+                "{}{}={}",
+                if choice.missing { "?" } else { "" },
+                choice.label,
+                column.chose(at).count()
+            )
         });
         let parts: Vec<String> = match column {
             Column::Coded(_) | Column::Ticks(_) | Column::Ranks(_) => counts.collect(),
             _ => column.answered().iter().map(|row| question.write(&column.answer(row))).collect(),
         };
-        let rule = question.show_if.as_ref().map(|rule| format!(" if {}", rule.describe(questionnaire)));
-        format!("{} {}{}: {}", question.code, question.kind, rule.unwrap_or_default(), parts.join(", "))
+        let rule =
+            question.show_if.as_ref().map(|rule| format!(" if {}", rule.describe(questionnaire)));
+        format!(
+            "{} {}{}: {}",
+            question.code,
+            question.kind,
+            rule.unwrap_or_default(),
+            parts.join(", ")
+        )
     });
     lines.collect()
 }
@@ -67,17 +86,27 @@ pub(crate) fn kinds(imported: &Imported) -> Vec<String> {
 
 pub(crate) fn identifiers(imported: &Imported) -> Vec<&str> {
     let columns = imported.report.columns_left_out.iter();
-    columns.filter(|column| column.reason == Omission::Identifier).map(|column| column.header.as_str()).collect()
+    columns
+        .filter(|column| column.reason == Omission::Identifier)
+        .map(|column| column.header.as_str())
+        .collect()
 }
 
 /// The code of the question at which each response gave up, if the data set knows.
 pub(crate) fn exits(dataset: &Dataset) -> Option<Vec<&str>> {
     let Column::Coded(exits) = dataset.get(Field::Exit)? else { return None };
     let questions = dataset.outline().questionnaire.questions();
-    Some(exits.iter().map(|exit| exit.checked_sub(1).map_or("", |index| &questions[index].code)).collect())
+    Some(
+        exits
+            .iter()
+            .map(|exit| exit.checked_sub(1).map_or("", |index| &questions[index].code))
+            .collect(),
+    )
 }
 
 pub(crate) fn submitted(dataset: &Dataset) -> Vec<String> {
     let Some(Column::Times(times)) = dataset.get(Field::SubmittedAt) else { return Vec::new() };
-    (0..times.rows()).map(|row| times.get(row).map(|time| time.to_string()).unwrap_or_default()).collect()
+    (0..times.rows())
+        .map(|row| times.get(row).map(|time| time.to_string()).unwrap_or_default())
+        .collect()
 }

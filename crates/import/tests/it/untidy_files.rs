@@ -19,25 +19,34 @@ fn other_spellings_give_the_same_answers() {
         CLEAN.replace("1200", "\"1,200.0\""),
         format!("\u{feff}sep=,\n{CLEAN}"),
         format!("Canteen poll\n\n{CLEAN}"),
+        format!("```csv\n{CLEAN}```\n"),
+        CLEAN.replace("Paid\n", "Paid\n,min,EUR\n"),
         format!("Canteen poll,,\nExported,2026-01-05,\n,,\n{CLEAN}"),
         format!("{CLEAN}Total,17.75,1245\n"),
     ] {
         let imported = import::read(Input::new("poll.csv", text.as_bytes())).unwrap();
-        let lines: Vec<String> = describe(&imported.dataset).iter().map(|line| line.replace("Rice.", "Rice")).collect();
+        let lines: Vec<String> =
+            describe(&imported.dataset).iter().map(|line| line.replace("Rice.", "Rice")).collect();
         assert_eq!(lines, expected, "{text:?}");
     }
 }
 
 #[test]
 fn a_legacy_encoding_is_decoded() {
-    let bytes = b"Ville\nLi\xe8ge\nLi\xe8ge\nGen\xe8ve\nGen\xe8ve\n";
-    assert_questions(&read_input(Input::new("poll.csv", bytes)).dataset, &["Ville single: Genève=2, Liège=2"]);
+    let bytes = b"R\xe9gion\nH\xe9rault\nH\xe9rault\nC\xf4te d'Or\nC\xf4te d'Or\n";
+    assert_questions(
+        &read_input(Input::new("poll.csv", bytes)).dataset,
+        &["Région single: Côte d'Or=2, Hérault=2"],
+    );
 }
 
 #[test]
 fn one_column_may_hold_any_separator() {
     assert_questions(&read("Wait\n2,5\n0,25\n4").dataset, &["Wait number: 2.5, 0.25, 4"]);
-    assert_questions(&read("Kit\nPen;Ink\nPen\nInk;Pad\nPad").dataset, &["Kit multi: Ink=2, Pad=2, Pen=2"]);
+    assert_questions(
+        &read("Kit\nPen;Ink\nPen\nInk;Pad\nPad").dataset,
+        &["Kit multi: Ink=2, Pad=2, Pen=2"],
+    );
 }
 
 #[test]
@@ -56,11 +65,15 @@ fn of_rows_with_one_id_the_last_counts() {
 #[test]
 fn broken_files_are_refused_with_their_line() {
     for (text, message) in [
-        ("a,b\n1,\"two\nlines\"\n2,x\n3,x\n4,x\n5,x\n6,x,y\n", "line 8: the row has 3 cells under 2 headers"),
+        (
+            "a,b\n1,\"two\nlines\"\n2,x\n3,x\n4,x\n5,x\n6,x,y\n",
+            "line 8: the row has 3 cells under 2 headers",
+        ),
         ("a,b\n1,x\n2,\"cut o", "line 3: a quote opens here and never closes"),
         ("a,b,c\n1,x,y\n2,x,y\n3,x,y\n4,x", "line 5: the file ends in the middle of a row"),
         ("", "the file holds no table"),
-        ("a,b\n", "no column holds answers"),
+        ("a,b\n", "the file has a header but no responses"),
+        ("_id,b\n1,\n", "no column holds answers"),
         ("PK\u{3}\u{4}nonsense", "the file cannot be read as an XLSX workbook"),
         ("$FL2nonsense", "the file cannot be read as an SPSS file"),
     ] {
@@ -72,14 +85,20 @@ fn broken_files_are_refused_with_their_line() {
 #[test]
 fn input_past_a_limit_is_refused() {
     let long_cell = format!("a,b\n1,{}\n", "x".repeat(limits::CELL_BYTES + 1));
-    assert_eq!(refusal(&long_cell, None), "line 2: a cell's length in bytes is over the limit of 1000000");
+    assert_eq!(
+        refusal(&long_cell, None),
+        "line 2: a cell's length in bytes is over the limit of 1000000"
+    );
     let wide = "a,".repeat(limits::COLUMNS + 1);
     assert_eq!(refusal(&wide, None), "the number of columns is over the limit of 50000");
 }
 
 #[test]
 fn a_list_is_read_as_a_survey_is() {
-    let list = List::read("Cellar\n\nName;Style;Style;\nCôte Brune; Red ;Dry;\n;;;\nHill Top;White;;\n".as_bytes()).unwrap();
+    let list = List::read(
+        "Cellar\n\nName;Style;Style;\nCôte Brune; Red ;Dry;\n;;;\nHill Top;White;;\n".as_bytes(),
+    )
+    .unwrap();
     assert_eq!(list.headers, ["Name", "Style", "Style (2)"]);
     assert_eq!(list.rows, [["Côte Brune", "Red", "Dry"], ["Hill Top", "White", ""]]);
 }

@@ -11,7 +11,7 @@ use super::{
     kinds::Clues,
     numeric::{self, MANY},
     shape::{Offer, Shape},
-    tally::Tally,
+    tally::{FEW, Tally},
 };
 use crate::spelling::{Vocabulary, words};
 
@@ -44,7 +44,8 @@ enum Form {
 
 /// A scale, if the answers are its points, apart from "don't know" and a rare stray text.
 pub(super) fn shape(tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shape> {
-    let rated = tally.only(|said| !said.is_non_answer());
+    let rated =
+        Some(tally).filter(|tally| tally.answers.len() <= FEW)?.only(|said| !said.is_non_answer());
     let is_stray = |said: &super::tally::Said<'_>| {
         said.count * 15 <= tally.total
             && (said.text.contains([',', ';']) || said.count == 1 && degree(said.text).is_none())
@@ -215,7 +216,11 @@ impl Wording {
             return Some(Self { form: Form::Neutral, ..Self::default() });
         }
         let mut rest = format!(" {words} ");
-        let found = STRENGTHS.iter().find_map(|&(phrase, degree)| {
+        let initials: Vec<u8> = words.split(' ').filter_map(|word| word.bytes().next()).collect();
+        let mut likely = STRENGTHS.iter().filter(|(phrase, _)| {
+            initials.contains(&phrase.as_bytes()[0]) && words.contains(phrase)
+        });
+        let found = likely.find_map(|&(phrase, degree)| {
             let is_whole = |&(at, _): &(usize, &str)| {
                 rest[..at].ends_with(' ') && rest[at + phrase.len()..].starts_with(' ')
             };
