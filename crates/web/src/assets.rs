@@ -13,7 +13,7 @@ const CSS: &str = "text/css; charset=utf-8";
 
 /// Each file's name, media type and contents.
 const FILES: &[(&str, &str, &str)] = &[
-    ("report.css", CSS, include_str!("../assets/report.css")),
+    ("report.css", CSS, render::STYLE),
     ("pages.css", CSS, include_str!("../assets/pages.css")),
     ("owner.css", CSS, include_str!("../assets/owner.css")),
     ("owner.js", "text/javascript; charset=utf-8", include_str!("../assets/owner.js")),

@@ -1,0 +1,120 @@
+//! One bar a group, cut into its options. They run from light to dark, and each carries its key.
+
+use analytics_core::report::{Pct, Stack};
+
+use super::{
+    HIDDEN, MOST_ROWS,
+    bars::{HIDDEN_WIDTH, Rows, draw_hidden},
+    drawing::{Area, Drawing, Layout},
+    spoken,
+    text::{LINE, clip, width_of},
+};
+
+const BAR: f64 = 28.0;
+const SWATCH: f64 = 22.0;
+
+/// How one option looks.
+struct Key<'a> {
+    label: &'a str,
+    /// A letter, or the label itself where all are as short as the points of a scale.
+    sign: String,
+    /// From 0 for the lightest to 1 for the darkest.
+    depth: f64,
+}
+
+pub(super) fn draw(layout: Layout, series: &[String], all: &[Stack]) -> Drawing {
+    let name =
+        spoken("Stacked bar chart of percentages", all.iter().map(|stack| largest(stack, series)));
+    let mut drawing = Drawing::new(layout, name);
+    let (keys, stacks) = (keys_of(series), &all[..all.len().min(MOST_ROWS)]);
+    draw_legend(&mut drawing, &keys);
+
+    let rows = Rows::for_labels(layout, stacks.iter().map(|stack| &stack.label));
+    // Where people tick several options, the percentages add up to more than 100.
+    let total = |stack: &Stack| stack.values.iter().take(keys.len()).flatten().sum::<f64>();
+    let longest = stacks.iter().map(total).fold(100.0, f64::max);
+    let spare = if stacks.iter().any(has_hidden) { HIDDEN_WIDTH + 2.0 } else { 0.0 };
+    for stack in stacks {
+        let mut room = rows.add(&mut drawing, &stack.label, BAR);
+        let unit = (room.width - spare) / longest;
+        for (key, pct) in
+            keys.iter().zip(&stack.values).filter_map(|(key, pct)| Some((key, (*pct)?)))
+        {
+            let text = format!("{} · {pct:.0}%", key.sign);
+            key.draw(&mut drawing, Area { width: pct * unit, ..room }, &text);
+            room.left += pct * unit;
+        }
+        if has_hidden(stack) {
+            draw_hidden(&mut drawing, Area { left: room.left + 2.0, ..room });
+        }
+        drawing.height += 8.0;
+    }
+    drawing.remark(rows.left, "% of each group");
+    drawing.admit_cut(stacks.len(), all.len(), "groups");
+    drawing.admit_cut(keys.len(), series.len(), "options");
+    drawing
+}
+
+fn has_hidden(stack: &Stack) -> bool {
+    stack.values.contains(&None)
+}
+
+/// A group's largest share, in words.
+fn largest(stack: &Stack, series: &[String]) -> String {
+    let shown = stack.values.iter().zip(series).filter_map(|(pct, option)| Some(((*pct)?, option)));
+    match shown.max_by(|a, b| a.0.total_cmp(&b.0)) {
+        Some((pct, option)) => format!("{}: most often {option}, {}%", stack.label, Pct(pct)),
+        None => format!("{}: {HIDDEN}", stack.label),
+    }
+}
+
+fn keys_of(series: &[String]) -> Vec<Key<'_>> {
+    let are_short = series.iter().all(|label| width_of(label) < SWATCH - 4.0);
+    let lettered: Vec<_> = series.iter().zip('A'..='Z').collect();
+    let last = lettered.len().saturating_sub(1).max(1) as f64;
+    let keys = lettered.into_iter().enumerate().map(|(index, (label, letter))| Key {
+        label: if are_short { "" } else { label },
+        sign: if are_short { label.clone() } else { letter.to_string() },
+        depth: index as f64 / last,
+    });
+    keys.collect()
+}
+
+fn draw_legend(drawing: &mut Drawing, keys: &[Key]) {
+    let (whole, mut left) = (drawing.layout.width(), 0.0);
+    for key in keys {
+        let label = clip(key.label, whole - 2.0 * SWATCH);
+        let width = SWATCH + if label.is_empty() { 2.0 } else { width_of(&label) + 16.0 };
+        if left > 0.0 && left + width > whole {
+            (left, drawing.height) = (0.0, drawing.height + LINE + 6.0);
+        }
+        let swatch = Area { left, top: drawing.height, width: SWATCH, height: LINE + 2.0 };
+        key.draw(drawing, swatch, &key.sign);
+        drawing.text((swatch.right() + 6.0, swatch.middle().1), label, "");
+        left += width;
+    }
+    drawing.height += 2.0 * LINE;
+}
+
+impl Key<'_> {
+    /// Fills `area`, with `text` on it where that fits, and else the sign alone.
+    fn draw(&self, drawing: &mut Drawing, area: Area, text: &str) {
+        if area.width <= 0.0 {
+            return;
+        }
+        // The ramp skips the lightness on which neither black nor white text reads well.
+        let is_dark = self.depth > 0.6;
+        let lightness = 90.0 - 52.0 * self.depth - if is_dark { 14.0 } else { 0.0 };
+        let fill = format!("hsl({:.0} 45% {lightness:.0}%)", 165.0 + 50.0 * self.depth);
+        drawing.rect(area, "segment", Some(fill));
+        if let Some(text) =
+            [text, &self.sign].into_iter().find(|text| width_of(text) + 3.0 <= area.width)
+        {
+            drawing.text(
+                area.middle(),
+                text,
+                if is_dark { "on-dark middle" } else { "on-light middle" },
+            );
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Draws the one [`Report`] form: as SVG charts and HTML tables for a page or a chat, and as a file
+//! to keep. This crate knows no analysis, and does no I/O.
+
+mod chart;
+mod fragment;
+mod workbook;
+
+use analytics_core::report::Report;
+use askama::Template;
+
+pub use fragment::Fragment;
+
+/// The stylesheet that a [`Fragment`] needs, in light and dark.
+pub const STYLE: &str = include_str!("../assets/report.css");
+
+/// Some reports under one title, to be saved or sent. All text in it is plain text.
+#[derive(Clone, Debug, Template)]
+#[template(path = "document.html")]
+pub struct Document {
+    /// What it is about, such as the survey's title.
+    pub title: String,
+    /// Paragraphs that go before the reports.
+    pub introduction: Vec<String>,
+    /// The reports, in order.
+    pub sections: Vec<Section>,
+}
+
+/// One report in a [`Document`].
+#[derive(Clone, Debug)]
+pub struct Section {
+    /// The question that it answers.
+    pub heading: String,
+    /// The answer.
+    pub report: Report,
+}
+
+/// Why a document could not be written.
+#[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "each variant's message documents it")]
+pub enum Error {
+    #[error("cannot write the page: {0}")]
+    Html(#[from] askama::Error),
+    #[error("cannot write the spreadsheet: {0}")]
+    Xlsx(#[from] rust_xlsxwriter::XlsxError),
+}
+
+impl Document {
+    /// One HTML file with its styles and charts inside. It runs no script and loads nothing.
+    pub fn html(&self) -> Result<String, Error> {
+        Ok(self.render()?)
+    }
+
+    /// A workbook with a sheet for each section. Figures are numbers, and text is never a formula.
+    pub fn xlsx(&self) -> Result<Vec<u8>, Error> {
+        Ok(workbook::write(self)?)
+    }
+}
+
+/// The line under a report that says which data it is from.
+fn source_of(report: &Report) -> String {
+    let source = &report.source;
+    let as_of =
+        source.as_of.map(|moment| moment.strftime(", as of %Y-%m-%d %H:%M UTC").to_string());
+    format!(
+        "Source: {}, {} responses{}",
+        source.survey,
+        source.responses,
+        as_of.unwrap_or_default()
+    )
+}
