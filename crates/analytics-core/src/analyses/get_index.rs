@@ -124,7 +124,11 @@ impl Request for GetIndex {
         };
         let by_group = |name: &String| -> Result<_> {
             let split = sample.split("split_by", name)?;
-            Ok(IndexByGroup::new(sample, sample.scores_by(&measure, &split)?, split.overlaps()))
+            Ok(IndexByGroup::new(
+                sample,
+                sample.among_all(&items)?.scores_by(&measure, &split)?,
+                split.overlaps(),
+            ))
         };
         let index = Index {
             mean: Figure(moments.mean().ok_or(stats::Degenerate::TooFewCases)?),

@@ -26,8 +26,6 @@ pub(crate) struct Trial<'m> {
     /// With estimates in the place of hidden cells.
     tallies: Vec<Tally>,
     factors: Vec<f64>,
-    /// The cells whose other answers may not be reported.
-    is_blocked: Vec<bool>,
     /// The cells that differ on one margin only, and then all of them.
     lines: Vec<Vec<usize>>,
     /// Those who answered every target question, before raking.
@@ -44,13 +42,12 @@ impl<'m> Sample<'m> {
             }
         }
         let cells = Cells::of(margins, self.snapshot.rows())?;
-        let is_blocked = self.blocked_cells(&cells, Role::Group)?;
         let mut tallies = cells.complete_tallies(self)?;
         let people = tallies.iter().sum();
         self.estimate_hidden(&cells, &mut tallies)?;
         let factors = cells.rake(self, &tallies, None)?;
         let lines = if self.min_group() == 1 { Vec::new() } else { lines_of(&cells) };
-        Ok(Trial { sample: self.clone(), cells, tallies, factors, is_blocked, lines, people })
+        Ok(Trial { sample: self.clone(), cells, tallies, factors, lines, people })
     }
 
     fn blocked_cells(&self, cells: &Cells<'_>, role: Role) -> Result<Vec<bool>> {
@@ -132,7 +129,8 @@ impl Trial<'_> {
     pub(crate) fn shift(&self, measure: &Measure<'_>) -> Result<Option<(Moments, f64)>> {
         let Self { sample, cells, tallies, factors, .. } = self;
         let moments = sample.moments_in(&sample.members_of(measure), measure, &cells.partition);
-        let is_pooled = self.pooled(&moments);
+        let is_blocked = sample.among(measure.subject, None)?.blocked_cells(cells, Role::Group)?;
+        let is_pooled = self.pooled(&moments, &is_blocked);
         let complete = (0..moments.len()).filter(|&cell| cells.is_complete(cell));
         let (pooled, alone): (Vec<usize>, Vec<usize>) = complete.partition(|&cell| is_pooled[cell]);
         let mut units: Vec<_> =
@@ -157,11 +155,11 @@ impl Trial<'_> {
     }
 
     /// The grid's verdict on each cell, and then the line rule on how many have the measure.
-    fn pooled(&self, moments: &[Moments]) -> Vec<bool> {
+    fn pooled(&self, moments: &[Moments], is_blocked: &[bool]) -> Vec<bool> {
         let min_group = self.sample.min_group();
         let sizes: Vec<u64> = moments.iter().map(|moments| moments.tally().n).collect();
         let is_unsafe = |(size, &is_blocked)| is_blocked || (1..min_group).contains(size);
-        let mut is_pooled: Vec<bool> = sizes.iter().zip(&self.is_blocked).map(is_unsafe).collect();
+        let mut is_pooled: Vec<bool> = sizes.iter().zip(is_blocked).map(is_unsafe).collect();
         while self
             .lines
             .iter()
