@@ -84,11 +84,14 @@ fn measured(values: &Tally<'_>, gaps: Vec<Offer>, clues: Clues<'_>) -> Shape {
     let mut shape = shape.unwrap_or_else(|| {
         Shape::new(if is_numeric { Kind::Number } else { Kind::Text }, Vec::new())
     });
-    // Labelled values that are no gaps, such as 90 for "90 or older", stay numbers.
-    let has_labelled = clues.heading.labels.len() > gaps.len();
+    // On a number, a labelled value such as 90 for "90 or older" stays a number.
+    let is_left_over = |label: &Label| {
+        let is_number = shape.kind == Kind::Number && numbers::parse(&label.cell).is_some();
+        !is_number && !gaps.iter().any(|gap| gap.cell == label.cell)
+    };
     if shape.kind != Kind::Text {
+        shape.has_write_ins |= clues.heading.labels.iter().any(is_left_over);
         shape.options.extend(gaps);
-        shape.has_write_ins |= has_labelled;
     }
     shape
 }

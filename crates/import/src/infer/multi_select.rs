@@ -57,20 +57,14 @@ fn mentions(reader: Reader<'_>, columns: &[usize]) -> Option<Draft> {
 
 fn is_free_text(reader: Reader<'_>, part: &Part) -> bool {
     let heading = reader.heading(part);
-    let is_varied = || Tally::of(reader.export, part, 8).answers.len() > 2;
-    let is_text = || {
-        reader
-            .shape(part, false)
-            .is_some_and(|shape| shape.kind == Kind::Text || shape.has_write_ins)
+    let is_text = |shape: Shape| match shape.kind {
+        Kind::Single => shape.has_write_ins || heading.is_unnamed,
+        kind => kind == Kind::Text,
     };
-    let is_unnamed =
-        || heading.block.is_some() && heading.part.is_empty() && heading.title.code.is_none();
     heading.entry == Entry::Unknown
         && heading.labels.is_empty()
-        && is_varied()
-        && (is_text()
-            || is_unnamed()
-                && reader.shape(part, false).is_some_and(|shape| shape.kind == Kind::Single))
+        && Tally::of(reader.export, part, 8).answers.len() > 2
+        && reader.shape(part, false).is_some_and(is_text)
 }
 
 /// The option of each part, if each only says whether that option was ticked.
@@ -85,6 +79,8 @@ fn tick_options(reader: Reader<'_>, parts: &[Part], write_ins: usize) -> Option<
         return None;
     }
     let offer = |marks: &Marks<'_>| match (marks.heading, marks.label) {
+        // A header such as `Column2` is only a position, so there the label is the identity.
+        (heading, Some(label)) if heading.is_unnamed && !marks.has_denial => Offer::said(label),
         (heading, Some(label)) if heading.part.is_empty() => {
             Offer { cell: heading.name.clone(), ..Offer::said(label) }
         }
@@ -137,6 +133,8 @@ struct Marks<'a> {
     spellings: usize,
     /// What marks a tick, if that is more than a 1, an x or a yes.
     label: Option<&'a str>,
+    /// Whether some cell says in so many words that there is no tick.
+    has_denial: bool,
     says_no: bool,
     says_zero: bool,
 }
@@ -146,13 +144,21 @@ impl<'a> Marks<'a> {
         let heading = reader.heading(part);
         let spellings =
             heading.labels.iter().filter(|label| !label.is_missing).count().saturating_sub(2) * 2;
-        let mut marks = Self { heading, spellings, label: None, says_no: false, says_zero: false };
+        let mut marks = Self {
+            heading,
+            spellings,
+            label: None,
+            has_denial: false,
+            says_no: false,
+            says_zero: false,
+        };
         for cell in Tally::of(reader.export, part, 8).texts() {
             let said = heading.label_of(cell).map_or(cell, |label| &label.text);
             if heading.is_tick(cell) {
                 marks.spellings += 1;
                 marks.label = Some(said).filter(|said| !TICKED.has(said) && !YES.has(said));
             } else {
+                marks.has_denial = true;
                 marks.says_no |= NO.has(said) && !said.eq_ignore_ascii_case("false");
                 marks.says_zero |=
                     !is_placeholder(said) && (said.len() <= 5 || !UNTICKED.has(said));

@@ -26,6 +26,8 @@ const SENTINELS: [i64; 16] =
 /// From so many answers on, a point that nobody chose was probably not offered.
 pub(super) const MANY: usize = 30;
 
+static STARS: Vocabulary =
+    Vocabulary::new("stars, sterren, sterne, etoiles, estrellas, stelle, estrelas");
 static POSTAL: Vocabulary = Vocabulary::new("zip*, postcode, postal, plz, code postal");
 
 /// The shape of a column that holds numbers, apart from "don't know" and a rare stray text.
@@ -161,7 +163,8 @@ pub(super) fn numbered_scale(offers: Vec<Offer>, people: usize, clues: Clues<'_>
     let worded = || numbered.iter().flatten().filter(|(_, words)| !words.is_empty());
     let bare = numbered.iter().flatten().count() - worded().count();
     // "1 day" and "2. Sales" are numbered too, but say nothing of a degree.
-    let has_degrees = worded().any(|(_, words)| worded::degree(words).is_some());
+    let has_degrees =
+        worded().any(|(_, words)| worded::degree(words).is_some() || STARS.has(words));
     let mut points: Vec<i64> = numbered.iter().flatten().map(|(point, _)| *point).collect();
     let (low, high) = (*points.iter().min()?, *points.iter().max()?);
     let is_anchored = bare >= 2

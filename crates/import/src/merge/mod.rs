@@ -7,6 +7,8 @@ mod questions;
 mod rows;
 mod translation;
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use domain::{
     Column, Dataset, DatasetError, DefinitionError, Field, Progress, Responses, RowSet, Waiting,
 };
@@ -68,49 +70,50 @@ pub fn merge(stored: &Dataset, newer: Dataset) -> Result<Merged, MergeError> {
     if old.get(Field::Weight).is_some() && new.get(Field::Weight).is_none() && rows.added > 0 {
         return Err(MergeError::Unweighted);
     }
-    let mut changed = RowSet::none(old.rows);
-    let mut combine = |field| {
-        let column = rows.combine(old.get(field), new.get(field))?;
-        changed |= &rows.changed(old.get(field), &column);
-        Some(column)
-    };
-    let questions = plan.questionnaire.questions().iter().enumerate();
-    let answers = questions.filter_map(|(index, _)| combine(Field::Answer(index))).collect();
-    let mut responses = Responses { answers, notes: notes(stored, &newer), ..Responses::default() };
     // What the owner left unweighted stays so, and unknown progress is not made up.
     let is_kept =
         |field: &Field| old.get(*field).is_some() || ![Field::Weight, Field::Exit].contains(field);
-    for field in [Field::Id, Field::StartedAt, Field::SubmittedAt, Field::Weight, Field::Exit]
-        .into_iter()
-        .filter(is_kept)
-    {
-        match (field, combine(field)) {
-            (_, Some(Column::Texts(ids))) => responses.ids = Some(ids),
-            (Field::StartedAt, Some(Column::Times(times))) => responses.started_at = Some(times),
-            (_, Some(Column::Times(times))) => responses.submitted_at = Some(times),
-            (_, Some(Column::Numbers(weights))) => responses.weights = Some(weights.values),
-            (_, Some(Column::Coded(exits))) => {
-                responses.progress = Some(Progress {
-                    unfinished: exits.rows_in(1..=usize::MAX),
-                    last_seen: Some(exits),
-                });
-            }
-            _ => {}
-        }
-    }
-    // A column waits for as long as some response has no reading of it.
-    let still_waiting = old
-        .waiting
-        .iter()
-        .filter(|_| rows.keeps_stored)
-        .chain(new.waiting.iter().filter(|w| rows.added > 0 || old.waiting.contains(w)));
-    for waiting in still_waiting {
-        if !responses.waiting.iter().any(|known| known.field == waiting.field) {
-            responses.waiting.push(waiting.clone());
+    let fields: BTreeSet<Field> =
+        old.columns.keys().chain(new.columns.keys()).copied().filter(is_kept).collect();
+    let mut responses = Responses {
+        notes: notes(stored, &newer),
+        waiting: waiting(&old, &new, &rows),
+        ..Responses::default()
+    };
+    let mut changed = RowSet::none(old.rows);
+    for field in fields {
+        if let Some(column) = rows.combine(old.get(field), new.get(field)) {
+            changed |= &rows.changed(old.get(field), &column);
+            put(&mut responses, field, column);
         }
     }
     let dataset = Dataset::new(plan.questionnaire, responses)?;
     Ok(Merged { dataset, added: rows.added, updated: changed.count() })
+}
+
+/// Exits go in as progress, so that they are placed on the stored routing.
+fn put(responses: &mut Responses, field: Field, column: Column) {
+    match (field, column) {
+        (Field::Answer(_), column) => responses.answers.push(column),
+        (Field::Id, Column::Texts(ids)) => responses.ids = Some(ids),
+        (Field::StartedAt, Column::Times(times)) => responses.started_at = Some(times),
+        (Field::SubmittedAt, Column::Times(times)) => responses.submitted_at = Some(times),
+        (Field::Weight, Column::Numbers(weights)) => responses.weights = Some(weights.values),
+        (Field::Exit, Column::Coded(exits)) => {
+            let unfinished = exits.rows_in(1..=usize::MAX);
+            responses.progress = Some(Progress { unfinished, last_seen: Some(exits) });
+        }
+        _ => {}
+    }
+}
+
+/// A column waits for as long as some response has no reading of it.
+fn waiting(old: &Side, new: &Side, rows: &Rows) -> Vec<Waiting> {
+    let waits = |side: &Side, field| side.waiting.iter().any(|waiting| waiting.field == field);
+    let stored =
+        old.waiting.iter().filter(|waiting| rows.keeps_stored || waits(new, waiting.field));
+    let newer = new.waiting.iter().filter(|waiting| rows.added > 0 && !waits(old, waiting.field));
+    stored.chain(newer).cloned().collect()
 }
 
 fn notes(stored: &Dataset, newer: &Dataset) -> Vec<String> {
@@ -124,12 +127,11 @@ fn notes(stored: &Dataset, newer: &Dataset) -> Vec<String> {
 /// One of the two data sets, in the terms of the merged questionnaire.
 struct Side {
     rows: usize,
-    columns: std::collections::BTreeMap<Field, Column>,
+    columns: BTreeMap<Field, Column>,
     waiting: Vec<Waiting>,
 }
 
 impl Side {
-    /// A column that the side has, and could read.
     fn get(&self, field: Field) -> Option<&Column> {
         self.columns.get(&field)
     }

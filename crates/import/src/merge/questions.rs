@@ -84,6 +84,16 @@ impl Plan {
             newer,
             |slot| slot.newer,
             |slot, question| match &slot.said {
+                // Dates that wait for their order are blank, and must not replace those that were read.
+                _ if newer
+                    .outline()
+                    .waiting
+                    .iter()
+                    .any(|waiting| Some(waiting.field) == slot.newer.map(Field::Answer))
+                    && slot.stored.is_some() =>
+                {
+                    None
+                }
                 Some(said) => Some(said.column(question)),
                 None => newer.get(Field::Answer(slot.newer?)).cloned(),
             },
@@ -251,6 +261,17 @@ impl<'a> Growing<'a> {
         let (said, write_ins) =
             translation::translate(&mut self.questions[at].1, newer, index, companion)?;
         self.questions[at].2.said = Some(said);
+        // A new option may come with a column of its own.
+        let headers = &mut self.questions[at].1.headers;
+        if headers.len() > 1 {
+            let added: Vec<_> = written
+                .headers
+                .iter()
+                .filter(|header| !headers.contains(header))
+                .cloned()
+                .collect();
+            headers.extend(added);
+        }
         let (place, question, _) = &self.questions[at];
         match (self.companions[0].get(&at), &question.write_ins) {
             (Some(&keeper), _) => self.questions[keeper].2.said = Some(write_ins),

@@ -257,7 +257,7 @@ impl Translator<'_> {
             return known;
         }
         let choice = &self.newer.choices[at];
-        // A point's value is only the score that this export gave it, so there the label decides.
+        // A value finds a reworded option. A point's value is only the score that this export gave it.
         let stored = &self.options.question.choices;
         let by_value = || {
             stored
@@ -265,7 +265,7 @@ impl Translator<'_> {
                 .position(|other| other.value == choice.value)
                 .filter(|_| choice.score.is_none())
         };
-        let place = match by_value().or_else(|| self.options.find(&choice.label)) {
+        let place = match self.options.find(&choice.label).or_else(by_value) {
             Some(found) => self.stored_choice(found),
             None => self.add(choice, self.score_of(choice)),
         };

@@ -9,6 +9,8 @@ use crate::spelling::{NO, UNTICKED, is_placeholder, key, tidy};
 pub(crate) struct Heading {
     /// Its header, made unique. A definition finds the column by it.
     pub(crate) name: String,
+    /// Whether that header is a mere position, under a question that starts further left.
+    pub(crate) is_unnamed: bool,
     pub(crate) role: Role,
     /// The question, if the column is one by itself.
     pub(crate) title: Title,

@@ -148,6 +148,7 @@ pub(super) fn join_columns(headings: &mut [Heading], table: &Table) {
         let is_option = |cells: &Cells| cells.tally(2).len() <= 1;
         if UNNAMED.is_match(&heading.name) && is_option(before) && earlier.entry != Entry::WriteIn {
             heading.follow(earlier, column);
+            (earlier.is_unnamed, heading.is_unnamed) = (earlier.part.is_empty(), true);
         } else if is_write_in_for(&heading.name, earlier) {
             heading.follow(earlier, column);
             heading.entry = if is_option(cells) { Entry::Unknown } else { Entry::WriteIn };

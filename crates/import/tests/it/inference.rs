@@ -21,6 +21,7 @@ fn kinds_follow_the_cells_and_the_wording() {
         ("How many children do you have?", "0|1|2|3|2", "number"),
         ("team", "1|2|3|3|2|1", "single"),
         ("Visits", "1|1|2|2|3+|3+", "single"),
+        ("Stay", "1 star|3 stars|4 stars|5 stars", "scale"),
         ("Stay", "1 night|1 night|2 nights|2 nights", "single"),
         ("Born", "1990-04-01|2 March 1985|14/07/2001", "date"),
         ("Town", "\"Leeds, UK\"|\"Leeds, UK\"|\"York, UK\"|\"York, UK\"", "single"),

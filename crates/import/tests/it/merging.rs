@@ -134,3 +134,17 @@ fn another_survey_or_one_without_weights_is_refused() {
     assert_eq!(refusal("_id,Pets\n3,Cat\n4,Cat"), MergeError::OtherSurvey);
     assert_eq!(refusal("_id,Lunch\n3,Soup\n4,Soup"), MergeError::Unweighted);
 }
+
+#[test]
+fn unnamed_columns_are_matched_by_their_labels() {
+    let stored = read("_id,Tools,Column2\n1,Git,SQL\n2,Git,").dataset;
+    let dataset = merged(&stored, "_id,Tools,Column2,Column3\n3,Git,Make,\n4,,Make,SQL").dataset;
+    assert_questions(&dataset, &["Tools multi: Git=3, SQL=2, Make=2"]);
+}
+
+#[test]
+fn dates_that_wait_do_not_blank_stored_ones() {
+    let stored = read("_id,Visit\n1,13/04/2026\n2,03/04/2026").dataset;
+    let dataset = merged(&stored, "_id,Visit\n2,03/04/2026").dataset;
+    assert_eq!(dataset, stored);
+}

@@ -263,6 +263,7 @@ mod tests {
             "Very difficult|Difficult|Neutral|Easy|Very easy",
             "Never|Rarely|Sometimes|Often|Always",
             "Poor|Fair|Good|Very good|Excellent",
+            "Far below expectations|Below expectations|Met expectations|Exceeded expectations",
             "Very low|Low|Middle|High|Very high",
             "Much worse|Worse|About the same|Better|Much better",
             "Definitely not|Probably not|Might or might not|Probably yes|Definitely yes",
