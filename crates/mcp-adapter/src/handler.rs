@@ -9,7 +9,7 @@ use rmcp::{
 };
 use service::{Caller, Code, Error};
 
-use crate::{descriptions, http::Visit, prompts, resources, tools};
+use crate::{apps, descriptions, http::Visit, prompts, resources, tools};
 
 type Context = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
@@ -45,7 +45,10 @@ impl ServerHandler for Handler {
         let tools = ServerCapabilities::builder().enable_tools();
         let (capabilities, instructions) = match self {
             Self::Stdio(caller) if caller.has_list() => (tools.build(), descriptions::ON_LISTS),
-            _ => (tools.enable_prompts().enable_resources().build(), descriptions::ON_SURVEYS),
+            _ => {
+                let all = tools.enable_prompts().enable_resources();
+                (all.enable_extensions_with(apps::extension()).build(), descriptions::ON_SURVEYS)
+            }
         };
         let peil = Implementation::new("peil", env!("CARGO_PKG_VERSION")).with_title("Peil");
         ServerConfig::new(capabilities).with_server_info(peil).with_instructions(instructions)
@@ -65,7 +68,12 @@ impl ServerHandler for Handler {
         if let Some(visit) = visit_of(&context) {
             visit.has_called.store(true, Ordering::Release);
         }
-        Ok(tools::call(self.caller(&context)?, request).await?.into())
+        let capabilities = match self {
+            Self::Http => context.meta.client_capabilities(),
+            Self::Stdio(_) => context.client_capabilities(),
+        };
+        let draws = apps::may_be_shown(capabilities);
+        Ok(tools::call(self.caller(&context)?, request, draws).await?.into())
     }
 
     async fn list_prompts(&self, page: Page, context: Context) -> Result<ListPromptsResult> {
@@ -103,7 +111,10 @@ impl ServerHandler for Handler {
         request: ReadResourceRequestParams,
         context: Context,
     ) -> Result<ReadResourceResponse> {
-        let contents = resources::read(self.caller(&context)?, &request.uri).await?;
+        let contents = match request.uri.as_str() {
+            apps::URI => apps::view(),
+            uri => resources::read(self.caller(&context)?, uri).await?,
+        };
         Ok(ReadResourceResult::new(vec![contents]).with_cache_scope(CacheScope::Private).into())
     }
 }

@@ -3,6 +3,7 @@
 //! It serves revision 2026-07-28, and older clients that still send `initialize`. Names and
 //! descriptions here are written for a model. This crate knows no statistics and no SQL.
 
+mod apps;
 mod descriptions;
 mod handler;
 mod http;

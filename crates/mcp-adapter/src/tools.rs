@@ -10,7 +10,7 @@ use serde_json::Value;
 use service::{Caller, Code, Effect, Error, Tool};
 
 use crate::{
-    descriptions,
+    apps, descriptions,
     handler::{Result, protocol_error},
 };
 
@@ -27,23 +27,30 @@ pub fn definition(tool: Tool) -> model::Tool {
         .idempotent(true)
         .open_world(false);
     let (title, description) = descriptions::of(tool);
-    model::Tool::new(tool.name(), description, tool.input_schema())
+    let mut definition = model::Tool::new(tool.name(), description, tool.input_schema())
         .with_title(title)
         .with_raw_output_schema(Arc::new(tool.output_schema()))
-        .with_annotations(hints)
+        .with_annotations(hints);
+    definition.meta = apps::link(tool);
+    definition
 }
 
 pub(crate) fn list(caller: &Caller) -> Vec<model::Tool> {
     caller.tools().filter_map(|tool| DEFINITIONS.get(tool.name()).cloned()).collect()
 }
 
+/// Where the client `draws`, an answer comes with its picture.
 pub(crate) async fn call(
     caller: &Caller,
     request: CallToolRequestParams,
+    draws: bool,
 ) -> Result<CallToolResult> {
     let arguments = Value::Object(request.arguments.unwrap_or_default());
     match caller.call(&request.name, arguments).await {
-        Ok(reply) => Ok(CallToolResult::structured(Value::Object(reply.into_json()))),
+        Ok(reply) => {
+            let drawing = draws.then(|| apps::drawing(&request.name, &reply)).flatten();
+            Ok(CallToolResult::structured(Value::Object(reply.into_json())).with_meta(drawing))
+        }
         Err(error) if error.code() == Code::UnknownTool => Err(protocol_error(error)),
         // Text only: some clients hold even an error's structured content to the output schema.
         Err(error) => {

@@ -1,0 +1,76 @@
+//! Charts in the chat, through the MCP Apps extension.
+//!
+//! The view is one fixed page. A result carries its drawing in `_meta`, which hosts give to the
+//! view and not to the model.
+
+use std::sync::LazyLock;
+
+use render::Fragment;
+use rmcp::model::{ClientCapabilities, ExtensionCapabilities, MetaObject, ResourceContents};
+use serde_json::{Value, json};
+use service::{Reply, Tool, wire::Object};
+
+pub(crate) const URI: &str = "ui://peil/report";
+const EXTENSION: &str = "io.modelcontextprotocol/ui";
+const MEDIA_TYPE: &str = "text/html;profile=mcp-app";
+/// The key that `view.js` looks for.
+const DRAWING: &str = "peil/html";
+/// Past this the view shows the summary alone.
+const DRAWING_BYTES: usize = 100_000;
+
+/// The tools whose answer is better seen than read.
+const WITH_VIEW: [&str; 8] = [
+    "get_overview",
+    "get_distribution",
+    "get_nps",
+    "get_funnel",
+    "get_crosstab",
+    "key_drivers",
+    "get_trend",
+    "rank_items",
+];
+
+/// What the server declares.
+pub(crate) fn extension() -> ExtensionCapabilities {
+    [(EXTENSION.to_owned(), Object::new())].into()
+}
+
+/// Whether a client could show the view. Over HTTP, one from before 2026-07-28 says so only in its
+/// handshake, which no server remembers; it gets the benefit of the doubt.
+pub(crate) fn may_be_shown(capabilities: Option<ClientCapabilities>) -> bool {
+    capabilities.is_none_or(|known| {
+        let settings = known.extensions.as_ref().and_then(|all| all.get(EXTENSION));
+        let types = settings.and_then(|settings| settings.get("mimeTypes")?.as_array());
+        types.is_some_and(|types| types.iter().any(|name| name == MEDIA_TYPE))
+    })
+}
+
+/// The `_meta` that points a tool to the view.
+pub(crate) fn link(tool: Tool) -> Option<MetaObject> {
+    WITH_VIEW.contains(&tool.name()).then(|| meta("ui", json!({ "resourceUri": URI })))
+}
+
+/// The `_meta` of a result, for a tool that has the view.
+pub(crate) fn drawing(tool: &str, reply: &Reply) -> Option<MetaObject> {
+    let Reply::Finding(answer) = reply else { return None };
+    let html = WITH_VIEW.contains(&tool).then(|| Fragment::brief(&answer.report()).to_string())?;
+    (html.len() <= DRAWING_BYTES).then(|| meta(DRAWING, Value::String(html)))
+}
+
+/// The view. It holds no data, and asks for no network or permission.
+pub(crate) fn view() -> ResourceContents {
+    static PAGE: LazyLock<String> = LazyLock::new(|| {
+        format!(
+            include_str!("../assets/view.html"),
+            version = env!("CARGO_PKG_VERSION"),
+            style = render::STYLE,
+            script = include_str!("../assets/view.js"),
+        )
+    });
+    let border = meta("ui", json!({ "prefersBorder": true }));
+    ResourceContents::text(PAGE.as_str(), URI).with_mime_type(MEDIA_TYPE).with_meta(border)
+}
+
+fn meta(key: &str, value: Value) -> MetaObject {
+    MetaObject(Object::from_iter([(key.to_owned(), value)]))
+}
