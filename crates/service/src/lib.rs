@@ -18,7 +18,7 @@ mod tools;
 
 pub use analytics_core::{Analysis, Answer, Raking, RakingReport, report, wire};
 pub use domain::{DateOrder, Definition, SurveyState, names, untrusted};
-pub use import::limits as file_limits;
+pub use import::{Omission, limits as file_limits};
 
 pub use access::{Caller, Channel, Password, Scope, SignedIn, Welcome};
 pub use audit::AuditLine;

@@ -14,9 +14,57 @@ for (const block of window.isSecureContext ? document.querySelectorAll("[data-co
   block.before(button);
 }
 
-// A control that changes which other controls apply sends its form at once.
+// A choice that changes which other controls apply sends its form at once. The page comes back
+// where it was, with that control in focus.
+const PLACE = "peil.place";
 document.addEventListener("change", ({ target }) => {
-  if (target instanceof HTMLSelectElement && target.dataset.submit !== undefined) {
-    target.form?.requestSubmit(document.getElementById(target.dataset.submit));
-  }
+  if (!target.matches("select[data-refresh]")) return;
+  sessionStorage.setItem(PLACE, JSON.stringify({ name: target.name, top: window.scrollY }));
+  target.form.submit();
 });
+const place = JSON.parse(sessionStorage.getItem(PLACE));
+if (place) {
+  sessionStorage.removeItem(PLACE);
+  window.scrollTo({ top: place.top });
+  document.getElementsByName(place.name)[0]?.focus({ preventScroll: true });
+}
+
+// On a phone the menu scrolls sideways.
+const current = document.querySelector(".menu [aria-current]");
+current?.parentElement.scrollTo({ left: current.offsetLeft - window.innerWidth / 3 });
+
+document.addEventListener("click", (event) => {
+  const question = event.target.dataset?.confirm;
+  if (question && !window.confirm(question)) event.preventDefault();
+});
+
+// A page that is loaded again forgets its files, so an upload shows its outcome in place.
+for (const form of document.querySelectorAll("form[data-in-place]")) {
+  const outcome = document.getElementById(form.dataset.inPlace);
+  let latest;
+  const forget = () => {
+    latest?.abort();
+    outcome.replaceChildren();
+  };
+  form.addEventListener("input", forget);
+  form.addEventListener("change", ({ target }) => {
+    if (target.type === "file" && form.checkValidity()) form.requestSubmit();
+  });
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    const body = new FormData(form, event.submitter);
+    forget();
+    latest = new AbortController();
+    outcome.textContent = "Reading the file…";
+    try {
+      const request = { method: "POST", body, signal: latest.signal };
+      const response = await fetch(form.getAttribute("action"), request);
+      if (response.redirected) return window.location.assign(response.url);
+      const page = new DOMParser().parseFromString(await response.text(), "text/html");
+      const shown = page.getElementById(outcome.id) ?? page.querySelector("main") ?? page.body;
+      outcome.replaceChildren(...shown.childNodes);
+    } catch (error) {
+      if (error.name !== "AbortError") outcome.textContent = "The upload failed. Is the file too large?";
+    }
+  });
+}

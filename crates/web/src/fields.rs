@@ -1,21 +1,24 @@
 //! What a browser sends for a form, in a query or a body.
 
+use std::{collections::BTreeMap, str::FromStr};
+
 use axum::{
     Form,
     extract::{FromRequest, Request},
 };
-use service::Code;
+use serde::de::{DeserializeOwned, IntoDeserializer, value::StrDeserializer};
+use service::{Code, Error, names::quoted};
 
 use crate::page::Failure;
 
-/// The fields of a form, in the order of the page. A name can occur several times.
+/// The fields of a form. A name can have several values, which keep their order.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Fields(pub(crate) Vec<(String, String)>);
+pub(crate) struct Fields(BTreeMap<String, Vec<String>>);
 
 impl Fields {
     /// The first value of a field as it was typed, or nothing at all.
     pub(crate) fn raw(&self, name: &str) -> &str {
-        self.0.iter().find(|(key, _)| key == name).map_or("", |(_, value)| value)
+        self.0.get(name).and_then(|values| values.first()).map_or("", String::as_str)
     }
 
     /// The first value of a field without the space around it, unless it was left empty.
@@ -24,9 +27,45 @@ impl Fields {
     }
 
     /// Every value of a field that is not empty.
-    pub(crate) fn all<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> {
-        let named = self.0.iter().filter(move |(key, value)| key == name && !value.is_empty());
-        named.map(|(_, value)| value.as_str())
+    pub(crate) fn all<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.0.get(name).into_iter().flatten().map(String::as_str).filter(|value| !value.is_empty())
+    }
+
+    /// The number in a field, unless it was left empty.
+    pub(crate) fn number<T: FromStr>(&self, name: &str) -> service::Result<Option<T>> {
+        let parse = |typed: &str| {
+            let number = typed.parse().ok().filter(|_| typed.parse().is_ok_and(f64::is_finite));
+            number.ok_or_else(|| {
+                Error::argument(name, format!("{} will not do as a number here.", quoted(typed)))
+            })
+        };
+        self.get(name).map(parse).transpose()
+    }
+
+    /// The variant of an enum that a field names.
+    pub(crate) fn constant<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        let value: StrDeserializer<serde::de::value::Error> = self.get(name)?.into_deserializer();
+        T::deserialize(value).ok()
+    }
+
+    /// `prefix.0`, `prefix.1` and so on, as long as each has a field named `part`.
+    pub(crate) fn rows<'a>(
+        &'a self,
+        prefix: &'a str,
+        part: &'a str,
+    ) -> impl Iterator<Item = String> {
+        let rows = (0..).map(move |index| format!("{prefix}.{index}"));
+        rows.take_while(move |row| self.0.contains_key(&format!("{row}.{part}")))
+    }
+
+    /// Adds a value to a field.
+    pub(crate) fn push(&mut self, name: String, value: String) {
+        self.0.entry(name).or_default().push(value);
+    }
+
+    /// Every name with each of its values.
+    pub(crate) fn pairs(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().flat_map(|(name, values)| values.iter().map(move |value| (&**name, &**value)))
     }
 }
 
@@ -35,10 +74,12 @@ impl<S: Send + Sync> FromRequest<S> for Fields {
     type Rejection = Failure;
 
     async fn from_request(request: Request, state: &S) -> Result<Self, Failure> {
-        let Form(fields) = Form::from_request(request, state)
+        let Form::<Vec<(String, String)>>(pairs) = Form::from_request(request, state)
             .await
             .map_err(|rejection| Failure::unreadable(rejection.status(), &rejection.body_text()))?;
-        Ok(Self(fields))
+        let mut fields = Self::default();
+        pairs.into_iter().for_each(|(name, value)| fields.push(name, value));
+        Ok(fields)
     }
 }
 

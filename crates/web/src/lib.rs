@@ -32,7 +32,7 @@ pub struct Site {
 pub fn router(site: Site) -> Router {
     Router::new()
         .merge(assets::routes())
-        .merge(owner::routes())
+        .merge(owner::routes(site.upload_bytes))
         .fallback(async || Failure::not_found())
         .layer(middleware::map_response(headers::protect))
         .with_state(site)

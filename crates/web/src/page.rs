@@ -35,6 +35,22 @@ pub(crate) fn encoded(text: &str) -> impl std::fmt::Display {
     utf8_percent_encode(text, RESERVED)
 }
 
+/// An error for a person, who has the form in front of them. Only a path into a definition helps.
+pub(crate) fn advice(error: &Error) -> String {
+    match (error.field().filter(|field| field.starts_with("questions[")), error.nearest()) {
+        (Some(_), _) => error.to_string(),
+        (None, []) => error.message().to_owned(),
+        (None, nearest) => {
+            format!("{} Try {}.", error.message(), service::names::quoted_list(nearest))
+        }
+    }
+}
+
+/// The value of an input that may be empty.
+pub(crate) fn or_blank(number: &Option<f64>) -> String {
+    number.map(|number| number.to_string()).unwrap_or_default()
+}
+
 /// A page that only says why the request got no other.
 #[derive(Template)]
 #[template(path = "failure.html")]

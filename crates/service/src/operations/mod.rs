@@ -4,6 +4,7 @@
 mod catalog;
 mod collect;
 mod import;
+mod suggest;
 mod surveys;
 mod tokens;
 mod trail;
@@ -14,6 +15,7 @@ pub use self::{
     catalog::{ListSurveys, ListWorkspaces, SurveyList, WorkspaceList},
     collect::*,
     import::{ImportOptions, ImportOutcome, ImportSurvey},
+    suggest::SuggestArguments,
     surveys::{AddSurvey, GetDefinition, GetSurvey},
     tokens::{CreateToken, ListTokens, RevokeToken, TokenCreated},
     trail::ReadTrail,

@@ -1,17 +1,34 @@
-//! The pages of a signed-in person, a module for each part of the navigation.
+//! The pages of a signed-in person.
 //!
 //! A handler takes an [`Owner`](person::Owner) to be for them alone, or a
 //! [`Posted`](person::Posted) where it changes something. It reaches data only through the gate.
 
 mod audit;
+mod collect;
+mod condition;
+mod editor;
+mod import;
 mod person;
+mod privacy;
+mod results;
 mod sign_in;
+mod survey;
+mod surveys;
 mod tokens;
 
 use axum::Router;
 
 use crate::Site;
 
-pub(crate) fn routes() -> Router<Site> {
-    Router::new().merge(sign_in::routes()).merge(tokens::routes()).merge(audit::routes())
+pub(crate) fn routes(upload_bytes: usize) -> Router<Site> {
+    Router::new()
+        .merge(sign_in::routes())
+        .merge(surveys::routes())
+        .merge(import::routes(upload_bytes))
+        .merge(editor::routes())
+        .merge(collect::routes())
+        .merge(privacy::routes())
+        .merge(results::routes())
+        .merge(tokens::routes())
+        .merge(audit::routes())
 }

@@ -52,6 +52,11 @@ impl Owner {
         is_own.then_some(()).ok_or_else(|| Failure::new(Code::Forbidden, message))
     }
 
+    /// On a survey's pages, the segment of the path that follows its id.
+    pub(crate) fn tab(&self) -> &str {
+        self.path.split('/').nth(3).unwrap_or_default()
+    }
+
     /// The navigation: each path and name, and whether this page is in that part.
     pub(crate) fn sections(&self) -> impl Iterator<Item = (&str, &str, bool)> {
         SECTIONS.iter().map(|&(path, name)| (path, name, self.path.starts_with(path)))

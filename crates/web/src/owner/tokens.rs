@@ -55,8 +55,7 @@ async fn create_token(Posted(owner, fields): Posted) -> Outcome {
 fn requested_token(fields: &Fields) -> service::Result<CreateToken> {
     let scopes: Result<Vec<Scope>, _> = fields.all("scope").map(str::parse).collect();
     let scopes = scopes.ok().filter(|scopes| !scopes.is_empty());
-    let days = fields.get("days").map(str::parse::<u16>).transpose();
-    let days = days.map_err(|_| Error::argument("days", "Give a number of days."))?;
+    let days = fields.number::<u16>("days")?;
     Ok(CreateToken {
         name: fields.get("name").map(str::to_owned),
         scopes: scopes.ok_or_else(|| Error::argument("scope", "Tick what the token may do."))?,

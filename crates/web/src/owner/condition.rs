@@ -1,0 +1,189 @@
+//! The controls for one condition. Filters on results and rules of branching are both made of these.
+
+use askama::Template;
+use domain::{Kind, Literal, Question, RuleDefinition, TICK_SEPARATOR, names::shorten};
+
+use crate::fields::Fields;
+
+/// What a condition can be about.
+#[derive(Clone)]
+pub(super) struct Subject {
+    pub(super) code: String,
+    pub(super) label: String,
+    /// The value and the label of each answer. Where there are none, answers are typed.
+    pub(super) answers: Vec<(String, String)>,
+    pub(super) tests: Vec<Test>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Test {
+    #[default]
+    AnyOf,
+    NoneOf,
+    Between,
+    Answered,
+    Unanswered,
+}
+
+/// A condition as far as it has been filled in.
+#[derive(Clone, Default)]
+pub(super) struct Draft {
+    pub(super) question: String,
+    test: Test,
+    values: Vec<String>,
+    min: Option<f64>,
+    max: Option<f64>,
+}
+
+/// The controls of a draft, in fields whose names start with `prefix`.
+#[derive(Template)]
+#[template(path = "owner/condition.html")]
+pub(super) struct Controls<'a> {
+    prefix: String,
+    draft: &'a Draft,
+    subjects: &'a [Subject],
+    subject: Option<&'a Subject>,
+}
+
+impl Subject {
+    /// A question with the tests of its answers. An open question or a date has none.
+    pub(super) fn of(question: &Question) -> Self {
+        let tests: &[Test] = match question.kind {
+            Kind::Single | Kind::Multi | Kind::Ranking => &[Test::AnyOf, Test::NoneOf],
+            Kind::Scale | Kind::Nps | Kind::Number => &[Test::Between, Test::AnyOf, Test::NoneOf],
+            Kind::Date | Kind::Text => &[],
+        };
+        let choices = question.choices.iter().filter(|_| question.kind != Kind::Number);
+        Self {
+            code: question.code.clone(),
+            label: label_of(question),
+            answers: choices.map(|choice| (choice.value.clone(), choice.label.clone())).collect(),
+            tests: tests.to_vec(),
+        }
+    }
+}
+
+/// A question in a list to choose from. Results name it by its code, so that goes first.
+pub(super) fn label_of(question: &Question) -> String {
+    match question.text == question.code {
+        true => shorten(&question.code, 90),
+        false => shorten(&format!("{}: {}", question.code, question.text), 90),
+    }
+}
+
+impl Test {
+    fn words(self) -> &'static str {
+        match self {
+            Self::AnyOf => "is one of",
+            Self::NoneOf => "is none of",
+            Self::Between => "is in the range",
+            Self::Answered => "was answered",
+            Self::Unanswered => "was not answered",
+        }
+    }
+}
+
+impl Draft {
+    /// What the controls under `prefix` hold. Choosing another question starts it afresh.
+    pub(super) fn read(
+        fields: &Fields,
+        prefix: &str,
+        subjects: &[Subject],
+    ) -> service::Result<Self> {
+        let name = |part: &str| format!("{prefix}.{part}");
+        let question = fields.raw(&name("question")).to_owned();
+        let tests = subjects.iter().find(|s| s.code == question).map_or(&[][..], |s| &s.tests);
+        let is_same = fields.raw(&name("was")) == question;
+        let chosen = tests.iter().find(|test| is_same && test.words() == fields.raw(&name("test")));
+        let fresh = Self {
+            question,
+            test: chosen.or(tests.first()).copied().unwrap_or_default(),
+            ..Self::default()
+        };
+        if !is_same {
+            return Ok(fresh);
+        }
+        let typed = fields.raw(&name("typed")).split(TICK_SEPARATOR).map(str::trim);
+        let values = fields.all(&name("value")).map(str::to_owned).collect::<Vec<_>>();
+        Ok(Self {
+            values: values
+                .into_iter()
+                .chain(typed.filter(|v| !v.is_empty()).map(str::to_owned))
+                .collect(),
+            min: fields.number(&name("min"))?,
+            max: fields.number(&name("max"))?,
+            ..fresh
+        })
+    }
+
+    /// A rule that tests one question, in the spelling of the controls.
+    pub(super) fn of(rule: &RuleDefinition, questionnaire: &domain::Questionnaire) -> Option<Self> {
+        let written = rule.question.as_ref()?;
+        let question =
+            questionnaire.find_code(written).and_then(|at| questionnaire.questions().get(at));
+        let value_of = |Literal(name): &Literal| {
+            let choice =
+                question.and_then(|question| question.choices.get(question.find_choice(name)?));
+            choice.map_or(name, |choice| &choice.value).clone()
+        };
+        let test = match (rule.answered, &rule.any_of, &rule.none_of) {
+            (Some(true), ..) => Test::Answered,
+            (Some(false), ..) => Test::Unanswered,
+            (_, Some(_), _) => Test::AnyOf,
+            (_, _, Some(_)) => Test::NoneOf,
+            _ => Test::Between,
+        };
+        Some(Self {
+            question: question.map_or(written, |question| &question.code).clone(),
+            test,
+            values: rule.any_of.iter().chain(&rule.none_of).flatten().map(value_of).collect(),
+            min: rule.min,
+            max: rule.max,
+        })
+    }
+
+    /// The rule, once it says what to test.
+    pub(super) fn rule(&self) -> Option<RuleDefinition> {
+        let mut rule = RuleDefinition::default();
+        let values =
+            || (!self.values.is_empty()).then(|| self.values.iter().map(Literal::from).collect());
+        match self.test {
+            Test::AnyOf => rule.any_of = Some(values()?),
+            Test::NoneOf => rule.none_of = Some(values()?),
+            Test::Between => {
+                (rule.min, rule.max) = self.min.or(self.max).and(Some((self.min, self.max)))?
+            }
+            Test::Answered | Test::Unanswered => rule.answered = Some(self.test == Test::Answered),
+        }
+        Some(RuleDefinition { question: Some(self.question.clone()), ..rule })
+    }
+
+    pub(super) fn controls<'a>(&'a self, prefix: String, subjects: &'a [Subject]) -> Controls<'a> {
+        let subject = subjects.iter().find(|subject| subject.code == self.question);
+        Controls { prefix, draft: self, subjects, subject }
+    }
+}
+
+impl Controls<'_> {
+    /// The condition for a reader, once it is complete.
+    pub(super) fn in_words(&self) -> Option<String> {
+        let Draft { question, test, min, max, .. } = self.draft.rule().and(Some(self.draft))?;
+        let ticked = self.ticks().into_iter().filter(|tick| tick.2).map(|tick| tick.1.to_owned());
+        let bounds = [min.map(|min| format!("from {min}")), max.map(|max| format!("up to {max}"))];
+        let what: Vec<_> = match test {
+            Test::Between => bounds.into_iter().flatten().collect(),
+            _ => ticked.collect(),
+        };
+        Some(format!("{question} {} {}", test.words(), what.join(", ")))
+    }
+
+    /// Each answer to tick: its value, its label and whether it is ticked. One that is ticked stays
+    /// even where the question no longer has it, so that it is not lost unseen.
+    fn ticks(&self) -> Vec<(&str, &str, bool)> {
+        let (known, ticked) = (self.subject.map_or(&[][..], |s| &s.answers), &self.draft.values);
+        let listed =
+            known.iter().map(|(value, label)| (&**value, &**label, ticked.contains(value)));
+        let others = ticked.iter().filter(|value| known.iter().all(|(other, _)| other != *value));
+        listed.chain(others.map(|value| (&**value, &**value, true))).collect()
+    }
+}

@@ -1,0 +1,104 @@
+//! Dropping in an export. It is read once to show what was recognised, and again to be stored, so
+//! that nothing waits on any one server in between.
+
+use std::path::Path;
+
+use askama::Template;
+use axum::{
+    Router,
+    extract::{Multipart, multipart::MultipartError},
+    response::{IntoResponse, Redirect},
+    routing::get,
+};
+use domain::DateOrder;
+use service::{
+    Error, NamedFile, Omission,
+    operations::{ImportOptions, ImportOutcome, ImportSurvey},
+};
+
+use super::{person::Owner, survey::path_of};
+use crate::{
+    Site,
+    fields::Fields,
+    page::{Failure, Outcome, show, show_with},
+};
+
+pub(super) fn routes(upload_bytes: usize) -> Router<Site> {
+    let page = async |owner| show(&ImportPage { owner, outcome: None, problem: None });
+    let limit = axum::extract::DefaultBodyLimit::max(upload_bytes);
+    Router::new().route("/import", get(page).post(import_file).layer(limit))
+}
+
+#[derive(Template)]
+#[template(path = "owner/import.html")]
+struct ImportPage<'a> {
+    owner: Owner,
+    outcome: Option<&'a ImportOutcome>,
+    problem: Option<&'a Error>,
+}
+
+#[derive(Default)]
+struct Upload {
+    file: Option<NamedFile>,
+    definition: Option<NamedFile>,
+    fields: Fields,
+}
+
+async fn import_file(owner: Owner, form: Multipart) -> Outcome {
+    let upload = Upload::read(form)
+        .await
+        .map_err(|cause| Failure::unreadable(cause.status(), &cause.body_text()))?;
+    owner.check_csrf(&upload.fields)?;
+    let is_check = upload.fields.raw("action") != "store";
+    match async { owner.run(upload.into_import(is_check)?).await }.await {
+        Ok(stored) if !is_check => Ok(Redirect::to(&path_of(&stored.survey)).into_response()),
+        checked => {
+            let (outcome, problem) = (checked.as_ref().ok(), checked.as_ref().err());
+            Ok(show_with(problem, &ImportPage { owner, outcome, problem }))
+        }
+    }
+}
+
+impl Upload {
+    async fn read(mut form: Multipart) -> Result<Self, MultipartError> {
+        let mut upload = Self::default();
+        while let Some(part) = form.next_field().await? {
+            let field = part.name().unwrap_or_default().to_owned();
+            let Some(name) = part.file_name().map(str::to_owned) else {
+                upload.fields.push(field, part.text().await?);
+                continue;
+            };
+            // A file input that was left empty is sent too, without a name.
+            let file = Some(NamedFile { name, bytes: part.bytes().await?.into() });
+            let slot =
+                if field == "definition" { &mut upload.definition } else { &mut upload.file };
+            *slot = file.filter(|file| !file.name.is_empty());
+        }
+        Ok(upload)
+    }
+
+    fn into_import(self, dry_run: bool) -> service::Result<ImportSurvey> {
+        let Self { file, definition, fields } = self;
+        let file =
+            file.ok_or_else(|| Error::argument("file", "Choose the file with the responses."))?;
+        let stem = || NamedFile::stem_of(Path::new(&file.name));
+        let options = ImportOptions {
+            workspace: fields.get("workspace").map(str::to_owned),
+            date_order: fields.constant::<DateOrder>("date_order"),
+            replace: fields.get("replace").is_some(),
+            anonymous: fields.get("anonymous").is_some(),
+            dry_run,
+        };
+        let survey = fields.get("survey").map_or_else(stem, str::to_owned);
+        Ok(ImportSurvey { survey, file, definition, options, progress: None })
+    }
+}
+
+fn reason_for(omission: &Omission) -> &'static str {
+    match omission {
+        Omission::Identifier => "could tell who answered",
+        Omission::Metadata => "written by the platform",
+        Omission::Empty => "empty",
+        Omission::NotInDefinition => "not in the definition",
+    }
+}

@@ -1,0 +1,88 @@
+//! The survey that a page is about.
+
+use axum::{
+    extract::{FromRequestParts, Path},
+    http::request::Parts,
+    response::{IntoResponse, Redirect, Response},
+};
+use domain::{Definition, Questionnaire, SurveyState};
+use service::{
+    Code, Error,
+    operations::{GetStatus, SurveyStatus},
+};
+
+use super::person::Owner;
+use crate::{
+    Site,
+    page::{Failure, encoded},
+};
+
+/// The parts of a survey's pages: the segment after its id, and its name.
+pub(super) const TABS: [(&str, &str); 4] = [
+    ("results", "Results"),
+    ("questions", "Questions"),
+    ("collect", "Collect"),
+    ("privacy", "Privacy"),
+];
+
+pub(super) struct Survey {
+    pub(super) status: SurveyStatus,
+    pub(super) questionnaire: Questionnaire,
+    /// What the addresses of its pages start with.
+    pub(super) path: String,
+}
+
+/// The `{survey}` in a page's path.
+pub(super) struct SurveyId(pub(super) String);
+
+impl Survey {
+    pub(super) async fn open(owner: &Owner, SurveyId(survey): SurveyId) -> service::Result<Self> {
+        let status = owner.run(GetStatus { survey }).await?;
+        let questionnaire = Questionnaire::try_from(status.definition.clone())?;
+        Ok(Self { path: path_of(&status.survey.id), questionnaire, status })
+    }
+
+    pub(super) fn id(&self) -> String {
+        self.status.survey.id.clone()
+    }
+
+    pub(super) fn definition(&self) -> &Definition {
+        &self.status.definition
+    }
+
+    pub(super) fn is(&self, state: SurveyState) -> bool {
+        self.status.state == state
+    }
+
+    /// The position of the question with this code.
+    pub(super) fn find(&self, code: &str) -> service::Result<usize> {
+        let message = "The survey no longer has that question.";
+        self.questionnaire.find_code(code).ok_or_else(|| Error::new(Code::NotFound, message))
+    }
+
+    /// Sends the browser to one of its pages.
+    pub(super) fn go_to(&self, page: &str) -> Response {
+        Redirect::to(&format!("{}/{page}", self.path)).into_response()
+    }
+
+    /// How many have answered, in words.
+    pub(super) fn responses(&self) -> String {
+        let (count, kind) =
+            (self.status.survey.responses, if self.is(SurveyState::Draft) { "test " } else { "" });
+        format!("{count} {kind}response{}", if count == 1 { "" } else { "s" })
+    }
+}
+
+pub(super) fn path_of(id: &str) -> String {
+    format!("/surveys/{}", encoded(id))
+}
+
+impl FromRequestParts<Site> for SurveyId {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<Self, Failure> {
+        let segments = Path::<Vec<String>>::from_request_parts(parts, site).await.ok();
+        let first = segments.and_then(|Path(segments)| segments.into_iter().next());
+        first.map(Self).ok_or_else(Failure::not_found)
+    }
+}

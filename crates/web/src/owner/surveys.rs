@@ -1,0 +1,44 @@
+//! The account's surveys.
+
+use askama::Template;
+use axum::{Router, routing::get};
+use domain::SurveyState;
+use service::operations::{ListSurveys, SurveyList};
+
+use super::{
+    person::Owner,
+    survey::{Survey, SurveyId},
+};
+use crate::{
+    Site,
+    fields::Fields,
+    page::{Outcome, show},
+};
+
+pub(super) fn routes() -> Router<Site> {
+    Router::new().route("/surveys", get(list_surveys)).route("/surveys/{survey}", get(open_survey))
+}
+
+#[derive(Template)]
+#[template(path = "owner/surveys.html")]
+struct SurveysPage<'a> {
+    owner: Owner,
+    search: &'a str,
+    list: SurveyList,
+}
+
+async fn list_surveys(owner: Owner, query: Fields) -> Outcome {
+    let [search, cursor] = ["search", "cursor"].map(|name| query.get(name).map(str::to_owned));
+    let list = owner.run(ListSurveys { search, cursor, ..ListSurveys::default() }).await?;
+    Ok(show(&SurveysPage { owner, search: query.get("search").unwrap_or_default(), list }))
+}
+
+/// Goes to the page that has the most to say at this point in the survey's life.
+async fn open_survey(owner: Owner, id: SurveyId) -> Outcome {
+    let survey = Survey::open(&owner, id).await?;
+    Ok(survey.go_to(match survey.status.state {
+        SurveyState::Draft => "questions",
+        SurveyState::Open if survey.status.results_withheld.is_some() => "collect",
+        _ => "results",
+    }))
+}
