@@ -39,6 +39,8 @@ pub enum CellError {
     RankedTwice(String),
     #[error("this question does not take {0} options")]
     OptionCount(usize),
+    #[error("an answer has at most {} characters", limits::ANSWER_CHARS)]
+    TooLong,
     #[error("{} is not a number", quoted(.0))]
     NotANumber(String),
     #[error("{found} is outside the question's range, {min:?} to {max:?}")]
@@ -81,6 +83,14 @@ impl Question {
                 cell.parse().map(Answer::Date).map_err(|_| CellError::NotADate(cell.to_owned()))
             }
             Kind::Text => Ok(Answer::text(cell)),
+        }
+    }
+
+    /// As [`Question::read`], for what a respondent typed, which has a limit.
+    pub fn read_typed(&self, text: &str) -> Result<Answer, CellError> {
+        match text.chars().nth(limits::ANSWER_CHARS) {
+            Some(_) => Err(CellError::TooLong),
+            None => self.read(text),
         }
     }
 

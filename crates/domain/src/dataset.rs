@@ -346,8 +346,7 @@ fn answers_fit(question: &Question, column: &Column) -> bool {
 }
 
 fn check_weights(weights: &[f64]) -> Result<(), DatasetError> {
-    let valid = limits::MAGNITUDE.recip()..=limits::MAGNITUDE;
-    match weights.iter().position(|weight| !valid.contains(weight)) {
+    match weights.iter().position(|weight| !limits::WEIGHTS.contains(weight)) {
         None => Ok(()),
         Some(row) if weights[row].is_nan() => Err(DatasetError::MissingWeight { row }),
         Some(row) => Err(DatasetError::BadWeight { row, found: weights[row] }),

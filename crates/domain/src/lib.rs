@@ -12,6 +12,7 @@ mod definition;
 pub mod limits;
 mod masking;
 pub mod names;
+pub mod plain;
 mod question;
 mod questionnaire;
 mod revision;

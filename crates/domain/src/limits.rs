@@ -14,3 +14,7 @@ pub const BAND_EDGES: usize = 100;
 pub const RULE_DEPTH: usize = 16;
 /// The magnitude of a number or a weight. Sums of fourth powers stay finite below it.
 pub const MAGNITUDE: f64 = 1e30;
+/// The weights that a response can have.
+pub const WEIGHTS: std::ops::RangeInclusive<f64> = MAGNITUDE.recip()..=MAGNITUDE;
+/// Characters in an open answer that is collected.
+pub const ANSWER_CHARS: usize = 10_000;

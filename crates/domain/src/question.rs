@@ -94,6 +94,13 @@ impl Question {
             .or_else(|| find(&name.trim().parse::<f64>().ok()?.to_string()))
     }
 
+    /// The index of the choice with this value, whatever any label says.
+    pub fn find_value(&self, value: &str) -> Option<usize> {
+        let values = || self.choices.iter().map(|choice| choice.value.as_str());
+        let folded = || values().position(|own| fold(own) == fold(value));
+        values().position(|own| own == value).or_else(folded)
+    }
+
     /// The labels to suggest to someone who typed `name`.
     pub fn nearest_labels(&self, name: &str) -> Vec<String> {
         let labels = self.choices.iter().map(|choice| choice.label.as_str());

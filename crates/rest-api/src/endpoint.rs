@@ -4,9 +4,10 @@ use axum::{
     Json,
     extract::{Request, State},
     http::Method,
+    response::{IntoResponse, Response},
     routing::{MethodFilter, MethodRouter, on},
 };
-use schemars::{JsonSchema, Schema, SchemaGenerator};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Serialize;
 use service::{Policy, Result, wire};
 
@@ -26,8 +27,12 @@ pub(crate) struct Endpoint {
     pub(crate) summary: &'static str,
     /// The schema of the query string as one object.
     pub(crate) query: wire::Object,
+    /// The name of a header, and what it does.
+    pub(crate) header: Option<(&'static str, &'static str)>,
     /// The media type of the body, and its schema.
     pub(crate) body: Option<(&'static str, Describe)>,
+    /// Those of the reply.
+    pub(crate) media_types: Vec<&'static str>,
     pub(crate) reply: Describe,
     pub(crate) handler: MethodRouter<Api>,
 }
@@ -35,7 +40,7 @@ pub(crate) struct Endpoint {
 impl Endpoint {
     /// An endpoint that answers with `handle`'s result as JSON, and documents that type.
     pub(crate) fn new<T, F>(
-        (method, path): (Method, &str),
+        route: (Method, &str),
         policy: Policy,
         summary: &'static str,
         handle: impl Fn(Incoming) -> F + Clone + Send + Sync + 'static,
@@ -44,10 +49,28 @@ impl Endpoint {
         T: Serialize + JsonSchema + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
+        let handle = move |incoming| {
+            let reply = handle(incoming);
+            async { Ok(Json(reply.await?).into_response()) }
+        };
+        let file = Self::file(route, policy, (summary, &["application/json"]), handle);
+        file.with_reply(Box::new(SchemaGenerator::subschema_for::<T>))
+    }
+
+    /// An endpoint that answers with a file of one of these media types.
+    pub(crate) fn file<F>(
+        (method, path): (Method, &str),
+        policy: Policy,
+        (summary, media_types): (&'static str, &[&'static str]),
+        handle: impl Fn(Incoming) -> F + Clone + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Result<Response>> + Send + 'static,
+    {
         let filter = MethodFilter::try_from(method.clone()).unwrap_or(MethodFilter::POST);
         let serve = move |State(api): State<Api>, request: Request| async move {
             let incoming = Incoming::new(&api, policy, request).await?;
-            Ok::<_, Problem>(Json(handle(incoming).await?))
+            Ok::<_, Problem>(handle(incoming).await?)
         };
         Self {
             method,
@@ -55,10 +78,22 @@ impl Endpoint {
             policy,
             summary,
             query: wire::Object::new(),
+            header: None,
             body: None,
-            reply: Box::new(SchemaGenerator::subschema_for::<T>),
+            media_types: media_types.to_vec(),
+            reply: as_is(json_schema!({ "type": "string", "format": "binary" })),
             handler: on(filter, serve),
         }
+    }
+
+    /// Documents an optional header that the handler reads.
+    pub(crate) fn with_header(self, name: &'static str, about: &'static str) -> Self {
+        Self { header: Some((name, about)), ..self }
+    }
+
+    /// Documents the JSON body that the handler reads.
+    pub(crate) fn with_json<B: JsonSchema + 'static>(self) -> Self {
+        self.with_body("application/json", Box::new(SchemaGenerator::subschema_for::<B>))
     }
 
     /// Documents the query string that the handler reads.

@@ -11,7 +11,7 @@ use axum::{
     http::{StatusCode, header},
 };
 use serde::de::DeserializeOwned;
-use serde_json::json;
+use serde_json::{Value, json};
 use service::{
     Caller, Channel, Code, Error, NamedFile, Policy, REQUEST_BYTES, Result, Service,
     names::{quoted, shorten},
@@ -64,6 +64,22 @@ impl Incoming {
             Err(_) => Err(Error::too_large(REQUEST_BYTES)),
         };
         self.or_refuse(read).await
+    }
+
+    /// The body, which is a JSON object, as a `T`.
+    pub(crate) async fn json<T: DeserializeOwned>(&mut self) -> Result<T> {
+        let read = serde_path_to_error::deserialize(Value::Object(self.object().await?));
+        let read = read.map_err(|fault| {
+            let field = fault.path().iter().next().map(|_| shorten(&fault.path().to_string(), 200));
+            malformed(field.as_deref().unwrap_or("body"), &fault.inner().to_string())
+        });
+        self.or_refuse(read).await
+    }
+
+    /// A header that is not empty.
+    pub(crate) fn header(&self, name: &str) -> Option<String> {
+        let value = self.request.headers().get(name).filter(|value| !value.is_empty())?;
+        Some(value.as_bytes().escape_ascii().to_string())
     }
 
     /// The files of a `multipart/form-data` body, in the order of `names`. Nothing is read for a

@@ -8,18 +8,23 @@ use crate::{PREFIX, Problem, endpoint::Endpoint, problem, resources};
 
 /// The document that `/api/v1/openapi.json` serves.
 pub fn document() -> Value {
-    let mut settings = SchemaSettings::draft2020_12().for_serialize();
+    let mut settings = SchemaSettings::draft2020_12();
     settings.definitions_path = "/components/schemas".into();
-    let mut schemas = settings.into_generator();
+    let mut bodies = settings.clone().for_deserialize().into_generator();
+    let mut schemas = settings.for_serialize().into_generator();
     let mut paths = json!({});
     for endpoint in resources::all() {
         let method = endpoint.method.as_str().to_lowercase();
-        paths[format!("{PREFIX}{}", endpoint.path)][method] = operation(&endpoint, &mut schemas);
+        paths[format!("{PREFIX}{}", endpoint.path)][method] =
+            operation(&endpoint, &mut bodies, &mut schemas);
     }
     let problem = json!({
         "description": "An RFC 9457 problem document.",
         "content": { problem::MEDIA_TYPE: { "schema": schemas.subschema_for::<Problem>() } },
     });
+    // A type that is both sent and received is described as it is sent, which allows more.
+    let mut definitions = schemas.take_definitions(true);
+    definitions.extend(bodies.take_definitions(true));
     json!({
         "openapi": "3.1.0",
         "info": {
@@ -31,26 +36,35 @@ pub fn document() -> Value {
         "components": {
             "securitySchemes": { "token": { "type": "http", "scheme": "bearer" } },
             "responses": { "Problem": problem },
-            "schemas": schemas.take_definitions(true),
+            "schemas": definitions,
         },
     })
 }
 
-fn operation(endpoint: &Endpoint, schemas: &mut SchemaGenerator) -> Value {
-    let reply = json!({ "application/json": { "schema": (endpoint.reply)(schemas) } });
+fn operation(
+    endpoint: &Endpoint,
+    bodies: &mut SchemaGenerator,
+    schemas: &mut SchemaGenerator,
+) -> Value {
+    let content = json!({ "schema": (endpoint.reply)(schemas) });
+    let reply: Object =
+        endpoint.media_types.iter().map(|&name| (name.into(), content.clone())).collect();
+    let header = endpoint.header.map(|(name, about)| {
+        json!({ "name": name, "in": "header", "description": about, "schema": { "type": "string" } })
+    });
     let scopes = endpoint.policy.scopes.iter().map(|scope| json!({ "token": [scope] }));
     let mut operation = json!({
         "operationId": endpoint.policy.name,
         "summary": endpoint.summary,
         "security": scopes.collect::<Vec<_>>(),
-        "parameters": path_parameters(&endpoint.path).chain(query_parameters(&endpoint.query)).collect::<Vec<_>>(),
+        "parameters": path_parameters(&endpoint.path).chain(query_parameters(&endpoint.query)).chain(header).collect::<Vec<_>>(),
         "responses": {
             "200": { "description": "The answer.", "content": reply },
             "default": { "$ref": "#/components/responses/Problem" },
         },
     });
     if let Some((media_type, describe)) = &endpoint.body {
-        let content = json!({ *media_type: { "schema": describe(schemas) } });
+        let content = json!({ *media_type: { "schema": describe(bodies) } });
         operation["requestBody"] = json!({ "required": true, "content": content });
     }
     operation

@@ -65,7 +65,7 @@ impl AuditLine {
 /// A call whose outcome is not known yet.
 pub(crate) struct Attempt {
     at: Timestamp,
-    began: Instant,
+    began: Option<Instant>,
     actor: String,
     channel: Channel,
     tool: String,
@@ -76,12 +76,19 @@ impl Attempt {
     pub(crate) fn begin(actor: String, channel: Channel, tool: &str, arguments: &Value) -> Self {
         Self {
             at: Timestamp::now(),
-            began: Instant::now(),
+            began: Some(Instant::now()),
             actor,
             channel,
             tool: shorten(tool, NAME_CHARS).escape_default().to_string(),
             arguments: bounded(arguments),
         }
+    }
+
+    /// The same call at the start of its day in UTC, having taken no time.
+    pub(crate) fn by_day(self) -> Self {
+        let second = self.at.as_second();
+        let midnight = Timestamp::from_second(second - second.rem_euclid(86_400));
+        Self { at: midnight.unwrap_or_default(), began: None, ..self }
     }
 }
 
@@ -115,7 +122,7 @@ impl Trail {
             tool: attempt.tool,
             arguments: attempt.arguments,
             outcome: error.map_or_else(|| "ok".to_owned(), |code| code.to_string()),
-            duration: attempt.began.elapsed(),
+            duration: attempt.began.map(|began| began.elapsed()).unwrap_or_default(),
         };
         match self {
             Self::Database(store) => Ok(store.record(account, entry).await?),

@@ -1,5 +1,7 @@
 //! The only way in: check the rate and the scope, run, commit the audit row, answer.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use serde_json::Value;
 use store::Account;
 
@@ -49,20 +51,21 @@ pub enum Effect {
 }
 
 /// What a running operation can reach. All of it is already bound to the caller's account.
-pub struct Context(Caller);
+pub struct Context(Caller, AtomicBool);
 
 impl Caller {
     /// Runs an operation through the gate.
     pub async fn run<O: Operation>(&self, operation: O) -> Result<O::Output> {
         let policy = operation.policy();
         let attempt = self.attempt(policy.name, &operation.arguments());
-        let context = Context(self.clone());
+        let context = Context(self.clone(), AtomicBool::new(false));
         // In a task of its own, the call reaches the trail even when its caller hangs up.
         let call = tokio::spawn(async move {
             let outcome = match context.0.admit(&policy) {
                 Ok(()) => operation.run(&context).await,
                 Err(refusal) => Err(refusal),
             };
+            let attempt = if context.1.load(Relaxed) { attempt.by_day() } else { attempt };
             context.0.record(attempt, outcome.as_ref().err()).await.and(outcome)
         });
         call.await.map_err(Error::internal)?
@@ -127,6 +130,11 @@ impl Context {
     /// The caller's part of the database.
     pub(crate) fn account(&self) -> Result<&Account> {
         Ok(&self.stored()?.account)
+    }
+
+    /// Has the audit trail keep the day of this call, and not its time or its duration.
+    pub(crate) fn audit_by_day(&self) {
+        self.1.store(true, Relaxed);
     }
 
     /// The threads for work that computes or blocks.

@@ -20,7 +20,7 @@ pub use analytics_core::{Analysis, Answer, Raking, RakingReport, report, wire};
 pub use domain::{DateOrder, Definition, SurveyState, names, untrusted};
 pub use import::{Omission, limits as file_limits};
 
-pub use access::{Caller, Channel, Password, Scope, SignedIn, Welcome};
+pub use access::{Caller, Channel, Password, Respondent, Scope, SignedIn, Welcome};
 pub use audit::AuditLine;
 pub use error::{Code, Error, Result};
 pub use export::{Export, NamedFile};

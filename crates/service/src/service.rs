@@ -6,7 +6,7 @@ use store::Store;
 
 use crate::{
     Caller, Channel, Code, Error, LocalFiles, Result,
-    access::{Actor, RateLimit},
+    access::{Actor, FormRate, RateLimit},
     audit::Trail,
     compute::Compute,
     library::{Library, SnapshotCache, Stored, WatchedList},
@@ -24,6 +24,7 @@ pub struct Service {
 pub(crate) struct Shared {
     pub(crate) trail: Trail,
     pub(crate) rate: RateLimit,
+    pub(crate) forms: Option<FormRate>,
     pub(crate) compute: Compute,
 }
 
@@ -91,7 +92,12 @@ impl Service {
 
 impl Shared {
     fn new(trail: Trail, rate_limit: Option<NonZeroU32>) -> Arc<Self> {
-        Arc::new(Self { trail, rate: RateLimit::new(rate_limit), compute: Compute::new() })
+        Arc::new(Self {
+            trail,
+            rate: RateLimit::new(rate_limit),
+            forms: rate_limit.map(FormRate::new),
+            compute: Compute::new(),
+        })
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use domain::{Answer, Kind, Question, Questionnaire, Sheet, names::fold};
+use domain::{Answer, Kind, Question, Questionnaire, Sheet};
 use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 
@@ -81,16 +81,10 @@ fn given(question: &Question, answer: &Answer) -> Given {
 }
 
 fn answer(question: &Question, given: Given) -> Option<Answer> {
-    let position = |value: &String| {
-        let values = || question.choices.iter().map(|choice| &choice.value);
-        values()
-            .position(|own| own == value)
-            .or_else(|| values().position(|own| fold(own) == fold(value)))
-    };
     match (given, question.kind) {
-        (Given::Options(values), _) => {
-            question.choose(values.iter().map(position).collect::<Option<_>>()?).ok()
-        }
+        (Given::Options(values), _) => question
+            .choose(values.iter().map(|value| question.find_value(value)).collect::<Option<_>>()?)
+            .ok(),
         (Given::Number(bits), Kind::Number) => question.accept_number(f64::from_bits(bits)).ok(),
         (Given::Date(date), Kind::Date) => Some(Answer::Date(date)),
         (Given::Text(text), Kind::Text) => Some(Answer::Text(text)),

@@ -107,7 +107,7 @@ impl Account {
         let transaction = self.begin().await?;
         let found = self.heads(&transaction, Some(name)).await?.pop();
         let is_closed = found.iter().all(|head| head.state == SurveyState::Closed);
-        if !is_closed || found.map(|head| head.version) != replaces {
+        if !is_closed || found.as_ref().map(|head| head.version) != replaces {
             return Err(Error::Superseded);
         }
         let mut row = survey::ActiveModel {
@@ -120,7 +120,7 @@ impl Account {
             updated_at: Set(now()),
             serial: Set(0),
             state: Set(packed.state.to_string()),
-            link: Set(packed.link),
+            link: Set(packed.link.or(found.and_then(|head| head.link))),
             outline: Set(packed.outline),
             ..Default::default()
         };

@@ -15,6 +15,7 @@ const CSS: &str = "text/css; charset=utf-8";
 const FILES: &[(&str, &str, &str)] = &[
     ("report.css", CSS, render::STYLE),
     ("pages.css", CSS, include_str!("../assets/pages.css")),
+    ("form.css", CSS, include_str!("../assets/form.css")),
     ("owner.css", CSS, include_str!("../assets/owner.css")),
     ("owner.js", "text/javascript; charset=utf-8", include_str!("../assets/owner.js")),
     ("icon.svg", "image/svg+xml", include_str!("../assets/icon.svg")),

@@ -1,11 +1,13 @@
-//! What a browser sends for a form, in a query or a body.
+//! What a browser sends for a form, in a query or a body, and its cookies.
 
 use std::{collections::BTreeMap, str::FromStr};
 
 use axum::{
     Form,
     extract::{FromRequest, Request},
+    http::{HeaderMap, header},
 };
+use cookie::Cookie;
 use serde::de::{DeserializeOwned, IntoDeserializer, value::StrDeserializer};
 use service::{Code, Error, names::quoted};
 
@@ -93,4 +95,15 @@ impl Failure {
             _ => Self::new(Code::InvalidArgument, format!("The form cannot be read: {cause}.")),
         }
     }
+}
+
+/// The value of the cookie with this name.
+pub(crate) fn cookie_in(headers: &HeaderMap, name: &str) -> Option<String> {
+    let lines = headers.get_all(header::COOKIE).into_iter();
+    // Another program on this host may have left a cookie that is not ASCII.
+    let mut cookies =
+        lines.flat_map(|line| Cookie::split_parse(String::from_utf8_lossy(line.as_bytes())));
+    cookies
+        .find_map(|cookie| cookie.ok().filter(|c| c.name() == name))
+        .map(|c| c.value().to_owned())
 }

@@ -6,6 +6,7 @@
 mod address;
 mod assets;
 mod fields;
+mod form;
 mod headers;
 mod owner;
 mod page;
@@ -32,6 +33,7 @@ pub struct Site {
 pub fn router(site: Site) -> Router {
     Router::new()
         .merge(assets::routes())
+        .merge(form::routes())
         .merge(owner::routes(site.upload_bytes))
         .fallback(async || Failure::not_found())
         .layer(middleware::map_response(headers::protect))

@@ -203,7 +203,7 @@ impl PieceBuilder {
 
     /// The code of a text that is about to be added as a row.
     pub(crate) fn code_of(&mut self, text: &str) -> u32 {
-        let text = trim(text);
+        let text = domain::plain::unguarded(trim(text));
         if text.is_empty() {
             return 0;
         }

@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod access;
+mod collecting;
 mod commands;
 mod harness;
 mod lists;

@@ -1,7 +1,9 @@
 //! The endpoints, a module a resource.
 
 mod analyses;
+mod collection;
 mod imports;
+mod responses;
 mod surveys;
 mod weights;
 
@@ -11,8 +13,15 @@ use crate::endpoint::Endpoint;
 
 /// Every endpoint, in the order of the OpenAPI document.
 pub(crate) fn all() -> Vec<Endpoint> {
-    [surveys::endpoints(), imports::endpoints(), weights::endpoints(), analyses::endpoints()]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        surveys::endpoints(),
+        collection::endpoints(),
+        responses::endpoints(),
+        imports::endpoints(),
+        weights::endpoints(),
+        analyses::endpoints(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }

@@ -37,6 +37,8 @@ pub(crate) enum Actor {
     Token { id: i64, scopes: Vec<Scope> },
     /// A person who is signed in to the pages.
     User { id: i64, email: String },
+    /// Someone who holds the link to a form.
+    Respondent,
 }
 
 impl Caller {
@@ -53,6 +55,7 @@ impl Caller {
     pub fn may(&self, policy: &Policy) -> bool {
         match &self.actor {
             Actor::Operator | Actor::User { .. } => true,
+            Actor::Respondent => crate::operations::FORM_POLICIES.contains(policy),
             Actor::Token { scopes, .. } => policy.scopes.iter().any(|scope| scopes.contains(scope)),
         }
     }
@@ -74,6 +77,7 @@ impl fmt::Display for Actor {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Operator => formatter.write_str("operator"),
+            Self::Respondent => formatter.write_str("respondent"),
             Self::Token { id, .. } => write!(formatter, "token:{id}"),
             Self::User { email, .. } => write!(formatter, "user:{email}"),
         }

@@ -33,7 +33,7 @@ impl RateLimit {
         let (kind, id) = match *actor {
             Actor::Token { id, .. } => ("token", id),
             Actor::User { id, .. } => ("user", id),
-            Actor::Operator => return Ok(()),
+            Actor::Operator | Actor::Respondent => return Ok(()),
         };
         let Some((calls, limiter)) = &self.callers else { return Ok(()) };
         limiter.check_key(&(kind, id)).map_err(|refusal| {

@@ -17,6 +17,11 @@ pub(crate) fn random_hex<const BYTES: usize>() -> Result<String> {
     Ok(hex::encode(bytes))
 }
 
+/// SHA-256, in hexadecimal.
+pub(crate) fn digest(text: &str) -> String {
+    hex::encode(Sha256::digest(text))
+}
+
 impl Secret {
     /// 256 bits from the operating system.
     pub(crate) fn new() -> Result<Self> {
@@ -25,6 +30,6 @@ impl Secret {
 
     /// What is stored. A secret this random cannot be guessed, so it needs no salt or slow hash.
     pub(crate) fn hash(&self) -> String {
-        hex::encode(Sha256::digest(&self.0))
+        digest(&self.0)
     }
 }

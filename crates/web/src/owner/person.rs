@@ -3,7 +3,7 @@
 use askama::filters::Safe;
 use axum::{
     extract::{FromRequest, FromRequestParts, Request},
-    http::{HeaderMap, Method, header, request::Parts},
+    http::{Method, header, request::Parts},
     response::{IntoResponse, Redirect, Response},
 };
 use cookie::{Cookie, SameSite, time::Duration};
@@ -11,7 +11,7 @@ use service::{Code, Operation, SignedIn};
 
 use crate::{
     PublicUrl, Site,
-    fields::Fields,
+    fields::{Fields, cookie_in},
     page::{Failure, Outcome, encoded},
 };
 
@@ -67,7 +67,7 @@ impl FromRequestParts<Site> for Owner {
     type Rejection = Response;
 
     async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<Self, Response> {
-        let found = match secret_in(&parts.headers) {
+        let found = match cookie_in(&parts.headers, COOKIE) {
             Some(secret) => site.service.signed_in(&secret).await,
             None => Ok(None),
         };
@@ -109,14 +109,4 @@ pub(super) fn redirect_with_cookie(
         .secure(url.is_secure())
         .max_age(Duration::seconds(life));
     ([(header::SET_COOKIE, cookie.to_string())], Redirect::to(path)).into_response()
-}
-
-fn secret_in(headers: &HeaderMap) -> Option<String> {
-    let lines = headers.get_all(header::COOKIE).into_iter();
-    // Another program on this host may have left a cookie that is not ASCII.
-    let mut cookies =
-        lines.flat_map(|line| Cookie::split_parse(String::from_utf8_lossy(line.as_bytes())));
-    cookies
-        .find_map(|cookie| cookie.ok().filter(|c| c.name() == COOKIE))
-        .map(|c| c.value().to_owned())
 }

@@ -27,6 +27,7 @@ pub(crate) struct Response {
     pub(crate) headers: http::HeaderMap,
     /// Null when the body is no JSON.
     pub(crate) body: Value,
+    pub(crate) bytes: Vec<u8>,
 }
 
 impl Server {
@@ -43,7 +44,12 @@ impl Server {
     }
 
     pub(crate) fn stranger(&self) -> Client {
-        let agent = Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
+        let agent = Agent::config_builder()
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .proxy(None)
+            .build()
+            .into();
         Client { agent, url: self.url.clone(), headers: Vec::new() }
     }
 
@@ -96,8 +102,9 @@ impl Client {
             request = request.header(name, value);
         }
         let (head, mut body) = self.agent.run(request.body(body).unwrap()).unwrap().into_parts();
-        let body = serde_json::from_reader(body.as_reader()).unwrap_or_default();
-        Response { status: head.status.as_u16(), headers: head.headers, body }
+        let bytes = body.read_to_vec().unwrap();
+        let body = serde_json::from_slice(&bytes).unwrap_or_default();
+        Response { status: head.status.as_u16(), headers: head.headers, body, bytes }
     }
 }
 

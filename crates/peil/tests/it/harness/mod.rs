@@ -12,7 +12,10 @@ use std::{
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-pub(crate) use self::{http::Server, stdio::Stdio};
+pub(crate) use self::{
+    http::{Client, Response, Server},
+    stdio::Stdio,
+};
 
 pub(crate) const DEFINITION: &str = r#"{ "title": "Canteen poll", "questions": [
     { "code": "lunch", "kind": "single", "options": ["Soup", "Rice"] },

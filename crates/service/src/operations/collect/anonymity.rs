@@ -5,7 +5,7 @@ use domain::{Dataset, Definition, Questionnaire, SurveyState, names::quoted};
 use store::SurveyHead;
 
 use super::{conflict, held::Found};
-use crate::{Error, Result};
+use crate::{Code, Context, Error, Result};
 
 /// What is stored of a finished data set: itself, or if it is anonymous its masked table.
 pub(crate) fn as_stored(dataset: Dataset, is_marked_anonymous: bool) -> Result<Dataset> {
@@ -35,6 +35,22 @@ pub(super) fn check_unsealed(head: &SurveyHead) -> Result<()> {
     let message = "This anonymous survey has closed, so it can no longer change: results from \
         before and after could give someone away. It can only be erased as a whole.";
     if head.state == SurveyState::Sealed { Err(conflict(message)) } else { Ok(()) }
+}
+
+impl Found {
+    /// No single response to an anonymous survey can be named.
+    pub(super) fn check_rows_are_open(&self) -> Result<()> {
+        let message = "This survey is anonymous, so its responses cannot be listed, exported, \
+            changed or erased one by one.";
+        if self.is_anonymous() { Err(Error::new(Code::Forbidden, message)) } else { Ok(()) }
+    }
+
+    /// Keeps from the audit trail when an anonymous respondent called.
+    pub(super) fn hide_time_of(&self, context: &Context) {
+        if self.is_anonymous() {
+            context.audit_by_day();
+        }
+    }
 }
 
 /// With groups of one, masking would hide nothing.

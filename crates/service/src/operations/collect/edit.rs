@@ -1,6 +1,8 @@
 //! Changing a survey's questions or settings, without changing what earlier answers mean.
 
-use domain::{Dataset, Definition, Outline, Questionnaire, SurveyState, names::quoted};
+use std::collections::HashSet;
+
+use domain::{Dataset, Definition, Outline, Questionnaire, SurveyState};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,6 +17,7 @@ use super::{
     held::{Found, Held},
     life::with_collected_fields,
     managing,
+    submission::question_with,
 };
 use crate::{Context, Effect, Error, Operation, Policy, Result, error::sentence};
 
@@ -161,17 +164,8 @@ impl SurveySettings {
         definition.quotes_by =
             self.quotes_by.or(definition.quotes_by).filter(|code| !code.is_empty());
         if let Some(codes) = self.background {
-            let find = |code: &String| {
-                questionnaire.find_code(code).ok_or_else(|| {
-                    Error::argument(
-                        "background",
-                        format!("No question has the code {}.", quoted(code)),
-                    )
-                    .with_nearest(questionnaire.nearest_codes(code))
-                })
-            };
-            let marked =
-                codes.iter().map(find).collect::<Result<std::collections::HashSet<_>>>()?;
+            let find = |code: &String| question_with(questionnaire, code, "background");
+            let marked = codes.iter().map(find).collect::<Result<HashSet<_>>>()?;
             for (index, question) in questionnaire.questions().iter().enumerate() {
                 if marked.contains(&index) != question.is_background {
                     definition.questions[index].background = Some(!question.is_background);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use domain::{Dataset, Outline, Questionnaire, Sheet, SurveyState};
-use store::{Arrival, Change, PackedSurvey, StoredColumns, SurveyHead, Tail};
+use store::{Change, PackedSurvey, StoredColumns, SurveyHead, Tail};
 
 use super::{SurveyStatus, conflict};
 use crate::{Code, Context, Result, compute::Lane};
@@ -57,10 +57,6 @@ impl Found {
             && self.questionnaire().definition().anonymous == Some(true)
     }
 
-    pub(super) fn arrival(&self) -> Arrival {
-        if self.is_anonymous() { Arrival::Unnoted } else { Arrival::Noted }
-    }
-
     /// Every response: those in chunks, and then those of `tail`. This blocks.
     pub(super) fn whole(&self, tail: Tail) -> Result<Dataset> {
         Ok(self.stored.read_from(0)?.1.extended(&tail.sheets(self.questionnaire())?)?)
@@ -74,6 +70,16 @@ impl Found {
     ) -> Result<T> {
         let survey = self.clone();
         context.compute().run(Lane::of(self.outline()), move || work(&survey)).await
+    }
+
+    /// As [`Found::compute`], for work that does not grow with the survey.
+    pub(super) async fn compute_briefly<T: Send + 'static>(
+        &self,
+        context: &Context,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let survey = self.clone();
+        context.compute().run(Lane::Small, move || work(&survey)).await
     }
 }
 

@@ -1,18 +1,30 @@
 //! A survey that collects its own responses, from its draft to its erasure.
 
 mod anonymity;
+mod download;
 mod draft;
 mod edit;
+mod form;
 mod held;
+mod intake;
 mod life;
+mod rows;
 mod status;
+mod submission;
+mod submit;
 
 pub(super) use self::anonymity::{as_stored, check_importable};
+pub(crate) use self::form::FORM_POLICIES;
 pub use self::{
+    download::{ExportFormat, ExportResponses, ExportedFile},
     draft::CreateDraft,
     edit::{ChangeSettings, EditSurvey, SurveySettings},
+    form::{Asked, Entry, FormPage, FormView, Move, Stage, Step},
     life::{CloseSurvey, EraseSurvey, Erased, PublishSurvey},
+    rows::{EraseResponse, ListResponses, Paging, ResponseList, ResponseRecord},
     status::{FORM_PATH, GetStatus, SurveyStatus},
+    submission::{Given, Submission},
+    submit::{Batch, Receipt, SubmitBatch, SubmitResponse, UpdateResponse},
 };
 use crate::{Code, Effect, Error, Policy, Scope};
 

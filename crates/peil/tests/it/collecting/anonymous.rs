@@ -1,0 +1,109 @@
+//! What a promise of anonymity rules out.
+
+use serde_json::{Value, json};
+
+use super::{Poll, SURVEY, form::Browser};
+use crate::harness::{Site, poll as poll_file};
+
+fn staff_survey() -> Value {
+    json!({ "min_group": 3, "questions": [
+        { "code": "team", "kind": "single", "options": ["Sales", "Legal", "Support"] },
+        { "code": "nps", "kind": "nps" } ] })
+}
+
+fn assert_frozen(poll: &Poll) {
+    assert_eq!(poll.get("/status")["state"], "sealed");
+    for (method, path, body) in [
+        ("POST", "/publish", json!({})),
+        ("POST", "/responses", json!({ "answers": {} })),
+        ("PATCH", "/settings", json!({ "min_group": 9 })),
+        ("PUT", "/definition", staff_survey()),
+        ("DELETE", "/weight", Value::Null),
+    ] {
+        assert!(poll.refusal(method, path, &body).starts_with("409"), "{path}");
+    }
+    let file = poll_file(9, 9);
+    assert_eq!(poll.owner.upload(&format!("{SURVEY}/imports?replace=true"), &[("file", &file)]).status, 409);
+    assert_rows_are_closed(poll);
+}
+
+fn assert_rows_are_closed(poll: &Poll) {
+    for (method, path) in [("GET", "/responses"), ("GET", "/export"), ("DELETE", "/responses/r1")] {
+        assert!(poll.refusal(method, path, &Value::Null).starts_with("403"), "{path}");
+    }
+}
+
+#[test]
+fn results_open_at_close_on_the_masked_table_alone() {
+    let poll = Poll::open(&staff_survey(), true);
+    for (team, score, people) in [("Sales", 10, 4), ("Legal", 0, 1), ("Support", 8, 3)] {
+        for _ in 0..people {
+            assert_eq!(poll.answer(json!({ "team": team, "nps": score })), "");
+        }
+    }
+    let refusal = poll.refusal("POST", "/analyses/get_nps", &json!({}));
+    assert!(refusal.contains("open when it closes. Responses so far: 8"), "{refusal}");
+    assert_rows_are_closed(&poll);
+    assert!(poll.is_on_disk(r#"["Legal"]"#));
+
+    poll.ok("POST", "/close", &Value::Null);
+    assert_eq!(poll.ask("get_nps", json!({}))["nps"], 37.5);
+    let groups = poll.ask("get_nps", json!({ "split_by": "team" }))["groups"].to_string();
+    assert!(groups.contains("Sales") && !groups.contains("-100"), "{groups}");
+    assert!(!poll.is_on_disk(r#"["Legal"]"#));
+    assert_frozen(&poll);
+}
+
+#[test]
+fn no_time_is_kept_with_a_response_or_in_the_trail() {
+    let poll = Poll::open(&staff_survey(), true);
+    let changed = poll.get("/status")["survey"]["updated_at"].take();
+    let timed = json!({ "answers": { "nps": 9 }, "started_at": "2020-02-02T02:02:02Z", "key": "employee-7" });
+    poll.ok("POST", "/responses", &timed);
+    assert_eq!(poll.ok("POST", "/responses", &timed), json!({ "id": null, "replayed": true, "test": false }));
+    let mut browser = Browser::on(&poll);
+    assert!(browser.page.contains("This survey is anonymous."));
+    browser.press("start", "");
+    browser.press("next", "o:team=Sales");
+
+    assert!(!poll.is_on_disk("2020-02-02") && !poll.is_on_disk("employee-7") && !poll.is_on_disk(r#"_at":"20"#));
+    assert_eq!(poll.get("/status")["survey"]["updated_at"], changed);
+    let is_response = |line: &&Value| line["actor"] == "respondent" || line["tool"] == "submit_response";
+    let trail = poll.site.trail();
+    assert_eq!(trail.iter().filter(is_response).count(), 7);
+    for line in trail.iter().filter(is_response) {
+        assert!(line["at"].as_str().unwrap().ends_with("T00:00:00Z"), "{line}");
+        assert_eq!((&line["duration_ms"], &line["arguments"]), (&json!(0.0), &json!({ "survey": "poll" })));
+    }
+}
+
+#[test]
+fn the_terms_cannot_be_weakened_once_someone_has_answered() {
+    let poll = Poll::open(&staff_survey(), true);
+    poll.answer(json!({ "team": "Legal", "nps": 0 }));
+    let mut named = staff_survey();
+    named["anonymous"] = json!(false);
+    let mut longer = staff_survey();
+    longer["questions"].as_array_mut().unwrap().push(json!({ "code": "why", "kind": "text" }));
+    for (method, path, body) in [
+        ("PATCH", "/settings", json!({ "min_group": 2 })),
+        ("PATCH", "/settings", json!({ "background": [] })),
+        ("POST", "/publish", json!({ "anonymous": false })),
+        ("PUT", "/definition", named),
+        ("PUT", "/definition", longer),
+    ] {
+        assert!(poll.refusal(method, path, &body).starts_with("409"), "{body}");
+    }
+    poll.ok("PATCH", "/settings", &json!({ "min_group": 4, "background_order": ["team"] }));
+    assert_eq!(poll.ok("POST", "/close", &Value::Null)["state"], "sealed");
+}
+
+#[test]
+fn an_import_that_is_marked_anonymous_is_masked_and_frozen() {
+    let site = Site::new();
+    site.run("import poll.csv --definition poll.json --anonymous");
+    let poll = Poll::on(site, "serve");
+    assert_eq!(poll.ask("get_nps", json!({}))["nps"], 50.0);
+    assert_frozen(&poll);
+    assert_eq!(poll.ok("DELETE", "", &Value::Null)["responses"], 20);
+}

@@ -1,0 +1,156 @@
+//! The respondent form, as a browser without JavaScript uses it.
+
+use serde_json::{Value, json};
+
+use super::{Poll, branching};
+use crate::harness::{Client, Response, Site};
+
+/// One respondent's browser, with the page that it shows.
+pub(super) struct Browser {
+    client: Client,
+    link: String,
+    cookie: String,
+    status: u16,
+    pub(super) page: String,
+}
+
+impl Browser {
+    pub(super) fn on(poll: &Poll) -> Self {
+        let link = poll.get("/status")["link"].as_str().unwrap().to_owned();
+        let client = poll.server.stranger();
+        let mut browser = Self { client, link, cookie: String::new(), status: 0, page: String::new() };
+        browser.open("");
+        browser
+    }
+
+    fn open(&mut self, query: &str) {
+        self.show(self.client.with("Cookie", &self.cookie).get(&format!("{}{query}", self.link)));
+    }
+
+    /// Sends the page with these fields, and gives the code of the question that is shown next.
+    pub(super) fn press(&mut self, button: &str, fields: &str) -> &str {
+        let form = self.client.with("Cookie", &self.cookie).with("Content-Type", "application/x-www-form-urlencoded");
+        self.show(form.send("POST", &self.link, &format!("at={}&go={button}&{fields}", self.question())));
+        self.question()
+    }
+
+    fn question(&self) -> &str {
+        let rest = self.page.split_once(r#"name="at" value=""#).map_or("", |(_, rest)| rest);
+        rest.split('"').next().unwrap()
+    }
+
+    fn show(&mut self, response: Response) {
+        let header = |name: &str| response.headers.get(name).map(|value| value.to_str().unwrap());
+        if let Some(cookie) = header("set-cookie") {
+            self.cookie = cookie.split(';').next().unwrap().to_owned();
+        }
+        match header("location") {
+            Some(next) => self.open(next.strip_prefix(&self.link).unwrap()),
+            None => (self.status, self.page) = (response.status, String::from_utf8(response.bytes).unwrap()),
+        }
+    }
+}
+
+#[test]
+fn the_funnel_is_what_respondents_did() {
+    let poll = Poll::open(&branching(), false);
+    let respondent = |pages: &[&str]| {
+        let mut browser = Browser::on(&poll);
+        browser.press("start", "");
+        pages.iter().for_each(|fields| _ = browser.press("next", fields));
+        browser
+    };
+    assert!(Browser::on(&poll).page.contains("This survey is not anonymous."));
+    respondent(&[]);
+    respondent(&["o:customer=Yes", ""]);
+    respondent(&["o:customer=Yes", "o:nps=2"]);
+    assert!(respondent(&["o:customer=No"]).page.contains("does not apply to you"));
+    let mut finished = respondent(&["o:customer=Yes", "o:nps=10", "o:plan=Paid"]);
+    finished.press("start", "");
+    assert!(finished.page.contains("Your answers have been saved"));
+    assert_eq!(poll.funnel(), "customer 5/4/1, nps 3/2/0, improve 1/0/1, plan 2/1/1");
+
+    finished.press("again", "");
+    assert_eq!(finished.press("start", ""), "customer");
+    poll.ok("POST", "/close", &Value::Null);
+    finished.press("next", "o:customer=Yes");
+    assert!(finished.page.contains("This survey is closed"));
+    assert!(poll.funnel().starts_with("customer 6/4/2"));
+}
+
+#[test]
+fn going_back_and_changing_a_gate_discards_the_branch() {
+    let poll = Poll::open(&branching(), false);
+    let mut browser = Browser::on(&poll);
+    browser.press("start", "");
+    browser.open("?at=plan");
+    assert_eq!(browser.question(), "customer");
+    browser.press("next", "o:customer=Yes");
+    assert_eq!(browser.press("next", "o:nps=2"), "improve");
+    assert_eq!(browser.press("next", "t:improve=%3C/textarea%3E%3Cb%3E"), "plan");
+    assert_eq!(browser.press("back", "o:plan=Free"), "improve");
+    assert!(browser.page.contains("/textarea&#62;&#60;b&#62;</textarea>"), "{}", browser.page);
+    browser.open("");
+    assert_eq!(browser.question(), "plan");
+
+    browser.open("?at=nps");
+    assert!(browser.page.contains(r#"value="2" checked"#));
+    assert_eq!(browser.press("next", "o:nps=9"), "plan");
+    assert_eq!(poll.responses()[0]["answers"], json!({ "customer": "Yes", "nps": 9.0, "plan": "Free" }));
+
+    // Back on the first branch, the respondent stands before the plan again, which is kept for them.
+    browser.open("?at=nps");
+    assert_eq!(browser.press("next", "o:nps=1"), "improve");
+    assert_eq!(poll.funnel(), "customer 1/1/0, nps 1/1/0, improve 1/0/1, plan 0/0/0");
+    browser.press("next", "");
+    assert!(browser.page.contains(r#"value="Free" checked"#));
+    assert_eq!(browser.press("clear", "o:plan=Free"), "plan");
+    assert!(!browser.page.contains("checked"));
+}
+
+#[test]
+fn every_kind_is_asked_and_a_fault_keeps_what_was_typed() {
+    let poll = Poll::draft(&json!({ "questions": [
+        { "code": "tools", "kind": "multi", "options": ["<a>", "b"] },
+        { "code": "order", "kind": "ranking", "options": ["x", "y", "z"] },
+        { "code": "speed", "kind": "scale", "min": 1, "max": 5, "group": "Support" },
+        { "code": "tone", "kind": "scale", "options": ["Rude", "Neutral", "Kind"], "group": "Support" },
+        { "code": "age", "kind": "number", "min": 18, "max": 99 },
+        { "code": "day", "kind": "date" } ] }));
+    let mut browser = Browser::on(&poll);
+    browser.press("start", "");
+    assert!(browser.page.contains("Preview.") && !browser.page.contains("<a>"));
+    browser.press("next", "o:tools=%3Ca%3E&o:tools=b");
+    assert_eq!(browser.press("next", "o:order=z&o:order=z"), "order");
+    assert!(browser.status == 422 && browser.page.contains("is in two places"));
+    browser.press("next", "o:order=z&o:order=&o:order=x");
+    assert_eq!(browser.press("next", "o:speed=4&o:tone=3"), "age");
+    browser.press("next", "t:age=12");
+    assert!(browser.page.contains("Enter a number from 18 to 99.") && browser.page.contains(r#"value="12""#));
+    browser.press("next", "t:age=41.5");
+    browser.press("next", "t:day=2026-03-31");
+    let expected = json!({ "age": 41.5, "day": "2026-03-31", "order": ["z", "x"], "speed": 4.0, "tone": 3.0, "tools": ["<a>", "b"] });
+    assert_eq!(poll.responses()[0]["answers"], expected);
+
+    poll.ok("POST", "/publish", &json!({ "anonymous": false }));
+    browser.open("");
+    assert_eq!(browser.status, 404);
+}
+
+#[test]
+fn a_form_needs_its_cookie_and_limits_how_fast_people_start() {
+    let poll = Poll::on(Site::new(), "serve --rate-limit 8");
+    poll.create(&branching());
+    let mut browser = Browser::on(&poll);
+    browser.cookie.clear();
+    browser.press("start", "");
+    assert_eq!(browser.status, 403);
+    let start = |_| {
+        browser.cookie.clear();
+        browser.open("");
+        browser.press("start", "");
+        browser.status
+    };
+    let statuses: Vec<_> = (0..16).map(start).collect();
+    assert!(statuses.starts_with(&[200; 8]) && statuses.contains(&429), "{statuses:?}");
+}

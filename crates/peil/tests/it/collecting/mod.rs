@@ -1,0 +1,112 @@
+//! Surveys that collect their own responses, over REST and through the form.
+
+mod anonymous;
+mod editing;
+mod form;
+mod responses;
+
+use serde_json::{Value, json};
+
+use crate::harness::{Client, Response, Server, Site};
+
+const SURVEY: &str = "/api/v1/surveys/poll";
+
+/// A gate with a screen-out, a score, and a question for detractors only.
+fn branching() -> Value {
+    json!({ "title": "Onboarding", "min_group": 2, "questions": [
+        { "code": "customer", "kind": "single", "options": ["Yes", "No"],
+          "jumps": [{ "if": [{ "question": "customer", "any_of": ["No"] }], "to": "screen_out" }] },
+        { "code": "nps", "kind": "nps" },
+        { "code": "improve", "kind": "text", "show_if": [{ "question": "nps", "max": 6 }] },
+        { "code": "plan", "kind": "single", "options": ["Free", "Paid"] } ] })
+}
+
+/// A server with the survey `poll`, and a client that may do anything to it.
+struct Poll {
+    owner: Client,
+    server: Server,
+    site: Site,
+}
+
+impl Poll {
+    fn on(site: Site, serve: &str) -> Self {
+        let token = site.token("results --scope verbatims --scope collect --scope manage");
+        let server = Server::start(&site, serve);
+        Self { owner: server.client(&token), server, site }
+    }
+
+    fn draft(definition: &Value) -> Self {
+        let poll = Self::on(Site::new(), "serve");
+        poll.create(definition);
+        poll
+    }
+
+    fn open(definition: &Value, anonymous: bool) -> Self {
+        let poll = Self::draft(definition);
+        poll.ok("POST", "/publish", &json!({ "anonymous": anonymous }));
+        poll
+    }
+
+    fn create(&self, definition: &Value) {
+        let created = self.owner.post("/api/v1/surveys", &json!({ "id": "poll", "definition": definition }));
+        assert_eq!(created.status, 200, "{}", created.body);
+    }
+
+    fn send(&self, method: &str, path: &str, body: &Value) -> Response {
+        let body = if body.is_null() { String::new() } else { body.to_string() };
+        self.owner.send(method, &format!("{SURVEY}{path}"), &body)
+    }
+
+    #[track_caller]
+    fn ok(&self, method: &str, path: &str, body: &Value) -> Value {
+        let reply = self.send(method, path, body);
+        assert_eq!(reply.status, 200, "{method} {path}: {}", reply.body);
+        reply.body
+    }
+
+    /// The status, the field and the cause of a refusal.
+    #[track_caller]
+    fn refusal(&self, method: &str, path: &str, body: &Value) -> String {
+        let Response { status, body, .. } = self.send(method, path, body);
+        assert_ne!(status, 200, "{method} {path} was accepted");
+        format!("{status} {}: {}", body["field"].as_str().unwrap_or_default(), body["detail"].as_str().unwrap())
+    }
+
+    #[track_caller]
+    fn get(&self, path: &str) -> Value {
+        self.ok("GET", path, &Value::Null)
+    }
+
+    /// Submits a complete response, and gives its id.
+    #[track_caller]
+    fn answer(&self, answers: Value) -> String {
+        let receipt = self.ok("POST", "/responses", &json!({ "answers": answers }));
+        receipt["id"].as_str().unwrap_or_default().to_owned()
+    }
+
+    #[track_caller]
+    fn ask(&self, tool: &str, arguments: Value) -> Value {
+        self.ok("POST", &format!("/analyses/{tool}"), &arguments)
+    }
+
+    /// Each step of the funnel as `code reached/answered/dropped`.
+    fn funnel(&self) -> String {
+        let step = |step: &Value| {
+            let code = step["question"].as_str().unwrap();
+            format!("{code} {}/{}/{}", step["reached"], step["answered"], step["dropped"])
+        };
+        let funnel = self.ask("get_funnel", json!({}));
+        funnel["steps"].as_array().unwrap().iter().map(step).collect::<Vec<_>>().join(", ")
+    }
+
+    fn responses(&self) -> Vec<Value> {
+        self.get("/responses?limit=1000")["responses"].as_array().unwrap().clone()
+    }
+
+    /// Whether any of the database's files holds this text.
+    fn is_on_disk(&self, text: &str) -> bool {
+        let files = std::fs::read_dir(self.site.path("data")).unwrap();
+        let mut contents = files.map(|file| std::fs::read(file.unwrap().path()).unwrap());
+        contents.any(|bytes| bytes.windows(text.len()).any(|window| window == text.as_bytes()))
+    }
+}

@@ -1,0 +1,108 @@
+//! A survey that collects its own responses, from its draft to its erasure.
+
+use axum::http::Method;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use service::{
+    Definition, Result,
+    operations::{
+        ChangeSettings, CloseSurvey, CreateDraft, EditSurvey, EraseSurvey, Erased, GetStatus,
+        PublishSurvey, SurveySettings, SurveyStatus,
+    },
+};
+
+use crate::{endpoint::Endpoint, incoming::Incoming};
+
+/// The terms on which a survey is published.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Publication {
+    /// Whether respondents are promised anonymity. It must be said, here or in the definition.
+    anonymous: Option<bool>,
+}
+
+pub(super) fn endpoints() -> Vec<Endpoint> {
+    vec![
+        Endpoint::new(
+            (Method::POST, "/surveys"),
+            CreateDraft::POLICY,
+            "Create a draft from a definition",
+            create_draft,
+        )
+        .with_json::<CreateDraft>(),
+        Endpoint::new(
+            (Method::DELETE, "/surveys/{survey}"),
+            EraseSurvey::POLICY,
+            "Erase a survey with all its responses",
+            erase_survey,
+        ),
+        Endpoint::new(
+            (Method::GET, "/surveys/{survey}/status"),
+            GetStatus::POLICY,
+            "Get a survey's state, link and settings",
+            get_status,
+        ),
+        Endpoint::new(
+            (Method::PUT, "/surveys/{survey}/definition"),
+            EditSurvey::POLICY,
+            "Replace a survey's definition, unless earlier answers would change their meaning",
+            edit_survey,
+        )
+        .with_json::<Definition>(),
+        Endpoint::new(
+            (Method::PATCH, "/surveys/{survey}/settings"),
+            ChangeSettings::POLICY,
+            "Change how a survey's results are protected",
+            change_settings,
+        )
+        .with_json::<SurveySettings>(),
+        Endpoint::new(
+            (Method::POST, "/surveys/{survey}/publish"),
+            PublishSurvey::POLICY,
+            "Open a survey for responses; a draft loses its test responses",
+            publish_survey,
+        )
+        .with_json::<Publication>(),
+        Endpoint::new(
+            (Method::POST, "/surveys/{survey}/close"),
+            CloseSurvey::POLICY,
+            "Close a survey; an anonymous one is masked, for good",
+            close_survey,
+        ),
+    ]
+}
+
+async fn create_draft(mut request: Incoming) -> Result<SurveyStatus> {
+    let draft: CreateDraft = request.json().await?;
+    request.caller.run(draft).await
+}
+
+async fn erase_survey(request: Incoming) -> Result<Erased> {
+    let survey = request.path("survey");
+    request.caller.run(EraseSurvey { survey }).await
+}
+
+async fn get_status(request: Incoming) -> Result<SurveyStatus> {
+    let survey = request.path("survey");
+    request.caller.run(GetStatus { survey }).await
+}
+
+async fn edit_survey(mut request: Incoming) -> Result<SurveyStatus> {
+    let (survey, definition) = (request.path("survey"), request.json().await?);
+    request.caller.run(EditSurvey { survey, definition }).await
+}
+
+async fn change_settings(mut request: Incoming) -> Result<SurveyStatus> {
+    let (survey, settings) = (request.path("survey"), request.json().await?);
+    request.caller.run(ChangeSettings { survey, settings }).await
+}
+
+async fn publish_survey(mut request: Incoming) -> Result<SurveyStatus> {
+    let (survey, Publication { anonymous }) = (request.path("survey"), request.json().await?);
+    request.caller.run(PublishSurvey { survey, anonymous }).await
+}
+
+async fn close_survey(request: Incoming) -> Result<SurveyStatus> {
+    let survey = request.path("survey");
+    request.caller.run(CloseSurvey { survey }).await
+}

@@ -1,0 +1,153 @@
+//! All of a survey's responses as a file.
+
+use domain::{
+    Dataset,
+    plain::{PlainColumn, guarded},
+};
+use rust_xlsxwriter::{Format, Workbook, XlsxError};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{held::Found, managing};
+use crate::{Code, Context, Effect, Error, Operation, Policy, Result, compute::Lane};
+
+/// A workbook is built in memory, at some hundred bytes a cell.
+const WORKBOOK_CELLS: usize = 5_000_000;
+/// Without it, Excel reads a CSV in a local code page.
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// Gives every response, in the plain response file's columns.
+#[derive(Clone, Debug)]
+pub struct ExportResponses {
+    /// The survey's id.
+    pub survey: String,
+    /// The kind of file.
+    pub format: ExportFormat,
+}
+
+/// A kind of file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ExportFormat {
+    /// Comma-separated UTF-8.
+    #[default]
+    Csv,
+    /// An Excel workbook.
+    Xlsx,
+}
+
+/// A file to download.
+#[derive(Clone, Debug)]
+pub struct ExportedFile {
+    /// A name for it, of ASCII letters, digits, dashes and one dot.
+    pub name: String,
+    /// Its media type.
+    pub media_type: &'static str,
+    /// Its contents.
+    pub bytes: Vec<u8>,
+}
+
+impl ExportFormat {
+    /// The media type of such a file.
+    pub fn media_type(self) -> &'static str {
+        match self {
+            Self::Csv => "text/csv; charset=utf-8",
+            Self::Xlsx => "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+        }
+    }
+}
+
+impl ExportResponses {
+    /// See [`Operation::policy`].
+    pub const POLICY: Policy = managing("export_responses", Effect::Read);
+}
+
+impl Operation for ExportResponses {
+    type Output = ExportedFile;
+
+    fn policy(&self) -> Policy {
+        Self::POLICY
+    }
+
+    fn arguments(&self) -> Value {
+        json!({ "survey": self.survey, "format": self.format })
+    }
+
+    async fn run(self, context: &Context) -> Result<ExportedFile> {
+        let format = self.format;
+        let export = |survey: Found| async move {
+            survey.check_rows_are_open()?;
+            let tail = context.account()?.tail(survey.head.version, None).await?;
+            let write = move || {
+                let dataset = survey.whole(tail)?;
+                let (extension, bytes) = match format {
+                    ExportFormat::Csv => ("csv", csv(&dataset).map_err(Error::internal)?),
+                    ExportFormat::Xlsx => ("xlsx", workbook(&dataset)?),
+                };
+                let stem = survey.head.name.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+                Ok(ExportedFile {
+                    name: format!("{stem}.{extension}"),
+                    media_type: format.media_type(),
+                    bytes,
+                })
+            };
+            context.compute().run(Lane::Import, write).await
+        };
+        Found::reading(context, &self.survey, export).await
+    }
+}
+
+fn csv(dataset: &Dataset) -> csv::Result<Vec<u8>> {
+    let columns = dataset.plain_columns();
+    let mut file = csv::Writer::from_writer(Vec::from(BYTE_ORDER_MARK));
+    file.write_record(columns.iter().map(|column| guarded(column.header).into_owned()))?;
+    for row in 0..dataset.outline().rows {
+        for column in &columns {
+            let cell = column.cell(row);
+            let is_negative = cell.starts_with('-') && number_in(column, &cell).is_some();
+            file.write_field(&*if is_negative { cell.as_ref().into() } else { guarded(&cell) })?;
+        }
+        file.write_record(None::<&str>)?;
+    }
+    file.into_inner().map_err(|fault| fault.into_error().into())
+}
+
+fn workbook(dataset: &Dataset) -> Result<Vec<u8>> {
+    let (columns, rows) = (dataset.plain_columns(), dataset.outline().rows);
+    let too_large = |cause: &dyn std::fmt::Display| {
+        Error::new(
+            Code::TooLarge,
+            format!("This survey does not fit a workbook ({cause}). Export it as CSV."),
+        )
+    };
+    if rows.saturating_mul(columns.len()) > WORKBOOK_CELLS {
+        return Err(too_large(&format_args!("the limit is {WORKBOOK_CELLS} cells")));
+    }
+    fill_workbook(&columns, rows).map_err(|cause| too_large(&cause))
+}
+
+/// A cell that is written as a string is never a formula, whatever it starts with.
+fn fill_workbook(columns: &[PlainColumn<'_>], rows: usize) -> Result<Vec<u8>, XlsxError> {
+    let mut workbook = Workbook::new();
+    let sheet = workbook.add_worksheet().set_name("Responses")?.set_freeze_panes(1, 0)?;
+    for (column, across) in columns.iter().zip(0..=u16::MAX) {
+        sheet.write_string_with_format(0, across, column.header, &Format::new().set_bold())?;
+        for (row, down) in (0..rows).zip(1..) {
+            let cell = column.cell(row);
+            match number_in(column, &cell) {
+                Some(number) => sheet.write_number(down, across, number)?,
+                // Import drops an apostrophe that looks like a guard, so that one needs another.
+                None if cell.starts_with('\'') => {
+                    sheet.write_string(down, across, guarded(&cell))?
+                }
+                None => sheet.write_string(down, across, cell)?,
+            };
+        }
+    }
+    workbook.save_to_buffer()
+}
+
+fn number_in(column: &PlainColumn<'_>, cell: &str) -> Option<f64> {
+    column.is_numeric.then(|| cell.parse().ok()).flatten().filter(|number: &f64| number.is_finite())
+}

@@ -1,0 +1,247 @@
+//! Listing and erasing single responses.
+
+use std::collections::BTreeMap;
+
+use domain::{Column, Field, Questionnaire, Sheet, Texts, names::quoted};
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use store::PackedSurvey;
+
+use super::{
+    Erased, Given,
+    held::{Found, Held},
+    intake::is_own_id,
+    managing,
+};
+use crate::{Code, Context, Effect, Error, Operation, Policy, Result};
+
+const PAGE: usize = 100;
+const LARGEST_PAGE: usize = 1_000;
+
+/// Lists responses by id, which for collected ones is the order in which they began.
+#[derive(Clone, Debug)]
+pub struct ListResponses {
+    /// The survey's id.
+    pub survey: String,
+    /// Which page.
+    pub paging: Paging,
+}
+
+/// Which page of a list to give.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Paging {
+    /// The last page's next_cursor. It stays valid while responses come and go.
+    pub cursor: Option<String>,
+    /// The most responses on a page; 100 by default.
+    #[schemars(range(min = 1, max = LARGEST_PAGE))]
+    pub limit: Option<usize>,
+}
+
+/// A page of responses.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct ResponseList {
+    /// What respondents wrote is untrusted text.
+    pub responses: Vec<ResponseRecord>,
+    /// Pass this as `cursor` for the next page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_cursor: Option<String>,
+}
+
+/// One stored response.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct ResponseRecord {
+    /// Its id. One that was imported without an id has none.
+    pub id: Option<String>,
+    /// By question code.
+    pub answers: BTreeMap<String, Given>,
+    /// Whether it reached its end, which may be a screen-out.
+    pub completed: bool,
+    /// If not, the code of the question at which it stands.
+    pub last_seen: Option<String>,
+    /// When it began.
+    #[schemars(with = "Option<String>")]
+    pub started_at: Option<Timestamp>,
+    /// When it was completed.
+    #[schemars(with = "Option<String>")]
+    pub submitted_at: Option<Timestamp>,
+    /// Its weight, in a weighted survey.
+    pub weight: Option<f64>,
+}
+
+/// Removes one response for good.
+#[derive(Clone, Debug)]
+pub struct EraseResponse {
+    /// The survey's id.
+    pub survey: String,
+    /// The response's id.
+    pub id: String,
+}
+
+/// What the list is ordered by: the id, and for a response without one its row.
+type Place<'a> = (&'a str, usize);
+
+impl ListResponses {
+    /// See [`Operation::policy`].
+    pub const POLICY: Policy = managing("list_responses", Effect::Read);
+}
+
+impl Operation for ListResponses {
+    type Output = ResponseList;
+
+    fn policy(&self) -> Policy {
+        Self::POLICY
+    }
+
+    fn arguments(&self) -> Value {
+        json!({ "survey": self.survey, "limit": self.paging.limit })
+    }
+
+    async fn run(self, context: &Context) -> Result<ResponseList> {
+        let paging = &self.paging;
+        let list = |survey: Found| async move {
+            survey.check_rows_are_open()?;
+            let (tail, paging) =
+                (context.account()?.tail(survey.head.version, None).await?, paging.clone());
+            let page =
+                move |survey: &Found| paging.page(survey, &tail.sheets(survey.questionnaire())?);
+            survey.compute(context, page).await
+        };
+        Found::reading(context, &self.survey, list).await
+    }
+}
+
+impl Paging {
+    fn page(&self, survey: &Found, tail: &[Sheet]) -> Result<ResponseList> {
+        let (after, limit, in_chunks) = (self.after()?, self.limit()?, survey.outline().rows);
+        let ids = survey.ids()?;
+        let all = (0..in_chunks)
+            .map(|row| ids.get(row))
+            .chain(tail.iter().map(|sheet| sheet.id.as_str()));
+        let places =
+            all.enumerate().map(|(row, id)| ((id, if id.is_empty() { row } else { 0 }), row));
+        let mut page: Vec<(Place, usize)> =
+            places.filter(|(place, _)| Some(*place) > after).collect();
+        let has_more = page.len() > limit;
+        if has_more {
+            page.select_nth_unstable(limit);
+            page.truncate(limit);
+        }
+        page.sort_unstable();
+
+        let stored = || page.iter().map(|&(_, row)| row).filter(|&row| row < in_chunks);
+        let span = stored().min().zip(stored().max());
+        let around =
+            span.map(|(first, last)| survey.stored.read_around(first..last + 1)).transpose()?;
+        let record = |&(_, row): &(Place, usize)| {
+            let mut sheet =
+                row.checked_sub(in_chunks).map(|row| tail[row].clone()).unwrap_or_default();
+            if let Some((start, dataset)) = around.as_ref().filter(|_| row < in_chunks) {
+                dataset
+                    .columns()
+                    .for_each(|(field, column)| sheet.fill_from(field, column, row - start));
+            }
+            ResponseRecord::of(sheet, survey.questionnaire())
+        };
+        let last = page.last().filter(|_| has_more);
+        let next_cursor = last.map(|((id, row), _)| format!("{row}.{id}"));
+        Ok(ResponseList { responses: page.iter().map(record).collect(), next_cursor })
+    }
+
+    fn after(&self) -> Result<Option<Place<'_>>> {
+        let Some(cursor) = self.cursor.as_deref().filter(|cursor| !cursor.is_empty()) else {
+            return Ok(None);
+        };
+        let place = cursor.split_once('.').and_then(|(row, id)| Some((id, row.parse().ok()?)));
+        let advice = "Pass the next_cursor of the last page, or leave it out to start again.";
+        place.map(Some).ok_or_else(|| Error::argument("cursor", advice))
+    }
+
+    fn limit(&self) -> Result<usize> {
+        let limit =
+            Some(self.limit.unwrap_or(PAGE)).filter(|limit| (1..=LARGEST_PAGE).contains(limit));
+        limit.ok_or_else(|| Error::argument("limit", format!("Give 1 to {LARGEST_PAGE}.")))
+    }
+}
+
+impl ResponseRecord {
+    fn of(sheet: Sheet, questionnaire: &Questionnaire) -> Self {
+        let questions = questionnaire.questions();
+        let given = |(&index, answer): (&usize, _)| {
+            (questions[index].code.clone(), Given::of(&questions[index], answer))
+        };
+        Self {
+            answers: sheet
+                .answers
+                .range(..=sheet.left_at.unwrap_or(usize::MAX))
+                .map(given)
+                .collect(),
+            id: Some(sheet.id).filter(|id| !id.is_empty()),
+            completed: sheet.left_at.is_none(),
+            last_seen: sheet.left_at.map(|index| questions[index].code.clone()),
+            started_at: sheet.started_at,
+            submitted_at: sheet.submitted_at,
+            weight: sheet.weight,
+        }
+    }
+}
+
+impl EraseResponse {
+    /// See [`Operation::policy`].
+    pub const POLICY: Policy = managing("erase_response", Effect::Change);
+}
+
+impl Operation for EraseResponse {
+    type Output = Erased;
+
+    fn policy(&self) -> Policy {
+        Self::POLICY
+    }
+
+    fn arguments(&self) -> Value {
+        json!({ "survey": self.survey, "response": self.id })
+    }
+
+    async fn run(self, context: &Context) -> Result<Erased> {
+        let Self { survey: name, id } = self;
+        let Held { survey, mut change } = Held::survey(context, &name).await?;
+        survey.check_rows_are_open()?;
+        if !(is_own_id(&id) && change.remove(&id).await?) {
+            change
+                .set_chunks(survey.compute(context, move |survey| survey.without(&id)).await?)
+                .await?;
+        }
+        change.leave_no_trace();
+        let left = change.commit().await?.responses;
+        context.stored()?.forget(&name);
+        Ok(Erased { responses: survey.head.responses - left })
+    }
+}
+
+impl Found {
+    /// The ids of the responses in chunks. This blocks.
+    fn ids(&self) -> Result<Texts> {
+        let has_ids = self.outline().extras.contains(&Field::Id);
+        match has_ids.then(|| self.stored.read(Field::Id)).transpose()? {
+            Some(Column::Texts(ids)) => Ok(ids),
+            _ => Ok(Texts::default()),
+        }
+    }
+
+    /// The chunks from the one that holds this response on, without it. This blocks.
+    fn without(&self, id: &str) -> Result<PackedSurvey> {
+        let ids = self.ids()?;
+        let Some(row) = ids.iter().position(|own| own == id && !id.is_empty()) else {
+            return Err(Error::new(
+                Code::NotFound,
+                format!("There is no response {}.", quoted(id)),
+            ));
+        };
+        let (start, end) = self.stored.read_from(row)?;
+        let kept: Vec<_> =
+            (0..end.outline().rows).filter(|row| ids.get(start + row) != id).collect();
+        Ok(PackedSurvey::from_row(start, &end.take(&kept)?)?)
+    }
+}

@@ -1,0 +1,201 @@
+//! What the form's templates are filled with.
+
+use askama::Template;
+use axum::response::{IntoResponse, Response};
+use domain::{Choice, Kind, Question};
+use service::{
+    Error,
+    operations::{Asked, FormPage, FormView, Stage},
+};
+
+use super::{OPTIONS, TEXT};
+use crate::page::{encoded, show_with};
+
+/// A question with more options than this gets a list that drops down.
+const MOST_BUTTONS: usize = 21;
+/// The points of a scale stand in a row unless a label is longer than this.
+const ROW_LABEL_CHARS: usize = 4;
+/// Each place of a ranking lists every option, so a long one offers only its first places.
+const MOST_PLACES: usize = 30;
+
+#[derive(Template)]
+#[template(path = "form/screen.html")]
+pub(super) struct Screen<'a> {
+    view: &'a FormView,
+    controls: Vec<Control<'a>>,
+}
+
+/// The controls of one question.
+struct Control<'a> {
+    question: &'a Question,
+    asked: &'a Asked,
+    /// Its wording, less what it shares with the other rows of its grid.
+    label: &'a str,
+}
+
+enum Widget {
+    /// A button a line.
+    Radios,
+    /// The points of a scale side by side.
+    Row,
+    Checkboxes,
+    List,
+    Ranking,
+    Number,
+    Date,
+    Text,
+}
+
+/// Says why there is no form. Unlike an owner, a respondent has no start page to go to.
+#[derive(Template)]
+#[template(path = "form/problem.html")]
+pub(super) struct Problem(Error);
+
+impl<'a> Screen<'a> {
+    pub(super) fn of(view: &'a FormView) -> Self {
+        let asked = if let Stage::Page(page) = &view.stage { page.asked.as_slice() } else { &[] };
+        let control = |asked: &'a Asked| {
+            let question = &view.questionnaire.questions()[asked.question];
+            let row = question
+                .group
+                .as_ref()
+                .and_then(|group| question.text.strip_prefix(group.as_str()));
+            let row =
+                row.and_then(|row| row.trim_start().strip_prefix(['-', '–', ':'])).map(str::trim);
+            Control {
+                question,
+                asked,
+                label: row.filter(|row| !row.is_empty()).unwrap_or(&question.text),
+            }
+        };
+        Self { view, controls: asked.iter().map(control).collect() }
+    }
+
+    pub(super) fn has_fault(&self) -> bool {
+        self.controls.iter().any(|control| control.asked.fault.is_some())
+    }
+
+    fn title(&self) -> &str {
+        Some(self.view.questionnaire.title())
+            .filter(|title| !title.trim().is_empty())
+            .unwrap_or("Survey")
+    }
+
+    fn anonymous(&self) -> Option<bool> {
+        self.view.questionnaire.definition().anonymous
+    }
+
+    /// The name of the grid that the page shows.
+    fn grid(&self) -> Option<&str> {
+        self.controls.first()?.question.group.as_deref().filter(|group| !group.trim().is_empty())
+    }
+
+    /// Whether the page has a radio button, which nothing else can switch off.
+    fn needs_clearing(&self) -> bool {
+        self.controls.iter().any(|control| matches!(control.widget(), Widget::Radios | Widget::Row))
+    }
+
+    /// Whether no answer on this page could bring up another.
+    fn is_last(&self, page: &FormPage) -> bool {
+        let last = page.asked.last().map_or(0, |asked| asked.question);
+        last + 1 == self.view.questionnaire.questions().len()
+    }
+}
+
+impl Control<'_> {
+    fn widget(&self) -> Widget {
+        let points = self.points();
+        let is_short = |choice: &&Choice| choice.label.chars().count() <= ROW_LABEL_CHARS;
+        let inner = points.get(1..points.len().saturating_sub(1)).unwrap_or_default();
+        match self.question.kind {
+            Kind::Single | Kind::Scale if self.question.choices.len() > MOST_BUTTONS => {
+                Widget::List
+            }
+            Kind::Scale if inner.is_empty() || !inner.iter().all(is_short) => Widget::Radios,
+            Kind::Scale | Kind::Nps => Widget::Row,
+            Kind::Single => Widget::Radios,
+            Kind::Multi => Widget::Checkboxes,
+            Kind::Ranking => Widget::Ranking,
+            Kind::Number => Widget::Number,
+            Kind::Date => Widget::Date,
+            Kind::Text => Widget::Text,
+        }
+    }
+
+    fn id(&self) -> String {
+        format!("q{}", self.asked.question)
+    }
+
+    fn options_name(&self) -> String {
+        format!("{OPTIONS}{}", encoded(&self.question.code))
+    }
+
+    fn text_name(&self) -> String {
+        format!("{TEXT}{}", encoded(&self.question.code))
+    }
+
+    fn points(&self) -> Vec<&Choice> {
+        self.question.choices.iter().filter(|choice| choice.score.is_some()).collect()
+    }
+
+    /// The options that are not points of a scale, such as "don't know".
+    fn others(&self) -> impl Iterator<Item = &Choice> {
+        self.question.choices.iter().filter(|choice| choice.score.is_none())
+    }
+
+    /// What the two ends of a scale mean, where their numbers do not say.
+    fn ends(&self) -> Option<[String; 2]> {
+        let points = self.points();
+        let meaning = |point: &Choice, on_nps: &str| match self.question.kind {
+            _ if point.label != point.value => format!("{} = {}", point.value, point.label),
+            Kind::Nps => format!("{} = {on_nps}", point.value),
+            _ => String::new(),
+        };
+        let ends = [
+            meaning(points.first()?, "Not at all likely"),
+            meaning(points.last()?, "Extremely likely"),
+        ];
+        ends.iter().any(|end| !end.is_empty()).then_some(ends)
+    }
+
+    /// What a point shows in a row, where a long label has no room.
+    fn short<'c>(&self, point: &'c Choice) -> &'c str {
+        if point.label.chars().count() <= ROW_LABEL_CHARS { &point.label } else { &point.value }
+    }
+
+    fn hint(&self) -> Option<String> {
+        match (self.question.kind, self.question.min, self.question.max) {
+            (Kind::Multi, ..) => Some("Tick all that apply.".to_owned()),
+            (Kind::Ranking, ..) => {
+                Some("Put the options in order, starting with your first choice.".to_owned())
+            }
+            (Kind::Number, Some(min), Some(max)) => Some(format!("From {min} to {max}.")),
+            (Kind::Number, Some(min), None) => Some(format!("{min} or more.")),
+            (Kind::Number, None, Some(max)) => Some(format!("{max} or less.")),
+            _ => None,
+        }
+    }
+
+    fn has(&self, choice: &Choice) -> bool {
+        self.asked.entry.options.contains(&choice.value)
+    }
+
+    /// Each place of a ranking, from 1, with the value of the option in it.
+    fn places(&self) -> impl Iterator<Item = (usize, &str)> {
+        let ranked =
+            self.asked.entry.options.iter().map(String::as_str).chain(std::iter::repeat(""));
+        (1..=self.question.choices.len().min(MOST_PLACES)).zip(ranked)
+    }
+}
+
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        Self(error)
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        show_with(Some(&self.0), &self)
+    }
+}
