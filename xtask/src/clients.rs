@@ -36,14 +36,14 @@ pub(crate) fn run() -> Result<()> {
 }
 
 /// `peil demo` on a free port, reached by the line that it prints for a user to paste.
-struct Demo {
+pub(crate) struct Demo {
     process: Child,
-    url: String,
+    pub(crate) url: String,
     token: String,
 }
 
 impl Demo {
-    fn start(peil: &Path, folder: &Path) -> Result<Self> {
+    pub(crate) fn start(peil: &Path, folder: &Path) -> Result<Self> {
         if folder.exists() {
             fs::remove_dir_all(folder)?;
         }

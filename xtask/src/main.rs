@@ -2,6 +2,7 @@
 
 mod bench;
 mod clients;
+mod openapi;
 mod privacy;
 mod process;
 mod python;
@@ -14,6 +15,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   schemas [--check]  Regenerate docs/tools.md and docs/schemas/, or fail where they have drifted
   bench [SECTION]... Time Peil beside DuckDB and Polars; --help lists the sections
   bench --lint       Lint the Python that drives those peers
+  openapi [FLAG]...  Test the REST API against its OpenAPI document with Schemathesis
   privacy            Simulate a caller who subtracts groups, and measure what the rules hide
   clients            Lint and run the checks with the official Python and TypeScript MCP clients";
 
@@ -22,6 +24,7 @@ fn main() -> Result<()> {
     match arguments.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
         ["schemas"] => schemas::write(),
         ["schemas", "--check"] => schemas::check(),
+        ["openapi", options @ ..] => openapi::run(options),
         ["privacy"] => privacy::run(),
         ["clients"] => clients::run(),
         ["bench", "--lint"] => bench::lint(),

@@ -46,6 +46,11 @@ impl Http {
         }
     }
 
+    /// Posts to a resource of the survey, over REST.
+    pub(crate) fn post_to_survey(&self, resource: &str, body: &Value) -> Result<Value> {
+        self.post(&format!("/api/v1/surveys/{}/{resource}", self.survey), &[], body)
+    }
+
     fn post(&self, path: &str, headers: &[(&str, &str)], body: &Value) -> Result<Value> {
         let request =
             self.agent.post(format!("{}{path}", self.url)).content_type("application/json");
@@ -61,7 +66,7 @@ impl Http {
 
 impl Caller for Rest {
     fn call(&mut self, tool: &str, arguments: &Value) -> Result<Value> {
-        self.0.post(&format!("/api/v1/surveys/{}/analyses/{tool}", self.0.survey), &[], arguments)
+        self.0.post_to_survey(&format!("analyses/{tool}"), arguments)
     }
 }
 

@@ -43,6 +43,8 @@ enum Section {
     Stdio,
     /// Importing, opening a file, and the first answer after a restart.
     Loading,
+    /// One more response and the analysis after it, beside a reload.
+    Collecting,
     /// Memory, and growth from one to ten million responses.
     Growth,
     /// Small calls while a large one runs.
@@ -60,6 +62,7 @@ fn main() -> Result<()> {
         Section::Http => sections::questions::over_http(&setup),
         Section::Stdio => sections::stdio::run(&setup),
         Section::Loading => sections::loading::run(&setup),
+        Section::Collecting => sections::collecting::run(&setup),
         Section::Growth => sections::growth::run(&setup),
         Section::Crowd => sections::crowd::run(&setup),
         Section::Tools => sections::tools::run(&setup),

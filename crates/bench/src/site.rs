@@ -78,6 +78,10 @@ impl<'a> Site<'a> {
             "results",
             "--scope",
             "verbatims",
+            "--scope",
+            "collect",
+            "--scope",
+            "manage",
         ]))?;
         let address = TcpListener::bind("127.0.0.1:0")?.local_addr()?;
         let mut serve =

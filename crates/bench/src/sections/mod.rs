@@ -1,5 +1,6 @@
 //! Each section prints the tables for one kind of measurement.
 
+pub(crate) mod collecting;
 pub(crate) mod crowd;
 pub(crate) mod growth;
 pub(crate) mod loading;

@@ -23,7 +23,10 @@ fn assert_frozen(poll: &Poll) {
         assert!(poll.refusal(method, path, &body).starts_with("409"), "{path}");
     }
     let file = poll_file(9, 9);
-    assert_eq!(poll.owner.upload(&format!("{SURVEY}/imports?replace=true"), &[("file", &file)]).status, 409);
+    assert_eq!(
+        poll.owner.upload(&format!("{SURVEY}/imports?replace=true"), &[("file", &file)]).status,
+        409
+    );
     assert_rows_are_closed(poll);
 }
 
@@ -60,20 +63,31 @@ fn no_time_is_kept_with_a_response_or_in_the_trail() {
     let changed = poll.get("/status")["survey"]["updated_at"].take();
     let timed = json!({ "answers": { "nps": 9 }, "started_at": "2020-02-02T02:02:02Z", "key": "employee-7" });
     poll.ok("POST", "/responses", &timed);
-    assert_eq!(poll.ok("POST", "/responses", &timed), json!({ "id": null, "replayed": true, "test": false }));
+    assert_eq!(
+        poll.ok("POST", "/responses", &timed),
+        json!({ "id": null, "replayed": true, "test": false })
+    );
     let mut browser = Browser::on(&poll);
     assert!(browser.page.contains("This survey is anonymous."));
     browser.press("start", "");
     browser.press("next", "o:team=Sales");
 
-    assert!(!poll.is_on_disk("2020-02-02") && !poll.is_on_disk("employee-7") && !poll.is_on_disk(r#"_at":"20"#));
+    assert!(
+        !poll.is_on_disk("2020-02-02")
+            && !poll.is_on_disk("employee-7")
+            && !poll.is_on_disk(r#"_at":"20"#)
+    );
     assert_eq!(poll.get("/status")["survey"]["updated_at"], changed);
-    let is_response = |line: &&Value| line["actor"] == "respondent" || line["tool"] == "submit_response";
+    let is_response =
+        |line: &&Value| line["actor"] == "respondent" || line["tool"] == "submit_response";
     let trail = poll.site.trail();
     assert_eq!(trail.iter().filter(is_response).count(), 7);
     for line in trail.iter().filter(is_response) {
         assert!(line["at"].as_str().unwrap().ends_with("T00:00:00Z"), "{line}");
-        assert_eq!((&line["duration_ms"], &line["arguments"]), (&json!(0.0), &json!({ "survey": "poll" })));
+        assert_eq!(
+            (&line["duration_ms"], &line["arguments"]),
+            (&json!(0.0), &json!({ "survey": "poll" }))
+        );
     }
 }
 

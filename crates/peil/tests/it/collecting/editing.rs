@@ -30,14 +30,16 @@ fn edited(edit: impl FnOnce(&mut Vec<Value>)) -> Value {
 fn rewording_reordering_and_adding_leave_earlier_responses_as_they_were() {
     let poll = answered();
     let definition = edited(|questions| {
-        questions[3]["options"] = json!(["Trial", { "value": "Paid", "label": "Business" }, "Free"]);
+        questions[3]["options"] =
+            json!(["Trial", { "value": "Paid", "label": "Business" }, "Free"]);
         questions.swap(2, 3);
         questions.insert(1, json!({ "code": "team", "kind": "single", "options": ["A", "B"] }));
     });
     poll.ok("PUT", "/definition", &definition);
     let funnel = "customer 5/5/0, team 0/0/0, nps 4/3/1, plan 3/3/0, improve 1/1/0";
     assert_eq!(poll.funnel(), funnel);
-    let plans: Vec<_> = poll.responses().iter().map(|response| response["answers"]["plan"].clone()).collect();
+    let plans: Vec<_> =
+        poll.responses().iter().map(|response| response["answers"]["plan"].clone()).collect();
     assert_eq!(json!(plans), json!(["Free", "Business", "Business", null, null]));
 
     poll.answer(json!({ "team": "A" }));
@@ -56,24 +58,35 @@ fn what_would_change_a_meaning_or_the_funnel_is_refused_with_its_cause() {
     };
     check("answered \"plan\"", |questions| drop(questions.pop()));
     check("its kind cannot change", |questions| questions[3]["kind"] = json!("multi"));
-    check("chose \"Paid\", so it must stay", |questions| questions[3]["options"] = json!(["Free", "Pro"]));
+    check("chose \"Paid\", so it must stay", |questions| {
+        questions[3]["options"] = json!(["Free", "Pro"])
+    });
     check("another option's wording", |questions| {
-        questions[3]["options"] = json!([{ "value": "Free", "label": "Paid" }, { "value": "Paid", "label": "Free" }]);
+        questions[3]["options"] =
+            json!([{ "value": "Free", "label": "Paid" }, { "value": "Paid", "label": "Free" }]);
     });
     check("who reached \"improve\"", |questions| questions[2]["show_if"][0]["max"] = json!(9));
-    check("screened out at \"customer\"", |questions| questions[0]["jumps"][0]["to"] = json!("end"));
+    check("screened out at \"customer\"", |questions| {
+        questions[0]["jumps"][0]["to"] = json!("end")
+    });
     check("who reached \"plan\"", |questions| questions[1..].rotate_right(1));
     assert_eq!(poll.funnel(), FUNNEL);
 
     // Nobody gave a 7, so this routes everyone as before.
-    poll.ok("PUT", "/definition", &edited(|questions| questions[2]["show_if"][0]["max"] = json!(7)));
+    poll.ok(
+        "PUT",
+        "/definition",
+        &edited(|questions| questions[2]["show_if"][0]["max"] = json!(7)),
+    );
 }
 
 #[test]
 fn a_draft_drops_the_tests_that_no_longer_fit() {
     let poll = Poll::draft(&branching());
     poll.answer(json!({ "plan": "Paid" }));
-    let tests_after = |edit: fn(&mut Vec<Value>)| poll.ok("PUT", "/definition", &edited(edit))["survey"]["responses"].take();
+    let tests_after = |edit: fn(&mut Vec<Value>)| {
+        poll.ok("PUT", "/definition", &edited(edit))["survey"]["responses"].take()
+    };
     assert_eq!(tests_after(|questions| questions[3]["text"] = json!("Which plan?")), 1);
     assert_eq!(tests_after(|questions| drop(questions.pop())), 0);
 }
@@ -85,5 +98,7 @@ fn settings_hold_from_the_next_analysis() {
     let status = poll.ok("PATCH", "/settings", &json!({ "min_group": 4, "background": ["plan"] }));
     assert_eq!(status["definition"]["questions"][0]["background"], false);
     assert!(poll.refusal("POST", "/analyses/get_nps", &json!({})).starts_with("422"));
-    assert!(poll.refusal("PATCH", "/settings", &json!({ "background": ["plna"] })).starts_with("400"));
+    assert!(
+        poll.refusal("PATCH", "/settings", &json!({ "background": ["plna"] })).starts_with("400")
+    );
 }

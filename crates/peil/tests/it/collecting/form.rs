@@ -18,7 +18,8 @@ impl Browser {
     pub(super) fn on(poll: &Poll) -> Self {
         let link = poll.get("/status")["link"].as_str().unwrap().to_owned();
         let client = poll.server.stranger();
-        let mut browser = Self { client, link, cookie: String::new(), status: 0, page: String::new() };
+        let mut browser =
+            Self { client, link, cookie: String::new(), status: 0, page: String::new() };
         browser.open("");
         browser
     }
@@ -29,8 +30,15 @@ impl Browser {
 
     /// Sends the page with these fields, and gives the code of the question that is shown next.
     pub(super) fn press(&mut self, button: &str, fields: &str) -> &str {
-        let form = self.client.with("Cookie", &self.cookie).with("Content-Type", "application/x-www-form-urlencoded");
-        self.show(form.send("POST", &self.link, &format!("at={}&go={button}&{fields}", self.question())));
+        let form = self
+            .client
+            .with("Cookie", &self.cookie)
+            .with("Content-Type", "application/x-www-form-urlencoded");
+        self.show(form.send(
+            "POST",
+            &self.link,
+            &format!("at={}&go={button}&{fields}", self.question()),
+        ));
         self.question()
     }
 
@@ -46,7 +54,10 @@ impl Browser {
         }
         match header("location") {
             Some(next) => self.open(next.strip_prefix(&self.link).unwrap()),
-            None => (self.status, self.page) = (response.status, String::from_utf8(response.bytes).unwrap()),
+            None => {
+                (self.status, self.page) =
+                    (response.status, String::from_utf8(response.bytes).unwrap())
+            }
         }
     }
 }
@@ -96,7 +107,10 @@ fn going_back_and_changing_a_gate_discards_the_branch() {
     browser.open("?at=nps");
     assert!(browser.page.contains(r#"value="2" checked"#));
     assert_eq!(browser.press("next", "o:nps=9"), "plan");
-    assert_eq!(poll.responses()[0]["answers"], json!({ "customer": "Yes", "nps": 9.0, "plan": "Free" }));
+    assert_eq!(
+        poll.responses()[0]["answers"],
+        json!({ "customer": "Yes", "nps": 9.0, "plan": "Free" })
+    );
 
     // Back on the first branch, the respondent stands before the plan again, which is kept for them.
     browser.open("?at=nps");
@@ -126,7 +140,10 @@ fn every_kind_is_asked_and_a_fault_keeps_what_was_typed() {
     browser.press("next", "o:order=z&o:order=&o:order=x");
     assert_eq!(browser.press("next", "o:speed=4&o:tone=3"), "age");
     browser.press("next", "t:age=12");
-    assert!(browser.page.contains("Enter a number from 18 to 99.") && browser.page.contains(r#"value="12""#));
+    assert!(
+        browser.page.contains("Enter a number from 18 to 99.")
+            && browser.page.contains(r#"value="12""#)
+    );
     browser.press("next", "t:age=41.5");
     browser.press("next", "t:day=2026-03-31");
     let expected = json!({ "age": 41.5, "day": "2026-03-31", "order": ["z", "x"], "speed": 4.0, "tone": 3.0, "tools": ["<a>", "b"] });

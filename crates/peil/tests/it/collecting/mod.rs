@@ -48,7 +48,8 @@ impl Poll {
     }
 
     fn create(&self, definition: &Value) {
-        let created = self.owner.post("/api/v1/surveys", &json!({ "id": "poll", "definition": definition }));
+        let created =
+            self.owner.post("/api/v1/surveys", &json!({ "id": "poll", "definition": definition }));
         assert_eq!(created.status, 200, "{}", created.body);
     }
 
@@ -69,7 +70,11 @@ impl Poll {
     fn refusal(&self, method: &str, path: &str, body: &Value) -> String {
         let Response { status, body, .. } = self.send(method, path, body);
         assert_ne!(status, 200, "{method} {path} was accepted");
-        format!("{status} {}: {}", body["field"].as_str().unwrap_or_default(), body["detail"].as_str().unwrap())
+        format!(
+            "{status} {}: {}",
+            body["field"].as_str().unwrap_or_default(),
+            body["detail"].as_str().unwrap()
+        )
     }
 
     #[track_caller]

@@ -27,7 +27,10 @@ fn a_draft_analyses_its_tests_and_drops_them_at_publication() {
     assert_ne!(status["link"], preview);
 
     poll.answer(json!({ "customer": "Yes", "nps": 10 }));
-    assert_eq!(poll.get("/status")["results_withheld"], "This survey has 1 response. Results open at 5.");
+    assert_eq!(
+        poll.get("/status")["results_withheld"],
+        "This survey has 1 response. Results open at 5."
+    );
     assert!(poll.refusal("POST", "/analyses/get_nps", &json!({})).contains("1 of the 5 responses"));
 }
 
@@ -38,11 +41,26 @@ fn answers_must_fit_the_questionnaire_and_its_routing() {
     for (response, start) in [
         (json!({ "answers": { "npss": 3 } }), "400 answers: No question has the code"),
         (json!({ "answers": { "nps": 11 } }), "400 answers.nps: \"11\" is not one of"),
-        (json!({ "answers": { "plan": ["Free", "Paid"] } }), "400 answers.plan: This question does not take 2"),
-        (json!({ "answers": { "nps": 9, "improve": "x" } }), "400 answers.improve: This respondent is not asked"),
-        (json!({ "answers": { "customer": "No", "nps": 9 } }), "400 answers.nps: This respondent is not asked"),
-        (json!({ "answers": { "nps": 1, "improve": "x".repeat(10_001) } }), "400 answers.improve: An answer has at most"),
-        (json!({ "answers": { "nps": 9 }, "completed": false, "last_seen": "customer" }), "400 last_seen"),
+        (
+            json!({ "answers": { "plan": ["Free", "Paid"] } }),
+            "400 answers.plan: This question does not take 2",
+        ),
+        (
+            json!({ "answers": { "nps": 9, "improve": "x" } }),
+            "400 answers.improve: This respondent is not asked",
+        ),
+        (
+            json!({ "answers": { "customer": "No", "nps": 9 } }),
+            "400 answers.nps: This respondent is not asked",
+        ),
+        (
+            json!({ "answers": { "nps": 1, "improve": "x".repeat(10_001) } }),
+            "400 answers.improve: An answer has at most",
+        ),
+        (
+            json!({ "answers": { "nps": 9 }, "completed": false, "last_seen": "customer" }),
+            "400 last_seen",
+        ),
         (json!({ "answers": {}, "weight": 2 }), "400 weight"),
         (json!({ "answers": { "nps": true } }), "400 answers.nps: an answer is a string"),
     ] {
@@ -67,7 +85,10 @@ fn a_key_stores_a_response_once_even_when_retries_race_or_come_after_closing() {
     assert_eq!(submit(3).status, 409);
 
     for _ in 0..2 {
-        assert_eq!(keyed.post(&format!("{SURVEY}/batches"), &scores([5, 5].into_iter())).status, 200);
+        assert_eq!(
+            keyed.post(&format!("{SURVEY}/batches"), &scores([5, 5].into_iter())).status,
+            200
+        );
     }
     poll.ok("POST", "/close", &Value::Null);
     assert_eq!(submit(9).body["id"], receipts[0]["id"]);
@@ -79,14 +100,18 @@ fn a_key_stores_a_response_once_even_when_retries_race_or_come_after_closing() {
 fn an_unfinished_response_is_continued_and_loses_the_branch_that_it_leaves() {
     let poll = Poll::open(&branching(), false);
     let partial = json!({ "answers": { "customer": "Yes", "nps": 2, "improve": "Speed" }, "completed": false });
-    let path = format!("/responses/{}", poll.ok("POST", "/responses", &partial)["id"].as_str().unwrap());
+    let path =
+        format!("/responses/{}", poll.ok("POST", "/responses", &partial)["id"].as_str().unwrap());
     poll.ok("POST", "/responses", &json!({ "answers": { "customer": "No" }, "completed": false }));
     assert_eq!(poll.funnel(), "customer 2/2/0, nps 1/1/0, improve 1/1/0, plan 1/0/1");
 
     let finish = json!({ "answers": { "nps": 9, "plan": "paid" }, "completed": true });
     poll.ok("PATCH", &path, &finish);
     assert_eq!(poll.funnel(), "customer 2/2/0, nps 1/1/0, improve 0/0/0, plan 1/1/0");
-    assert_eq!(poll.responses()[0]["answers"], json!({ "customer": "Yes", "nps": 9.0, "plan": "Paid" }));
+    assert_eq!(
+        poll.responses()[0]["answers"],
+        json!({ "customer": "Yes", "nps": 9.0, "plan": "Paid" })
+    );
     assert_eq!(poll.ok("PATCH", &path, &finish)["replayed"], true);
     assert!(poll.refusal("PATCH", &path, &json!({ "answers": { "nps": 1 } })).starts_with("409"));
 }
@@ -98,7 +123,9 @@ fn every_acknowledged_response_is_counted_and_listed_once_across_a_fold_and_a_ki
     let mut ids = vec![unfinished["id"].clone()];
     let mut submit = |poll: &Poll, score: usize, count: usize| {
         let receipts = poll.ok("POST", "/batches", &scores(std::iter::repeat_n(score, count)));
-        ids.extend(receipts["responses"].as_array().unwrap().iter().map(|receipt| receipt["id"].clone()));
+        ids.extend(
+            receipts["responses"].as_array().unwrap().iter().map(|receipt| receipt["id"].clone()),
+        );
         poll.ask("get_nps", json!({}))["nps"].take()
     };
     assert_eq!(submit(&poll, 10, 300), 100.0);
@@ -112,12 +139,18 @@ fn every_acknowledged_response_is_counted_and_listed_once_across_a_fold_and_a_ki
     assert_eq!(poll.ask("get_nps", json!({}))["nps"], -4.0);
     let mut listed = Vec::new();
     loop {
-        listed.extend(page["responses"].as_array().unwrap().iter().map(|response| response["id"].clone()));
+        listed.extend(
+            page["responses"].as_array().unwrap().iter().map(|response| response["id"].clone()),
+        );
         let Some(cursor) = page["next_cursor"].as_str() else { break };
         page = poll.get(&format!("/responses?limit=400&cursor={cursor}"));
     }
     assert_eq!(listed, ids);
-    poll.ok("PATCH", &format!("/responses/{}", ids[0].as_str().unwrap()), &json!({ "answers": { "nps": 9 } }));
+    poll.ok(
+        "PATCH",
+        &format!("/responses/{}", ids[0].as_str().unwrap()),
+        &json!({ "answers": { "nps": 9 } }),
+    );
 }
 
 #[test]
@@ -157,7 +190,9 @@ fn what_is_erased_is_gone_from_the_files() {
     erase(0, &format!("/responses/{}", ids[0]));
     poll.ok("POST", "/close", &Value::Null);
     erase(1, &format!("/responses/{}", ids[1]));
-    assert!(poll.refusal("DELETE", &format!("/responses/{}", ids[1]), &Value::Null).starts_with("404"));
+    assert!(
+        poll.refusal("DELETE", &format!("/responses/{}", ids[1]), &Value::Null).starts_with("404")
+    );
     assert_eq!(poll.owner.send("DELETE", "/api/v1/surveys/POLL", "").status, 404);
     erase(2, "");
     assert!(poll.refusal("GET", "/status", &Value::Null).starts_with("404"));
@@ -182,11 +217,15 @@ fn an_export_holds_no_formula_and_imports_as_the_same_responses() {
 
     let csv = poll.send("GET", "/export", &Value::Null).bytes;
     let text = String::from_utf8(csv.clone()).unwrap();
-    for cells in ["\n'-18,'=A;B; or C,z;x,-2,-0.125,2026-03-31,'=1+1,", ",'+31 stars,", ",'-1,", ",'@all,"] {
+    for cells in
+        ["\n'-18,'=A;B; or C,z;x,-2,-0.125,2026-03-31,'=1+1,", ",'+31 stars,", ",'-1,", ",'@all,"]
+    {
         assert!(text.contains(cells), "{cells} is not in {text}");
     }
     poll.site.write("survey.json", &definition.to_string());
-    for (format, bytes) in [("csv", csv), ("xlsx", poll.send("GET", "/export?format=xlsx", &Value::Null).bytes)] {
+    for (format, bytes) in
+        [("csv", csv), ("xlsx", poll.send("GET", "/export?format=xlsx", &Value::Null).bytes)]
+    {
         std::fs::write(poll.site.path(&format!("copy.{format}")), bytes).unwrap();
         poll.site.run(&format!("import copy.{format} --definition survey.json --id {format}"));
         let copy = poll.owner.get(&format!("/api/v1/surveys/{format}/responses")).body;
@@ -198,12 +237,19 @@ fn an_export_holds_no_formula_and_imports_as_the_same_responses() {
 fn collecting_and_managing_are_apart_and_the_trail_holds_no_answers() {
     let poll = Poll::open(&branching(), false);
     let response = json!({ "answers": { "nps": 1, "improve": "A secret" }, "key": "A secret too" });
-    let [collector, manager] = ["collect", "manage"].map(|scope| poll.server.client(&poll.site.token(scope)));
+    let [collector, manager] =
+        ["collect", "manage"].map(|scope| poll.server.client(&poll.site.token(scope)));
     let stranger = poll.server.client(&poll.site.token("collect --scope manage --account other"));
     let path = format!("{SURVEY}/responses");
-    assert_eq!([&collector, &manager, &stranger].map(|client| client.post(&path, &response).status), [200, 403, 404]);
+    assert_eq!(
+        [&collector, &manager, &stranger].map(|client| client.post(&path, &response).status),
+        [200, 403, 404]
+    );
     for path in [path, format!("{SURVEY}/export"), format!("{SURVEY}/status")] {
-        assert_eq!([&collector, &manager, &stranger].map(|client| client.get(&path).status), [403, 200, 404]);
+        assert_eq!(
+            [&collector, &manager, &stranger].map(|client| client.get(&path).status),
+            [403, 200, 404]
+        );
     }
     let trail = json!(poll.site.trail()).to_string();
     assert!(trail.contains("submit_response") && !trail.contains("secret"), "{trail}");

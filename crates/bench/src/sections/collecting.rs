@@ -1,0 +1,66 @@
+//! A response to a large survey and the analysis after it, beside loading the survey again.
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+use synthetic::Shape;
+
+use super::{LARGE, generate};
+use crate::{
+    Setup,
+    callers::{Caller, Rest},
+    site::{SURVEY, Site},
+    timing::{median_of, ms, print_heading, print_row, quantile, ratio, timed},
+    works::{DRIVERS, NPS, filters},
+};
+
+const RELOADS: usize = 5;
+const RESPONSES: usize = 51;
+
+pub(crate) fn run(setup: &Setup) -> Result<()> {
+    let site = Site::new(setup, &generate(setup, Shape::new(LARGE)))?;
+    site.import(&site, SURVEY)?;
+    site.serve()?.connect(SURVEY).post_to_survey("publish", &json!({ "anonymous": false }))?;
+    let (filter, mut responses) = (&filters(setup.seed)[0], LARGE);
+    let response = json!({ "answers": { "nps": 9 }, "weight": 1 });
+    let title = format!("One more response to a survey of {LARGE}, over REST, in ms");
+    print_heading(
+        &title,
+        &[
+            "Analysis",
+            "Reload and answer",
+            "Submit durably and answer",
+            "Of which submit",
+            "Faster by",
+        ],
+    );
+    for work in [NPS, DRIVERS] {
+        let answer = |rest: &mut Rest| rest.call(work.tool, &work.arguments(filter));
+        let reload = median_of(RELOADS, || {
+            let server = site.serve()?;
+            Ok(timed(|| answer(&mut Rest(server.connect(SURVEY))))?.0)
+        })?;
+        let server = site.serve()?;
+        let (mut rest, mut submissions) = (Rest(server.connect(SURVEY)), Vec::new());
+        answer(&mut rest)?;
+        let extend = median_of(RESPONSES, || {
+            let (submit, _) = timed(|| rest.0.post_to_survey("responses", &response))?;
+            let (analyse, finding) = timed(|| answer(&mut rest))?;
+            responses += 1;
+            ensure!(
+                finding["source"]["responses"] == responses,
+                "the response is not in {finding}"
+            );
+            submissions.push(submit);
+            Ok(submit + analyse)
+        })?;
+        let submit = quantile(submissions, 0.5);
+        print_row(&[
+            work.tool.to_owned(),
+            ms(reload),
+            ms(extend),
+            ms(submit),
+            ratio(reload, extend, Some(10.0)),
+        ]);
+    }
+    Ok(())
+}
