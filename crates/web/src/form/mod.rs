@@ -76,9 +76,9 @@ async fn send(
 
 fn step(fields: &Fields, to: Move) -> Step {
     let mut entries: HashMap<String, Entry> = HashMap::new();
-    for (name, value) in fields.0.iter().filter(|(_, value)| !value.is_empty()) {
+    for (name, value) in fields.pairs().filter(|(_, value)| !value.is_empty()) {
         if let Some(code) = name.strip_prefix(OPTIONS).map(decoded) {
-            entries.entry(code).or_default().options.push(value.clone());
+            entries.entry(code).or_default().options.push(value.to_owned());
         } else if let Some(code) = name.strip_prefix(TEXT).map(decoded) {
             entries.entry(code).or_default().text = value.replace("\r\n", "\n");
         }
