@@ -47,6 +47,19 @@ pub(super) fn with_losses(questionnaire: &Questionnaire, steps: &[Option<Step>])
     branches
 }
 
+/// The code of the first question of every branch, with who takes it and how long it is.
+pub(super) fn rules(questionnaire: &Questionnaire) -> Vec<(String, String)> {
+    let describe = |(rule, span): (String, Range<usize>)| {
+        let length =
+            if span.len() > 1 { format!(" of {} questions", span.len()) } else { String::new() };
+        (
+            questionnaire.questions()[span.start].code.clone(),
+            format!("branch{length}: {}", shorten(&rule, 120)),
+        )
+    };
+    shown_if(questionnaire).chain(jumped_over(questionnaire)).map(describe).collect()
+}
+
 fn shown_if(questionnaire: &Questionnaire) -> impl Iterator<Item = (String, Range<usize>)> {
     let mut end = 0;
     questionnaire.questions().chunk_by(|a, b| a.show_if == b.show_if).filter_map(move |run| {

@@ -58,6 +58,9 @@ pub struct Funnel {
     /// The stretches that only some people are asked, where anybody gave up.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub branches: Vec<Branch>,
+    /// For the chart: each question that only some are asked, with who those are.
+    #[serde(skip)]
+    rules: Vec<(String, String)>,
     /// How each group of `split_by` fared.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub groups: Option<Vec<GroupFunnel>>,
@@ -124,6 +127,7 @@ impl Request for GetFunnel {
             screened_out: counted.screened_out,
             steps: worst_in_order(steps, sample),
             branches: branches::with_losses(survey.questionnaire(), &counted.steps),
+            rules: branches::rules(survey.questionnaire()),
             groups: None,
             hidden_groups: Vec::new(),
         };

@@ -42,11 +42,9 @@ impl Present for Funnel {
         let mark = |step: &Step| {
             let loss = step.dropped.zip(step.drop_pct).filter(|(dropped, _)| *dropped > 0);
             let loss = loss.map(|(dropped, pct)| format!("{dropped} gave up ({pct}%)"));
-            let branch = self.branches.iter().find(|branch| branch.from == step.question);
-            let remarks: Vec<String> = loss
-                .into_iter()
-                .chain(branch.map(|branch| format!("branch: {}", branch.rule)))
-                .collect();
+            let rules = self.rules.iter().filter(|(from, _)| *from == step.question);
+            let remarks: Vec<String> =
+                loss.into_iter().chain(rules.map(|(_, rule)| rule.clone())).collect();
             let remark = (!remarks.is_empty()).then(|| remarks.join("; "));
             Mark { remark, ..Mark::new(&step.question, step.reached.map(|people| people as f64)) }
         };
