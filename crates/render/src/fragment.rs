@@ -29,6 +29,14 @@ impl<'a> Fragment<'a> {
     }
 }
 
+/// The cells of a table that is one row without a label, which read better as key figures.
+fn lone_figures(table: &Table) -> Option<&[Cell]> {
+    match table.rows.as_slice() {
+        [only] if !matches!(only.first(), Some(Cell::Text(_))) => Some(only),
+        _ => None,
+    }
+}
+
 /// The class of each column. One that holds only figures and intervals is set to the right.
 fn column_classes(table: &Table) -> Vec<&'static str> {
     let is_wording = |cell: &Cell| match cell {

@@ -51,7 +51,7 @@ pub(super) fn draw(layout: Layout, unit: &str, all: &[Mark]) -> Drawing {
     let rows = Rows::for_labels(layout, marks.iter().map(|mark| &mark.label));
     let values = marks.iter().filter_map(|mark| Some(written(mark.value?, unit)));
     let right = layout.width() - widest(values) - GAP;
-    let scale = Scale::covering(extent(marks).chain([0.0]), (right - rows.left) / 75.0);
+    let scale = Scale::covering(extent(marks).chain([0.0]), (right - rows.left) / 60.0);
     let scale = scale.across(rows.left + 1.0, right);
 
     let mut grid = Vec::new();
@@ -62,6 +62,7 @@ pub(super) fn draw(layout: Layout, unit: &str, all: &[Mark]) -> Drawing {
         if let Some(remark) = &mark.remark {
             drawing.height += 3.0;
             drawing.remark(rows.left, remark);
+            drawing.height += 2.0;
         }
         drawing.height += 8.0;
     }

@@ -44,7 +44,8 @@ pub(super) fn draw(layout: Layout, unit: &str, marks: &[Mark]) -> Drawing {
         };
         drawing.dot((x, scale.at(value)));
         if has_room_for_values {
-            drawing.text((x, scale.at(value) - 15.0), written(value, unit), "strong middle halo");
+            let top = scale.at(mark.interval.map_or(value, |(_, high)| high));
+            drawing.text((x, top - 13.0), written(value, unit), "strong middle halo");
         }
     }
 

@@ -14,7 +14,7 @@ pub(super) fn frame(
 ) -> (Scale, Area) {
     drawing.remark(0.0, caption);
     let height = if drawing.layout == Layout::Wide { 280.0 } else { 230.0 };
-    let top = drawing.height + LINE;
+    let top = drawing.height + LINE + 4.0;
     let scale = Scale::covering(values, 6.0).across(top + height, top);
     let left = widest(scale.ticks().map(|(_, label)| label)) + 10.0;
     let area = Area { left, top, width: drawing.layout.width() - left - 14.0, height };

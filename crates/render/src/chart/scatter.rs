@@ -32,8 +32,8 @@ pub(super) fn draw(layout: Layout, (x_unit, y_unit): (&str, &str), all: &[Point]
     let count = places.len() as f64;
     let (x, y) =
         places.iter().fold((0.0, 0.0), |sum, (x, y)| (sum.0 + x / count, sum.1 + y / count));
-    let averages = [[(x, area.top), (x, area.bottom())], [(area.left, y), (area.right(), y)]];
-    drawing.underlay(&averages, "average");
+    drawing.line(&[(x, area.top), (x, area.bottom())], "average");
+    drawing.line(&[(area.left, y), (area.right(), y)], "average");
     places.iter().for_each(|&place| drawing.dot(place));
     draw_labels(&mut drawing, points, &places, area);
     drawing.admit_cut(points.len(), all.len(), "points");

@@ -104,7 +104,8 @@ impl Key<'_> {
         }
         // The ramp skips the lightness on which neither black nor white text reads well.
         let is_dark = self.depth > 0.6;
-        let lightness = 90.0 - 52.0 * self.depth - if is_dark { 14.0 } else { 0.0 };
+        let lightness =
+            90.0 - 52.0 * self.depth - if is_dark { 20.0 - 12.0 * self.depth } else { 0.0 };
         let fill = format!("hsl({:.0} 45% {lightness:.0}%)", 165.0 + 50.0 * self.depth);
         drawing.rect(area, "segment", Some(fill));
         if let Some(text) =

@@ -39,6 +39,8 @@ pub(super) struct Draft {
 #[derive(Template)]
 #[template(path = "owner/condition.html")]
 pub(super) struct Controls<'a> {
+    /// What the page calls a condition.
+    noun: &'static str,
     prefix: String,
     draft: &'a Draft,
     subjects: &'a [Subject],
@@ -160,11 +162,15 @@ impl Draft {
 
     pub(super) fn controls<'a>(&'a self, prefix: String, subjects: &'a [Subject]) -> Controls<'a> {
         let subject = subjects.iter().find(|subject| subject.code == self.question);
-        Controls { prefix, draft: self, subjects, subject }
+        Controls { noun: "condition", prefix, draft: self, subjects, subject }
     }
 }
 
 impl Controls<'_> {
+    pub(super) fn called(self, noun: &'static str) -> Self {
+        Self { noun, ..self }
+    }
+
     /// The condition for a reader, once it is complete.
     pub(super) fn in_words(&self) -> Option<String> {
         let Draft { question, test, min, max, .. } = self.draft.rule().and(Some(self.draft))?;

@@ -123,6 +123,11 @@ impl Control {
         self.is_required && self.values.is_empty()
     }
 
+    /// A suggested question is a fair start, but a suggested target or population is made up.
+    pub(super) fn holds_figure(&self) -> bool {
+        matches!(self.input, Input::Number) && !self.values.is_empty()
+    }
+
     /// What to say while it is lacking.
     pub(super) fn request(&self) -> Error {
         Error::argument(

@@ -19,6 +19,11 @@ const TITLES: &[(&str, &str)] = &[
     ("find_standout_groups", "Standout groups"),
     ("profile_group", "Group profile"),
     ("rank_items", "Item ranking"),
+    ("get_index", "Index"),
+    ("get_correlation", "Correlation"),
+    ("test_against_target", "Against a target"),
+    ("compare_waves", "Waves"),
+    ("explain_change", "Why it changed"),
     ("check_data_quality", "Data quality"),
     ("check_representativeness", "Representativeness"),
     ("plan_sample_size", "Sample size"),
@@ -43,6 +48,14 @@ pub(super) fn title(analysis: Analysis) -> String {
         Some((_, title)) => (*title).to_owned(),
         None => in_words(analysis.name().trim_start_matches("get_")),
     }
+}
+
+/// Advice that names tools, with the titles of their pages instead.
+pub(super) fn retitled(advice: &str) -> String {
+    let named = offered().into_iter().filter(|analysis| advice.contains(analysis.name()));
+    named.fold(advice.to_owned(), |text, tool| {
+        text.replace(tool.name(), &format!("“{}”", title(tool)))
+    })
 }
 
 /// The analysis that answers the next question on the same arguments.

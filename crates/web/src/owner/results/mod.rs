@@ -64,9 +64,10 @@ struct ResultsPage {
 async fn show_results(owner: Owner, id: SurveyId, analysis: Analysis, query: Fields) -> Outcome {
     let survey = Survey::open(&owner, id).await?;
     let mut filter = Filter::read(&query, &survey, &owner).await?;
-    let mut arguments = match query.get(ASKED) {
-        Some(_) => arguments::read(analysis, &query, &survey)?,
-        None => owner.run(SuggestArguments { survey: survey.id(), analysis }).await?,
+    let is_asked = query.get(ASKED).is_some();
+    let mut arguments = match is_asked || survey.status.results_withheld.is_some() {
+        true => arguments::read(analysis, &query, &survey)?,
+        false => owner.run(SuggestArguments { survey: survey.id(), analysis }).await?,
     };
     filter.default_to(arguments.shift_remove("filter"), &survey);
     let controls = arguments::controls(analysis, &arguments, &survey, &owner).await?;
@@ -74,8 +75,8 @@ async fn show_results(owner: Owner, id: SurveyId, analysis: Analysis, query: Fie
     arguments
         .extend(filter.iter().filter_map(|filter| Some(("filter".to_owned(), filter.argument()?))));
 
-    let (sections, refusal) = match controls.iter().find(|control| control.is_lacking()) {
-        Some(control) => (Vec::new(), Some(control.request())),
+    let (sections, refusal) = match obstacle(&survey, &controls, is_asked) {
+        Some(obstacle) => (Vec::new(), Some(obstacle)),
         None => answer(analysis, &arguments, &survey, &owner).await,
     };
     let kept = filter::query_of(&query);
@@ -86,6 +87,18 @@ async fn show_results(owner: Owner, id: SurveyId, analysis: Analysis, query: Fie
     }
 }
 
+/// Why there is no point in asking yet.
+fn obstacle(survey: &Survey, controls: &[Control], is_asked: bool) -> Option<Error> {
+    if let Some(reason) = &survey.status.results_withheld {
+        return Some(Error::new(Code::GroupTooSmall, reason));
+    }
+    if !is_asked && controls.iter().any(Control::holds_figure) {
+        let advice = "The figures above are only an example. Fill in your own, and press Show.";
+        return Some(Error::new(Code::InvalidArgument, advice));
+    }
+    controls.iter().find(|control| control.is_lacking()).map(Control::request)
+}
+
 /// The report of the analysis and of any that goes with it, as far as there are answers.
 async fn answer(
     first: Analysis,
@@ -93,16 +106,19 @@ async fn answer(
     survey: &Survey,
     owner: &Owner,
 ) -> (Vec<Section>, Option<Error>) {
-    if let Some(reason) = &survey.status.results_withheld {
-        return (Vec::new(), Some(Error::new(Code::GroupTooSmall, reason)));
-    }
     let mut arguments = arguments.clone();
     arguments.shift_insert(0, "survey".to_owned(), json!(survey.id()));
     let mut sections = Vec::new();
     for analysis in [first].into_iter().chain(menu::companion(first)) {
         match owner.person.caller.analyse(analysis.name(), Value::Object(arguments.clone())).await {
             Ok(Reply::Finding(found)) => {
-                sections.push(Section { heading: menu::title(analysis), report: found.report() });
+                let mut report = found.report();
+                report
+                    .notes
+                    .iter_mut()
+                    .chain([&mut report.summary])
+                    .for_each(|text| *text = menu::retitled(text));
+                sections.push(Section { heading: menu::title(analysis), report });
             }
             Ok(_) => {}
             Err(refusal) => return (sections, Some(refusal)),
