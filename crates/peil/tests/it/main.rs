@@ -9,5 +9,6 @@ mod harness;
 mod lists;
 mod local_files;
 mod mcp;
+mod pages;
 mod rest;
 mod weights;

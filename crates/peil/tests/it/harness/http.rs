@@ -3,6 +3,7 @@
 use std::{
     io::{BufRead, BufReader},
     process::{Child, Stdio},
+    sync::mpsc::{Receiver, channel},
     thread,
 };
 
@@ -14,6 +15,8 @@ use super::{Mcp, Site};
 pub(crate) struct Server {
     pub(crate) process: Child,
     pub(crate) url: String,
+    /// What it prints on standard error once it listens.
+    pub(crate) log: Receiver<String>,
 }
 
 pub(crate) struct Client {
@@ -35,11 +38,13 @@ impl Server {
     pub(crate) fn start(site: &Site, arguments: &str) -> Self {
         let mut command = site.command(arguments);
         command.env("PEIL_LISTEN", "127.0.0.1:0").stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut server = Self { process: command.spawn().unwrap(), url: String::new() };
+        let (printed, log) = channel();
+        let mut server = Self { process: command.spawn().unwrap(), url: String::new(), log };
         let mut log = BufReader::new(server.process.stderr.take().unwrap()).lines();
         let first = log.next().unwrap().unwrap();
         server.url = first.strip_prefix("Listening on ").expect(&first).to_owned();
-        thread::spawn(|| log.map_while(Result::ok).for_each(|line| eprintln!("{line}")));
+        let lines = log.map_while(Result::ok).inspect(|line| eprintln!("{line}"));
+        thread::spawn(move || lines.for_each(|line| drop(printed.send(line))));
         server
     }
 

@@ -1,5 +1,6 @@
 //! A folder with a database of its own, and clients for the binary's servers.
 
+mod browser;
 mod http;
 mod stdio;
 
@@ -13,6 +14,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub(crate) use self::{
+    browser::{Browser, PASSWORD, path_in},
     http::{Client, Response, Server},
     stdio::Stdio,
 };

@@ -1,0 +1,111 @@
+//! The editor's forms, sent back as a browser would send them.
+
+use domain::Questionnaire;
+use serde_json::{Value, json};
+
+use super::signed_in;
+use crate::harness::{Browser, Response};
+
+const DRAFT: &str = "/surveys/draft";
+
+fn definition() -> Value {
+    json!({ "title": "Draft", "quotes_by": "role", "questions": [
+        { "code": "role", "kind": "single",
+          "options": ["Staff", { "value": "m", "label": "R&D \"lead\"" }, "2024", { "label": "Unsure", "missing": true }],
+          "jumps": [{ "if": [{ "question": "ROLE", "any_of": ["unsure"] }], "to": "why" }] },
+        { "code": "ease", "kind": "scale", "group": "Use", "options": ["Hard", "Fair", "Easy"] },
+        { "code": "speed", "kind": "scale", "min": 0, "max": 4, "background": true,
+          "options": [{ "value": 4, "label": "Fast" }, { "value": 99, "label": "Don't know", "missing": true }],
+          "show_if": [{ "any": [[{ "question": "role", "none_of": ["Staff"] }, { "question": "ease", "min": 2 }],
+                                [{ "question": "ease", "answered": false }]] }] },
+        { "code": "age", "kind": "number", "min": 16, "bands": [30], "options": [{ "label": "Private", "missing": true }],
+          "jumps": [{ "if": [{ "question": "age", "any_of": ["17", "18"] }], "to": "screen_out" }, { "to": "end" }] },
+        { "code": "why", "kind": "text", "show_if": [{ "not": [{ "question": "role", "any_of": ["m"] }] }] } ] })
+}
+
+fn create(owner: &Browser) {
+    let fields = [("action", "paste"), ("definition", &definition().to_string())];
+    assert_eq!(owner.submit("/create", &fields).header("location"), format!("{DRAFT}/questions"));
+}
+
+fn unescaped(html: &str) -> String {
+    html.replace("&#34;", "\"").replace("&#39;", "'").replace("&#38;", "&")
+}
+
+/// What the controls of a page would send.
+fn fields_of(page: &str) -> Vec<(String, String)> {
+    let (mut fields, mut list) = (Vec::new(), String::new());
+    for element in page.split('<') {
+        let Some((tag, text)) = element.split_once('>') else { continue };
+        let attribute =
+            |name| Some(unescaped(tag.split(&format!(" {name}=\"")).nth(1)?.split('"').next()?));
+        match tag.split(' ').next().unwrap() {
+            "input" if tag.contains("checkbox") && !tag.ends_with(" checked") => {}
+            "input" => {
+                fields.push((attribute("name").unwrap(), attribute("value").unwrap_or("on".into())))
+            }
+            "textarea" => fields.push((attribute("name").unwrap(), unescaped(text))),
+            "select" => list = attribute("name").unwrap(),
+            "option" if tag.ends_with(" selected") || fields.last().unwrap().0 != list => {
+                fields.retain(|(name, _)| *name != list);
+                fields.push((list.clone(), attribute("value").unwrap_or(unescaped(text))));
+            }
+            _ => {}
+        }
+    }
+    fields
+}
+
+/// Opens a question, changes some fields, and saves it.
+fn save(owner: &Browser, code: &str, changes: &[(&str, &str)]) -> Response {
+    let shown = fields_of(&owner.get(&format!("{DRAFT}/questions/edit?code={code}")).text());
+    let kept = shown.iter().filter(|(name, _)| changes.iter().all(|(changed, _)| changed != name));
+    let kept: Vec<_> = kept.map(|(name, value)| (&**name, &**value)).collect();
+    owner.submit(
+        &format!("{DRAFT}/questions/edit"),
+        &[&kept, changes, &[("action", "save")]].concat(),
+    )
+}
+
+/// What each question means, however it is spelt.
+fn meaning(owner: &Browser) -> Vec<String> {
+    let page = fields_of(&owner.get(&format!("{DRAFT}/questions/definition")).text());
+    let all = Questionnaire::from_json(&page.last().unwrap().1).unwrap();
+    let describe = |q: &domain::Question| {
+        let rules = (&q.show_if, &q.jumps);
+        format!(
+            "{:?}",
+            (q.kind, &q.group, &q.choices, q.min, q.max, rules, q.is_background, &q.bands)
+        )
+    };
+    all.questions().iter().map(describe).collect()
+}
+
+#[test]
+fn saving_a_question_untouched_or_under_a_new_code_keeps_its_meaning() {
+    let (_site, _server, owner) = signed_in();
+    create(&owner);
+    let before = meaning(&owner);
+    for code in ["role", "ease", "speed", "age", "why"] {
+        for changes in [&[][..], &[("code", &*format!("new_{code}"))]] {
+            let saved = save(&owner, code, changes);
+            assert_eq!(saved.status, 303, "{}", saved.text());
+            assert_eq!(meaning(&owner), before, "{code}");
+        }
+    }
+}
+
+#[test]
+fn a_reworded_option_keeps_its_value_and_a_refusal_keeps_what_was_typed() {
+    let (_site, _server, owner) = signed_in();
+    create(&owner);
+    assert_eq!(save(&owner, "role", &[("option.0.label", "Employee")]).status, 303);
+    assert!(meaning(&owner)[0].contains(r#"value: "Staff", label: "Employee""#));
+
+    let refused = save(&owner, "speed", &[("text", "Typed with care"), ("show.1.min", "")]).text();
+    assert!(
+        refused.contains("Finish the condition on ease") && refused.contains("Typed with care")
+    );
+    let moved = owner.submit(&format!("{DRAFT}/questions"), &[("up", "speed")]).text();
+    assert!(moved.contains("has not been asked at this point"), "{moved}");
+}

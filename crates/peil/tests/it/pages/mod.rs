@@ -1,0 +1,17 @@
+//! The owner's pages, without a browser. `cargo xtask browser` walks through them with one.
+
+mod editor;
+mod results;
+mod sign_in;
+
+use crate::harness::{Browser, Server, Site};
+
+const OWNER: &str = "owner@example.org";
+
+/// A server with the poll, and its owner.
+fn signed_in() -> (Site, Server, Browser) {
+    let site = Site::with_poll();
+    let server = Server::start(&site, "serve");
+    let owner = Browser::new_user(&site, &server, "default", OWNER);
+    (site, server, owner)
+}

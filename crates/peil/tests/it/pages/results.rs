@@ -1,0 +1,105 @@
+//! Results on the pages and in the chat.
+
+use serde_json::{Value, json};
+use service::Analysis;
+
+use super::{OWNER, signed_in};
+use crate::harness::{Browser, Mcp, Server, Site};
+
+#[test]
+fn every_analysis_opens_with_a_result_unless_its_figures_would_be_made_up() {
+    let site = Site::new();
+    let server = Server::start(&site, "demo");
+    let owner = Browser::new_user(&site, &server, "default", OWNER);
+    for analysis in Analysis::ALL {
+        let path = format!("/surveys/demo/results/{}", analysis.name());
+        let page = owner.get(&path).text();
+        if ["test_against_target", "check_representativeness", "plan_sample_size"]
+            .contains(&analysis.name())
+        {
+            assert!(page.contains("only an example") && !page.contains("<svg"), "{page}");
+            continue;
+        }
+        assert!(
+            page.contains(r#"<div class="report">"#) && !page.contains("notice warning"),
+            "{page}"
+        );
+        assert!(owner.get(&format!("{path}?download=xlsx")).text().starts_with("PK"), "{path}");
+    }
+}
+
+#[test]
+fn a_filter_narrows_the_result_and_passes_the_same_rules() {
+    let (_site, _server, owner) = signed_in();
+    let nps = |filter: &str| {
+        owner.get(&format!("/surveys/poll/results/get_nps?asked=yes{filter}")).text()
+    };
+    let soup =
+        "&filter.0.question=lunch&filter.0.was=lunch&filter.0.test=is+one+of&filter.0.value=Soup";
+    assert!(nps("").contains("All: 50.0") && nps(soup).contains("All: 100.0"));
+    assert!(nps(&format!("{soup}&download=html")).contains("Only where lunch is one of Soup"));
+
+    owner.submit("/surveys/poll/privacy", &[("min_group", "6"), ("background", "lunch")]);
+    let rice = nps(&soup.replace("Soup", "Rice"));
+    assert!(rice.contains("notice warning") && !rice.contains("<svg"), "{rice}");
+}
+
+#[test]
+fn a_file_is_stored_only_after_its_check() {
+    let (site, _server, owner) = signed_in();
+    let send = |action: &str| {
+        let part = |header: &str, body: &str| {
+            format!("--E\r\nContent-Disposition: form-data; {header}\r\n\r\n{body}\r\n")
+        };
+        let file = part(
+            "name=file; filename=\"<b> 100%.csv\"",
+            "email,<i>age\na@example.org,30\nb@example.org,41",
+        );
+        let body =
+            part("name=csrf", &owner.csrf) + &part("name=action", action) + &file + "--E--\r\n";
+        owner
+            .client
+            .with("Content-Type", "multipart/form-data; boundary=E")
+            .send("POST", "/import", &body)
+    };
+    let check = send("check").text();
+    assert!(
+        check.contains("could tell who answered")
+            && !check.contains("<b>")
+            && !check.contains("a@example"),
+        "{check}"
+    );
+    assert!(!site.run("call list_surveys").contains("100%"));
+    let results = owner.get(owner.get(send("store").header("location")).header("location"));
+    assert!(results.text().contains("has 2 responses. Results open at 5"), "{}", results.text());
+}
+
+#[test]
+fn a_drawing_goes_only_to_a_client_that_may_show_it_and_never_to_the_model() {
+    let site = Site::with_poll();
+    let server = Server::start(&site, "serve");
+    let mut client = server.client(&site.token("results"));
+    let call = |meta: Value| {
+        let params = json!({ "name": "get_nps", "arguments": { "survey": "poll" }, "_meta": meta });
+        json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params })
+    };
+    let mut with = |capabilities: Value| {
+        client.exchange(call(json!({
+            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+            "io.modelcontextprotocol/clientCapabilities": capabilities,
+        })))["result"]
+            .take()
+    };
+    let apps =
+        json!({ "io.modelcontextprotocol/ui": { "mimeTypes": ["text/html;profile=mcp-app"] } });
+    let (plain, drawn) = (with(json!({})), with(json!({ "extensions": apps })));
+    assert!(!plain.to_string().contains("<svg"));
+    assert!(drawn["_meta"]["peil/html"].as_str().unwrap().contains("All: 50.0"));
+    assert_eq!(
+        (&plain["content"], &plain["structuredContent"]),
+        (&drawn["content"], &drawn["structuredContent"])
+    );
+
+    let older = client.with("MCP-Protocol-Version", "2025-11-25").post_mcp(&call(json!({})));
+    assert_eq!(older.body["result"]["_meta"]["peil/html"], drawn["_meta"]["peil/html"]);
+}

@@ -1,0 +1,134 @@
+//! Who gets in, and who does not.
+
+use super::{OWNER, signed_in};
+use crate::harness::{Browser, PASSWORD, Response, Server, Site, path_in};
+
+fn sign_in(server: &Server, email: &str, password: &str) -> Response {
+    server.stranger().submit("/sign-in", &[("email", email), ("password", password)])
+}
+
+#[test]
+fn the_printed_link_sets_up_one_first_owner() {
+    let site = Site::new();
+    let servers = [Server::start(&site, "serve"), Server::start(&site, "serve")];
+    let [first, second] = servers.each_ref().map(|server| server.log.recv().unwrap());
+    let accept = |link, password| {
+        servers[0].stranger().submit(path_in(link), &[("email", OWNER), ("password", password)])
+    };
+    assert!(accept(&first, "short").text().contains("12 to 256 characters"));
+    let owner = Browser::after(&servers[1], &accept(&first, PASSWORD));
+    assert!(owner.get("/surveys").text().contains(OWNER));
+    assert_eq!([accept(&first, PASSWORD).status, accept(&second, PASSWORD).status], [404, 404]);
+    assert!(site.run("user list").contains(OWNER));
+}
+
+#[test]
+fn a_stranger_is_sent_to_sign_in_and_back_but_never_elsewhere() {
+    let (site, server, _) = signed_in();
+    let stranger = server.client(&site.token("manage"));
+    for path in ["/surveys", "/surveys/poll/results", "/create", "/import", "/tokens", "/audit"] {
+        assert!(stranger.get(path).header("location").starts_with("/sign-in?next=%2F"), "{path}");
+    }
+    for (next, goal) in [
+        ("/audit?channel=mcp", "/audit?channel=mcp"),
+        ("//other.example", "/surveys"),
+        ("/\\other.example", "/surveys"),
+    ] {
+        let fields = [("email", " Owner@Example.org"), ("password", PASSWORD), ("next", next)];
+        assert_eq!(stranger.submit("/sign-in", &fields).header("location"), goal);
+    }
+}
+
+#[test]
+fn the_cookie_is_out_of_reach_and_secure_behind_tls() {
+    let (_site, server, owner) = signed_in();
+    let plain = sign_in(&server, OWNER, PASSWORD).header("set-cookie").to_owned();
+    assert!(plain.contains("HttpOnly; SameSite=Lax") && !plain.contains("Secure"), "{plain}");
+    let proxied = server.stranger().with("X-Forwarded-Proto", "https");
+    let answer = proxied.submit("/sign-in", &[("email", OWNER), ("password", PASSWORD)]);
+    assert!(answer.header("set-cookie").contains("Secure"));
+    for page in [owner.get("/surveys"), owner.get("/nowhere")] {
+        let policy = page.header("content-security-policy");
+        assert!(policy.starts_with("default-src 'none'") && !policy.contains("unsafe"));
+    }
+}
+
+#[test]
+fn a_form_needs_the_token_of_its_own_sign_in() {
+    let (site, server, owner) = signed_in();
+    let other = Browser::after(&server, &sign_in(&server, OWNER, PASSWORD));
+    for token in ["", &other.csrf] {
+        let fields = [("scope", "manage"), ("csrf", token)];
+        assert_eq!(owner.client.submit("/tokens", &fields).status, 403);
+    }
+    assert_eq!(owner.client.upload("/import", &[("file", "a\n1")]).status, 403);
+    assert!(!site.run("token list").contains("manage"));
+    assert!(owner.submit("/tokens", &[("scope", "manage")]).text().contains("claude mcp add"));
+
+    let elsewhere = server.stranger().with("Sec-Fetch-Site", "cross-site");
+    assert_eq!(
+        elsewhere.submit("/sign-in", &[("email", OWNER), ("password", PASSWORD)]).status,
+        403
+    );
+}
+
+#[test]
+fn attempts_are_throttled_across_servers_whether_or_not_the_user_exists() {
+    let (site, server, _) = signed_in();
+    let second = Server::start(&site, "serve");
+    for email in [OWNER, "nobody@example.org"] {
+        for _ in 0..10 {
+            assert!(
+                sign_in(&server, email, "a wrong guess")
+                    .text()
+                    .contains("or the password is wrong")
+            );
+        }
+        let refusal = sign_in(&second, email, PASSWORD);
+        assert!(refusal.status == 429 && refusal.headers.contains_key("retry-after"));
+    }
+    let trail = site.run("audit --json");
+    assert!(
+        trail.contains("unauthenticated") && !trail.contains("guess") && !trail.contains("nobody")
+    );
+}
+
+#[test]
+fn signing_out_a_reset_and_a_removal_each_end_a_sign_in() {
+    let (site, server, owner) = signed_in();
+    let is_in = |browser: &Browser| browser.get("/surveys").status == 200;
+    let other = Browser::after(&server, &sign_in(&server, OWNER, PASSWORD));
+    owner.submit("/sign-out", &[]);
+    assert!(!is_in(&owner) && is_in(&other));
+
+    let link = site.run(&format!("user reset {OWNER}"));
+    assert!(!is_in(&other) && sign_in(&server, OWNER, PASSWORD).status == 403);
+    let again = Browser::after(
+        &server,
+        &server.stranger().submit(path_in(&link), &[("password", PASSWORD)]),
+    );
+    assert!(site.fail(&format!("user add {OWNER} --account other")).contains("already a user"));
+    site.run(&format!("user remove {OWNER}"));
+    assert!(!is_in(&again));
+}
+
+#[test]
+fn a_user_sees_only_their_own_account() {
+    let (site, server, owner) = signed_in();
+    owner.get("/surveys/poll/results/get_nps");
+    assert!(owner.get("/audit").text().contains(&format!("user:{OWNER}")));
+    let outsider = Browser::new_user(&site, &server, "other", "outsider@example.org");
+    assert!(
+        !outsider.get("/surveys").text().contains("Canteen")
+            && !outsider.get("/audit").text().contains(OWNER)
+    );
+    for page in ["results/get_nps", "questions", "collect", "privacy"] {
+        assert_eq!(outsider.get(&format!("/surveys/poll/{page}")).status, 404, "{page}");
+    }
+    assert_eq!(
+        outsider
+            .submit("/surveys/poll/collect", &[("action", "erase"), ("confirm", "poll")])
+            .status,
+        404
+    );
+}
