@@ -1,5 +1,6 @@
 //! What holds for every analysis. These loop over the registry, so a new one is covered at once.
 
+mod anonymous;
 mod calls;
 mod degenerate;
 mod planted;
