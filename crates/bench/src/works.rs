@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use analytics_core::Snapshot;
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
@@ -39,6 +40,15 @@ pub(crate) const NPS: Work = Work {
     tolerance: ONE_DECIMAL,
 };
 
+pub(crate) const CROSSTAB: Work = Work {
+    name: "crosstab",
+    tool: "get_crosstab",
+    bits_read: 27,
+    arguments: || json!({ "question": "driver_1", "split_by": "region", "weighted": false }),
+    figures: |found| cells(found, "counts"),
+    ..NPS
+};
+
 pub(crate) const DRIVERS: Work = Work {
     name: "drivers",
     tool: "key_drivers",
@@ -69,14 +79,7 @@ pub(crate) const WORKS: [Work; 8] = [
         },
         tolerance: 0.0,
     },
-    Work {
-        name: "crosstab",
-        tool: "get_crosstab",
-        bits_read: 27,
-        arguments: || json!({ "question": "driver_1", "split_by": "region", "weighted": false }),
-        figures: |found| cells(found, "counts"),
-        ..NPS
-    },
+    CROSSTAB,
     Work {
         name: "weighted_crosstab",
         tool: "get_crosstab",
@@ -137,6 +140,15 @@ pub(crate) fn filters(seed: u64) -> Vec<Value> {
         })
         .collect();
     fastrand::Rng::with_seed(seed).shuffle(&mut filters);
+    filters
+}
+
+/// Those of the [`filters`] that leave a small survey with groups large enough for every work.
+pub(crate) fn permitted_filters(seed: u64, mut snapshot: &Snapshot) -> Vec<Value> {
+    let mut filters = filters(seed);
+    filters.retain(|filter| {
+        WORKS.iter().all(|work| snapshot.call(work.tool, &work.arguments(filter)).is_ok())
+    });
     filters
 }
 

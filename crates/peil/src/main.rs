@@ -16,6 +16,10 @@ use tracing_subscriber::{filter::Targets, prelude::*};
 
 use crate::commands::Command;
 
+/// With the system's allocator, over half of a first answer goes on page faults.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Survey analytics for AI clients and programs.
 #[derive(Parser)]
 #[command(name = "peil", version)]

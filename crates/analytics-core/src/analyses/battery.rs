@@ -60,7 +60,7 @@ pub(super) fn each_possible<'a, T>(
     sample: &Sample<'_>,
     subjects: &[Subject<'a>],
     least: usize,
-    figures_of: impl Fn(Subject<'a>) -> Result<T>,
+    mut figures_of: impl FnMut(Subject<'a>) -> Result<T>,
 ) -> Result<Vec<T>> {
     let (mut found, mut passed_over, mut cause) = (Vec::new(), Vec::new(), None);
     for &subject in subjects {

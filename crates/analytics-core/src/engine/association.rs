@@ -1,14 +1,18 @@
 //! How measures go together: in pairs, and many at once.
 
 use domain::{RowSet, names::quoted};
+use rayon::prelude::*;
 use stats::{PairMoments, Tally};
 
 use super::{
-    Measure, Sample,
-    kernels::{self, Variable},
-    partition::{MOST_DENSE_CELLS, cells_in},
+    Measure, Sample, Snapshot,
+    kernels::{self, Variable, square},
+    partition::{MOST_DENSE_CELLS, bitmaps, cells_in},
 };
 use crate::Result;
+
+/// The categories of a five-point scale, by which the work of a pair is estimated.
+const TYPICAL_CATEGORIES: usize = 6;
 
 /// Several measures on the people who have them all.
 pub(crate) struct Covariances {
@@ -34,37 +38,49 @@ impl<'a> Sample<'a> {
         Ok(PairMoments::of(self.joint(&self.with_both(x, y)?, x, y).into_iter()))
     }
 
-    pub(super) fn with_both(&self, x: &Measure<'_>, y: &Measure<'_>) -> Result<RowSet> {
-        let mask = self.members_of(x) & &y.members;
-        let (x, y) = (&x.subject.code, &y.subject.code);
-        self.ensure_enough(
-            self.count(&mask),
-            format_args!("both {} and {}", quoted(x), quoted(y)),
-        )?;
-        Ok(mask)
+    /// [`Sample::pair`] of each of `measures` with `target`, side by side in a large survey.
+    pub(crate) fn pairs_with(
+        &self,
+        measures: &[Measure<'_>],
+        target: &Measure<'_>,
+    ) -> Vec<Result<PairMoments>> {
+        let (snapshot, weights, with_target) =
+            (self.snapshot, self.weights(), self.members_of(target));
+        let pair = |x: &Measure<'_>| {
+            PairMoments::of(
+                snapshot.joint(&(&with_target & &x.members), x, target, weights).into_iter(),
+            )
+        };
+        let steps_each = with_target.words().len() * target.partition.size() * TYPICAL_CATEGORIES;
+        let pairs: Vec<_> = match measures.len() * steps_each < kernels::THREAD_WORTHY_STEPS {
+            true => measures.iter().map(pair).collect(),
+            false => measures.par_iter().map(pair).collect(),
+        };
+        let release = |(x, pair): (_, PairMoments)| {
+            self.ensure_both(pair.tally().n, x, target).map(|()| pair)
+        };
+        measures.iter().zip(pairs).map(release).collect()
     }
 
-    /// Each pair of values with who has it. Where a table would be too large, each row is a cell.
+    pub(super) fn with_both(&self, x: &Measure<'_>, y: &Measure<'_>) -> Result<RowSet> {
+        let mask = self.members_of(x) & &y.members;
+        self.ensure_both(self.count(&mask), x, y).map(|()| mask)
+    }
+
+    fn ensure_both(&self, people: u64, x: &Measure<'_>, y: &Measure<'_>) -> Result<()> {
+        self.ensure_enough(
+            people,
+            format_args!("both {} and {}", quoted(&x.subject.code), quoted(&y.subject.code)),
+        )
+    }
+
     pub(super) fn joint(
         &self,
         mask: &RowSet,
         x: &Measure<'_>,
         y: &Measure<'_>,
     ) -> Vec<(f64, f64, Tally)> {
-        let partitions = [&*x.partition, &*y.partition];
-        if cells_in(&partitions) <= MOST_DENSE_CELLS {
-            let values = x.values.iter().flat_map(|&x| y.values.iter().map(move |&y| (x, y)));
-            let cells =
-                values.zip(self.tally(mask, &partitions)).filter(|(_, tally)| !tally.is_empty());
-            return cells.map(|((x, y), tally)| (x, y, tally)).collect();
-        }
-        let (x_codes, y_codes, weights) =
-            (x.partition.codes(), y.partition.codes(), self.weights());
-        let cell = |row: usize| {
-            let tally = Tally::one(weights.map_or(1.0, |weights| weights[row]));
-            (x.values[x_codes.get(row)], y.values[y_codes.get(row)], tally)
-        };
-        mask.iter().map(cell).collect()
+        self.snapshot.joint(mask, x, y, self.weights())
     }
 
     /// Starts from those who have `measure`.
@@ -96,25 +112,83 @@ impl<'a> Sample<'a> {
             .fold((*self.filter.rows).clone(), |mask, measure| mask & &measure.members);
         let tally = self.total(&mask);
         self.ensure_enough(tally.n, "all of these questions")?;
-        let codes: Vec<_> = measures.iter().map(|measure| measure.partition.codes()).collect();
-        // Measuring from one of the values keeps sums small, and exactly zero where nothing varies.
-        let first_row = mask.iter().next().unwrap_or(0);
-        let variables = measures.iter().zip(&codes).map(|(measure, codes)| {
-            let origin = measure.values[codes.get(first_row)];
-            Variable { codes, values: measure.values.iter().map(|value| value - origin).collect() }
-        });
-        let sums = kernels::cross_products(
-            self.snapshot.level,
-            &mask,
-            &variables.collect::<Vec<_>>(),
-            self.weights(),
-        );
-        let (size, plain) = (measures.len(), &sums[measures.len()]);
-        let covariance =
-            |a: usize, b: usize| (sums[a][b] - plain[a] * plain[b] / plain[size]) / plain[size];
-        Ok(Covariances {
-            tally,
-            matrix: (0..size).map(|a| (0..size).map(|b| covariance(a, b)).collect()).collect(),
-        })
+        let ratings: Option<Vec<_>> = measures.iter().map(|measure| as_rating(measure)).collect();
+        let matrix = match ratings.filter(|_| !self.is_weighted()) {
+            Some(ratings) => of_ratings(self.snapshot, &mask, ratings),
+            None => of_any(self.snapshot, &mask, measures, self.weights()),
+        };
+        Ok(Covariances { tally, matrix })
     }
+}
+
+impl Snapshot {
+    /// Each pair of values with who has it. Where a table would be too large, each row is a cell.
+    fn joint(
+        &self,
+        mask: &RowSet,
+        x: &Measure<'_>,
+        y: &Measure<'_>,
+        weights: Option<&[f64]>,
+    ) -> Vec<(f64, f64, Tally)> {
+        let partitions = [&*x.partition, &*y.partition];
+        if cells_in(&partitions) <= MOST_DENSE_CELLS {
+            let values = x.values.iter().flat_map(|&x| y.values.iter().map(move |&y| (x, y)));
+            let cells = values
+                .zip(self.tally(mask, &partitions, weights))
+                .filter(|(_, tally)| !tally.is_empty());
+            return cells.map(|((x, y), tally)| (x, y, tally)).collect();
+        }
+        let (x_codes, y_codes) = (x.partition.codes(), y.partition.codes());
+        let cell = |row: usize| {
+            let tally = Tally::one(weights.map_or(1.0, |weights| weights[row]));
+            (x.values[x_codes.get(row)], y.values[y_codes.get(row)], tally)
+        };
+        mask.iter().map(cell).collect()
+    }
+}
+
+/// Who chose each point and the step between points, when those are evenly spaced as on a scale.
+fn as_rating<'m>(measure: &'m Measure<'_>) -> Option<(Vec<&'m RowSet>, f64)> {
+    let ([_, first, second, ..], [_, bitmaps @ ..]) =
+        (&*measure.values, &*bitmaps(&measure.partition))
+    else {
+        return None;
+    };
+    let step = second - first;
+    let points = measure.values[1..].iter().take_while(|value| !value.is_nan()).count();
+    let is_even = (0..points).all(|point| measure.values[point + 1] == first + step * point as f64);
+    is_even.then(|| (bitmaps[..points].to_vec(), step))
+}
+
+fn of_ratings(
+    snapshot: &Snapshot,
+    mask: &RowSet,
+    ratings: Vec<(Vec<&RowSet>, f64)>,
+) -> Vec<Vec<f64>> {
+    let (ratings, steps): (Vec<_>, Vec<_>) = ratings.into_iter().unzip();
+    let sums = kernels::rating_products(snapshot.level, mask, &ratings);
+    let (size, sum) = (ratings.len(), |a: usize, b: usize| i128::from(sums[a][b]));
+    square(size, |a, b| {
+        let centred = sum(size, size) * sum(a, b) - sum(size, a) * sum(size, b);
+        steps[a] * steps[b] * centred as f64 / sum(size, size).pow(2) as f64
+    })
+}
+
+fn of_any(
+    snapshot: &Snapshot,
+    mask: &RowSet,
+    measures: &[&Measure<'_>],
+    weights: Option<&[f64]>,
+) -> Vec<Vec<f64>> {
+    let codes: Vec<_> = measures.iter().map(|measure| measure.partition.codes()).collect();
+    // Measuring from one of the values keeps sums small, and exactly zero where nothing varies.
+    let first_row = mask.iter().next().unwrap_or(0);
+    let variables = measures.iter().zip(&codes).map(|(measure, codes)| {
+        let origin = measure.values[codes.get(first_row)];
+        Variable { codes, values: measure.values.iter().map(|value| value - origin).collect() }
+    });
+    let variables: Vec<_> = variables.collect();
+    let sums = kernels::cross_products(snapshot.level, mask, &variables, weights);
+    let (size, plain) = (variables.len(), &sums[variables.len()]);
+    square(size, |a, b| (sums[a][b] - plain[a] * plain[b] / plain[size]) / plain[size])
 }

@@ -116,7 +116,8 @@ impl Partition {
     }
 }
 
-fn bitmaps(partition: &Partition) -> Vec<&RowSet> {
+/// One a category, or none at all.
+pub(super) fn bitmaps(partition: &Partition) -> Vec<&RowSet> {
     partition.bitmaps.iter().map(Arc::as_ref).collect()
 }
 

@@ -5,6 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use analytics_core::Snapshot;
 use anyhow::{Result, anyhow};
 use serde_json::Value;
 use synthetic::Shape;
@@ -15,7 +16,7 @@ use crate::{
     callers::{Caller, McpOverHttp},
     site::{SURVEY, Server, Site},
     timing::{ms, print_heading, print_row, quantile, timed},
-    works::{DRIVERS, NPS, Work, filters},
+    works::{DRIVERS, NPS, Work, permitted_filters},
 };
 
 const CLIENTS: usize = 32;
@@ -24,10 +25,12 @@ const LENGTH: Duration = Duration::from_secs(4);
 
 pub(crate) fn run(setup: &Setup) -> Result<()> {
     let site = Site::new(setup, &generate(setup, Shape::new(LARGE)))?;
-    let small = Site::new(setup, &generate(setup, Shape::new(SMALL)))?;
+    let dataset = generate(setup, Shape::new(SMALL));
+    let small = Site::new(setup, &dataset)?;
     site.import(&site, SURVEY)?;
     (0..SMALL_SURVEYS).try_for_each(|number| site.import(&small, &format!("small-{number}")))?;
-    let (server, filters) = (&site.serve()?, &filters(setup.seed));
+    let (server, filters) =
+        (&site.serve()?, &permitted_filters(setup.seed, &Snapshot::new(dataset)));
 
     let title = format!("{CLIENTS} clients on small surveys over MCP, without a pause, in ms");
     print_heading(&title, &["Meanwhile", "Small calls", "Median", "p99", "Large calls"]);

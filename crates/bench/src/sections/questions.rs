@@ -4,6 +4,7 @@ use std::hint::black_box;
 
 use analytics_core::Snapshot;
 use anyhow::Result;
+use serde_json::Value;
 use synthetic::Shape;
 
 use super::{LARGE, MEDIUM, SMALL, generate};
@@ -13,17 +14,17 @@ use crate::{
     peers::Peers,
     site::{SURVEY, Site},
     timing::{median_of, ms, print_heading, print_row, ratio, timed},
-    works::{WORKS, filters},
+    works::{CROSSTAB, WORKS, filters, permitted_filters},
 };
 
 const HTTP_TARGET: f64 = 3.0;
 
 pub(crate) fn in_library(setup: &Setup) -> Result<()> {
-    let filters = filters(setup.seed);
     for responses in [LARGE, MEDIUM, SMALL] {
         let dataset = generate(setup, Shape::new(responses));
         let site = Site::new(setup, &dataset)?;
         let (mut peers, snapshot) = (Peers::start(setup, &site)?, Snapshot::new(dataset));
+        let filters = permitted_filters(setup.seed, &snapshot);
         let title = format!("Library, {responses} responses, in ms ({})", peers.versions()?);
         print_heading(
             &title,
@@ -36,6 +37,9 @@ pub(crate) fn in_library(setup: &Setup) -> Result<()> {
                 [theirs.duckdb, theirs.polars, ours, reading(responses * work.bits_read)?].map(ms);
             let ratio = ratio(theirs.faster(), ours, (responses == LARGE).then_some(work.target));
             print_row(&[&[work.name.to_owned()][..], &times, &[ratio]].concat());
+        }
+        if responses == LARGE {
+            print_privacy_cost(snapshot, &filters)?;
         }
     }
     Ok(())
@@ -61,6 +65,19 @@ pub(crate) fn over_http(setup: &Setup) -> Result<()> {
                 .concat(),
         );
     }
+    Ok(())
+}
+
+fn print_privacy_cost(snapshot: Snapshot, filters: &[Value]) -> Result<()> {
+    let warm =
+        |mut snapshot: &Snapshot| median_of(21, || Ok(CROSSTAB.time(&mut snapshot, filters)?.0));
+    let (with_rules, without) = (warm(&snapshot)?, warm(&snapshot.with_min_group(1))?);
+    let added = 100.0 * (with_rules / without - 1.0);
+    println!(
+        "\nThe crosstab takes {} ms with the privacy rules and {} ms without: {added:+.1}%.",
+        ms(with_rules),
+        ms(without)
+    );
     Ok(())
 }
 

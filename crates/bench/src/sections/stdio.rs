@@ -2,6 +2,7 @@
 
 use std::process::{Command, Stdio};
 
+use analytics_core::Snapshot;
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use synthetic::Shape;
@@ -13,12 +14,13 @@ use crate::{
     peers::Peers,
     site::Site,
     timing::{ms, print_heading, print_row, quantile, ratio, timed},
-    works::{WORKS, filters},
+    works::{WORKS, permitted_filters},
 };
 
 pub(crate) fn run(setup: &Setup) -> Result<()> {
+    let dataset = generate(setup, Shape::new(SMALL));
     let (site, filters) =
-        (Site::new(setup, &generate(setup, Shape::new(SMALL)))?, filters(setup.seed));
+        (Site::new(setup, &dataset)?, permitted_filters(setup.seed, &Snapshot::new(dataset)));
     let (mut peers, database) = (Peers::start(setup, &site)?, site.path("peer.duckdb"));
     peers.ask::<f64>(json!(["store", database]))?;
     // By default it opens the file anew for each query; keeping it open is its best.

@@ -6,7 +6,7 @@ use domain::names::{quoted, shorten};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use stats::{Degenerate, SIGNIFICANCE_LEVEL};
+use stats::{Degenerate, PairMoments, SIGNIFICANCE_LEVEL};
 
 use super::battery;
 use crate::{
@@ -106,7 +106,13 @@ impl Request for KeyDrivers {
             sample.rating(sample.survey().question("target", &self.target, Kinds::NUMERIC)?)?;
         let alone = sample.scores(&target)?;
         let subjects = self.subjects(sample.survey(), target.subject)?;
-        let candidate = |subject| Candidate::new(sample, &target, subject);
+        let measures =
+            subjects.iter().map(|&subject| sample.rating(subject)).collect::<Result<Vec<_>>>()?;
+        let mut pairs = sample.pairs_with(&measures, &target).into_iter().zip(measures);
+        let candidate = |_| {
+            let (pair, measure) = pairs.next().ok_or(Degenerate::TooFewVariables)?;
+            Candidate::new(sample, measure, &pair?)
+        };
         let mut candidates = battery::each_possible(sample, &subjects, 1, candidate)?;
         candidates.sort_by(|a, b| b.driver.r.0.abs().total_cmp(&a.driver.r.0.abs()));
         if candidates.len() > MOST_DRIVERS {
@@ -157,16 +163,11 @@ impl KeyDrivers {
 }
 
 impl<'a> Candidate<'a> {
-    fn new(sample: &Sample<'a>, target: &Measure<'a>, subject: Subject<'a>) -> Result<Self> {
-        let measure = sample.rating(subject)?;
-        let pair = sample.pair(&measure, target)?;
-        let correlation = if sample.is_weighted() {
-            stats::design_pearson(&pair)
-        } else {
-            stats::pearson(&pair)
-        }?;
+    fn new(sample: &Sample<'_>, measure: Measure<'a>, pair: &PairMoments) -> Result<Self> {
+        let correlation =
+            if sample.is_weighted() { stats::design_pearson(pair) } else { stats::pearson(pair) }?;
         let driver = Driver {
-            question: subject.code.clone(),
+            question: measure.subject.code.clone(),
             text: None,
             n: pair.tally().n,
             r: Figure(correlation.r.value),

@@ -2,33 +2,45 @@
 //! vector instructions, of which the processor's best is chosen at run time.
 
 mod count;
+mod planes;
 mod products;
 mod weigh;
 
+use std::ops::Range;
+
 use fearless_simd::{mask8x64, prelude::*, u8x64};
+use rayon::prelude::*;
 
 pub(super) use count::{count_each, count_pairs, in_any};
+pub(super) use planes::rating_products;
 pub(super) use products::{Variable, cross_products};
 pub(super) use weigh::weigh;
 
 /// The vector instructions that a snapshot computes with.
 pub(super) type Level = fearless_simd::Level;
 
+/// Less work than this, about a tenth of a millisecond, does not pay for waking a thread.
+pub(super) const THREAD_WORTHY_STEPS: usize = 1_500_000;
+
 /// Splits the words of a row set into runs, to be worked on by threads and merged in order. The
 /// runs depend on the size alone, so that sums come out the same on every machine.
-fn in_runs<T: Send>(words: usize, work: impl Fn(std::ops::Range<usize>) -> T + Sync) -> Vec<T> {
-    use rayon::prelude::*;
-
-    /// Less work than this does not pay for waking a thread.
-    const LEAST_WORDS: usize = 2_048;
+///
+/// `cost` is the work for one word, in steps of one AND and one count.
+fn in_runs<T: Send>(words: usize, cost: usize, work: impl Fn(Range<usize>) -> T + Sync) -> Vec<T> {
     const MOST_RUNS: usize = 16;
 
-    let length = words.div_ceil(MOST_RUNS).max(LEAST_WORDS).next_multiple_of(BLOCK_ROWS / 64);
+    let runs = (2 * words.saturating_mul(cost) / THREAD_WORTHY_STEPS).clamp(1, MOST_RUNS);
+    let length = words.div_ceil(runs).next_multiple_of(BLOCK_ROWS / 64);
     if words <= length {
         return vec![work(0..words)];
     }
     let runs = (0..words.div_ceil(length)).into_par_iter();
     runs.map(|run| work(run * length..words.min((run + 1) * length))).collect()
+}
+
+/// A square matrix, from its entries.
+pub(super) fn square<T>(size: usize, entry: impl Fn(usize, usize) -> T) -> Vec<Vec<T>> {
+    (0..size).map(|row| (0..size).map(|column| entry(row, column)).collect()).collect()
 }
 
 /// So many rows are worked on at a time. A place among them fits in a byte.

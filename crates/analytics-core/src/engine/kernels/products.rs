@@ -5,7 +5,7 @@ use std::ops::Range;
 use domain::{Codes, RowSet, with_codes};
 use fearless_simd::{dispatch, f64x8, prelude::*};
 
-use super::{Level, in_runs, ones};
+use super::{Level, in_runs, ones, square};
 
 /// Rows are gathered into blocks that stay in the cache while every pair of variables meets.
 const BLOCK_ROWS: usize = 256;
@@ -30,15 +30,13 @@ pub(in crate::engine) fn cross_products(
 ) -> Vec<Vec<f64>> {
     let size = variables.len() + 1;
     let padded = size.next_multiple_of(TILE);
-    let parts = in_runs(mask.words().len(), |words| {
+    let parts = in_runs(mask.words().len(), 16 * size * size, |words| {
         let mut sums = vec![0.0; padded * padded];
         let mut blocks = vec![[0.0; BLOCK_ROWS]; padded];
         dispatch!(level, simd => add_run(simd, mask, words, variables, weights, &mut blocks, &mut sums));
         sums
     });
-    let sum =
-        |i: usize, j: usize| parts.iter().map(|sums| sums[i.max(j) * padded + i.min(j)]).sum();
-    (0..size).map(|i| (0..size).map(|j| sum(i, j)).collect()).collect()
+    square(size, |i, j| parts.iter().map(|sums| sums[i.max(j) * padded + i.min(j)]).sum())
 }
 
 #[inline(always)]

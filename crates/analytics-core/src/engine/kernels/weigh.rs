@@ -14,6 +14,8 @@ const SHARED_CELLS: usize = 1 << 14;
 /// they take turns on several copies of it.
 const FEW_CELLS: usize = 128;
 const COPIES: usize = 4;
+/// A word's rows take about as long as this many counts of bitmaps.
+const WORD_COST: usize = 400;
 
 /// The count, the weight and the squared weight, padded so that one vector add updates all three.
 #[derive(Clone, Copy, Default)]
@@ -37,7 +39,8 @@ pub(in crate::engine) fn weigh(
         table
     };
     let words = mask.words().len();
-    let tables = if cells <= SHARED_CELLS { in_runs(words, work) } else { vec![work(0..words)] };
+    let tables =
+        if cells <= SHARED_CELLS { in_runs(words, WORD_COST, work) } else { vec![work(0..words)] };
     let mut tallies = vec![Tally::default(); cells];
     for table in tables.iter().flat_map(|table| table.chunks(cells.max(1))) {
         for (tally, &Sums([n, weight, weight_sq, _])) in tallies.iter_mut().zip(table) {

@@ -14,7 +14,8 @@ const ROLES: [&str; 2] = ["Manager", "Staff"];
 const MANAGER: usize = 1;
 
 fn definition() -> Value {
-    let scale = |code: &str| json!({ "code": code, "kind": "scale", "min": 1, "max": 5, "group": "work" });
+    let scale =
+        |code: &str| json!({ "code": code, "kind": "scale", "min": 1, "max": 5, "group": "work" });
     json!({ "anonymous": true, "background_order": ["team", "role", "age"], "questions": [
         { "code": "team", "kind": "single", "options": TEAMS },
         { "code": "role", "kind": "single", "options": ROLES },
@@ -43,8 +44,10 @@ struct Sheet {
 fn staff(random: &mut fastrand::Rng) -> (Vec<Person>, Vec<Sheet>) {
     let mut person = || {
         let age = random.u32(20..65);
-        let team = [0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 3, 3, 3, 4][random.usize(..21)];
-        let background = [team, if random.u8(..4) == 0 { MANAGER } else { 2 }, 1 + usize::from(age >= 40)];
+        let team =
+            [0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 3, 3, 3, 4][random.usize(..21)];
+        let background =
+            [team, if random.u8(..4) == 0 { MANAGER } else { 2 }, 1 + usize::from(age >= 40)];
         let [trust, pay, tools, lead] = [(); 4].map(|()| random.u8(1..=5));
         let comment = ["slow laptops", "great colleagues", "pay is low", ""][random.usize(..4)];
         let (nps, day) = (random.u8(0..=10), random.u8(10..28));
@@ -62,8 +65,11 @@ fn blocks(people: &[Person], rows: Vec<usize>, question: usize) -> Vec<Vec<usize
     if question == 3 {
         return vec![rows];
     }
-    let with_answer = |answer| rows.iter().copied().filter(|&row| people[row].background[question] == answer).collect();
-    let (small, mut groups): (Vec<Vec<usize>>, Vec<_>) = (0..5).map(with_answer).partition(|group: &Vec<usize>| group.len() < K);
+    let with_answer = |answer| {
+        rows.iter().copied().filter(|&row| people[row].background[question] == answer).collect()
+    };
+    let (small, mut groups): (Vec<Vec<usize>>, Vec<_>) =
+        (0..5).map(with_answer).partition(|group: &Vec<usize>| group.len() < K);
     let mut pool = small.concat();
     groups.sort_by_key(Vec::len);
     if (1..K).contains(&pool.len()) {
@@ -78,10 +84,19 @@ fn raw(people: &[Person], sheets: &[Sheet]) -> Survey {
         let [team, role, _] = person.background;
         let lead = if role == MANAGER { sheet.lead.to_string() } else { String::new() };
         let team = team.checked_sub(1).map_or("", |team| TEAMS[team]);
-        format!("{}, {team}, {}, {}, {lead}, {}\n", person.weight, ROLES[role - 1], person.age, sheet.rest)
+        format!(
+            "{}, {team}, {}, {}, {lead}, {}\n",
+            person.weight,
+            ROLES[role - 1],
+            person.age,
+            sheet.rest
+        )
     };
     let header = "_weight, team, role, age, lead, trust, pay, tools, nps, comment, _completed, _last_seen, _submitted_at\n";
-    Survey::new(definition(), &(header.to_owned() + &people.iter().zip(sheets).map(line).collect::<String>()))
+    Survey::new(
+        definition(),
+        &(header.to_owned() + &people.iter().zip(sheets).map(line).collect::<String>()),
+    )
 }
 
 fn masked(survey: &Survey) -> Survey {
@@ -107,14 +122,25 @@ fn shuffling_answer_sheets_within_blocks_changes_no_output() {
     assert_ne!(before.json("get_crosstab", by_team.clone()), after.json("get_crosstab", by_team));
 
     let is = |question: &str, label: &str| json!({ "question": question, "any_of": [label] });
-    let filters = [json!([is("role", "Manager")]), json!([is("team", "Finance"), is("age", "under 40")]), json!([is("trust", "5")])];
+    let filters = [
+        json!([is("role", "Manager")]),
+        json!([is("team", "Finance"), is("age", "under 40")]),
+        json!([is("trust", "5")]),
+    ];
     check_all(|analysis| {
         // The raw survey has times, and so an example for the tools that masking leaves without one.
         let plain = calls(analysis, &before, &["team", "role", "age", "lead", "trust", "nps"]);
-        let filtered = plain.iter().zip(filters.iter().cycle()).map(|(call, filter)| with(call, "filter", filter.clone()));
-        let output = |survey: &Survey, call: &Value| format!("{:?}", survey.run(analysis.name(), call));
+        let filtered = plain
+            .iter()
+            .zip(filters.iter().cycle())
+            .map(|(call, filter)| with(call, "filter", filter.clone()));
+        let output =
+            |survey: &Survey, call: &Value| format!("{:?}", survey.run(analysis.name(), call));
         let calls = filtered.chain(plain.iter().cloned());
-        calls.filter(|call| output(&masked_before, call) != output(&masked_after, call)).map(|call| call.to_string()).collect()
+        calls
+            .filter(|call| output(&masked_before, call) != output(&masked_after, call))
+            .map(|call| call.to_string())
+            .collect()
     });
 }
 
@@ -137,7 +163,9 @@ fn a_group_states_its_coverage_and_the_whole_keeps_its_totals() {
         1 * Finance, Manager, 50, 1, 1
         8 * Finance, Staff, 50, , 5";
     let survey = masked(&Survey::new(definition(), rows));
-    expect![[r#""#]].assert_eq(&survey.text("get_crosstab", json!({ "question": "trust", "split_by": "role" })));
+    expect![[r#""#]].assert_eq(
+        &survey.text("get_crosstab", json!({ "question": "trust", "split_by": "role" })),
+    );
     let roles = survey.json("get_distribution", json!({ "question": "role" }));
     assert_eq!((&roles["options"][0]["count"], &roles["base"]), (&json!(7), &json!({ "n": 22 })));
     // The one manager in Finance is pooled, so the question that only managers get is blanked.
@@ -151,7 +179,13 @@ fn a_few_who_are_screened_out_by_age_do_not_blank_the_survey() {
         { "code": "age", "kind": "number", "bands": [40], "jumps": [{ "if": [{ "question": "age", "max": 17 }], "to": "screen_out" }] },
         { "code": "pension", "kind": "scale", "min": 1, "max": 5, "show_if": [{ "question": "age", "min": 55 }] },
         { "code": "nps", "kind": "nps" } ] });
-    let survey = masked(&Survey::new(questions, "age, pension, nps\n 2 * 16\n 6 * 30, , 9\n 5 * 45, , 7\n 5 * 60, 2, 3"));
+    let survey = masked(&Survey::new(
+        questions,
+        "age, pension, nps\n 2 * 16\n 6 * 30, , 9\n 5 * 45, , 7\n 5 * 60, 2, 3",
+    ));
     assert_eq!(survey.json("get_nps", json!({}))["base"], json!({ "n": 16 }));
-    assert_eq!(survey.json("get_distribution", json!({ "question": "pension" }))["base"], json!({ "n": 5, "not_asked": 11 }));
+    assert_eq!(
+        survey.json("get_distribution", json!({ "question": "pension" }))["base"],
+        json!({ "n": 5, "not_asked": 11 })
+    );
 }
