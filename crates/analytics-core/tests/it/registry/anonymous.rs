@@ -148,7 +148,8 @@ fn shuffling_answer_sheets_within_blocks_changes_no_output() {
 fn nothing_but_the_questionnaire_is_given_before_masking() {
     let (people, sheets) = staff(&mut fastrand::Rng::with_seed(12));
     let (sealed, open) = (raw(&people, &sheets), raw(&people, &sheets).unprotected());
-    for analysis in Analysis::ALL.iter().filter(|analysis| **analysis != Analysis::DescribeSurvey) {
+    let read_no_answers = [Analysis::DescribeSurvey, Analysis::PlanSampleSize];
+    for analysis in Analysis::ALL.iter().filter(|analysis| !read_no_answers.contains(analysis)) {
         let refusal = sealed.refusal(analysis.name(), analysis.example(&open.snapshot).unwrap());
         assert!(refusal.message().contains("results open when it closes"), "{refusal}");
     }
@@ -163,7 +164,16 @@ fn a_group_states_its_coverage_and_the_whole_keeps_its_totals() {
         1 * Finance, Manager, 50, 1, 1
         8 * Finance, Staff, 50, , 5";
     let survey = masked(&Survey::new(definition(), rows));
-    expect![[r#""#]].assert_eq(
+    expect![[r#"
+        The mean of trust is highest for Manager (4) and lowest for Staff (3). Use test_significance to tell whether that is real.
+
+        role     People  1 (%)  2 (%)  3 (%)  4 (%)  5 (%)  Mean
+        Manager  6       0.0    0.0    0.0    100.0  0.0    4
+        Staff    7       0.0    0.0    100.0  0.0    0.0    3
+
+        base: n = 13
+        note: Some answers are pooled to keep people anonymous, so groups cover: 6 of 7 for Manager and 7 of 15 for Staff.
+    "#]].assert_eq(
         &survey.text("get_crosstab", json!({ "question": "trust", "split_by": "role" })),
     );
     let roles = survey.json("get_distribution", json!({ "question": "role" }));
