@@ -9,6 +9,8 @@ import { Client as OldClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as OldStdio } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport as OldHttp } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 
+import { setting } from "./settings.js";
+
 type Fields = Record<string, unknown>;
 
 /** What both versions of the SDK have in common. */
@@ -16,12 +18,6 @@ interface Session {
   listTools(): Promise<{ tools: { name: string }[] }>;
   callTool(call: { name: string; arguments: Fields }): Promise<Fields>;
   close(): Promise<void>;
-}
-
-function setting(name: string): string {
-  const value = process.env[name];
-  assert.ok(value, `${name} is not set`);
-  return value;
 }
 
 const identity = { name: "check", version: "1" };

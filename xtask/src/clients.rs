@@ -17,22 +17,29 @@ use crate::{
 
 pub(crate) fn run() -> Result<()> {
     let (folder, scratch) = (root().join("xtask/clients"), root().join("target/clients"));
-    let tool = |program: &Path| {
-        let mut command = Command::new(program);
-        command.current_dir(&folder);
-        command
-    };
     let environment = Environment::install("clients", &folder.join("requirements.txt"))?;
     environment.lint(&folder, "check.py")?;
-    let (npm, python) = (Path::new("npm"), environment.program("python"));
-    run_command(tool(npm).args(["ci", "--no-audit", "--no-fund"]))?;
-    run_command(tool(npm).args(["run", "--silent", "lint"]))?;
+    install_and_lint_node()?;
 
     let peil = build_peil("dev")?;
     let demo = Demo::start(&peil, &scratch.join("database"))?;
     let site = [("PEIL_URL", demo.url.as_str()), ("PEIL_TOKEN", &demo.token)];
-    run_command(tool(&python).arg("check.py").envs(site).env("PEIL", &peil))?;
-    run_command(tool(npm).args(["run", "--silent", "check"]).envs(site).env("PEIL", &peil))
+    let mut python = Command::new(environment.program("python"));
+    run_command(python.current_dir(&folder).arg("check.py").envs(site).env("PEIL", &peil))?;
+    run_command(npm(&["run", "--silent", "check"]).envs(site).env("PEIL", &peil))
+}
+
+/// Installs the pinned packages, and lints every script.
+pub(crate) fn install_and_lint_node() -> Result<()> {
+    run_command(&mut npm(&["ci", "--no-audit", "--no-fund"]))?;
+    run_command(&mut npm(&["run", "--silent", "lint"]))
+}
+
+/// `npm`, in the folder of the scripts.
+pub(crate) fn npm(arguments: &[&str]) -> Command {
+    let mut npm = Command::new("npm");
+    npm.args(arguments).current_dir(root().join("xtask/clients"));
+    npm
 }
 
 /// `peil demo` on a free port, reached by the line that it prints for a user to paste.

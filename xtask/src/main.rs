@@ -1,6 +1,7 @@
 //! Development tasks. They link none of Peil's crates, and run its binary instead.
 
 mod bench;
+mod browser;
 mod clients;
 mod openapi;
 mod privacy;
@@ -17,6 +18,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   bench --lint       Lint the Python that drives those peers
   openapi [FLAG]...  Test the REST API against its OpenAPI document with Schemathesis
   privacy            Simulate a caller who subtracts groups, and measure what the rules hide
+  browser            Walk through the pages and the chat view in Chromium, and check them with axe
   clients            Lint and run the checks with the official Python and TypeScript MCP clients";
 
 fn main() -> Result<()> {
@@ -26,6 +28,7 @@ fn main() -> Result<()> {
         ["schemas", "--check"] => schemas::check(),
         ["openapi", options @ ..] => openapi::run(options),
         ["privacy"] => privacy::run(),
+        ["browser"] => browser::run(),
         ["clients"] => clients::run(),
         ["bench", "--lint"] => bench::lint(),
         ["bench", options @ ..] => bench::run(options),

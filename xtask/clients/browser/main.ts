@@ -1,0 +1,60 @@
+// Uses Peil in Chromium as an owner, as respondents and as a chat host would. Run `cargo xtask browser`.
+
+import { spawn } from "node:child_process";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
+
+import { chromium } from "playwright-core";
+
+import { setting } from "../settings.js";
+import { checkChatView } from "./chat.js";
+import { tourDemo } from "./tour.js";
+import { Visitors } from "./visitors.js";
+import { setUp, walk } from "./walk.js";
+
+function findChromium(): string {
+  const paths = setting("PATH").split(delimiter).map((folder) => join(folder, "chromium"));
+  const found = paths.find((path) => existsSync(path));
+  if (!found) throw new Error("there is no chromium on PATH");
+  return found;
+}
+
+/** The link for the first owner, among what the server prints. */
+function welcomeLink(printed: Readable): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const lines = createInterface(printed);
+    lines.on("line", (line) => {
+      const link = /http\S+\/welcome\/\S+/.exec(line)?.[0];
+      if (link) resolve(link);
+      else console.error(line);
+    });
+    lines.on("close", () => {
+      reject(new Error("the server printed no link"));
+    });
+  });
+}
+
+const scratch = setting("SCRATCH");
+rmSync(scratch, { recursive: true, force: true });
+mkdirSync(scratch, { recursive: true });
+
+const browser = await chromium.launch({ executablePath: findChromium() });
+const server = spawn(setting("PEIL"), ["demo", "--listen", "127.0.0.1:0"], {
+  env: { PEIL_DATABASE_URL: `sqlite://${scratch}/peil.db` },
+  stdio: ["ignore", "ignore", "pipe"],
+});
+try {
+  const link = await welcomeLink(server.stderr);
+  const visitors = new Visitors(browser, new URL(link).origin, scratch);
+  const { owner, client } = await setUp(visitors, link);
+  await walk(visitors, owner, client);
+  await tourDemo(visitors, owner);
+  await checkChatView(visitors, client);
+  await client.close();
+  visitors.conclude();
+} finally {
+  server.kill();
+  await browser.close();
+}

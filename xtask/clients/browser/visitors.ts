@@ -1,0 +1,81 @@
+// Browser windows that note what goes wrong in them, and the inspection of a page.
+
+import assert from "node:assert/strict";
+import { join } from "node:path";
+
+import axe from "axe-core";
+import type { Browser, BrowserContextOptions, Frame, Locator, Page } from "playwright-core";
+
+const DESKTOP = { width: 1280, height: 860 };
+const PHONE = { width: 390, height: 800 };
+
+export class Visitors {
+  private readonly faults: string[] = [];
+  private inspected = 0;
+
+  constructor(
+    private readonly browser: Browser,
+    private readonly origin: string,
+    readonly scratch: string,
+  ) {}
+
+  /** A window with cookies of its own. */
+  async open(options: BrowserContextOptions = {}): Promise<Page> {
+    const context = await this.browser.newContext({ baseURL: this.origin, viewport: DESKTOP, ...options });
+    context.on("weberror", (error) => this.faults.push(error.error().message));
+    context.on("console", (message) => {
+      if (message.text().includes("Content Security Policy")) this.faults.push(message.text());
+    });
+    context.on("request", (request) => {
+      const url = request.url();
+      if (url.startsWith("http") && !url.startsWith(this.origin)) this.faults.push(`loaded ${url}`);
+    });
+    return context.newPage();
+  }
+
+  /** Checks and photographs a page on a phone in the dark, and on a desktop in the light. */
+  async inspect(page: Page, name: string, frame: Frame = page.mainFrame()): Promise<void> {
+    await frame.evaluate(axe.source);
+    for (const [device, size, colorScheme] of [["phone", PHONE, "dark"], ["desktop", DESKTOP, "light"]] as const) {
+      await page.setViewportSize(size);
+      await page.emulateMedia({ colorScheme });
+      const { violations } = await frame.evaluate<axe.AxeResults>("axe.run({ resultTypes: ['violations'] })");
+      for (const { id, impact, nodes } of violations) {
+        if (impact === "serious" || impact === "critical") this.faults.push(`${name}, ${device}: ${id} at ${nodes[0].html}`);
+      }
+      const width = await frame.evaluate(() => document.documentElement.scrollWidth);
+      if (width > size.width) this.faults.push(`${name}, ${device}: the page scrolls sideways`);
+      await page.screenshot({ path: join(this.scratch, `${name}-${device}.png`), fullPage: true, caret: "initial" });
+    }
+    this.inspected += 1;
+  }
+
+  conclude(): void {
+    assert.deepEqual(this.faults, []);
+    console.log(`${String(this.inspected)} pages have no serious finding; screenshots are in ${this.scratch}`);
+  }
+}
+
+/** Does something that loads another page, and waits for that page. */
+async function leading(page: Page, action: () => Promise<unknown>): Promise<void> {
+  await Promise.all([page.waitForEvent("load"), action()]);
+}
+
+export async function press(page: Page, name: string | RegExp): Promise<void> {
+  await leading(page, () => page.getByRole("button", { name, exact: true }).click());
+}
+
+export async function follow(page: Page, name: string): Promise<void> {
+  await leading(page, () => page.getByRole("link", { name, exact: true }).click());
+}
+
+/** Chooses in a list that sends its form at once. */
+export async function choose(list: Locator, value: string): Promise<void> {
+  await leading(list.page(), () => list.selectOption(value));
+}
+
+/** The cells of each row of a table's body. */
+export async function rowsOf(table: Locator): Promise<string[][]> {
+  const rows = await table.locator("tbody tr").all();
+  return Promise.all(rows.map((row) => row.locator("th, td").allTextContents()));
+}
