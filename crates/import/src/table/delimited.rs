@@ -12,9 +12,9 @@ use rayon::prelude::*;
 
 use super::{
     Table,
-    cells::{Piece, PieceBuilder, trim},
+    cells::{Piece, PieceBuilder},
     head::{self, Head, Row},
-    scan::{Scanner, UnclosedQuote, field, past_line_break},
+    records::{Fields, PADDING, Records, UnclosedQuote, past_line_break},
 };
 use crate::{ImportError, OnProgress, limits};
 
@@ -130,20 +130,20 @@ impl Opening {
 
     /// Also gives the first rows under the header.
     fn read(text: &str, delimiter: u8) -> Option<(Self, Vec<Row>)> {
-        let mut scanner = Scanner::new(text, delimiter, 0);
-        let (mut rows, mut ends, mut bounds) = (Vec::<Row>::new(), Vec::new(), Vec::new());
-        while rows.len() < head::ROWS && scanner.position < text.len() {
-            bounds.clear();
-            if scanner.record(&mut bounds).is_err() {
+        let mut records = Records::new(text, delimiter, 0);
+        let (mut rows, mut ends, mut fields) = (Vec::<Row>::new(), Vec::new(), Fields::default());
+        while rows.len() < head::ROWS && records.position < text.len() {
+            fields.bounds.clear();
+            if records.read(&mut fields).is_err() {
                 break;
             }
-            let fields = bounds.windows(2).take(limits::COLUMNS + 1);
-            let row: Row = fields.map(|b| trim(&field(text, b[0], b[1])).to_owned()).collect();
+            let bounds = fields.bounds.windows(2).take(limits::COLUMNS + 1);
+            let row: Row = bounds.map(|b| fields.get(b[0], b[1]).to_owned()).collect();
             let is_hint = rows.is_empty() && row[0].starts_with("sep=") && row[0].len() <= 5;
             let follows_text = rows.last().is_some_and(|last| !head::is_blank(last));
             if !is_hint && (follows_text || !head::is_blank(&row)) {
                 rows.push(row);
-                ends.push((scanner.position, scanner.lines + 1));
+                ends.push((records.position, records.lines + 1));
             }
         }
         let head = Head::find(&rows)?;
@@ -194,48 +194,49 @@ impl Fault {
 
 impl ChunkReader<'_> {
     fn read(&self, span: Range<usize>) -> Result<Chunk, Fault> {
-        let mut scanner = Scanner::new(self.text, self.delimiter, span.start);
+        let mut records = Records::new(self.text, self.delimiter, span.start);
         let mut chunk = Chunk::default();
         let mut columns: Vec<ColumnReader> = (0..self.width).map(|_| ColumnReader::new()).collect();
-        let (mut bounds, mut codes) = (Vec::new(), Vec::new());
+        let (mut fields, mut codes) = (Fields::default(), Vec::new());
         let stride = self.width + 1;
-        while scanner.position < span.end {
-            bounds.clear();
-            while scanner.position < span.end && bounds.len() < BLOCK_CELLS.max(32 * stride) {
-                self.row(&mut scanner, &mut bounds, &mut chunk)?;
+        while records.position < span.end {
+            fields.bounds.clear();
+            while records.position < span.end && fields.bounds.len() < BLOCK_CELLS.max(32 * stride)
+            {
+                self.row(&mut records, &mut fields, &mut chunk)?;
             }
-            let rows = self.rows.fetch_add(bounds.len() / stride, Ordering::Relaxed);
+            let rows = self.rows.fetch_add(fields.bounds.len() / stride, Ordering::Relaxed);
             Table::check_size(rows, self.width).map_err(Fault)?;
             for (index, column) in columns.iter_mut().enumerate() {
                 codes.clear();
-                let rows = bounds.chunks_exact(stride);
-                codes.extend(rows.map(|row| column.code(self.text, row[index], row[index + 1])));
+                let rows = fields.bounds.chunks_exact(stride);
+                codes.extend(rows.map(|row| column.code(&fields, row[index], row[index + 1])));
                 column.builder.push_codes(&codes);
             }
         }
         chunk.pieces = columns.into_iter().map(|column| column.builder.finish()).collect();
-        Ok(Chunk { line_count: scanner.lines, end: scanner.position, ..chunk })
+        Ok(Chunk { line_count: records.lines, end: records.position, ..chunk })
     }
 
     /// Adds the bounds of exactly as many fields as the table is wide, or none for an empty row.
     fn row(
         &self,
-        scanner: &mut Scanner<'_>,
-        bounds: &mut Vec<usize>,
+        records: &mut Records<'_>,
+        fields: &mut Fields,
         chunk: &mut Chunk,
     ) -> Result<(), Fault> {
-        let (first, line, start) = (bounds.len(), scanner.lines, scanner.position);
-        scanner.record(bounds).map_err(|UnclosedQuote| {
+        let (first, line, start) = (fields.bounds.len(), records.lines, records.position);
+        records.read(fields).map_err(|UnclosedQuote| {
             Fault::at(
                 line,
-                "a quote opens here and never closes; was the file saved in full?".into(),
+                "a quote opens here and never closes; double a quote that is part of the text, or save the file in full".into(),
             )
         })?;
-        let row = &bounds[first..];
-        let is_blank = |b: &[usize]| b.windows(2).all(|b| field(self.text, b[0], b[1]).is_empty());
+        let row = &fields.bounds[first..];
+        let is_blank = |b: &[usize]| b.windows(2).all(|b| fields.get(b[0], b[1]).is_empty());
         let starts_with_text = self.text.as_bytes()[start].is_ascii_alphanumeric();
         if !starts_with_text && is_blank(row) {
-            bounds.truncate(first);
+            fields.bounds.truncate(first);
             chunk.empty_rows += 1;
             return Ok(());
         }
@@ -246,14 +247,15 @@ impl ChunkReader<'_> {
             );
             return Err(Fault::at(line, problem));
         }
-        if scanner.position - start > limits::CELL_BYTES {
-            let longest = row.windows(2).map(|b| b[1] - b[0] - 1).max().unwrap_or(0);
+        if records.position - start > limits::CELL_BYTES {
+            let longest = row.windows(2).map(|b| b[1] - b[0]).max().unwrap_or(0);
             Table::check_cell(longest).map_err(|error| Fault::at(line, error.to_string()))?;
         }
         chunk.short_rows += usize::from(found < width);
         chunk.last_is_short = Some(found < width);
         chunk.lines.push(line as u32);
-        bounds.resize(first + width + 1, row[found]);
+        let end = row[found];
+        fields.bounds.resize(first + width + 1, end);
         Ok(())
     }
 }
@@ -285,23 +287,23 @@ impl ColumnReader {
     }
 
     #[inline(always)]
-    fn code(&mut self, text: &str, start: usize, next: usize) -> u32 {
-        let bytes = text.as_bytes().get(start..).and_then(<[u8]>::first_chunk);
-        let (Some(bytes), Some(mask)) = (bytes, MASKS.get(next.saturating_sub(start + 1))) else {
-            return self.look_up(text, start, next);
+    fn code(&mut self, fields: &Fields, start: usize, end: usize) -> u32 {
+        let bytes = fields.bytes.get(start..).and_then(<[u8]>::first_chunk::<PADDING>);
+        let (Some(bytes), Some(mask)) = (bytes, MASKS.get(end - start)) else {
+            return self.look_up(fields, start, end);
         };
         let key = u128::from_le_bytes(*bytes) & mask;
         let mixed = (key as u64 ^ (key >> 64) as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         let slot = (mixed >> (64 - SLOTS.ilog2())) as usize;
         if self.keys[slot] != key {
-            (self.keys[slot], self.codes[slot]) = (key, self.look_up(text, start, next));
+            (self.keys[slot], self.codes[slot]) = (key, self.look_up(fields, start, end));
         }
         self.codes[slot]
     }
 
     #[inline(never)]
-    fn look_up(&mut self, text: &str, start: usize, next: usize) -> u32 {
-        self.builder.code_of(&field(text, start, next))
+    fn look_up(&mut self, fields: &Fields, start: usize, end: usize) -> u32 {
+        self.builder.code_of(fields.get(start, end))
     }
 }
 
@@ -341,10 +343,15 @@ mod tests {
     }
 
     #[test]
-    fn a_stray_quote_is_a_character() {
-        let text = "size,note\n5\" nail,\"so\" good\n\"open,fine\n7, \"a,b\"\n";
-        let table = read_in_chunks(text, 4, None).unwrap();
-        let expected = [["5\" nail", "\"so\" good"], ["\"open", "fine"], ["7", "a,b"]];
-        assert_eq!(rows_of(&table), expected);
+    fn a_stray_quote_never_swallows_the_rows_after_it() {
+        let table = read_in_chunks("size,note\n5\" nail,fine\n7,\"short\" \n", 4, None).unwrap();
+        assert_eq!(rows_of(&table), [["5\" nail", "fine"], ["7", "short"]]);
+        let tabbed = read_in_chunks("size\tnote\n5\t\"open\n7\t\"shut\"\n", 4, None).unwrap();
+        assert_eq!(rows_of(&tabbed), [["5", "\"open"], ["7", "shut"]]);
+        for text in ["size,note\n4,a\n5,\"open\n7,\"shut\"\n", "size,note\n4,a\n5,\"open\n7,shut\n"]
+        {
+            let refusal = read_in_chunks(text, 4, None).err().unwrap().to_string();
+            assert!(refusal.contains("line 3") && refusal.contains("never closes"), "{refusal}");
+        }
     }
 }

@@ -3,7 +3,7 @@
 mod cells;
 mod delimited;
 mod head;
-mod scan;
+mod records;
 mod spss;
 mod workbook;
 

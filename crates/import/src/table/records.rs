@@ -1,0 +1,127 @@
+//! The records of delimited text, through `csv-core`, with the line on which each starts.
+
+use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
+
+use super::cells::trim;
+
+/// Spare bytes after the last field, so that any short field can be loaded as one number.
+pub(super) const PADDING: usize = 16;
+
+/// Reads records from a text, starting at a record's first byte.
+pub(super) struct Records<'a> {
+    text: &'a str,
+    delimiter: u8,
+    reader: Reader,
+    /// The start of the next record.
+    pub(super) position: usize,
+    /// The line breaks passed so far.
+    pub(super) lines: usize,
+    ends: Vec<usize>,
+}
+
+/// The fields of some records, end to end and without their quotes.
+#[derive(Default)]
+pub(super) struct Fields {
+    /// Only the part up to the last bound holds fields.
+    pub(super) bytes: Vec<u8>,
+    /// For each record, where each of its fields starts and then where its last one ends.
+    pub(super) bounds: Vec<usize>,
+}
+
+/// A quote opens a field and does not close it, so that it would swallow the rows after it.
+#[derive(Debug, PartialEq)]
+pub(super) struct UnclosedQuote;
+
+impl<'a> Records<'a> {
+    pub(super) fn new(text: &'a str, delimiter: u8, position: usize) -> Self {
+        let reader = ReaderBuilder::new().delimiter(delimiter).build();
+        Self { text, delimiter, reader, position, lines: 0, ends: vec![0; 64] }
+    }
+
+    /// Adds the next record to `fields`. An empty line is a record of one empty field.
+    pub(super) fn read(&mut self, fields: &mut Fields) -> Result<(), UnclosedQuote> {
+        let (start, first) = (self.position, fields.bounds.len());
+        self.parse(fields);
+        let raw =
+            self.text.get(start..self.position).unwrap_or_default().trim_end_matches(['\r', '\n']);
+        let inner_lines = memchr::memchr_iter(b'\n', raw.as_bytes()).count();
+        if (inner_lines > 0 || self.position == self.text.len())
+            && !fields.are_quoted_in(raw, first)
+        {
+            // Spreadsheets write tab-separated text without quoting, so there a quote is no fault.
+            if self.delimiter != b'\t' {
+                return Err(UnclosedQuote);
+            }
+            fields.bounds.truncate(first);
+            (self.position, self.reader) =
+                (start, ReaderBuilder::new().delimiter(b'\t').quoting(false).build());
+            self.parse(fields);
+            self.reader = ReaderBuilder::new().delimiter(b'\t').build();
+        } else {
+            self.lines += inner_lines;
+        }
+        // The parser stops between the two bytes of a Windows line break, and before an empty line.
+        if self.position == start || self.text.as_bytes()[..self.position].ends_with(b"\r") {
+            self.position =
+                past_line_break(self.text.as_bytes(), start.max(self.position.saturating_sub(1)));
+        }
+        self.lines += 1;
+        Ok(())
+    }
+
+    fn parse(&mut self, fields: &mut Fields) {
+        let origin = fields.bounds.last().copied().unwrap_or(0);
+        let (mut written, mut ended, mut last_break) = (origin, 0, &b"\n"[..]);
+        let mut is_done =
+            matches!(self.text.as_bytes().get(self.position), None | Some(b'\r' | b'\n'));
+        while !is_done {
+            if fields.bytes.len() <= written + PADDING {
+                fields.bytes.resize(2 * written + 4_096, 0);
+            }
+            if self.ends.len() == ended {
+                self.ends.resize(2 * ended, 0);
+            }
+            // A line break after the last byte ends the record, or else shows that a quote is open.
+            let rest = &self.text.as_bytes()[self.position..];
+            let input = if rest.is_empty() { std::mem::take(&mut last_break) } else { rest };
+            let room = fields.bytes.len() - PADDING;
+            let (outcome, read, bytes, ends) = self.reader.read_record(
+                input,
+                &mut fields.bytes[written..room],
+                &mut self.ends[ended..],
+            );
+            (self.position, written, ended) =
+                (self.position + read.min(rest.len()), written + bytes, ended + ends);
+            is_done = matches!(outcome, ReadRecordResult::Record | ReadRecordResult::End);
+        }
+        fields.bounds.push(origin);
+        fields.bounds.extend(
+            self.ends[..ended].iter().map(|end| origin + end).chain((ended == 0).then_some(origin)),
+        );
+    }
+}
+
+impl Fields {
+    /// The field between two neighbouring bounds.
+    #[inline]
+    pub(super) fn get(&self, start: usize, end: usize) -> &str {
+        trim(str::from_utf8(self.bytes.get(start..end).unwrap_or_default()).unwrap_or_default())
+    }
+
+    /// Whether each field from the bound `first` on that spans lines stands between quotes in `raw`.
+    fn are_quoted_in<'r>(&self, raw: &'r str, first: usize) -> bool {
+        let fields = self.bounds[first..]
+            .windows(2)
+            .filter_map(|b| str::from_utf8(self.bytes.get(b[0]..b[1])?).ok());
+        let past_field = |rest: &'r str, field: &str| {
+            let opened = format!("\"{}", field.trim_end_matches(' ').replace('"', "\"\""));
+            rest.split_once(&opened)?.1.trim_start_matches(' ').strip_prefix('"')
+        };
+        fields.filter(|field| field.contains(['\r', '\n'])).try_fold(raw, past_field).is_some()
+    }
+}
+
+/// The position after the line break at `at`, or the end of the text.
+pub(super) fn past_line_break(text: &[u8], at: usize) -> usize {
+    if text.get(at..at + 2) == Some(b"\r\n") { at + 2 } else { text.len().min(at + 1) }
+}
