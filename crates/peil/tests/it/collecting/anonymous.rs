@@ -108,6 +108,16 @@ fn the_terms_cannot_be_weakened_once_someone_has_answered() {
     ] {
         assert!(poll.refusal(method, path, &body).starts_with("409"), "{body}");
     }
+    // The refusal does not depend on what was chosen.
+    let with_teams = |teams: Value| {
+        let mut definition = staff_survey();
+        definition["questions"][0]["options"] = teams;
+        definition
+    };
+    let refusal = |teams| poll.refusal("PUT", "/definition", &with_teams(teams));
+    assert_eq!(refusal(json!(["Sales", "Legal"])), refusal(json!(["Sales", "Support"])));
+    let reworded = json!(["Sales", { "value": "Legal", "label": "Law" }, "Support"]);
+    poll.ok("PUT", "/definition", &with_teams(reworded));
     poll.ok("PATCH", "/settings", &json!({ "min_group": 4, "background_order": ["team"] }));
     assert_eq!(poll.ok("POST", "/close", &Value::Null)["state"], "sealed");
 }

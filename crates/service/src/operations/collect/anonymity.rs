@@ -1,7 +1,7 @@
 //! What a promise of anonymity rules out, and the masking that keeps it.
 
 use analytics_core::Snapshot;
-use domain::{Dataset, Definition, Questionnaire, SurveyState, names::quoted};
+use domain::{Choice, Dataset, Definition, Question, Questionnaire, SurveyState};
 use store::SurveyHead;
 
 use super::{conflict, held::Found};
@@ -85,15 +85,24 @@ pub(super) fn check_promise_kept(survey: &Found, edited: &Questionnaire) -> Resu
             format!("Respondents were promised groups of at least {}.", before.min_group());
         return Err(conflict(message).at("min_group"));
     }
-    for question in edited.questions() {
-        let cause = match before.find_code(&question.code).map(|index| &before.questions()[index]) {
-            None => "cannot be added, as it would tell early responses from late ones",
-            Some(old) if old.is_background && !question.is_background => "must stay background",
-            Some(_) => continue,
-        };
-        let code = quoted(&question.code);
-        return Err(conflict(format!("People have answered anonymously, so {code} {cause}."))
-            .at("questions"));
+    // Judged without the answers: whether an edit fits them would tell what someone had chosen.
+    let (old, new) = (before.questions(), edited.questions());
+    if old.len() != new.len() || !old.iter().zip(new).all(|(old, new)| is_reworded(old, new)) {
+        let message = "People have answered anonymously, so only the wording can change, \
+            and a background question stays one.";
+        return Err(conflict(message).at("questions"));
     }
     Ok(())
+}
+
+fn is_reworded(old: &Question, new: &Question) -> bool {
+    let is_same_choice = |(index, (was, is)): (usize, (&Choice, &Choice))| {
+        (&was.value, was.missing) == (&is.value, is.missing)
+            && (was.label == is.label || old.find_choice(&is.label).is_none_or(|own| own == index))
+    };
+    (&old.code, old.kind, old.min, old.max) == (&new.code, new.kind, new.min, new.max)
+        && (&old.show_if, &old.jumps) == (&new.show_if, &new.jumps)
+        && (new.is_background || !old.is_background)
+        && old.choices.len() == new.choices.len()
+        && old.choices.iter().zip(&new.choices).enumerate().all(is_same_choice)
 }
