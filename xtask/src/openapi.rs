@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// The drafts that `schemathesis.toml` sends operations to, so that they get past "not found".
-const DRAFTS: [&str; 3] = ["answered", "edited", "published"];
+const DRAFTS: [&str; 4] = ["answered", "edited", "published", "erased"];
 
 pub(crate) fn run(flags: &[&str]) -> Result<()> {
     let (folder, scratch) = (root().join("xtask/openapi"), root().join("target/openapi"));

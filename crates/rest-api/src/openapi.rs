@@ -64,10 +64,19 @@ fn operation(
         },
     });
     if let Some((media_type, describe)) = &endpoint.body {
-        let content = json!({ *media_type: { "schema": describe(bodies) } });
-        operation["requestBody"] = json!({ "required": true, "content": content });
+        let schema = describe(bodies).to_value();
+        let required = has_required_field(&schema, bodies);
+        let content = json!({ *media_type: { "schema": schema } });
+        operation["requestBody"] = json!({ "required": required, "content": content });
     }
     operation
+}
+
+/// No body at all is read as an empty object.
+fn has_required_field(schema: &Value, bodies: &SchemaGenerator) -> bool {
+    let name = schema["$ref"].as_str().and_then(|pointer| pointer.rsplit('/').next());
+    let schema = name.and_then(|name| bodies.definitions().get(name)).unwrap_or(schema);
+    schema["required"].as_array().is_some_and(|fields| !fields.is_empty())
 }
 
 fn path_parameters(path: &str) -> impl Iterator<Item = Value> {
