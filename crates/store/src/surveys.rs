@@ -10,7 +10,7 @@ use sea_orm::{
 
 use crate::{
     Account, Error, PackedSurvey, Result,
-    tables::{chunk, link, moment, now, survey, workspace},
+    tables::{chunk, link, moment, now, response_key, survey, workspace},
 };
 
 /// Enough to keep statements few, and far below the number of values that one may bind.
@@ -128,6 +128,10 @@ impl Account {
             row.id = sea_orm::Unchanged(old.key);
             let old_chunks = chunk::Column::SurveyId.eq(old.key);
             chunk::Entity::delete_many().filter(old_chunks).exec(&transaction).await?;
+            if packed.state == SurveyState::Sealed {
+                let old_keys = response_key::Column::SurveyId.eq(old.key);
+                response_key::Entity::delete_many().filter(old_keys).exec(&transaction).await?;
+            }
         }
         let key = row.save(&transaction).await?.id;
         insert_chunks(&transaction, *key.as_ref(), packed.chunks).await?;

@@ -83,9 +83,9 @@ impl<'a> Pages<'a> {
     fn furthest_since(&self, earlier: &Pages<'_>, next: usize) -> usize {
         let is_ahead =
             |index: &usize| Some(*index) >= earlier.sheet.left_at || !earlier.route.has(*index);
-        let rest = self.pages.iter().filter(|page| page[0] >= next);
+        let mut rest = self.pages.iter().filter(|page| page[0] >= next);
         let unseen = rest.clone().find(|page| page.iter().any(is_ahead));
-        unseen.or_else(|| rest.last()).map_or(next, |page| page[0])
+        unseen.or_else(|| rest.next_back()).map_or(next, |page| page[0])
     }
 
     /// The page with this question, if the respondent has got that far.
