@@ -3,11 +3,17 @@
 mod bench;
 mod browser;
 mod clients;
+mod conformance;
+mod faults;
 mod openapi;
+mod postgres;
 mod privacy;
 mod process;
+mod proxy;
 mod python;
+mod release;
 mod schemas;
+mod site;
 
 use anyhow::{Result, bail};
 
@@ -17,6 +23,13 @@ const USAGE: &str = "usage: cargo xtask TASK
   bench [SECTION]... Time Peil beside DuckDB and Polars; --help lists the sections
   bench --lint       Lint the Python that drives those peers
   openapi [FLAG]...  Test the REST API against its OpenAPI document with Schemathesis
+  postgres [FLAG]... Run the integration tests on a throwaway PostgreSQL server
+  faults [FAULT]...  Kill servers, stop their database, fill their disk and cap their memory
+  proxy              Test the nginx set-up of docs/operations.md, with TLS on loopback
+  conformance        Run the official MCP conformance scenarios and Inspector's strict check
+  dist [PROFILE]     Build an archive in target/dist/, and run its demo from an empty folder
+  install            Install the last commit as a user would, and run its demo
+  package            Package the library crates, and embed them in a project outside the workspace
   privacy            Simulate a caller who subtracts groups, and measure what the rules hide
   browser            Walk through the pages and the chat view in Chromium, and check them with axe
   clients            Lint and run the checks with the official Python and TypeScript MCP clients";
@@ -27,6 +40,14 @@ fn main() -> Result<()> {
         ["schemas"] => schemas::write(),
         ["schemas", "--check"] => schemas::check(),
         ["openapi", options @ ..] => openapi::run(options),
+        ["postgres", options @ ..] => postgres::test(options),
+        ["faults", chosen @ ..] => faults::run(chosen),
+        ["proxy"] => proxy::run(),
+        ["conformance"] => conformance::run(),
+        ["dist"] => release::dist("release"),
+        ["dist", profile] => release::dist(profile),
+        ["install"] => release::install(),
+        ["package"] => release::package(),
         ["privacy"] => privacy::run(),
         ["browser"] => browser::run(),
         ["clients"] => clients::run(),

@@ -1,6 +1,7 @@
 //! Running other programs, and finding the workspace.
 
 use std::{
+    net::{Ipv4Addr, TcpListener},
     path::{Path, PathBuf},
     process::{Command, Stdio},
 };
@@ -29,6 +30,11 @@ pub(crate) fn output(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8(done.stdout)?)
 }
 
+/// A loopback port that nothing listens on at the moment.
+pub(crate) fn free_port() -> Result<u16> {
+    Ok(TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port())
+}
+
 /// Cargo, at the top of the workspace.
 pub(crate) fn cargo() -> Command {
     let mut cargo = Command::new(env!("CARGO"));
@@ -39,10 +45,37 @@ pub(crate) fn cargo() -> Command {
 /// Builds `peil` with a Cargo profile, and returns where the binary is. Naming the workspace gives
 /// the dependencies the features that they have in the tests, so they are not built twice.
 pub(crate) fn build_peil(profile: &str) -> Result<PathBuf> {
-    let build =
-        ["build", "--workspace", "--bin", "peil", "--message-format", "json-render-diagnostics"];
-    let messages = output(cargo().args(build).args(["--quiet", "--profile", profile]))?;
-    let mut messages = messages.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-    let binary = messages.find_map(|message| message["executable"].as_str().map(PathBuf::from));
-    binary.context("Cargo built no binary")
+    let binary =
+        executables(&["build", "--workspace", "--bin", "peil", "--profile", profile])?.pop();
+    Ok(binary.context("Cargo built no binary")?.path)
+}
+
+/// A program that Cargo has built.
+pub(crate) struct Executable {
+    pub(crate) path: PathBuf,
+    pub(crate) manifest: PathBuf,
+    pub(crate) is_test: bool,
+}
+
+/// Runs Cargo with these arguments, and lists the programs that it built.
+pub(crate) fn executables(arguments: &[&str]) -> Result<Vec<Executable>> {
+    let options = ["--quiet", "--message-format", "json-render-diagnostics"];
+    let executable = |line| {
+        let message: Value = serde_json::from_str(line).ok()?;
+        Some(Executable {
+            path: message["executable"].as_str()?.into(),
+            manifest: message["manifest_path"].as_str()?.into(),
+            is_test: message["profile"]["test"] == true,
+        })
+    };
+    let messages = output(cargo().args(arguments).args(options))?;
+    Ok(messages.lines().filter_map(executable).collect())
+}
+
+/// The first block of code in a language in one of the project's pages.
+pub(crate) fn code_in(page: &str, language: &str) -> Result<String> {
+    let text = std::fs::read_to_string(root().join(page))?;
+    let block =
+        text.split("```").find_map(|block| block.strip_prefix(language)?.strip_prefix('\n'));
+    Ok(block.with_context(|| format!("{page} has no block of {language}"))?.to_owned())
 }

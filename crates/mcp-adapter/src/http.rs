@@ -7,7 +7,7 @@ use std::sync::{
 
 use axum::{
     Json, Router,
-    body::{Body, to_bytes},
+    body::{Body, Bytes, HttpBody, to_bytes},
     extract::{Request, State},
     http::{StatusCode, header},
     response::{IntoResponse, Response},
@@ -46,29 +46,36 @@ pub fn router(service: Service) -> Router {
 async fn serve(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Response {
     let (mut parts, body) = request.into_parts();
     let authorization = parts.headers.get(header::AUTHORIZATION).map(|value| value.as_bytes());
-    let caller = match endpoint.service.authenticate(authorization, Channel::Mcp).await {
+    let mut caller = match endpoint.service.authenticate(authorization, Channel::Mcp).await {
         Ok(caller) => caller,
         Err(error) => return turn_away(&error),
     };
-    let Ok(body) = to_bytes(body, REQUEST_BYTES).await else {
-        return turn_away(
-            &caller.refuse_named("", &json!({}), Error::too_large(REQUEST_BYTES)).await,
-        );
+    let body = match read(body, &mut caller).await {
+        Ok(body) => body,
+        Err(error) => return turn_away(&caller.refuse_named("", &json!({}), error).await),
     };
     let visit = Arc::new(Visit { caller, has_called: AtomicBool::new(false) });
     parts.extensions.insert(visit.clone());
     let response =
         endpoint.transport.handle(Request::from_parts(parts, Body::from(body.clone()))).await;
     if !visit.has_called.load(Ordering::Acquire) {
-        audit_if_call(&visit.caller, &body).await;
+        let message = serde_json::from_slice(&body);
+        if let Some(error) = message.as_ref().err().and_then(Error::too_deep) {
+            return turn_away(&visit.caller.refuse_named("", &json!({}), error).await);
+        }
+        audit_if_call(&visit.caller, &message.unwrap_or_default()).await;
     }
     response.into_response()
 }
 
+async fn read(body: Body, caller: &mut Caller) -> Result<Bytes, Error> {
+    caller.make_room(service::Body::Json(body.size_hint().exact())).await?;
+    to_bytes(body, REQUEST_BYTES).await.map_err(|_| Error::too_large(REQUEST_BYTES))
+}
+
 /// The protocol library answers a call with a wrong header or shape by itself. It is a refused
 /// call all the same.
-async fn audit_if_call(caller: &Caller, body: &[u8]) {
-    let message: Value = serde_json::from_slice(body).unwrap_or_default();
+async fn audit_if_call(caller: &Caller, message: &Value) {
     if message["method"] == "tools/call" {
         let (name, arguments) =
             (message["params"]["name"].as_str(), &message["params"]["arguments"]);

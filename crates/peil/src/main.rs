@@ -1,18 +1,17 @@
 //! The `peil` command: its subcommands, and the wiring of the server.
 
 mod commands;
+mod logging;
 mod server;
 mod terminal;
 
 use std::{
-    io::{self, IsTerminal, Write},
+    io::{self, Write},
     process::ExitCode,
 };
 
 use clap::Parser;
 use tokio::runtime::Builder;
-use tracing::Level;
-use tracing_subscriber::{filter::Targets, prelude::*};
 
 use crate::commands::Command;
 
@@ -26,7 +25,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 struct Arguments {
     #[command(subcommand)]
     command: Command,
-    /// The database, as in sqlite://data/peil.db [default: a file in your data folder]
+    /// The database, as in sqlite://data/peil.db or postgres://user@host/peil
+    /// [default: a file in your data folder]
     #[arg(
         long,
         global = true,
@@ -39,7 +39,7 @@ struct Arguments {
 
 fn main() -> ExitCode {
     let Arguments { command, database_url } = Arguments::parse();
-    start_logging();
+    command.logging().start();
     match run(command, database_url) {
         Err(error) if !is_broken_pipe(&error) => {
             // With standard error gone there is nobody left to tell.
@@ -62,14 +62,6 @@ fn run(command: Command, database_url: Option<String>) -> anyhow::Result<()> {
     let outcome = runtime.block_on(command.run(settings));
     runtime.shutdown_background();
     outcome
-}
-
-/// Warnings and errors only, on standard error. The protocol library would log every refused call
-/// with its contents, which is the audit trail's job.
-fn start_logging() {
-    let levels = Targets::new().with_default(Level::WARN).with_target("rmcp", Level::ERROR);
-    let lines = tracing_subscriber::fmt::layer().with_ansi(io::stderr().is_terminal());
-    tracing_subscriber::registry().with(lines.with_writer(io::stderr)).with(levels).init();
 }
 
 /// A reader such as `head` may stop early, which is no failure.

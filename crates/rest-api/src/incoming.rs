@@ -6,14 +6,14 @@ use std::collections::HashMap;
 
 use axum::{
     RequestExt,
-    body::to_bytes,
+    body::{HttpBody, to_bytes},
     extract::{FromRequest, Multipart, Path, Query, Request, multipart::MultipartError},
     http::{StatusCode, header},
 };
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use service::{
-    Caller, Channel, Code, Error, NamedFile, Policy, REQUEST_BYTES, Result, Service,
+    Body, Caller, Channel, Code, Error, NamedFile, Policy, REQUEST_BYTES, Result, Service,
     names::{quoted, shorten},
     wire::Object,
 };
@@ -57,10 +57,14 @@ impl Incoming {
 
     /// The body as a JSON object. An empty body is an empty object.
     pub(crate) async fn object(&mut self) -> Result<Object> {
+        let room = self.caller.make_room(Body::Json(self.request.body().size_hint().exact())).await;
+        self.or_refuse(room).await?;
         let read = match to_bytes(std::mem::take(self.request.body_mut()), REQUEST_BYTES).await {
             Ok(bytes) if bytes.trim_ascii().is_empty() => Ok(Object::new()),
-            Ok(bytes) => serde_json::from_slice(&bytes)
-                .map_err(|fault| malformed("body", &format!("Expected a JSON object: {fault}"))),
+            Ok(bytes) => serde_json::from_slice(&bytes).map_err(|fault| {
+                let cause = format!("Expected a JSON object: {fault}");
+                Error::too_deep(&fault).unwrap_or_else(|| malformed("body", &cause))
+            }),
             Err(_) => Err(Error::too_large(REQUEST_BYTES)),
         };
         self.or_refuse(read).await
@@ -89,7 +93,8 @@ impl Incoming {
         names: [&str; N],
     ) -> Result<[Option<NamedFile>; N]> {
         let read = if self.caller.may(&self.policy) {
-            read_files(std::mem::take(&mut self.request), names, self.upload_bytes).await
+            let request = std::mem::take(&mut self.request);
+            read_files(request, names, self.upload_bytes, &mut self.caller).await
         } else {
             Err(Error::new(Code::Forbidden, "The token lacks the scope."))
         };
@@ -109,11 +114,13 @@ async fn read_files<const N: usize>(
     request: Request,
     names: [&str; N],
     limit: usize,
+    caller: &mut Caller,
 ) -> Result<[Option<NamedFile>; N]> {
     let length = request.headers().get(header::CONTENT_LENGTH).and_then(|v| v.to_str().ok());
     if length.and_then(|length| length.parse::<usize>().ok()).is_some_and(|bytes| bytes > limit) {
         return Err(Error::too_large(limit));
     }
+    caller.make_room(Body::Upload).await?;
     let expected = format!("multipart/form-data with the parts {}", names.join(" and "));
     let form = Multipart::from_request(request, &()).await;
     let mut form = form.map_err(|_| malformed("body", &format!("Expected {expected}")))?;

@@ -121,9 +121,12 @@ impl Trail {
             channel: attempt.channel.name().to_owned(),
             tool: attempt.tool,
             arguments: attempt.arguments,
-            outcome: error.map_or_else(|| "ok".to_owned(), |code| code.to_string()),
+            outcome: Code::outcome(error),
             duration: attempt.began.map(|began| began.elapsed()).unwrap_or_default(),
         };
+        if attempt.began.is_some() {
+            log(account, &entry);
+        }
         match self {
             Self::Database(store) => Ok(store.record(account, entry).await?),
             Self::Stderr => {
@@ -134,4 +137,12 @@ impl Trail {
             }
         }
     }
+}
+
+/// The log has neither the arguments nor the actor, who can be a person. A call whose time the
+/// trail must not keep stays out of it altogether.
+fn log(account: Option<&Account>, entry: &AuditEntry) {
+    let AuditEntry { channel, tool, outcome, duration, .. } = entry;
+    let (account, ms) = (account.map(Account::name), duration.as_micros() as f64 / 1000.0);
+    tracing::info!(target: "call", account, channel, tool, outcome, ms);
 }

@@ -79,6 +79,12 @@ impl Error {
         Self::new(Code::TooLarge, format!("The body is over the limit of {} MiB.", limit >> 20))
     }
 
+    /// The refusal for JSON that could not be parsed, if its depth was the cause.
+    pub fn too_deep(fault: &serde_json::Error) -> Option<Self> {
+        let message = "The JSON is nested past the limit of 127 levels.";
+        fault.to_string().starts_with("recursion limit").then(|| Self::new(Code::TooLarge, message))
+    }
+
     /// A fault of the server. The cause goes to its log, and the caller learns only that much.
     pub(crate) fn internal(cause: impl fmt::Display) -> Self {
         tracing::error!("{cause}");
@@ -155,6 +161,13 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl Code {
+    /// The outcome of a call that ended with this error, or with none.
+    pub(crate) fn outcome(error: Option<Self>) -> String {
+        error.map_or_else(|| "ok".to_owned(), |code| code.to_string())
+    }
+}
 
 impl fmt::Display for Code {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,6 +1,9 @@
 //! The only way in: check the rate and the scope, run, commit the audit row, answer.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::{
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    time::Instant,
+};
 
 use serde_json::Value;
 use store::Account;
@@ -59,14 +62,18 @@ impl Caller {
         let policy = operation.policy();
         let attempt = self.attempt(policy.name, &operation.arguments());
         let context = Context(self.clone(), AtomicBool::new(false));
+        let (began, under_way) = (Instant::now(), self.shared.calls.subscribe());
         // In a task of its own, the call reaches the trail even when its caller hangs up.
         let call = tokio::spawn(async move {
             let outcome = match context.0.admit(&policy) {
-                Ok(()) => operation.run(&context).await,
+                Ok(()) => context.0.within_share(policy.effect, operation.run(&context)).await,
                 Err(refusal) => Err(refusal),
             };
             let attempt = if context.1.load(Relaxed) { attempt.by_day() } else { attempt };
-            context.0.record(attempt, outcome.as_ref().err()).await.and(outcome)
+            let outcome = context.0.record(attempt, outcome.as_ref().err()).await.and(outcome);
+            context.0.measure(policy.name, outcome.as_ref().err(), began);
+            drop(under_way);
+            outcome
         });
         call.await.map_err(Error::internal)?
     }
@@ -83,6 +90,7 @@ impl Caller {
     /// As [`Caller::refuse`], for a request that names no operation that Peil knows.
     pub async fn refuse_named(&self, name: &str, arguments: &Value, error: Error) -> Error {
         let error = self.count_call().err().unwrap_or(error);
+        self.measure("unknown", Some(&error), Instant::now());
         self.record(self.attempt(name, arguments), Some(&error)).await.err().unwrap_or(error)
     }
 
@@ -101,6 +109,10 @@ impl Caller {
 
     fn count_call(&self) -> Result<()> {
         self.shared.rate.admit(&self.actor)
+    }
+
+    fn measure(&self, tool: &'static str, error: Option<&Error>, began: Instant) {
+        self.shared.metrics.count((self.channel, tool), error.map(Error::code), began.elapsed());
     }
 
     fn attempt(&self, tool: &str, arguments: &Value) -> Attempt {
@@ -139,7 +151,7 @@ impl Context {
 
     /// The threads for work that computes or blocks.
     pub(crate) fn compute(&self) -> &Compute {
-        &self.0.shared.compute
+        &self.0.share.compute
     }
 }
 

@@ -1,15 +1,19 @@
 //! Setting the service up, on a database or on local files.
 
-use std::{num::NonZeroU32, path::PathBuf, sync::Arc};
+use std::{num::NonZeroU32, path::PathBuf, sync::Arc, time::Duration};
 
 use store::Store;
+use tokio::sync::watch;
 
 use crate::{
-    Caller, Channel, Code, Error, LocalFiles, Result,
+    Caller, Channel, LocalFiles, Result,
     access::{Actor, FormRate, RateLimit},
     audit::Trail,
     compute::Compute,
     library::{Library, SnapshotCache, Stored, WatchedList},
+    metrics::Metrics,
+    share::Shares,
+    upkeep::cannot,
 };
 
 /// The service on a database. Clones share everything.
@@ -26,6 +30,11 @@ pub(crate) struct Shared {
     pub(crate) rate: RateLimit,
     pub(crate) forms: Option<FormRate>,
     pub(crate) compute: Compute,
+    pub(crate) shares: Shares,
+    pub(crate) time_limit: Duration,
+    pub(crate) metrics: Metrics,
+    /// Each call that is under way holds a receiver.
+    pub(crate) calls: watch::Sender<()>,
 }
 
 /// How a [`Service`] is set up.
@@ -37,6 +46,8 @@ pub struct Settings {
     pub rate_limit: Option<NonZeroU32>,
     /// The bytes that loaded surveys may take together.
     pub memory_budget: usize,
+    /// The longest that a call may read, or wait for its turn to write.
+    pub time_limit: Duration,
 }
 
 impl Settings {
@@ -44,6 +55,8 @@ impl Settings {
     pub const RATE_LIMIT: u32 = 600;
     /// The default of [`Settings::memory_budget`], in MiB.
     pub const MEMORY_BUDGET_MIB: usize = 1024;
+    /// The default of [`Settings::time_limit`].
+    pub const TIME_LIMIT_SECONDS: u16 = 120;
 }
 
 impl Default for Settings {
@@ -52,6 +65,7 @@ impl Default for Settings {
             database_url: None,
             rate_limit: NonZeroU32::new(Self::RATE_LIMIT),
             memory_budget: Self::MEMORY_BUDGET_MIB << 20,
+            time_limit: Duration::from_secs(Self::TIME_LIMIT_SECONDS.into()),
         }
     }
 }
@@ -59,13 +73,11 @@ impl Default for Settings {
 impl Service {
     /// Opens the database, which is created and migrated as needed.
     pub async fn open(settings: Settings) -> Result<Self> {
-        // Whoever starts Peil may see the whole cause, unlike a caller.
-        let store = Store::open(settings.database_url.as_deref()).await.map_err(|cause| {
-            Error::new(Code::Unavailable, format_args!("Cannot start: {cause}."))
-        })?;
+        let store = Store::open(settings.database_url.as_deref()).await;
+        let store = store.map_err(|cause| cannot("start", &cause))?;
         Ok(Self {
             cache: Arc::new(SnapshotCache::new(settings.memory_budget)),
-            shared: Shared::new(Trail::Database(store.clone()), settings.rate_limit),
+            shared: Shared::new(Trail::Database(store.clone()), &settings),
             store,
         })
     }
@@ -80,8 +92,9 @@ impl Service {
         self.cache.bytes()
     }
 
-    /// Waits for running queries, and closes the database.
+    /// Waits for the calls that are under way, and closes the database.
     pub async fn close(&self) -> Result<()> {
+        self.shared.calls.closed().await;
         Ok(self.store.close().await?)
     }
 
@@ -91,12 +104,17 @@ impl Service {
 }
 
 impl Shared {
-    fn new(trail: Trail, rate_limit: Option<NonZeroU32>) -> Arc<Self> {
+    fn new(trail: Trail, settings: &Settings) -> Arc<Self> {
+        let rate_limit = settings.rate_limit;
         Arc::new(Self {
             trail,
             rate: RateLimit::new(rate_limit),
             forms: rate_limit.map(FormRate::new),
             compute: Compute::new(),
+            shares: Shares::default(),
+            time_limit: settings.time_limit,
+            metrics: Metrics::new(),
+            calls: watch::Sender::new(()),
         })
     }
 }
@@ -115,6 +133,11 @@ impl Caller {
     }
 
     fn local(library: Library, channel: Channel) -> Self {
-        Self::new(Shared::new(Trail::Stderr, None), library, Actor::Operator, channel)
+        Self::new(
+            Shared::new(Trail::Stderr, &Settings::default()),
+            library,
+            Actor::Operator,
+            channel,
+        )
     }
 }

@@ -87,7 +87,7 @@ impl Account {
     /// also locks the account's row, so that its writes take turns on any database.
     pub(crate) async fn begin(&self) -> Result<DatabaseTransaction> {
         self.take_revision();
-        let transaction = self.0.store.begin().await?;
+        let transaction = self.0.store.begin_unordered().await?;
         account::Entity::update_many()
             .col_expr(account::Column::Revision, Expr::col(account::Column::Revision).add(1))
             .filter(account::Column::Id.eq(self.id()))

@@ -1,4 +1,4 @@
-//! The audit trail, to which rows are only ever added.
+//! The audit trail. Its rows never change, and go only by age.
 
 use std::time::Duration;
 
@@ -12,6 +12,8 @@ use crate::{
     Account, Result, Store,
     tables::{account, audit, link, moment},
 };
+
+const ROWS_PRUNED_AT_ONCE: u64 = 2_000;
 
 /// One call.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -74,6 +76,29 @@ impl Store {
             .filter(audit::Column::Id.gt(after))
             .order_by_asc(audit::Column::Id);
         records(page.limit(limit), self.readers()).await
+    }
+
+    /// Removes the calls before `cutoff`, and says how many. It works from the oldest row on, in
+    /// steps too short to hold up a call, and so needs no index.
+    pub async fn prune_trail(&self, cutoff: Timestamp) -> Result<u64> {
+        let (cutoff, mut removed) = (cutoff.as_millisecond(), 0);
+        loop {
+            let oldest: Vec<(i64, i64)> = audit::Entity::find()
+                .select_only()
+                .columns([audit::Column::Id, audit::Column::At])
+                .order_by_asc(audit::Column::Id)
+                .limit(ROWS_PRUNED_AT_ONCE)
+                .into_tuple()
+                .all(self.readers())
+                .await?;
+            let Some(&(last, _)) = oldest.iter().rfind(|(_, at)| *at < cutoff) else {
+                return Ok(removed);
+            };
+            let old = audit::Entity::delete_many()
+                .filter(audit::Column::Id.lte(last))
+                .filter(audit::Column::At.lt(cutoff));
+            removed += old.exec(self.auditor()).await?.rows_affected;
+        }
     }
 }
 

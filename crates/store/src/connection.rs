@@ -1,42 +1,27 @@
-//! Opening the database. All that is particular to SQLite is in this file.
+//! Opening the database, and starting transactions on it.
 
-use std::{
-    fs::{DirBuilder, OpenOptions},
-    io,
-    path::Path,
-    sync::Arc,
-    time::Duration,
-};
+mod postgres;
+mod sqlite;
 
-use etcetera::BaseStrategy;
+use std::{path::Path, sync::Arc};
+
 use migrations::{Migrator, MigratorTrait};
 use sea_orm::{
-    ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbErr, SqliteTransactionMode,
-    TransactionOptions, TransactionTrait,
-    sqlx::{
-        ConnectOptions,
-        sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous},
-    },
+    ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr,
+    SqliteTransactionMode, TransactionOptions, TransactionTrait,
 };
 
 use crate::{Error, Result};
-
-const READERS: u32 = 8;
-/// How long a write waits for another, such as a large import.
-const WRITE_PATIENCE: Duration = Duration::from_secs(30);
-/// The write-ahead log is cut back to this many bytes after a large import.
-const LOG_BYTES_KEPT: &str = "16777216";
 
 /// An open database. Clones share their connections.
 #[derive(Clone)]
 pub struct Store(Arc<Pools>);
 
+/// They are kept apart so that a writer can read, and so that neither holds up the audit trail.
 struct Pools {
     readers: DatabaseConnection,
     /// Its commits are on disk when they return.
     writer: DatabaseConnection,
-    /// Its commits survive a crash of the process at once, and a power cut from the next flush on.
-    /// Waiting for the disk would take longer than the call that is being recorded.
     auditor: DatabaseConnection,
 }
 
@@ -44,14 +29,30 @@ impl Store {
     /// Opens the database at `url`, or else the one in the user's data folder. It is created and
     /// migrated as needed.
     pub async fn open(url: Option<&str>) -> Result<Self> {
-        let store = Self(Arc::new(sqlite_pools(url)?));
-        store.migrate().await?;
-        Ok(store)
+        match url.filter(|url| postgres::is_meant_by(url)) {
+            Some(url) => Self::migrated(postgres::open(url).await?).await,
+            None => Self::migrated(sqlite::open(sqlite::file_at(url)?).await?).await,
+        }
     }
 
-    /// Checks that the database answers.
+    /// As [`Store::open`], where a mistyped path must not become a new, empty database.
+    pub async fn open_existing(url: Option<&str>) -> Result<Self> {
+        if !url.is_some_and(postgres::is_meant_by) {
+            let path = sqlite::file_at(url)?.get_filename().to_owned();
+            if !path.exists() {
+                return Err(Error::NoSuchFile(path));
+            }
+        }
+        Self::open(url).await
+    }
+
+    pub(crate) async fn open_file(path: &Path) -> Result<Self> {
+        Self::migrated(sqlite::open(sqlite::File::new().filename(path)).await?).await
+    }
+
+    /// Checks that the database answers, and that no newer release has migrated it since.
     pub async fn ping(&self) -> Result<()> {
-        Ok(self.readers().ping().await?)
+        is_migrated(self.readers()).await.map(drop)
     }
 
     /// Waits for running queries and closes every connection, which leaves one tidy file.
@@ -70,9 +71,18 @@ impl Store {
         &self.0.auditor
     }
 
-    /// Starts a durable transaction. It takes the write lock at once, as SQLite does not wait for
-    /// one that a transaction asks for after it has read.
+    /// Starts a durable transaction outside any account. These take turns across all servers.
     pub(crate) async fn begin(&self) -> Result<DatabaseTransaction> {
+        let transaction = self.begin_unordered().await?;
+        if self.is_postgres() {
+            transaction.execute_unprepared(postgres::TAKE_TURN).await?;
+        }
+        Ok(transaction)
+    }
+
+    /// Starts a durable transaction that must lock what it needs. On SQLite it takes the one write
+    /// lock at once, as SQLite does not wait for it once a transaction has read.
+    pub(crate) async fn begin_unordered(&self) -> Result<DatabaseTransaction> {
         let options = TransactionOptions {
             sqlite_transaction_mode: Some(SqliteTransactionMode::Immediate),
             ..TransactionOptions::default()
@@ -80,72 +90,46 @@ impl Store {
         Ok(self.0.writer.begin_with_options(options).await?)
     }
 
-    /// What is deleted is overwritten in the database, but stays in its log until that is emptied.
+    /// Starts a transaction in which every read sees the same moment, and which holds up no writer.
+    pub(crate) async fn begin_reading(&self) -> Result<DatabaseTransaction> {
+        let transaction = self.readers().begin().await?;
+        if self.is_postgres() {
+            transaction.execute_unprepared(postgres::FREEZE_VIEW).await?;
+        }
+        Ok(transaction)
+    }
+
+    /// SQLite overwrites what is deleted, but keeps it in its log until that is emptied. What
+    /// PostgreSQL's files keep is out of a client's reach.
     pub(crate) async fn scrub(&self) -> Result<()> {
-        self.0.writer.execute_unprepared("PRAGMA wal_checkpoint(TRUNCATE)").await?;
+        if !self.is_postgres() {
+            self.0.writer.execute_unprepared(sqlite::EMPTY_LOG).await?;
+        }
         Ok(())
     }
 
-    async fn migrate(&self) -> Result<()> {
-        match Migrator::get_pending_migrations_read_only(self.readers()).await {
-            Ok(pending) if pending.is_empty() => Ok(()),
-            Ok(_) => {
-                // The migrator looks again under the lock, so processes may start together.
-                let transaction = self.begin().await?;
-                Migrator::up(&transaction, None).await?;
-                Ok(transaction.commit().await?)
-            }
-            // This is how the migrator reports an applied migration that it does not know.
-            Err(DbErr::Custom(_)) => Err(Error::NewerRelease),
-            Err(error) => Err(error.into()),
+    fn is_postgres(&self) -> bool {
+        self.readers().get_database_backend() == DbBackend::Postgres
+    }
+
+    async fn migrated(pools: Pools) -> Result<Self> {
+        let store = Self(Arc::new(pools));
+        if !is_migrated(store.readers()).await? {
+            // The migrator looks again under the lock, so processes may start together.
+            let transaction = store.begin().await?;
+            Migrator::up(&transaction, None).await?;
+            transaction.commit().await?;
         }
+        Ok(store)
     }
 }
 
-fn sqlite_pools(url: Option<&str>) -> Result<Pools> {
-    let file = match url {
-        Some(url) if url.starts_with("sqlite:") && !url.contains(":memory:") => {
-            url.parse().map_err(|_| Error::UnsupportedUrl)?
-        }
-        Some(_) => return Err(Error::UnsupportedUrl),
-        None => {
-            let folders = etcetera::choose_base_strategy().map_err(|_| Error::NoDataFolder)?;
-            SqliteConnectOptions::new().filename(folders.data_dir().join("peil").join("peil.db"))
-        }
-    };
-    let path = file.get_filename();
-    create_private(path).map_err(|cause| Error::CannotCreate { path: path.to_owned(), cause })?;
-    let options = file
-        .journal_mode(SqliteJournalMode::Wal)
-        .busy_timeout(WRITE_PATIENCE)
-        .pragma("journal_size_limit", LOG_BYTES_KEPT)
-        .pragma("secure_delete", "on")
-        .disable_statement_logging();
-    let pool = |connections, synchronous| {
-        let pool = SqlitePoolOptions::new().max_connections(connections).test_before_acquire(false);
-        DatabaseConnection::from(pool.connect_lazy_with(options.clone().synchronous(synchronous)))
-    };
-    Ok(Pools {
-        readers: pool(READERS, SqliteSynchronous::Normal),
-        writer: pool(1, SqliteSynchronous::Full),
-        auditor: pool(1, SqliteSynchronous::Normal),
-    })
-}
-
-/// Creates an empty file that only its owner can read. SQLite gives its logs the same mode.
-fn create_private(path: &Path) -> io::Result<()> {
-    let (mut folder, mut file) = (DirBuilder::new(), OpenOptions::new());
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-        folder.mode(0o700);
-        file.mode(0o600);
-    }
-    if let Some(parent) = path.parent() {
-        folder.recursive(true).create(parent)?;
-    }
-    match file.write(true).create_new(true).open(path) {
-        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
-        _ => Ok(()),
+/// Whether every migration has been applied. This writes nothing.
+async fn is_migrated(database: &DatabaseConnection) -> Result<bool> {
+    match Migrator::get_pending_migrations_read_only(database).await {
+        Ok(pending) => Ok(pending.is_empty()),
+        // This is how the migrator reports an applied migration that it does not know.
+        Err(DbErr::Custom(_)) => Err(Error::NewerRelease),
+        Err(error) => Err(error.into()),
     }
 }

@@ -11,8 +11,18 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     #[error("the database failed: {0}")]
     Database(#[from] sea_orm::DbErr),
-    #[error("the database URL must name a file, as in sqlite://data/peil.db")]
+    #[error("the database URL must be like sqlite://data/peil.db or postgres://user@host/peil")]
     UnsupportedUrl,
+    #[error("the database cannot be reached: {0}")]
+    CannotConnect(sea_orm::sqlx::Error),
+    #[error("the database's encoding is {0}, which cannot hold all text; create it as UTF8")]
+    Encoding(String),
+    #[error("there is no database at {}", .0.display())]
+    NoSuchFile(PathBuf),
+    #[error("the database has no account yet, so it is probably not the one that was meant")]
+    NothingToCopy,
+    #[error("the target must be a new database, and its table {0} has rows")]
+    NotEmpty(String),
     #[error("there is no home folder to keep the database in; set PEIL_DATABASE_URL")]
     NoDataFolder,
     #[error("cannot create the database {}: {cause}", .path.display())]
@@ -34,7 +44,10 @@ impl From<domain::DatasetError> for Error {
 }
 
 impl Error {
+    /// It is logged at once, since the caller who meets it is seldom the one who can repair it.
     pub(crate) fn damaged(what: impl Into<String>, cause: impl ToString) -> Self {
-        Self::Damaged { what: what.into(), cause: cause.to_string() }
+        let damage = Self::Damaged { what: what.into(), cause: cause.to_string() };
+        tracing::error!("{damage}");
+        damage
     }
 }

@@ -11,6 +11,7 @@ const EDGES: &[(&str, &[&str])] = &[
     ("domain", &[]),
     ("stats", &[]),
     ("migrations", &[]),
+    ("test-database", &[]),
     ("analytics-core", &["domain", "stats"]),
     ("render", &["analytics-core"]),
     ("import", &["domain"]),
@@ -27,11 +28,11 @@ const EDGES: &[(&str, &[&str])] = &[
 
 /// Libraries that stand for a whole concern, with the only crates that may know it.
 const CONFINED: &[(&str, &[&str])] = &[
-    ("sea-orm", &["store"]),
+    ("sea-orm", &["store", "test-database"]),
     ("sea-orm-migration", &["migrations"]),
     ("rmcp", &["mcp-adapter"]),
     ("axum", &["mcp-adapter", "rest-api", "web", "peil"]),
-    ("tokio", &["store", "service", "mcp-adapter", "rest-api", "web", "peil"]),
+    ("tokio", &["store", "service", "mcp-adapter", "rest-api", "web", "peil", "test-database"]),
 ];
 
 /// Each crate of the workspace, with what it depends on outside its tests.

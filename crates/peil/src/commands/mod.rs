@@ -2,6 +2,7 @@
 
 mod audit;
 mod call;
+mod copy;
 mod demo;
 mod import;
 mod reading;
@@ -15,7 +16,7 @@ use anyhow::Result;
 use clap::Subcommand;
 use service::{Service, Settings};
 
-use crate::server::ServerOptions;
+use crate::{logging::Logging, server::ServerOptions};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -39,10 +40,19 @@ pub(crate) enum Command {
     User(user::User),
     /// Print the audit trail, oldest first
     Audit(audit::Audit),
+    /// Write a consistent copy of the database to a SQLite file, also while it is in use
+    Backup(copy::Backup),
+    /// Copy a database into an empty one, to move to PostgreSQL or to restore a backup
+    Copy(copy::Copy),
     /// List the tools
     Tools(reference::Tools),
     /// Print the OpenAPI document of the REST API
     Openapi,
+    /// Print the script that completes these commands in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 impl Command {
@@ -58,8 +68,18 @@ impl Command {
             Self::Token(token) => with_service(settings, async |s| token.run(s).await).await,
             Self::User(user) => with_service(settings, async |s| user.run(s).await).await,
             Self::Audit(audit) => with_service(settings, async |s| audit.run(s).await).await,
+            Self::Backup(backup) => backup.run(settings).await,
+            Self::Copy(copy) => copy.run().await,
             Self::Tools(tools) => tools.run(),
             Self::Openapi => reference::print_openapi(),
+            Self::Completions { shell } => reference::print_completions(shell),
+        }
+    }
+
+    pub(crate) fn logging(&self) -> Logging {
+        match self {
+            Self::Demo(options) | Self::Serve(options) => options.logging(),
+            _ => Logging::default(),
         }
     }
 }

@@ -1,16 +1,17 @@
-//! `peil tools` and `peil openapi`: what this binary offers.
+//! `peil tools`, `peil openapi` and `peil completions`: what this binary offers.
 
 use std::io::{Write, stdout};
 
 use anyhow::Result;
-use clap::Args;
+use clap::{Args, CommandFactory};
+use clap_complete::Shell;
 use serde_json::{Value, json};
 use service::{
     Tool,
     report::{Cell, Table},
 };
 
-use crate::terminal;
+use crate::{Arguments, terminal};
 
 #[derive(Args)]
 pub(crate) struct Tools {
@@ -43,4 +44,11 @@ fn row(tool: Tool) -> Vec<Cell> {
 
 pub(super) fn print_openapi() -> Result<()> {
     Ok(writeln!(stdout(), "{}", terminal::json(&rest_api::openapi(), true))?)
+}
+
+/// The generator panics when its reader has gone, so it writes to memory.
+pub(super) fn print_completions(shell: Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "peil", &mut script);
+    Ok(stdout().write_all(&script)?)
 }

@@ -1,6 +1,11 @@
 //! The HTTP server: MCP, REST and the pages side by side, behind one check of `Host` and `Origin`.
 
+mod connections;
 mod guard;
+mod metrics;
+mod operating;
+mod pace;
+mod signals;
 
 use std::{
     io::{Write, stderr},
@@ -10,16 +15,15 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use axum::{
-    Router, extract::State, http::uri::Authority, middleware, routing::get, serve::ListenerExt,
-};
+use axum::{Router, extract::State, http::uri::Authority, middleware, routing::get};
 use clap::{Args, value_parser};
 use rest_api::Problem;
 use service::{Service, Settings};
 use tokio::net::TcpListener;
 use web::PublicUrl;
 
-use self::guard::Guard;
+use self::{guard::Guard, operating::Operating, signals::Stop};
+use crate::logging::Logging;
 
 #[derive(Args)]
 pub(crate) struct ServerOptions {
@@ -46,6 +50,8 @@ pub(crate) struct ServerOptions {
     /// Another origin that may send requests, as in https://app.example.org. Can be repeated
     #[arg(long, env = "PEIL_ALLOWED_ORIGIN", value_name = "ORIGIN", value_delimiter = ',')]
     allowed_origin: Vec<String>,
+    #[command(flatten)]
+    operating: Operating,
 }
 
 /// A server that has its database and its port, and does not answer yet.
@@ -55,12 +61,18 @@ pub(crate) struct Server {
     address: SocketAddr,
     public_url: Option<PublicUrl>,
     router: Router,
+    operating: Operating,
 }
 
 impl ServerOptions {
-    pub(crate) async fn start(self, settings: Settings) -> Result<Server> {
+    pub(crate) fn logging(&self) -> Logging {
+        self.operating.logging
+    }
+
+    pub(crate) async fn start(mut self, settings: Settings) -> Result<Server> {
         let rate_limit = NonZeroU32::new(self.rate_limit);
         let memory_budget = self.memory_budget.saturating_mul(1 << 20);
+        let settings = Settings { time_limit: self.operating.time_limit(), ..settings };
         let service = Service::open(Settings { rate_limit, memory_budget, ..settings }).await?;
         let listener = TcpListener::bind(&self.listen).await.with_context(|| {
             format!("cannot listen on {}; choose another address with --listen", self.listen)
@@ -73,18 +85,23 @@ impl ServerOptions {
             listener,
             address,
             public_url,
+            operating: self.operating,
         })
     }
 
-    fn router(mut self, service: &Service, address: SocketAddr) -> Router {
-        let public_url = self.public_url;
+    fn router(&mut self, service: &Service, address: SocketAddr) -> Router {
+        let public_url = self.public_url.clone();
         self.allowed_host.extend(public_url.iter().map(|url| url.authority().clone()));
         self.allowed_origin.extend(public_url.iter().map(PublicUrl::to_string));
-        let guard =
-            Guard { address: address.ip(), hosts: self.allowed_host, origins: self.allowed_origin };
+        let guard = Guard {
+            address: address.ip(),
+            hosts: self.allowed_host.clone(),
+            origins: self.allowed_origin.clone(),
+        };
         let upload_bytes = usize::from(self.upload_limit).saturating_mul(1 << 20);
         Router::new()
-            .route("/healthz", get(health).with_state(service.clone()))
+            .route("/healthz", get("ok\n"))
+            .route("/readyz", get(readiness).with_state(service.clone()))
             .merge(mcp_adapter::router(service.clone()))
             .merge(rest_api::router(service.clone(), upload_bytes))
             .merge(web::router(web::Site { service: service.clone(), public_url, upload_bytes }))
@@ -105,17 +122,17 @@ impl Server {
         }
     }
 
-    /// Answers until Ctrl-C, and then finishes the requests that are under way.
+    /// Answers until asked to stop, and then finishes the requests that are under way.
     pub(crate) async fn serve(self) -> Result<()> {
-        writeln!(stderr(), "Listening on {}", self.url())?;
-        self.invite_first_owner().await?;
-        let listener = self.listener.tap_io(|connection| {
-            if let Err(cause) = connection.set_nodelay(true) {
-                tracing::warn!("cannot turn off Nagle's algorithm: {cause}");
-            }
-        });
-        axum::serve(listener, self.router).with_graceful_shutdown(interrupted()).await?;
-        Ok(self.service.close().await?)
+        let stop = Stop::listen()?;
+        if self.operating.logging.is_collected() {
+            // The first owner's link is a secret, so here `peil user add` must make them.
+            tracing::info!("Listening on {}", self.url());
+        } else {
+            writeln!(stderr(), "Listening on {}", self.url())?;
+            self.invite_first_owner().await?;
+        }
+        self.operating.run(&self.service, (self.listener, self.router), stop).await
     }
 
     /// There is no default password: whoever can read the server's output sets up the first user.
@@ -127,13 +144,6 @@ impl Server {
     }
 }
 
-async fn health(State(service): State<Service>) -> Result<&'static str, Problem> {
+async fn readiness(State(service): State<Service>) -> Result<&'static str, Problem> {
     Ok(service.health().await.map(|()| "ok\n")?)
-}
-
-async fn interrupted() {
-    if let Err(cause) = tokio::signal::ctrl_c().await {
-        tracing::warn!("cannot listen for Ctrl-C: {cause}");
-        std::future::pending().await
-    }
 }

@@ -89,9 +89,7 @@ fn a_revoked_expired_or_unknown_token_is_refused_alike_and_audited_with_its_caus
 fn a_token_is_stored_only_as_a_hash() {
     let site = Site::new();
     let token = site.token("results");
-    let stored = std::fs::read(site.path("data/peil.db")).unwrap();
-    let stored = String::from_utf8_lossy(&stored);
-    assert!(stored.contains("results") && !stored.contains(&token[5..]));
+    assert!(site.stores("results") && !site.stores(&token[5..]));
 }
 
 #[test]

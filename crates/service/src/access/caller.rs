@@ -2,7 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
-use crate::{Policy, Scope, library::Library, service::Shared};
+use crate::{Policy, Scope, compute::Turn, library::Library, service::Shared, share::Share};
 
 /// A recognised caller, bound to one account or to local files.
 ///
@@ -13,6 +13,9 @@ pub struct Caller {
     pub(crate) library: Library,
     pub(crate) actor: Actor,
     pub(crate) channel: Channel,
+    pub(crate) share: Arc<Share>,
+    /// The turn that the body of their request holds.
+    pub(crate) room: Option<Arc<Turn>>,
 }
 
 /// The interface that a call came through.
@@ -48,7 +51,8 @@ impl Caller {
         actor: Actor,
         channel: Channel,
     ) -> Self {
-        Self { shared, library, actor, channel }
+        let share = shared.shares.of(library.account().map(store::Account::id), &shared.compute);
+        Self { shared, library, actor, channel, share, room: None }
     }
 
     /// Whether the gate would let this caller through to an operation.

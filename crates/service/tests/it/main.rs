@@ -2,14 +2,15 @@
 
 #![cfg(test)]
 
+mod limits;
+
 use domain::{Dataset, Questionnaire};
-use sea_orm::ConnectionTrait;
 use serde_json::{Value, json};
 use service::{
     Caller, Channel, Code, NamedFile, Scope, Service, Settings,
     operations::{AddSurvey, CreateToken, ImportOptions, ImportSurvey, ListSurveys},
 };
-use tempfile::TempDir;
+use test_database::TestDatabase;
 
 const DEFINITION: &str = r#"{ "questions": [
     { "code": "lunch", "kind": "single", "options": ["Soup", "Rice"] },
@@ -17,17 +18,19 @@ const DEFINITION: &str = r#"{ "questions": [
 
 struct Site {
     service: Service,
-    url: String,
-    _folder: TempDir,
+    database: TestDatabase,
 }
 
 impl Site {
     async fn new(memory_budget: usize) -> Self {
-        let folder = TempDir::new().unwrap();
-        let url = format!("sqlite://{}/peil.db", folder.path().display());
-        let settings =
-            Settings { database_url: Some(url.clone()), rate_limit: None, memory_budget };
-        Self { service: Service::open(settings).await.unwrap(), url, _folder: folder }
+        Self::with(Settings { memory_budget, ..Settings::default() }).await
+    }
+
+    async fn with(settings: Settings) -> Self {
+        let database = TestDatabase::chosen();
+        let database_url = Some(database.url().to_owned());
+        let settings = Settings { database_url, rate_limit: None, ..settings };
+        Self { service: Service::open(settings).await.unwrap(), database }
     }
 
     async fn operator(&self) -> Caller {
@@ -43,11 +46,6 @@ impl Site {
 
     async fn call(&self, tool: &str, arguments: Value) -> service::Result<Value> {
         Ok(self.operator().await.call(tool, arguments).await?.into_json().into())
-    }
-
-    /// Changes the database behind the service's back.
-    async fn tamper(&self, sql: &str) {
-        sea_orm::Database::connect(&self.url).await.unwrap().execute_unprepared(sql).await.unwrap();
     }
 }
 
@@ -123,10 +121,10 @@ async fn loaded_surveys_stay_within_the_budget() {
 async fn nothing_is_answered_without_its_audit_row() {
     let site = Site::new(usize::MAX).await;
     site.add("poll", 10).await;
-    site.tamper("ALTER TABLE audit RENAME TO elsewhere").await;
+    site.database.tamper("ALTER TABLE audit RENAME TO elsewhere");
     let error = site.call("get_nps", json!({ "survey": "poll" })).await.unwrap_err();
     assert_eq!(error.code(), Code::Unavailable);
-    site.tamper("ALTER TABLE elsewhere RENAME TO audit").await;
+    site.database.tamper("ALTER TABLE elsewhere RENAME TO audit");
     site.call("get_nps", json!({ "survey": "poll" })).await.unwrap();
 }
 
@@ -134,7 +132,7 @@ async fn nothing_is_answered_without_its_audit_row() {
 async fn a_damaged_chunk_is_an_error_and_never_data() {
     let site = Site::new(usize::MAX).await;
     site.add("poll", 10).await;
-    site.tamper("UPDATE chunks SET data = substr(data, 1, 12)").await;
+    site.database.tamper("UPDATE chunks SET data = substr(data, 1, 12)");
     let error = site.call("get_nps", json!({ "survey": "poll" })).await.unwrap_err();
     assert!(error.code() == Code::Unavailable && error.message().contains("checksum"), "{error}");
 }

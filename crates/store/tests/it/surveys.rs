@@ -118,7 +118,7 @@ async fn a_damaged_or_missing_chunk_is_reported() {
         let site = Site::new().await;
         let account = site.store.account_or_new("own").await.unwrap();
         save(&account, 100, None).await.unwrap();
-        site.tamper(sql).await;
+        site.database.tamper(sql);
         let error = first_column(open(&account).await).await.unwrap_err();
         assert_eq!(
             error.to_string(),

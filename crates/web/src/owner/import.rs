@@ -44,7 +44,8 @@ struct Upload {
     fields: Fields,
 }
 
-async fn import_file(owner: Owner, form: Multipart) -> Outcome {
+async fn import_file(mut owner: Owner, form: Multipart) -> Outcome {
+    owner.person.caller.make_room(service::Body::Upload).await?;
     let upload = Upload::read(form)
         .await
         .map_err(|cause| Failure::unreadable(cause.status(), &cause.body_text()))?;

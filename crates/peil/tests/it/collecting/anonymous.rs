@@ -47,13 +47,13 @@ fn results_open_at_close_on_the_masked_table_alone() {
     let refusal = poll.refusal("POST", "/analyses/get_nps", &json!({}));
     assert!(refusal.contains("open when it closes. Responses so far: 8"), "{refusal}");
     assert_rows_are_closed(&poll);
-    assert!(poll.is_on_disk(r#"["Legal"]"#));
+    assert!(poll.site.stores(r#"["Legal"]"#));
 
     poll.ok("POST", "/close", &Value::Null);
     assert_eq!(poll.ask("get_nps", json!({}))["nps"], 37.5);
     let groups = poll.ask("get_nps", json!({ "split_by": "team" }))["groups"].to_string();
     assert!(groups.contains("Sales") && !groups.contains("-100"), "{groups}");
-    assert!(!poll.is_on_disk(r#"["Legal"]"#));
+    assert!(!poll.site.stores(r#"["Legal"]"#));
     assert_frozen(&poll);
 }
 
@@ -73,9 +73,9 @@ fn no_time_is_kept_with_a_response_or_in_the_trail() {
     browser.press("next", "o:team=Sales");
 
     assert!(
-        !poll.is_on_disk("2020-02-02")
-            && !poll.is_on_disk("employee-7")
-            && !poll.is_on_disk(r#"_at":"20"#)
+        !poll.site.stores("2020-02-02")
+            && !poll.site.stores("employee-7")
+            && !poll.site.stores(r#"_at":"20"#)
     );
     assert_eq!(poll.get("/status")["survey"]["updated_at"], changed);
     let is_response =

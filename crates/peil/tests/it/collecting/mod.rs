@@ -107,11 +107,4 @@ impl Poll {
     fn responses(&self) -> Vec<Value> {
         self.get("/responses?limit=1000")["responses"].as_array().unwrap().clone()
     }
-
-    /// Whether any of the database's files holds this text.
-    fn is_on_disk(&self, text: &str) -> bool {
-        let files = std::fs::read_dir(self.site.path("data")).unwrap();
-        let mut contents = files.map(|file| std::fs::read(file.unwrap().path()).unwrap());
-        contents.any(|bytes| bytes.windows(text.len()).any(|window| window == text.as_bytes()))
-    }
 }

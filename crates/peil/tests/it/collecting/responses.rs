@@ -183,9 +183,9 @@ fn what_is_erased_is_gone_from_the_files() {
     let texts = ["qzjxkvbwpfmg", "HDLRTNCYSAEU", "80517362949!"];
     let ids = texts.map(|text| poll.answer(json!({ "nps": 1, "improve": text })));
     let erase = |index: usize, path: &str| {
-        assert!(poll.is_on_disk(texts[index]));
+        assert!(poll.site.stores(texts[index]));
         assert_eq!(poll.ok("DELETE", path, &Value::Null), json!({ "responses": 1 }));
-        assert!(!poll.is_on_disk(texts[index]));
+        assert!(!poll.site.stores(texts[index]));
     };
     erase(0, &format!("/responses/{}", ids[0]));
     poll.ok("POST", "/close", &Value::Null);

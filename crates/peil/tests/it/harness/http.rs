@@ -3,7 +3,7 @@
 use std::{
     io::{BufRead, BufReader},
     process::{Child, Stdio},
-    sync::mpsc::{Receiver, channel},
+    sync::{Mutex, mpsc},
     thread,
 };
 
@@ -15,8 +15,7 @@ use super::{Mcp, Site};
 pub(crate) struct Server {
     pub(crate) process: Child,
     pub(crate) url: String,
-    /// What it prints on standard error once it listens.
-    pub(crate) log: Receiver<String>,
+    log: Mutex<mpsc::Receiver<String>>,
 }
 
 pub(crate) struct Client {
@@ -38,14 +37,28 @@ impl Server {
     pub(crate) fn start(site: &Site, arguments: &str) -> Self {
         let mut command = site.command(arguments);
         command.env("PEIL_LISTEN", "127.0.0.1:0").stdout(Stdio::piped()).stderr(Stdio::piped());
-        let (printed, log) = channel();
-        let mut server = Self { process: command.spawn().unwrap(), url: String::new(), log };
-        let mut log = BufReader::new(server.process.stderr.take().unwrap()).lines();
-        let first = log.next().unwrap().unwrap();
-        server.url = first.strip_prefix("Listening on ").expect(&first).to_owned();
-        let lines = log.map_while(Result::ok).inspect(|line| eprintln!("{line}"));
-        thread::spawn(move || lines.for_each(|line| drop(printed.send(line))));
+        let (mut process, (lines, log)) = (command.spawn().unwrap(), mpsc::channel());
+        let printed = BufReader::new(process.stderr.take().unwrap()).lines().map_while(Result::ok);
+        let mut printed = printed.inspect(|line| eprintln!("{line}"));
+        thread::spawn(move || printed.try_for_each(|line| lines.send(line)));
+        let mut server = Self { process, url: String::new(), log: Mutex::new(log) };
+        server.url = server.logged_url("Listening on ");
         server
+    }
+
+    /// The lines of the log from the last that was read, up to the first that holds `text`.
+    pub(crate) fn log_until(&self, text: &str) -> Vec<String> {
+        let (log, mut lines) = (self.log.lock().unwrap(), Vec::<String>::new());
+        while !lines.last().is_some_and(|line| line.contains(text)) {
+            lines.push(log.recv().expect(text));
+        }
+        lines
+    }
+
+    /// The address that follows `lead` in the log.
+    pub(crate) fn logged_url(&self, lead: &str) -> String {
+        let line = self.log_until(lead).pop().unwrap();
+        line.split([' ', '"']).find(|word| word.starts_with("http://")).unwrap().to_owned()
     }
 
     pub(crate) fn stranger(&self) -> Client {

@@ -11,7 +11,7 @@ use std::{
 };
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
+use test_database::TestDatabase;
 
 pub(crate) use self::{
     browser::{Browser, PASSWORD, path_in},
@@ -29,12 +29,18 @@ pub(crate) fn poll(promoters: usize, detractors: usize) -> String {
     "_id,lunch,nps\n".to_owned() + &(0..promoters + detractors).map(row).collect::<String>()
 }
 
-pub(crate) struct Site(TempDir);
+pub(crate) struct Site {
+    pub(crate) database: TestDatabase,
+}
 
 impl Site {
     /// A site with `poll.csv`, whose NPS is 50 from 20 people, and its `poll.json`.
     pub(crate) fn new() -> Self {
-        let site = Self(TempDir::new().unwrap());
+        Self::on(TestDatabase::chosen())
+    }
+
+    pub(crate) fn on(database: TestDatabase) -> Self {
+        let site = Self { database };
         site.write("poll.csv", &poll(15, 5));
         site.write("poll.json", DEFINITION);
         site
@@ -48,7 +54,7 @@ impl Site {
     }
 
     pub(crate) fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.database.folder().join(name)
     }
 
     pub(crate) fn write(&self, name: &str, contents: &str) {
@@ -62,8 +68,8 @@ impl Site {
         for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("PEIL_")) {
             command.env_remove(name);
         }
-        command.args(arguments.split(' ')).current_dir(&self.0);
-        command.env("PEIL_DATABASE_URL", "sqlite://data/peil.db");
+        command.args(arguments.split(' ')).current_dir(self.database.folder());
+        command.env("PEIL_DATABASE_URL", self.database.url());
         command
     }
 
@@ -79,6 +85,18 @@ impl Site {
         let Output { status, stderr, .. } = self.command(arguments).output().unwrap();
         assert!(!status.success(), "{arguments} should fail");
         String::from_utf8(stderr).unwrap()
+    }
+
+    /// Whether this text is in SQLite's files, or in what can be read of PostgreSQL.
+    pub(crate) fn stores(&self, text: &str) -> bool {
+        let folder = self.path("data");
+        if !self.database.is_sqlite() {
+            self.write("data/all.db", "");
+            fs::remove_file(folder.join("all.db")).unwrap();
+            self.run("backup data/all.db");
+        }
+        let mut files = folder.read_dir().unwrap().map(|file| fs::read(file.unwrap().path()));
+        files.any(|bytes| bytes.unwrap().windows(text.len()).any(|part| part == text.as_bytes()))
     }
 
     /// A new token of the default account.

@@ -11,7 +11,7 @@ fn sign_in(server: &Server, email: &str, password: &str) -> Response {
 fn the_printed_link_sets_up_one_first_owner() {
     let site = Site::new();
     let servers = [Server::start(&site, "serve"), Server::start(&site, "serve")];
-    let [first, second] = servers.each_ref().map(|server| server.log.recv().unwrap());
+    let [first, second] = servers.each_ref().map(|server| server.log_until("first owner").concat());
     let accept = |link, password| {
         servers[0].stranger().submit(path_in(link), &[("email", OWNER), ("password", password)])
     };

@@ -1,0 +1,185 @@
+//! Accepting connections, and keeping slow clients from holding them.
+
+use std::{
+    convert::Infallible,
+    io::{self, Write},
+    pin::pin,
+    sync::Arc,
+    time::Duration,
+};
+
+use axum::{
+    Router,
+    http::{HeaderValue, Request, StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use hyper::{
+    body::Incoming,
+    server::conn::http1,
+    service::{Service, service_fn},
+};
+use hyper_util::{
+    rt::{TokioIo, TokioTimer},
+    service::TowerToHyperService,
+};
+use rest_api::Problem;
+use service::Code;
+use tokio::{
+    net::{TcpListener, TcpStream},
+    sync::{Notify, OwnedSemaphorePermit, Semaphore, watch},
+    time::{sleep, timeout},
+};
+use tokio_io_timeout::TimeoutWriter;
+
+use super::{
+    metrics::Traffic,
+    pace::{BYTES_A_SECOND, Pace, PacedBody},
+};
+
+/// A request's line and headers together.
+const HEADER_BYTES: usize = 64 << 10;
+/// With every connection taken, those that have kept the server waiting this long are closed.
+const CROWDED_PATIENCE: Duration = Duration::from_secs(1);
+/// How long a newcomer waits for those to close.
+const CLOSING_TIME: Duration = Duration::from_millis(50);
+
+/// All the connections of one listener.
+pub(super) struct Connections {
+    router: TowerToHyperService<Router>,
+    most: u16,
+    /// How long a client may keep the server waiting.
+    patience: Duration,
+    traffic: Traffic,
+    places: Arc<Semaphore>,
+    crowded: Notify,
+    is_closing: watch::Sender<bool>,
+}
+
+impl Connections {
+    pub(super) fn new(
+        router: Router,
+        most: u16,
+        patience: Duration,
+        traffic: Traffic,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            router: TowerToHyperService::new(router),
+            most,
+            patience,
+            traffic,
+            places: Arc::new(Semaphore::new(most.into())),
+            crowded: Notify::new(),
+            is_closing: watch::Sender::new(false),
+        })
+    }
+
+    /// Accepts connections until this future is dropped.
+    pub(super) async fn accept(self: Arc<Self>, listener: TcpListener) -> Infallible {
+        loop {
+            let stream = match listener.accept().await {
+                Ok((stream, _)) => stream,
+                Err(cause) if cause.kind() == io::ErrorKind::ConnectionAborted => continue,
+                Err(cause) => {
+                    // Most likely the process has run out of file descriptors.
+                    tracing::warn!("cannot accept a connection: {cause}");
+                    self.crowded.notify_waiters();
+                    sleep(CROWDED_PATIENCE).await;
+                    continue;
+                }
+            };
+            match self.place().await {
+                Some(place) => drop(tokio::spawn(self.clone().serve(stream, place))),
+                None => self.turn_away(stream),
+            }
+        }
+    }
+
+    /// Closes each connection once its request is answered, and returns when all are closed.
+    pub(super) async fn drain(&self) {
+        self.is_closing.send_replace(true);
+        drop(self.places.acquire_many(self.most.into()).await);
+    }
+
+    async fn place(&self) -> Option<OwnedSemaphorePermit> {
+        if self.places.available_permits() == 0 {
+            self.crowded.notify_waiters();
+        }
+        timeout(CLOSING_TIME, self.places.clone().acquire_owned()).await.ok()?.ok()
+    }
+
+    /// The refusal fits a new socket's buffer, so this does not wait for the client.
+    fn turn_away(&self, stream: TcpStream) {
+        let status = StatusCode::SERVICE_UNAVAILABLE;
+        self.traffic.answered(status);
+        let detail = format!("This server is at its limit of {} connections.", self.most);
+        let body = serde_json::json!(Problem::new(status, Code::Unavailable, detail)).to_string();
+        let refusal = format!(
+            "HTTP/1.1 {status}\r\nContent-Type: application/problem+json\r\nRetry-After: 1\r\n\
+             Connection: close\r\nContent-Length: {}\r\n\r\n{body}",
+            body.len()
+        );
+        // A client that has gone needs no answer.
+        let _ = stream.into_std().and_then(|mut stream| stream.write_all(refusal.as_bytes()));
+    }
+
+    async fn serve(self: Arc<Self>, stream: TcpStream, _place: OwnedSemaphorePermit) {
+        let (_open, pace) = (self.traffic.opened(), Pace::new());
+        if let Err(cause) = stream.set_nodelay(true) {
+            tracing::debug!("cannot turn off Nagle's algorithm: {cause}");
+        }
+        let mut stream = TimeoutWriter::new(stream);
+        stream.set_timeout(Some(self.patience));
+        let answer = |request| self.clone().answer(request, pace.clone());
+        let connection = http1::Builder::new()
+            .timer(TokioTimer::new())
+            .header_read_timeout(self.patience)
+            .max_header_size(HEADER_BYTES)
+            .serve_connection(TokioIo::new(Box::pin(stream)), service_fn(answer));
+        let (mut connection, mut closing) = (pin!(connection), self.is_closing.subscribe());
+        // However a connection ends, only its client needs to know.
+        tokio::select! {
+            biased;
+            _ = connection.as_mut() => return,
+            () = self.crowded_out(&pace) => return,
+            _ = closing.wait_for(|&is_closing| is_closing) => {}
+        }
+        connection.as_mut().graceful_shutdown();
+        tokio::select! {
+            _ = connection => {}
+            () = pace.falls_behind_by(CROWDED_PATIENCE * 5) => {}
+        }
+    }
+
+    async fn crowded_out(&self, pace: &Pace) {
+        loop {
+            self.crowded.notified().await;
+            if pace.lag() >= CROWDED_PATIENCE {
+                return;
+            }
+        }
+    }
+
+    async fn answer(
+        self: Arc<Self>,
+        request: Request<Incoming>,
+        pace: Pace,
+    ) -> Result<Response, Infallible> {
+        pace.stop_waiting();
+        let request = request.map(|body| PacedBody::new(body, pace.clone()));
+        let response = tokio::select! {
+            biased;
+            Ok(response) = self.router.call(request) => response,
+            () = pace.falls_behind_by(self.patience) => self.too_slow(),
+        };
+        pace.start_waiting();
+        self.traffic.answered(response.status());
+        Ok(response)
+    }
+
+    fn too_slow(&self) -> Response {
+        let (rate, patience) = (BYTES_A_SECOND >> 10, self.patience.as_secs());
+        let detail = format!("The body fell {patience} s behind the least pace of {rate} KiB/s.");
+        let close = [(header::CONNECTION, HeaderValue::from_static("close"))];
+        (close, Problem::new(StatusCode::REQUEST_TIMEOUT, "too_slow", detail)).into_response()
+    }
+}

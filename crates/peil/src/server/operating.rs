@@ -1,0 +1,103 @@
+//! A running server's life: its limits, its metrics, its upkeep and its end.
+
+use std::{convert::Infallible, time::Duration};
+
+use anyhow::{Context, Result};
+use axum::Router;
+use clap::{Args, value_parser};
+use service::{Service, Settings};
+use tokio::{net::TcpListener, time::sleep};
+
+use super::{
+    connections::Connections,
+    metrics::{self, Traffic},
+    signals::Stop,
+};
+use crate::logging::Logging;
+
+/// Service managers commonly kill a process 30 seconds after they have asked it to stop.
+const DRAINING_TIME: Duration = Duration::from_secs(25);
+const PRUNE_EVERY: Duration = Duration::from_secs(3_600);
+const SCRAPERS: u16 = 8;
+
+#[derive(Args)]
+pub(super) struct Operating {
+    /// The longest that a call may read, or wait for its turn to write
+    #[arg(long, env = "PEIL_TIME_LIMIT", value_name = "SECONDS")]
+    #[arg(default_value_t = Settings::TIME_LIMIT_SECONDS, value_parser = value_parser!(u16).range(1..))]
+    time_limit: u16,
+    /// The longest that a client may keep the server waiting
+    #[arg(long, env = "PEIL_CLIENT_TIMEOUT", value_name = "SECONDS", default_value_t = 30)]
+    #[arg(value_parser = value_parser!(u16).range(1..))]
+    client_timeout: u16,
+    /// The most open connections; keep it 100 under the limit on open files
+    #[arg(long, env = "PEIL_CONNECTION_LIMIT", value_name = "N", default_value_t = 900)]
+    #[arg(value_parser = value_parser!(u16).range(1..))]
+    connection_limit: u16,
+    /// Remove calls from the audit trail after this many days [default: keep them]
+    #[arg(long, env = "PEIL_AUDIT_DAYS", value_name = "DAYS")]
+    #[arg(value_parser = value_parser!(u16).range(1..))]
+    audit_days: Option<u16>,
+    /// Serve Prometheus metrics at /metrics on this address, which asks for no token
+    #[arg(long, env = "PEIL_METRICS_LISTEN", value_name = "ADDRESS")]
+    metrics_listen: Option<String>,
+    #[command(flatten)]
+    pub(super) logging: Logging,
+}
+
+impl Operating {
+    pub(super) fn time_limit(&self) -> Duration {
+        Duration::from_secs(self.time_limit.into())
+    }
+
+    /// Answers until asked to stop, and then finishes the requests that are under way.
+    pub(super) async fn run(
+        self,
+        service: &Service,
+        (listener, router): (TcpListener, Router),
+        mut stop: Stop,
+    ) -> Result<()> {
+        let traffic = Traffic::default();
+        let patience = Duration::from_secs(self.client_timeout.into());
+        if let Some(address) = &self.metrics_listen {
+            let listener = TcpListener::bind(address).await;
+            let listener =
+                listener.with_context(|| format!("cannot serve metrics on {address}"))?;
+            tracing::info!("Metrics are at http://{}/metrics", listener.local_addr()?);
+            let router = metrics::router(service.clone(), traffic.clone());
+            let scrapers = Connections::new(router, SCRAPERS, patience, Traffic::default());
+            tokio::spawn(scrapers.accept(listener));
+        }
+        let connections = Connections::new(router, self.connection_limit, patience, traffic);
+        // In a task of its own, accepting runs on the threads that serve the connections.
+        let accepting = tokio::spawn(connections.clone().accept(listener));
+        tokio::select! {
+            () = stop.asked() => accepting.abort(),
+            never = prune_trail(service, self.audit_days) => match never {},
+        }
+        tracing::info!("Stopping, once the requests that are under way are answered");
+        let finish = async {
+            connections.drain().await;
+            service.close().await
+        };
+        tokio::select! {
+            closed = finish => Ok(closed?),
+            () = stop.asked() => anyhow::bail!("stopped with requests unanswered"),
+            () = sleep(DRAINING_TIME) => {
+                anyhow::bail!("stopped after {DRAINING_TIME:?} with requests unanswered")
+            }
+        }
+    }
+}
+
+async fn prune_trail(service: &Service, days: Option<u16>) -> Infallible {
+    let Some(days) = days else { return std::future::pending().await };
+    loop {
+        match service.prune_trail(Duration::from_secs(u64::from(days) * 86_400)).await {
+            Ok(0) => {}
+            Ok(calls) => tracing::info!(calls, "Removed old calls from the audit trail"),
+            Err(cause) => tracing::warn!("cannot prune the audit trail: {cause}"),
+        }
+        sleep(PRUNE_EVERY).await;
+    }
+}

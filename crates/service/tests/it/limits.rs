@@ -1,0 +1,122 @@
+//! What one account may have under way, and for how long.
+
+use std::{sync::Arc, time::Duration};
+
+use serde_json::{Value, json};
+use service::{
+    Body, Caller, Channel, Code, Context, Effect, Operation, Policy, Scope, Settings,
+    operations::CreateToken,
+};
+use tokio::{sync::Semaphore, task::JoinSet};
+
+use crate::Site;
+
+/// An operation that lasts until its gate is closed.
+#[derive(Clone)]
+struct Wait {
+    effect: Effect,
+    /// Gains a permit for each that has begun.
+    begun: Arc<Semaphore>,
+    gate: Arc<Semaphore>,
+}
+
+impl Wait {
+    fn new(effect: Effect) -> Self {
+        Self { effect, begun: Arc::new(Semaphore::new(0)), gate: Arc::new(Semaphore::new(0)) }
+    }
+
+    /// Returns once so many are under way.
+    async fn start(&self, caller: &Caller, calls: u32) -> JoinSet<service::Result<()>> {
+        let mut running = JoinSet::new();
+        for (caller, wait) in vec![(caller.clone(), self.clone()); calls as usize] {
+            running.spawn(async move { caller.run(wait).await });
+        }
+        self.begun.acquire_many(calls).await.unwrap().forget();
+        running
+    }
+
+    fn passed(effect: Effect) -> Self {
+        let wait = Self::new(effect);
+        wait.gate.close();
+        wait
+    }
+}
+
+impl Operation for Wait {
+    type Output = ();
+
+    fn policy(&self) -> Policy {
+        Policy { name: "wait", scopes: &[Scope::Results], effect: self.effect }
+    }
+
+    fn arguments(&self) -> Value {
+        json!({})
+    }
+
+    async fn run(self, _: &Context) -> service::Result<()> {
+        self.begun.add_permits(1);
+        self.gate.acquire().await.unwrap_err();
+        Ok(())
+    }
+}
+
+async fn token_holder(site: &Site, account: &str) -> Caller {
+    let operator = site.service.operator_creating(account).await.unwrap();
+    let create = CreateToken { scopes: vec![Scope::Results], ..CreateToken::default() };
+    let header = format!("Bearer {}", operator.run(create).await.unwrap().secret);
+    site.service.authenticate(Some(header.as_bytes()), Channel::Rest).await.unwrap()
+}
+
+async fn hurried() -> (Site, Caller, Caller) {
+    let time_limit = Duration::from_millis(50);
+    let site = Site::with(Settings { time_limit, ..Settings::default() }).await;
+    let (busy, other) = (token_holder(&site, "busy").await, token_holder(&site, "other").await);
+    (site, busy, other)
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_account_at_its_limit_of_calls_is_refused_and_another_is_not() {
+    let site = Site::with(Settings::default()).await;
+    let (busy, other) = (token_holder(&site, "busy").await, token_holder(&site, "other").await);
+    let wait = Wait::new(Effect::Read);
+    let running = wait.start(&busy, 256).await;
+    let refusal = busy.run(Wait::passed(Effect::Read)).await.unwrap_err();
+    assert!(refusal.code() == Code::RateLimited && refusal.message().contains("256 calls"));
+    other.run(Wait::passed(Effect::Read)).await.unwrap();
+    wait.gate.close();
+    assert!(running.join_all().await.iter().all(Result::is_ok));
+    busy.run(Wait::passed(Effect::Read)).await.unwrap();
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_read_is_stopped_at_the_time_limit_and_audited() {
+    let (site, caller, _) = hurried().await;
+    let error = caller.run(Wait::new(Effect::Read)).await.unwrap_err();
+    assert!(error.message().contains("time limit of 50ms"), "{error}");
+    let last = site.service.trail(None, 0).await.unwrap().pop().unwrap();
+    assert_eq!((&*last.tool, &*last.outcome), ("wait", "unavailable"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_write_that_has_begun_outlasts_the_time_limit_and_one_that_cannot_begin_is_refused() {
+    let (_site, busy, other) = hurried().await;
+    let wait = Wait::new(Effect::Change);
+    let running = wait.start(&busy, 4).await;
+    let refusal = busy.run(Wait::passed(Effect::Change)).await.unwrap_err();
+    assert!(refusal.message().ends_with("Nothing was changed."), "{refusal}");
+    other.run(Wait::passed(Effect::Change)).await.unwrap();
+    wait.gate.close();
+    assert!(running.join_all().await.iter().all(Result::is_ok));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_upload_holds_up_only_the_uploads_of_its_own_account() {
+    let (_site, mut busy, mut other) = hurried().await;
+    let mut second = busy.clone();
+    busy.make_room(Body::Upload).await.unwrap();
+    assert_eq!(second.make_room(Body::Upload).await.unwrap_err().code(), Code::Unavailable);
+    second.make_room(Body::Json(None)).await.unwrap();
+    other.make_room(Body::Upload).await.unwrap();
+    drop(busy);
+    second.make_room(Body::Upload).await.unwrap();
+}

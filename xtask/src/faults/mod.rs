@@ -1,0 +1,38 @@
+//! Faults, run for real on loopback against servers that this task starts. It needs Linux.
+
+mod kills;
+mod load;
+mod memory;
+mod outages;
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+use crate::process::build_peil;
+
+type Fault = fn(&Path) -> Result<()>;
+
+const FAULTS: [(&str, Fault); 5] = [
+    ("kills", kills::run),
+    ("postgres", outages::postgres_restarts),
+    ("disk", outages::full_disk),
+    ("cap", memory::capped),
+    ("accounts", memory::many_accounts),
+];
+
+/// Runs the faults with these names, or all.
+pub(crate) fn run(chosen: &[&str]) -> Result<()> {
+    let names = FAULTS.map(|(name, _)| name);
+    if let Some(unknown) = chosen.iter().find(|name| !names.contains(name)) {
+        bail!("there is no fault {unknown}; choose from {}", names.join(", "));
+    }
+    let peil = build_peil("dev")?;
+    for (name, fault) in
+        FAULTS.iter().filter(|(name, _)| chosen.is_empty() || chosen.contains(name))
+    {
+        println!("== {name}");
+        fault(&peil)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,71 @@
+//! Takes the database away from a server under load, and gives it back.
+
+use std::{
+    path::Path,
+    process::Command,
+    thread::sleep,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Result, ensure};
+
+use super::load::Load;
+use crate::{
+    postgres::Postgres,
+    process::run,
+    site::{Server, Site},
+};
+
+const OUTAGES: usize = 6;
+const HEALTHY_TIME: Duration = Duration::from_millis(700);
+/// An outage lasts until this many calls have been refused.
+const REFUSALS: usize = 6;
+
+pub(super) fn postgres_restarts(peil: &Path) -> Result<()> {
+    let postgres = Postgres::create()?;
+    let site = Site::new(peil, Some(format!("{}/postgres", postgres.url())))?;
+    let stop = |outage: usize| postgres.stop(["fast", "immediate"][outage % 2]);
+    endure(&site, &site.start("serve")?, stop, || postgres.start())
+}
+
+/// A limit on the size of files makes writes fail as a full disk does, and needs no privilege.
+pub(super) fn full_disk(peil: &Path) -> Result<()> {
+    let site = Site::new(peil, None)?;
+    let server = site.start_after("trap '' XFSZ", "serve")?;
+    let limit = |bytes: &str| {
+        let options = [format!("--pid={}", server.id()), format!("--fsize={bytes}:")];
+        run(Command::new("prlimit").args(options))
+    };
+    // From no room at all, to room for some writes and not for others.
+    let fill = |outage: usize| limit(&(outage * 150_000).to_string());
+    endure(&site, &server, fill, || limit("unlimited"))
+}
+
+fn endure(
+    site: &Site,
+    server: &Server,
+    begin: impl Fn(usize) -> Result<()>,
+    end: impl Fn() -> Result<()>,
+) -> Result<()> {
+    let client = server.client(&site.token("default")?);
+    let load = Load::prepare(&client)?;
+    for outage in 0..OUTAGES {
+        load.during(&client, || {
+            sleep(HEALTHY_TIME);
+            let (enough, began) = (load.notes().refused + REFUSALS, Instant::now());
+            begin(outage)?;
+            while load.notes().refused < enough {
+                ensure!(began.elapsed().as_secs() < 120, "the outage does not reach the callers");
+                sleep(Duration::from_millis(50));
+            }
+            end().map(|()| sleep(HEALTHY_TIME))
+        })?;
+        load.settle(&client)?;
+    }
+    load.verify(site, &client)?;
+    let notes = load.notes();
+    ensure!(notes.cut.is_empty(), "calls got no reply: {:?}", notes.cut);
+    println!("outages: {OUTAGES}, each survived without a restart");
+    println!("calls refused with 503: {}, left without a reply: 0", notes.refused);
+    Ok(())
+}
