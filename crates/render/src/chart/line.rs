@@ -59,5 +59,10 @@ pub(super) fn draw(layout: Layout, unit: &str, marks: &[Mark]) -> Drawing {
     if points.contains(&None) {
         drawing.remark(area.left, "× hidden");
     }
+    for mark in marks {
+        if let Some(remark) = &mark.remark {
+            drawing.remark(area.left, &format!("{}: {remark}", mark.label));
+        }
+    }
     drawing
 }

@@ -75,6 +75,9 @@ pub struct Trend {
     pub detectable_change: Option<Score>,
     /// The periods with answers, earliest first.
     pub periods: Vec<PeriodValue>,
+    /// For the chart, whose line must break at them.
+    #[serde(skip)]
+    hidden_periods: Vec<String>,
 }
 
 /// Whether a figure moves.
@@ -154,6 +157,7 @@ impl Request for GetTrend {
             latest_change: None,
             detectable_change: None,
             periods: series.iter().map(value).collect(),
+            hidden_periods: groups.hidden.clone(),
         };
         let odd_one = trend.judge(&series, sample.is_weighted());
         let summary = trend.summary(odd_one);

@@ -76,7 +76,12 @@ impl Present for Trend {
             remark: each.remark(),
             ..Mark::new(&each.period, Some(each.value)).within(each.interval)
         };
-        let marks = self.periods.iter().map(mark).collect();
+        // Labels sort in the order of time.
+        let span = &self.periods.first()?.period..&self.periods.last()?.period;
+        let hidden = self.hidden_periods.iter().filter(|period| span.contains(period));
+        let hidden = hidden.map(|period| Mark::new(period, None::<f64>));
+        let mut marks: Vec<_> = self.periods.iter().map(mark).chain(hidden).collect();
+        marks.sort_by(|a, b| a.label.cmp(&b.label));
         Some(Chart::Line { unit: self.measure.unit().to_owned(), marks })
     }
 }

@@ -109,3 +109,26 @@ fn a_reworded_option_keeps_its_value_and_a_refusal_keeps_what_was_typed() {
     let moved = owner.submit(&format!("{DRAFT}/questions"), &[("up", "speed")]).text();
     assert!(moved.contains("has not been asked at this point"), "{moved}");
 }
+
+#[test]
+fn an_anonymous_survey_keeps_its_order_of_importance_and_is_sealed_by_closing() {
+    let (_site, _server, owner) = signed_in();
+    create(&owner);
+    let (privacy, collect) = (format!("{DRAFT}/privacy"), format!("{DRAFT}/collect"));
+    let marks =
+        [("background", "role"), ("rank.role", "7"), ("background", "age"), ("rank.age", "2")];
+    assert_eq!(owner.submit(&privacy, &marks).status, 303);
+    assert!(owner.submit(&collect, &[("action", "publish")]).text().contains("promised anonymity"));
+    owner.submit(&collect, &[("action", "publish"), ("anonymous", "true")]);
+    assert!(owner.get(&format!("{DRAFT}/results")).text().contains("Results open when it closes"));
+
+    owner.submit(&collect, &[("action", "close")]);
+    let shown = fields_of(&owner.get(&privacy).text());
+    let value = |name: &str| &shown.iter().find(|(own, _)| own == name).unwrap().1;
+    assert_eq!([value("rank.age"), value("rank.role")], ["1", "2"]);
+    assert_eq!(owner.submit(&privacy, &[("min_group", "2")]).status, 409);
+
+    assert_eq!(owner.submit(&collect, &[("action", "erase"), ("confirm", "other")]).status, 422);
+    owner.submit(&collect, &[("action", "erase"), ("confirm", "draft")]);
+    assert_eq!(owner.get(DRAFT).status, 404);
+}

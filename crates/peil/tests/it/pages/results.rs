@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use service::Analysis;
 
 use super::{OWNER, signed_in};
-use crate::harness::{Browser, Mcp, Server, Site};
+use crate::harness::{Browser, DEFINITION, Mcp, Server, Site};
 
 #[test]
 fn every_analysis_opens_with_a_result_unless_its_figures_would_be_made_up() {
@@ -102,4 +102,22 @@ fn a_drawing_goes_only_to_a_client_that_may_show_it_and_never_to_the_model() {
 
     let older = client.with("MCP-Protocol-Version", "2025-11-25").post_mcp(&call(json!({})));
     assert_eq!(older.body["result"]["_meta"]["peil/html"], drawn["_meta"]["peil/html"]);
+}
+
+#[test]
+fn a_trend_breaks_at_hidden_periods_and_a_funnel_names_every_branch() {
+    let (site, _server, owner) = signed_in();
+    let months = [("01", 9), ("02", 2), ("03", 6), ("04", 9)];
+    let rows = months.map(|(month, people)| format!("Soup,9,2026-{month}-10\n").repeat(people));
+    site.write("dated.csv", &format!("lunch,nps,_submitted_at\n{}", rows.concat()));
+    let rule = r#""show_if": [{ "question": "lunch", "any_of": ["Soup"] }], "kind": "nps""#;
+    site.write("dated.json", &DEFINITION.replace(r#""kind": "nps""#, rule));
+    site.run("import dated.csv --definition dated.json");
+    let page = |name: &str| owner.get(&format!("/surveys/dated/results/{name}")).text();
+    let trend = page("get_trend?asked=yes&question=nps&by=month");
+    assert!(
+        trend.contains("2026-01: 100.0; 2026-02: hidden; 2026-03: hidden; 2026-04: 100.0"),
+        "{trend}"
+    );
+    assert!(page("get_funnel").contains("branch: lunch is Soup"));
 }

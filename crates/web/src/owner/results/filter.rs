@@ -85,6 +85,10 @@ impl Filter {
         self.drafts.len() > 1
     }
 
+    pub(super) fn is_unfinished(&self) -> bool {
+        self.drafts.iter().any(|draft| !draft.question.is_empty() && draft.rule().is_none())
+    }
+
     /// The conditions that are complete, as a tool takes them.
     pub(super) fn argument(&self) -> Option<Value> {
         let rules: Vec<_> = self.drafts.iter().filter_map(Draft::rule).collect();

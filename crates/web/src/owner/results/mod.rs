@@ -75,7 +75,7 @@ async fn show_results(owner: Owner, id: SurveyId, analysis: Analysis, query: Fie
     arguments
         .extend(filter.iter().filter_map(|filter| Some(("filter".to_owned(), filter.argument()?))));
 
-    let (sections, refusal) = match obstacle(&survey, &controls, is_asked) {
+    let (sections, refusal) = match obstacle(&controls, is_asked) {
         Some(obstacle) => (Vec::new(), Some(obstacle)),
         None => answer(analysis, &arguments, &survey, &owner).await,
     };
@@ -88,10 +88,7 @@ async fn show_results(owner: Owner, id: SurveyId, analysis: Analysis, query: Fie
 }
 
 /// Why there is no point in asking yet.
-fn obstacle(survey: &Survey, controls: &[Control], is_asked: bool) -> Option<Error> {
-    if let Some(reason) = &survey.status.results_withheld {
-        return Some(Error::new(Code::GroupTooSmall, reason));
-    }
+fn obstacle(controls: &[Control], is_asked: bool) -> Option<Error> {
     if !is_asked && controls.iter().any(Control::holds_figure) {
         let advice = "The figures above are only an example. Fill in your own, and press Show.";
         return Some(Error::new(Code::InvalidArgument, advice));
@@ -130,7 +127,8 @@ async fn answer(
 impl ResultsPage {
     fn download(self, format: &str) -> Outcome<Response> {
         let asked = self.controls.iter().filter_map(Control::in_words);
-        let introduction = asked.chain(self.filter.iter().filter_map(Filter::in_words)).collect();
+        let asked: Vec<_> = asked.chain(self.filter.iter().filter_map(Filter::in_words)).collect();
+        let introduction = Vec::from_iter((!asked.is_empty()).then(|| asked.join(" · ")));
         let title = self.survey.status.survey.title;
         let document = Document { title, introduction, sections: self.sections };
         let (media_type, extension, bytes) = match format {
