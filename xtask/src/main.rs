@@ -5,6 +5,7 @@ mod browser;
 mod clients;
 mod conformance;
 mod faults;
+mod eval;
 mod openapi;
 mod postgres;
 mod privacy;
@@ -22,6 +23,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   schemas [--check]  Regenerate docs/tools.md and docs/schemas/, or fail where they have drifted
   bench [SECTION]... Time Peil beside DuckDB and Polars; --help lists the sections
   bench --lint       Lint the Python that drives those peers
+  eval [ANSWERS]     Write the prompt that tests a model's choice of tools, or score its answers
   openapi [FLAG]...  Test the REST API against its OpenAPI document with Schemathesis
   postgres [FLAG]... Run the integration tests on a throwaway PostgreSQL server
   faults [FAULT]...  Kill servers, stop their database, fill their disk and cap their memory
@@ -48,6 +50,8 @@ fn main() -> Result<()> {
         ["dist", profile] => release::dist(profile),
         ["install"] => release::install(),
         ["package"] => release::package(),
+        ["eval"] => eval::write_prompt(),
+        ["eval", answers] => eval::score(answers.as_ref()),
         ["privacy"] => privacy::run(),
         ["browser"] => browser::run(),
         ["clients"] => clients::run(),
