@@ -51,15 +51,33 @@ impl Http {
         self.post(&format!("/api/v1/surveys/{}/{resource}", self.survey), &[], body)
     }
 
+    /// Imports a file as the survey, over REST.
+    pub(crate) fn upload(&self, file: &[u8]) -> Result<Value> {
+        let opening =
+            b"--part\r\nContent-Disposition: form-data; name=\"file\"; filename=\"export\"\r\n\r\n";
+        let headers = [("content-type", "multipart/form-data; boundary=part")];
+        self.send(
+            &format!("/api/v1/surveys/{}/imports", self.survey),
+            &headers,
+            &[opening, file, b"\r\n--part--\r\n"].concat(),
+        )
+    }
+
     fn post(&self, path: &str, headers: &[(&str, &str)], body: &Value) -> Result<Value> {
-        let request =
-            self.agent.post(format!("{}{path}", self.url)).content_type("application/json");
+        self.send(
+            path,
+            &[headers, &[("content-type", "application/json")]].concat(),
+            body.to_string().as_bytes(),
+        )
+    }
+
+    fn send(&self, path: &str, headers: &[(&str, &str)], body: &[u8]) -> Result<Value> {
+        let request = self.agent.post(format!("{}{path}", self.url));
         let request =
             headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
-        let mut reply =
-            request.header("authorization", &self.authorization).send(body.to_string())?;
+        let mut reply = request.header("authorization", &self.authorization).send(body)?;
         let text = reply.body_mut().read_to_string()?;
-        ensure!(reply.status() == 200, "{path} gave {}: {text}", reply.status());
+        ensure!(reply.status().is_success(), "{path} gave {}: {text}", reply.status());
         Ok(serde_json::from_str(&text)?)
     }
 }

@@ -3,6 +3,7 @@
 //! Every ratio comes from one run, and only after both sides were seen to give the same figures.
 
 mod callers;
+mod exports;
 mod peers;
 mod sections;
 mod site;
@@ -51,6 +52,8 @@ enum Section {
     Crowd,
     /// Every tool through every interface, on a small, a large and a wide survey.
     Tools,
+    /// Every import format through every interface.
+    Formats,
 }
 
 fn main() -> Result<()> {
@@ -65,6 +68,7 @@ fn main() -> Result<()> {
         Section::Collecting => sections::collecting::run(&setup),
         Section::Growth => sections::growth::run(&setup),
         Section::Crowd => sections::crowd::run(&setup),
+        Section::Formats => sections::formats::run(&setup),
         Section::Tools => sections::tools::run(&setup),
     })
 }

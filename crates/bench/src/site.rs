@@ -60,14 +60,22 @@ impl<'a> Site<'a> {
         output(import.arg(source.file()).arg("--definition").arg(source.definition())).map(drop)
     }
 
+    /// Stores this site's file without its definition.
+    pub(crate) fn import_inferred(&self, id: &str) -> Result<()> {
+        output(self.peil(&["import", "--id", id]).arg(self.file())).map(drop)
+    }
+
     pub(crate) fn stdio(&self) -> Result<McpOverStdio> {
-        let mut stdio = self.peil(&["stdio"]);
-        stdio
-            .arg(self.file())
-            .arg("--definition")
-            .arg(self.definition())
-            .stderr(File::create(self.path("audit.log"))?);
-        Ok(McpOverStdio { pipe: Pipe::start(&mut stdio)?, survey: Some(SURVEY) })
+        self.start_stdio(self.peil(&["stdio", "--definition"]).arg(self.definition()))
+    }
+
+    pub(crate) fn stdio_inferred(&self) -> Result<McpOverStdio> {
+        self.start_stdio(&mut self.peil(&["stdio"]))
+    }
+
+    fn start_stdio(&self, stdio: &mut Command) -> Result<McpOverStdio> {
+        stdio.arg(self.file()).stderr(File::create(self.path("audit.log"))?);
+        Ok(McpOverStdio { pipe: Pipe::start(stdio)?, survey: Some(SURVEY) })
     }
 
     pub(crate) fn serve(&self) -> Result<Server> {

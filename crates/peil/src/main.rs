@@ -55,13 +55,18 @@ fn run(command: Command, database_url: Option<String>) -> anyhow::Result<()> {
     // Tokio's I/O driver opens a pair of sockets for signals, and `stdio` promises to open none.
     let runtime = match command {
         Command::Stdio(_) => Builder::new_current_thread().enable_time().build()?,
-        _ => Builder::new_multi_thread().enable_all().build()?,
+        _ => Builder::new_multi_thread().worker_threads(async_threads()).enable_all().build()?,
     };
     let database_url = database_url.filter(|url| !url.is_empty());
     let settings = service::Settings { database_url, ..service::Settings::default() };
     let outcome = runtime.block_on(command.run(settings));
     runtime.shutdown_background();
     outcome
+}
+
+/// Computing and SQLite have threads of their own, and each spare one here is woken on every call.
+fn async_threads() -> usize {
+    std::thread::available_parallelism().map_or(1, |cores| cores.get().div_ceil(2))
 }
 
 /// A reader such as `head` may stop early, which is no failure.
