@@ -48,6 +48,9 @@ fn tables() -> Vec<TableCreateStatement> {
             .col(text("name"))
             .col(text_uniq("hash"))
             .col(text("scopes"))
+            .col(text("limits"))
+            // No foreign key: a token stays listed, as revoked, when its user is removed.
+            .col(big_integer_null("user_id"))
             .col(big_integer("created_at"))
             .col(big_integer_null("expires_at"))
             .col(big_integer_null("revoked_at"))

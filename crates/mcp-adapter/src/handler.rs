@@ -15,14 +15,14 @@ type Context = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
 pub(crate) type Result<T> = std::result::Result<T, ErrorData>;
 
-/// What a token may call does not change, but a new release of Peil may have more.
+/// What a token may call changes only with its user's roles, or with a new release of Peil.
 const TOOL_LIST_TTL_MS: u64 = 300_000;
 
 pub(crate) enum Handler {
     /// Each request carries its own caller.
     Http,
     /// One caller for the life of the process.
-    Stdio(Caller),
+    Stdio(Box<Caller>),
 }
 
 impl Handler {

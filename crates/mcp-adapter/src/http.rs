@@ -17,12 +17,15 @@ use rmcp::transport::streamable_http_server::{
     StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
 };
 use serde_json::{Value, json};
-use service::{Caller, Channel, Code, Error, REQUEST_BYTES, Service};
+use service::{Caller, Channel, Code, Error, REQUEST_BYTES, Service, Tool};
 
-use crate::handler::Handler;
+use crate::{ProtectedResource, handler::Handler, resources};
+
+pub(crate) const PATH: &str = "/mcp";
 
 struct Endpoint {
     service: Service,
+    oauth: Option<ProtectedResource>,
     transport: StreamableHttpService<Handler, NeverSessionManager>,
 }
 
@@ -33,14 +36,16 @@ pub(crate) struct Visit {
     pub(crate) has_called: AtomicBool,
 }
 
-/// Serves `/mcp`. Whoever mounts this must check `Host` and `Origin` in front of it.
-pub fn router(service: Service) -> Router {
+/// Serves `/mcp`, and with `oauth` its metadata. Whoever mounts this must check `Host` and `Origin`
+/// in front of it.
+pub fn router(service: Service, oauth: Option<ProtectedResource>) -> Router {
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
         .disable_allowed_hosts();
     let transport = StreamableHttpService::new(|| Ok(Handler::Http), Arc::default(), config);
-    Router::new().route("/mcp", any(serve)).with_state(Arc::new(Endpoint { service, transport }))
+    let metadata = oauth.as_ref().map(ProtectedResource::routes).unwrap_or_default();
+    metadata.route(PATH, any(serve).with_state(Arc::new(Endpoint { service, oauth, transport })))
 }
 
 async fn serve(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Response {
@@ -48,11 +53,13 @@ async fn serve(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Respo
     let authorization = parts.headers.get(header::AUTHORIZATION).map(|value| value.as_bytes());
     let mut caller = match endpoint.service.authenticate(authorization, Channel::Mcp).await {
         Ok(caller) => caller,
-        Err(error) => return turn_away(&error),
+        Err(error) => return endpoint.turn_away(&error, authorization.is_some()),
     };
     let body = match read(body, &mut caller).await {
         Ok(body) => body,
-        Err(error) => return turn_away(&caller.refuse_named("", &json!({}), error).await),
+        Err(error) => {
+            return endpoint.turn_away(&caller.refuse_named("", &json!({}), error).await, true);
+        }
     };
     let visit = Arc::new(Visit { caller, has_called: AtomicBool::new(false) });
     parts.extensions.insert(visit.clone());
@@ -61,11 +68,12 @@ async fn serve(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Respo
     if !visit.has_called.load(Ordering::Acquire) {
         let message = serde_json::from_slice(&body);
         if let Some(error) = message.as_ref().err().and_then(Error::too_deep) {
-            return turn_away(&visit.caller.refuse_named("", &json!({}), error).await);
+            return endpoint
+                .turn_away(&visit.caller.refuse_named("", &json!({}), error).await, true);
         }
         audit_if_call(&visit.caller, &message.unwrap_or_default()).await;
     }
-    response.into_response()
+    endpoint.ask_for_scope(&visit.caller, &body).unwrap_or_else(|| response.into_response())
 }
 
 async fn read(body: Body, caller: &mut Caller) -> Result<Bytes, Error> {
@@ -84,14 +92,41 @@ async fn audit_if_call(caller: &Caller, message: &Value) {
     }
 }
 
-fn turn_away(error: &Error) -> Response {
-    let body = Json(json!({ "error": error.code(), "error_description": error.message() }));
-    match error.code() {
-        Code::Unauthenticated => {
-            (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], body).into_response()
-        }
-        Code::TooLarge => (StatusCode::PAYLOAD_TOO_LARGE, body).into_response(),
-        Code::RateLimited => (StatusCode::TOO_MANY_REQUESTS, body).into_response(),
-        _ => (StatusCode::SERVICE_UNAVAILABLE, body).into_response(),
+impl Endpoint {
+    fn turn_away(&self, error: &Error, had_token: bool) -> Response {
+        let body = Json(json!({ "error": error.code(), "error_description": error.message() }));
+        let status = match error.code() {
+            Code::Unauthenticated => {
+                let challenge = self.oauth.as_ref().map_or_else(
+                    || "Bearer".to_owned(),
+                    |oauth| oauth.challenge(had_token.then_some("invalid_token"), &oauth.scopes),
+                );
+                return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, challenge)], body)
+                    .into_response();
+            }
+            Code::Forbidden => StatusCode::FORBIDDEN,
+            Code::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            Code::RateLimited => StatusCode::TOO_MANY_REQUESTS,
+            _ => StatusCode::SERVICE_UNAVAILABLE,
+        };
+        (status, body).into_response()
+    }
+
+    /// The gate has refused and audited the request. Where a token with one more scope would pass,
+    /// the refusal takes the form on which a client asks its user for that.
+    fn ask_for_scope(&self, caller: &Caller, body: &[u8]) -> Option<Response> {
+        const ERROR: &str = "insufficient_scope";
+        let oauth = self.oauth.as_ref().filter(|_| caller.is_delegate())?;
+        let message: Value = serde_json::from_slice(body).ok()?;
+        let tool = match message["method"].as_str()? {
+            "tools/call" => Tool::all().find(|tool| message["params"]["name"] == tool.name())?,
+            "resources/read" | "prompts/get" => resources::DESCRIBE,
+            _ => return None,
+        };
+        let scope = caller.scope_to_ask_for(&tool.policy())?;
+        let challenge = [(header::WWW_AUTHENTICATE, oauth.challenge(Some(ERROR), &[scope]))];
+        let description = format!("{} needs a token with the scope {scope}.", tool.name());
+        let body = Json(json!({ "error": ERROR, "error_description": description }));
+        Some((StatusCode::FORBIDDEN, challenge, body).into_response())
     }
 }

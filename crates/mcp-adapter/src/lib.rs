@@ -4,6 +4,7 @@
 //! descriptions here are written for a model. This crate knows no statistics and no SQL.
 
 mod apps;
+mod authorization;
 mod descriptions;
 mod handler;
 mod http;
@@ -12,6 +13,7 @@ mod resources;
 mod stdio;
 mod tools;
 
+pub use authorization::ProtectedResource;
 pub use http::router;
 pub use stdio::serve_stdio;
 pub use tools::definition;

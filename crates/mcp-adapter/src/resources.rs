@@ -14,7 +14,7 @@ use service::{
 
 use crate::handler::{Result, protocol_error};
 
-const DESCRIBE: Tool = Tool::Analysis(Analysis::DescribeSurvey);
+pub(crate) const DESCRIBE: Tool = Tool::Analysis(Analysis::DescribeSurvey);
 const PREFIX: &str = "peil://surveys/";
 const SUFFIX: &str = "/questionnaire";
 const JSON: &str = "application/json";
@@ -26,7 +26,7 @@ pub(crate) fn are_open_to(caller: &Caller) -> bool {
 }
 
 pub(crate) async fn list(caller: &Caller, cursor: Option<String>) -> Result<ListResourcesResult> {
-    if !are_open_to(caller) {
+    if !are_open_to(caller) || !caller.may(&ListSurveys::POLICY) {
         return Ok(ListResourcesResult::default());
     }
     let page = caller.run(ListSurveys { cursor, ..ListSurveys::default() }).await;

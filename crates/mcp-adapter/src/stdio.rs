@@ -9,7 +9,7 @@ use crate::handler::Handler;
 
 /// Answers as `caller` until standard input ends.
 pub async fn serve_stdio(caller: Caller) -> io::Result<()> {
-    match Handler::Stdio(caller).serve(stdio()).await {
+    match Handler::Stdio(Box::new(caller)).serve(stdio()).await {
         Ok(session) => session.waiting().await.map(drop).map_err(io::Error::other),
         // A client may start a server and leave without asking anything.
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),

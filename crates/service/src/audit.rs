@@ -25,7 +25,7 @@ pub struct AuditLine {
     pub at: Timestamp,
     /// Its account; none on local files, and for a caller who was not recognised.
     pub account: Option<String>,
-    /// Who made it: `token:ID`, `user:EMAIL`, `operator` or `unknown`.
+    /// Who made it: `token:ID`, `user:EMAIL`, `oauth:EMAIL`, `operator` or `unknown`.
     pub actor: String,
     /// `mcp`, `rest`, `page` or `command`.
     pub channel: String,

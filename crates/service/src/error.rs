@@ -30,7 +30,7 @@ struct Details {
 pub enum Code {
     /// The token is absent, unknown, expired or revoked.
     Unauthenticated,
-    /// The caller lacks the scope.
+    /// The caller lacks the scope, the tool or the role.
     Forbidden,
     /// The caller has made too many calls this minute.
     RateLimited,
@@ -213,6 +213,10 @@ impl From<store::Error> for Error {
         match fault {
             store::Error::Superseded => {
                 Self::new(Code::Conflict, "The survey changed during this call. Try again.")
+            }
+            store::Error::OutOfReach => {
+                let message = "A survey with this id in this workspace is not open to you. Choose another id or workspace.";
+                Self::new(Code::Forbidden, message)
             }
             store::Error::Database(cause) => {
                 tracing::error!("the database failed: {cause}");

@@ -1,4 +1,4 @@
-//! The only way in: check the rate and the scope, run, commit the audit row, answer.
+//! The only way in: check the rate and the rights, run, commit the audit row, answer.
 
 use std::{
     sync::atomic::{AtomicBool, Ordering::Relaxed},
@@ -21,6 +21,10 @@ pub trait Operation: Send + 'static {
     /// What it answers.
     type Output: Send + 'static;
 
+    /// Whether everyone who is signed in may run it, whatever its policy says. It sees what they
+    /// see, and must itself ask what more their role allows.
+    const IS_PERSONAL: bool = false;
+
     /// Its name, who may run it, and what it does to the world.
     fn policy(&self) -> Policy;
 
@@ -36,7 +40,7 @@ pub trait Operation: Send + 'static {
 pub struct Policy {
     /// Its name in the audit trail: a verb, then a noun.
     pub name: &'static str,
-    /// A token needs one of these. Where there are none, no token can run it.
+    /// A token or a role needs one of these. Where there are none, it is for the account's owners.
     pub scopes: &'static [Scope],
     /// What it does to the world.
     pub effect: Effect,
@@ -53,7 +57,8 @@ pub enum Effect {
     Change,
 }
 
-/// What a running operation can reach. All of it is already bound to the caller's account.
+/// What a running operation can reach. All of it is already bound to the part of the caller's
+/// account in which they may run it.
 pub struct Context(Caller, AtomicBool);
 
 impl Caller {
@@ -61,11 +66,11 @@ impl Caller {
     pub async fn run<O: Operation>(&self, operation: O) -> Result<O::Output> {
         let policy = operation.policy();
         let attempt = self.attempt(policy.name, &operation.arguments());
-        let context = Context(self.clone(), AtomicBool::new(false));
+        let mut context = Context(self.clone(), AtomicBool::new(false));
         let (began, under_way) = (Instant::now(), self.shared.calls.subscribe());
         // In a task of its own, the call reaches the trail even when its caller hangs up.
         let call = tokio::spawn(async move {
-            let outcome = match context.0.admit(&policy) {
+            let outcome = match context.0.admit(&policy, O::IS_PERSONAL) {
                 Ok(()) => context.0.within_share(policy.effect, operation.run(&context)).await,
                 Err(refusal) => Err(refusal),
             };
@@ -94,17 +99,13 @@ impl Caller {
         self.record(self.attempt(name, arguments), Some(&error)).await.err().unwrap_or(error)
     }
 
-    fn admit(&self, policy: &Policy) -> Result<()> {
+    /// Counts a call, and leaves this caller only what they may run the operation on.
+    fn admit(&mut self, policy: &Policy, is_personal: bool) -> Result<()> {
         self.count_call()?;
-        if self.may(policy) {
-            return Ok(());
+        if !(is_personal && self.actor.person().is_some()) {
+            self.library.narrow(&self.actor.reach_for(policy)?);
         }
-        let scopes: Vec<_> = policy.scopes.iter().map(Scope::to_string).collect();
-        let message = match scopes.as_slice() {
-            [] => format!("No token can run {}.", policy.name),
-            _ => format!("{} needs a token with the scope {}.", policy.name, scopes.join(" or ")),
-        };
-        Err(Error::new(Code::Forbidden, message))
+        Ok(())
     }
 
     fn count_call(&self) -> Result<()> {
@@ -125,6 +126,15 @@ impl Caller {
 }
 
 impl Context {
+    /// Whether the caller may run an operation on the whole of this workspace.
+    pub fn may_in(&self, policy: &Policy, workspace: &str) -> bool {
+        self.0.may_in(policy, workspace)
+    }
+
+    pub(crate) fn caller(&self) -> &Caller {
+        &self.0
+    }
+
     /// The surveys or the list that the caller can see.
     pub(crate) fn library(&self) -> &Library {
         &self.0.library

@@ -23,13 +23,15 @@ pub use analytics_core::{Analysis, Answer, Raking, RakingReport, report, wire};
 pub use domain::{DateOrder, Definition, SurveyState, names, untrusted};
 pub use import::{Omission, limits as file_limits};
 
-pub use access::{Caller, Channel, Password, Respondent, Scope, SignedIn, Welcome};
+pub use access::{Caller, Channel, Identity, Password, Respondent, Scope, SignedIn, Welcome};
 pub use audit::AuditLine;
 pub use error::{Code, Error, Result};
 pub use export::{Export, NamedFile};
 pub use gate::{Context, Effect, Operation, Policy};
 pub use library::{LocalFiles, SurveyEntry, WorkspaceEntry};
+pub use oauth::{Issuer, is_protected};
 pub use service::{Service, Settings};
 pub use share::Body;
+pub use store::{Limits, Reach, Role, Roles};
 pub use tools::{REQUEST_BYTES, Reply, Tool};
 pub use upkeep::{Copied, back_up, copy_database};

@@ -10,7 +10,7 @@ use crate::{
     access::{Actor, FormRate, RateLimit},
     audit::Trail,
     compute::Compute,
-    library::{Library, SnapshotCache, Stored, WatchedList},
+    library::{Library, SnapshotCache, WatchedList},
     metrics::Metrics,
     share::Shares,
     upkeep::cannot,
@@ -22,6 +22,7 @@ pub struct Service {
     pub(crate) store: Store,
     pub(crate) cache: Arc<SnapshotCache>,
     pub(crate) shared: Arc<Shared>,
+    pub(crate) verifier: Option<Arc<oauth::Verifier>>,
 }
 
 /// What all callers of one service pass through.
@@ -79,6 +80,7 @@ impl Service {
             cache: Arc::new(SnapshotCache::new(settings.memory_budget)),
             shared: Shared::new(Trail::Database(store.clone()), &settings),
             store,
+            verifier: None,
         })
     }
 
@@ -96,10 +98,6 @@ impl Service {
     pub async fn close(&self) -> Result<()> {
         self.shared.calls.closed().await;
         Ok(self.store.close().await?)
-    }
-
-    pub(crate) fn library_of(&self, account: store::Account) -> Library {
-        Library::Stored(Stored { account, cache: self.cache.clone() })
     }
 }
 

@@ -7,11 +7,14 @@ use sea_orm::{
     QueryFilter, sea_query::Expr,
 };
 
-use crate::{Result, Store, tables::account};
+use crate::{Reach, Result, Store, tables::account};
 
-/// One account's part of the database.
+/// One account's part of the database. To a handle, what is out of its reach does not exist.
 #[derive(Clone)]
-pub struct Account(Arc<Handle>);
+pub struct Account {
+    handle: Arc<Handle>,
+    reach: Arc<Reach>,
+}
 
 struct Handle {
     store: Store,
@@ -55,39 +58,55 @@ impl Store {
 impl Account {
     pub(crate) fn new(store: &Store, row: account::Model) -> Self {
         let revision = Mutex::new(Some(Revision(row.revision)));
-        Self(Arc::new(Handle { store: store.clone(), id: row.id, name: row.name, revision }))
+        let handle = Handle { store: store.clone(), id: row.id, name: row.name, revision };
+        Self { handle: Arc::new(handle), reach: Arc::default() }
+    }
+
+    /// This handle, kept within `reach` as well.
+    pub fn within(&self, reach: &Reach) -> Self {
+        Self { handle: self.handle.clone(), reach: Arc::new(self.reach.and(reach)) }
+    }
+
+    /// A new handle on the whole account, for another caller.
+    pub async fn reopened(&self) -> Result<Self> {
+        self.store().account_or_new(self.name()).await
+    }
+
+    /// What it can see.
+    pub fn reach(&self) -> &Reach {
+        &self.reach
     }
 
     /// The account's key, which is never reused.
     pub fn id(&self) -> i64 {
-        self.0.id
+        self.handle.id
     }
 
     /// The account's name.
     pub fn name(&self) -> &str {
-        &self.0.name
+        &self.handle.name
     }
 
     /// The revision that was read along with the account, which spares a cache a query of its own.
     /// It is given once, and not after a write, so that a handle that is kept never vouches for
     /// stale data.
     pub fn take_revision(&self) -> Option<Revision> {
-        self.0.revision.lock().ok()?.take()
+        self.handle.revision.lock().ok()?.take()
     }
 
     pub(crate) fn store(&self) -> &Store {
-        &self.0.store
+        &self.handle.store
     }
 
     pub(crate) fn readers(&self) -> &DatabaseConnection {
-        self.0.store.readers()
+        self.handle.store.readers()
     }
 
     /// Starts the transaction that every write to the account goes through. Raising the revision
     /// also locks the account's row, so that its writes take turns on any database.
     pub(crate) async fn begin(&self) -> Result<DatabaseTransaction> {
         self.take_revision();
-        let transaction = self.0.store.begin_unordered().await?;
+        let transaction = self.handle.store.begin_unordered().await?;
         account::Entity::update_many()
             .col_expr(account::Column::Revision, Expr::col(account::Column::Revision).add(1))
             .filter(account::Column::Id.eq(self.id()))

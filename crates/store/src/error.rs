@@ -31,6 +31,8 @@ pub enum Error {
     NewerRelease,
     #[error("the survey was changed by someone else in the meantime")]
     Superseded,
+    #[error("the id or the workspace is out of reach")]
+    OutOfReach,
     #[error("the operating system gives no random numbers: {0}")]
     NoRandomness(getrandom::Error),
     #[error("the stored {what} is damaged: {cause}")]

@@ -1,7 +1,8 @@
 //! Surveys, tokens and the audit trail in a database.
 //!
 //! A [`Store`] finds accounts and tokens. Everything that an account owns is reached only through
-//! its [`Account`] handle, which adds the account to every query. This crate knows no protocol.
+//! its [`Account`] handle, which adds the account, and its [`Reach`] there, to every query. This
+//! crate knows no protocol.
 
 mod account;
 mod audit;
@@ -11,6 +12,8 @@ mod columns;
 mod connection;
 mod copy;
 mod error;
+mod reach;
+mod roles;
 mod sheet;
 mod sign_ins;
 mod surveys;
@@ -26,7 +29,9 @@ pub use columns::{PackedSurvey, StoredColumns};
 pub use connection::Store;
 pub use copy::Copied;
 pub use error::{Error, Result};
+pub use reach::Reach;
+pub use roles::{Member, Role, Roles};
 pub use surveys::{SurveyHead, SurveyVersion, Workspace};
 pub use tail::{Arrival, RESUMABLE_FOR, ResponseKey, Tail};
-pub use tokens::{NewToken, Token};
-pub use users::{Invitee, Pass, User};
+pub use tokens::{Bearer, Limits, NewToken, Token};
+pub use users::{Invitee, Pass, Subject, User};

@@ -5,7 +5,6 @@ use jiff::Timestamp;
 use sea_orm::{
     ActiveModelTrait, ActiveValue::Set, ColumnTrait, ConnectionTrait, DatabaseTransaction,
     EntityTrait, FromQueryResult, JoinType, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
-    Select,
 };
 
 use crate::{
@@ -64,12 +63,12 @@ impl SurveyVersion {
 }
 
 impl Account {
-    /// Every workspace, by name.
+    /// Every workspace, by name. A handle on single surveys sees only those that hold one.
     pub async fn workspaces(&self) -> Result<Vec<Workspace>> {
-        let rows: Vec<(String, i64)> = workspace::Entity::find()
-            .filter(workspace::Column::AccountId.eq(self.id()))
+        let rows: Vec<(String, i64)> = self
+            .own_workspaces()
             .join_rev(JoinType::LeftJoin, survey_to_workspace())
-            .select_only()
+            .filter(self.named_surveys())
             .column(workspace::Column::Name)
             .column_as(survey::Column::Id.count(), "surveys")
             .group_by(workspace::Column::Name)
@@ -97,6 +96,7 @@ impl Account {
     ///
     /// `replaces` is the version that the caller has seen under this id, if any. When that is not
     /// what is stored, or not a closed survey, nothing changes and the error is [`Error::Superseded`].
+    /// Nothing is stored out of reach either.
     pub async fn save_survey(
         &self,
         name: &str,
@@ -106,6 +106,10 @@ impl Account {
     ) -> Result<()> {
         let transaction = self.begin().await?;
         let found = self.heads(&transaction, Some(name)).await?.pop();
+        let is_hidden = found.is_none() && self.is_taken(name).await?;
+        if is_hidden || !self.reaches(workspace, Some(name)) {
+            return Err(Error::OutOfReach);
+        }
         let is_closed = found.iter().all(|head| head.state == SurveyState::Closed);
         if !is_closed || found.as_ref().map(|head| head.version) != replaces {
             return Err(Error::Superseded);
@@ -143,9 +147,13 @@ impl Account {
         Ok(())
     }
 
-    /// The account's surveys. Every query about a survey or its chunks starts here.
-    pub(crate) fn own_surveys(&self) -> Select<survey::Entity> {
-        survey::Entity::find().filter(survey::Column::AccountId.eq(self.id())).select_only()
+    /// Whether any survey of the account has this id, within reach or not.
+    pub async fn is_taken(&self, name: &str) -> Result<bool> {
+        let named = survey::Entity::find()
+            .filter(survey::Column::AccountId.eq(self.id()))
+            .filter(survey::Column::Name.eq(name));
+        let key = named.select_only().column(survey::Column::Id).into_tuple::<i64>();
+        Ok(key.one(self.readers()).await?.is_some())
     }
 
     pub(crate) async fn heads(

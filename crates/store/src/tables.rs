@@ -60,6 +60,8 @@ table!(token = "tokens" {
     name: String,
     hash: String,
     scopes: String,
+    limits: String,
+    user_id: Option<i64>,
     created_at: i64,
     expires_at: Option<i64>,
     revoked_at: Option<i64>,
@@ -69,6 +71,9 @@ table!(user = "users" {
     account_id: i64,
     email: String,
     password_hash: Option<String>,
+    roles: String,
+    issuer: Option<String>,
+    subject: Option<String>,
     created_at: i64,
 });
 

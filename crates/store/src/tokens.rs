@@ -1,14 +1,20 @@
 //! Tokens, of which only a hash is kept.
 
+use std::{collections::BTreeSet, fmt};
+
 use jiff::Timestamp;
 use sea_orm::{
-    ActiveModelTrait, ActiveValue::Set, ColumnTrait, EntityTrait, JoinType, QueryFilter,
-    QueryOrder, QuerySelect, sea_query::Expr,
+    ActiveModelTrait,
+    ActiveValue::Set,
+    ColumnTrait, DatabaseTransaction, EntityTrait, FromQueryResult, JoinType, QueryFilter,
+    QueryOrder, QuerySelect, Select,
+    sea_query::{Expr, Func},
 };
+use serde::{Deserialize, Serialize};
 
 use crate::{
-    Account, Result, Store,
-    tables::{account, link, moment, now, token},
+    Account, Error, Member, Reach, Result, Roles, Store,
+    tables::{account, link, moment, now, token, user},
 };
 
 /// A token, without its secret.
@@ -20,6 +26,10 @@ pub struct Token {
     pub name: String,
     /// The names of its scopes.
     pub scopes: Vec<String>,
+    /// What it is narrowed to.
+    pub limits: Limits,
+    /// The user whom it was made for, as they are now. Otherwise it is the account's own.
+    pub user: Option<Member>,
     /// When it was made.
     pub created_at: Timestamp,
     /// When it stops working.
@@ -28,8 +38,18 @@ pub struct Token {
     pub revoked_at: Option<Timestamp>,
 }
 
+/// What a token is narrowed to, within its scopes. The default narrows nothing.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Limits {
+    /// Its workspaces and surveys.
+    #[serde(flatten)]
+    pub reach: Reach,
+    /// The names of the only tools that it may call.
+    pub tools: Option<BTreeSet<String>>,
+}
+
 /// What is stored of a new token.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct NewToken {
     /// See [`Token::name`].
     pub name: String,
@@ -37,22 +57,59 @@ pub struct NewToken {
     pub hash: String,
     /// See [`Token::scopes`].
     pub scopes: Vec<String>,
+    /// See [`Token::limits`].
+    pub limits: Limits,
+    /// See [`Token::user`].
+    pub user: Option<Member>,
     /// See [`Token::expires_at`].
     pub expires_at: Option<Timestamp>,
 }
 
+/// A token, valid or not, and the whole of its account.
+pub type Bearer = (Token, Account);
+
 impl Store {
-    /// The token with this hash, valid or not, and its account, in one query.
-    pub async fn token(&self, hash: &str) -> Result<Option<(Token, Account)>> {
-        let owner = link::<token::Entity, account::Entity>;
-        let found = token::Entity::find()
-            .filter(token::Column::Hash.eq(hash))
-            .join(JoinType::InnerJoin, owner(token::Column::AccountId, account::Column::Id))
-            .select_also(account::Entity)
-            .one(self.readers())
-            .await?;
-        Ok(found.and_then(|(token, owner)| Some((token.into(), Account::new(self, owner?)))))
+    /// The token with this hash, its user's roles and its account, in one query.
+    pub async fn token(&self, hash: &str) -> Result<Option<Bearer>> {
+        Ok(self.bearers(token::Entity::find().filter(token::Column::Hash.eq(hash))).await?.pop())
     }
+
+    async fn bearers(&self, tokens: Select<token::Entity>) -> Result<Vec<Bearer>> {
+        use token::Column::{AccountId, Id, UserId};
+        let rows = tokens
+            .join(
+                JoinType::InnerJoin,
+                link::<token::Entity, account::Entity>(AccountId, account::Column::Id),
+            )
+            .join(JoinType::LeftJoin, link::<token::Entity, user::Entity>(UserId, user::Column::Id))
+            .column_as(account::Column::Name, "account")
+            .column(account::Column::Revision)
+            .columns([user::Column::Email, user::Column::Roles])
+            .order_by_asc(Id)
+            .into_model::<BearerRow>()
+            .all(self.readers())
+            .await?;
+        let read = |BearerRow { token, account: name, revision, email, roles }| {
+            let account =
+                Account::new(self, account::Model { id: token.account_id, name, revision });
+            // A user who has been removed has no address, and no rights.
+            let (email, roles) =
+                (email.unwrap_or_default(), Roles::read(&roles.unwrap_or_default()));
+            let user = token.user_id.map(|id| Member { id, email, roles });
+            Ok((Token::read(token, user)?, account))
+        };
+        rows.into_iter().map(read).collect()
+    }
+}
+
+#[derive(FromQueryResult)]
+struct BearerRow {
+    #[sea_orm(nested)]
+    token: token::Model,
+    account: String,
+    revision: i64,
+    email: Option<String>,
+    roles: Option<String>,
 }
 
 impl Account {
@@ -63,6 +120,8 @@ impl Account {
             name: Set(new.name),
             hash: Set(new.hash),
             scopes: Set(new.scopes.join(" ")),
+            limits: Set(serde_json::json!(new.limits).to_string()),
+            user_id: Set(new.user.as_ref().map(|user| user.id)),
             created_at: Set(now()),
             expires_at: Set(new.expires_at.map(Timestamp::as_millisecond)),
             ..Default::default()
@@ -70,41 +129,69 @@ impl Account {
         let transaction = self.begin().await?;
         let stored = row.insert(&transaction).await?;
         transaction.commit().await?;
-        Ok(stored.into())
+        Token::read(stored, new.user)
     }
 
     /// Every token, oldest first.
     pub async fn tokens(&self) -> Result<Vec<Token>> {
-        let own = token::Entity::find().filter(token::Column::AccountId.eq(self.id()));
-        let rows = own.order_by_asc(token::Column::Id).all(self.readers()).await?;
-        Ok(rows.into_iter().map(Token::from).collect())
+        let bearers = self.store().bearers(self.own_tokens()).await?;
+        Ok(bearers.into_iter().map(|(token, _)| token).collect())
+    }
+
+    /// The account's token with this id.
+    pub async fn token(&self, id: i64) -> Result<Option<Bearer>> {
+        Ok(self.store().bearers(self.own_tokens().filter(token::Column::Id.eq(id))).await?.pop())
     }
 
     /// Revokes a token, and says whether the account has it. A second time changes nothing.
     pub async fn revoke_token(&self, id: i64) -> Result<bool> {
-        let first_time = Expr::col(token::Column::RevokedAt);
-        let revoked_at = sea_orm::sea_query::Func::coalesce([first_time, Expr::val(now())]);
         let transaction = self.begin().await?;
-        let outcome = token::Entity::update_many()
+        let count = self.revoke_tokens(&transaction, token::Column::Id.eq(id)).await?;
+        transaction.commit().await?;
+        Ok(count > 0)
+    }
+
+    pub(crate) async fn revoke_tokens(
+        &self,
+        transaction: &DatabaseTransaction,
+        chosen: Expr,
+    ) -> Result<u64> {
+        let revoked_at = Func::coalesce([Expr::col(token::Column::RevokedAt), Expr::val(now())]);
+        let update = token::Entity::update_many()
             .col_expr(token::Column::RevokedAt, revoked_at.into())
             .filter(token::Column::AccountId.eq(self.id()))
-            .filter(token::Column::Id.eq(id))
-            .exec(&transaction)
-            .await?;
-        transaction.commit().await?;
-        Ok(outcome.rows_affected > 0)
+            .filter(chosen);
+        Ok(update.exec(transaction).await?.rows_affected)
+    }
+
+    fn own_tokens(&self) -> Select<token::Entity> {
+        token::Entity::find().filter(token::Column::AccountId.eq(self.id()))
     }
 }
 
-impl From<token::Model> for Token {
-    fn from(row: token::Model) -> Self {
-        Self {
+impl Token {
+    fn read(row: token::Model, user: Option<Member>) -> Result<Self> {
+        Ok(Self {
             id: row.id,
             name: row.name,
             scopes: row.scopes.split_whitespace().map(str::to_owned).collect(),
+            limits: serde_json::from_str(&row.limits).map_err(|e| Error::damaged("token", e))?,
+            user,
             created_at: moment(row.created_at),
             expires_at: row.expires_at.map(moment),
             revoked_at: row.revoked_at.map(moment),
-        }
+        })
+    }
+}
+
+/// As in `workspaces: sales, support; tools: get_nps`, and empty where nothing is narrowed.
+impl fmt::Display for Limits {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { reach: Reach { workspaces, surveys }, tools } = self;
+        let sets = [("workspaces", workspaces), ("surveys", surveys), ("tools", tools)];
+        let parts = sets.into_iter().filter_map(|(kind, names)| {
+            Some(format!("{kind}: {}", Vec::from_iter(names.clone()?).join(", ")))
+        });
+        formatter.write_str(&parts.collect::<Vec<_>>().join("; "))
     }
 }

@@ -7,8 +7,8 @@ use sea_orm::{
 };
 
 use crate::{
-    Account, Result, Store,
-    tables::{account, link, moment, now, sign_in, sign_in_attempt, user, welcome_link},
+    Account, Member, Result, Roles, Store,
+    tables::{account, link, moment, now, sign_in, sign_in_attempt, token, user, welcome_link},
 };
 
 /// Someone who can sign in.
@@ -20,8 +20,21 @@ pub struct User {
     pub email: String,
     /// The hash of their password, once they have chosen one.
     pub password_hash: Option<String>,
+    /// What they are in each workspace.
+    pub roles: Roles,
+    /// Who they are at an identity provider, once that has been said.
+    pub subject: Option<Subject>,
     /// When they were added.
     pub created_at: Timestamp,
+}
+
+/// Someone as an identity provider knows them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Subject {
+    /// The provider's address. A name means nothing at any other.
+    pub issuer: String,
+    /// What its tokens call them.
+    pub name: String,
 }
 
 /// What is stored of the secret in a link or a cookie.
@@ -45,6 +58,11 @@ impl Store {
     /// The user with this address, and their account.
     pub async fn user(&self, email: &str) -> Result<Option<(User, Account)>> {
         self.user_among(user::Entity::find().filter(user::Column::Email.eq(email))).await
+    }
+
+    /// The user who is linked to this subject, and their account.
+    pub async fn user_known_as(&self, subject: &Subject) -> Result<Option<(User, Account)>> {
+        self.user_among(known_as(subject)).await
     }
 
     /// Stores a link for the first owner, and says whether one is needed: there is no user yet.
@@ -86,13 +104,13 @@ impl Store {
 
 impl Account {
     /// Adds a user who will choose a password through `link`, unless the address is taken.
-    pub async fn add_user(&self, email: &str, link: Pass) -> Result<Option<User>> {
+    pub async fn add_user(&self, email: &str, roles: &Roles, link: Pass) -> Result<Option<User>> {
         let transaction = self.begin().await?;
         let taken = user::Entity::find().filter(user::Column::Email.eq(email));
         if taken.one(&transaction).await?.is_some() {
             return Ok(None);
         }
-        let user = self.insert_user(&transaction, email, None).await?;
+        let user = self.insert_user(&transaction, email, roles, None).await?;
         add_link(&transaction, Some(user.id), link).await?;
         transaction.commit().await?;
         Ok(Some(user))
@@ -111,7 +129,9 @@ impl Account {
         let Some(link) = link.one(&transaction).await? else { return Ok(None) };
         welcome_link::Entity::delete_by_id(link.id).exec(&transaction).await?;
         let user = match link.user_id {
-            None => self.insert_user(&transaction, email, Some(password_hash)).await?,
+            None => {
+                self.insert_user(&transaction, email, &Roles::OWNER, Some(password_hash)).await?
+            }
             Some(id) => {
                 let password_hash = Set(Some(password_hash));
                 let row = user::ActiveModel { id: Set(id), password_hash, ..Default::default() };
@@ -132,16 +152,60 @@ impl Account {
         Ok(rows.into_iter().map(User::from).collect())
     }
 
-    /// Removes a user, which signs them out, and says whether the account had them.
-    pub async fn remove_user(&self, email: &str) -> Result<bool> {
+    /// The account's user with this id, and the whole of the account.
+    pub async fn user(&self, id: i64) -> Result<Option<(User, Account)>> {
+        self.store().user_among(self.own_users().filter(user::Column::Id.eq(id))).await
+    }
+
+    /// Removes a user, which signs them out and revokes their tokens.
+    pub async fn remove_user(&self, user: &User) -> Result<()> {
         let transaction = self.begin().await?;
-        let outcome = user::Entity::delete_many()
+        self.revoke_tokens(&transaction, token::Column::UserId.eq(user.id)).await?;
+        user::Entity::delete_many()
             .filter(user::Column::AccountId.eq(self.id()))
-            .filter(user::Column::Email.eq(email))
+            .filter(user::Column::Id.eq(user.id))
+            .exec(&transaction)
+            .await?;
+        Ok(transaction.commit().await?)
+    }
+
+    /// Changes a user's roles as they are under the account's lock, and gives the outcome.
+    pub async fn change_roles(
+        &self,
+        user: &User,
+        change: impl FnOnce(&mut Roles),
+    ) -> Result<Option<Roles>> {
+        let transaction = self.begin().await?;
+        let found = self.own_users().filter(user::Column::Id.eq(user.id));
+        let Some(row) = found.one(&transaction).await? else { return Ok(None) };
+        let mut roles = Roles::read(&row.roles);
+        change(&mut roles);
+        user::ActiveModel { roles: Set(roles.to_json()), ..row.into() }
+            .update(&transaction)
+            .await?;
+        transaction.commit().await?;
+        Ok(Some(roles))
+    }
+
+    /// Links a user to a subject or to none, and says whether it did: no two users share one.
+    pub async fn link_user(&self, user: &User, subject: Option<Subject>) -> Result<bool> {
+        let transaction = self.begin().await?;
+        if let Some(subject) = &subject {
+            let other = known_as(subject).filter(user::Column::Id.ne(user.id));
+            if other.one(&transaction).await?.is_some() {
+                return Ok(false);
+            }
+        }
+        let (issuer, name) = subject.map(|Subject { issuer, name }| (issuer, name)).unzip();
+        user::Entity::update_many()
+            .col_expr(user::Column::Issuer, Expr::val(issuer))
+            .col_expr(user::Column::Subject, Expr::val(name))
+            .filter(user::Column::AccountId.eq(self.id()))
+            .filter(user::Column::Id.eq(user.id))
             .exec(&transaction)
             .await?;
         transaction.commit().await?;
-        Ok(outcome.rows_affected > 0)
+        Ok(true)
     }
 
     /// Leaves `link` as a user's only way in, and says whether the account has them.
@@ -172,6 +236,7 @@ impl Account {
         &self,
         transaction: &DatabaseTransaction,
         email: &str,
+        roles: &Roles,
         password_hash: Option<String>,
     ) -> Result<User> {
         let open = welcome_link::Column::UserId.is_null();
@@ -180,11 +245,18 @@ impl Account {
             account_id: Set(self.id()),
             email: Set(email.to_owned()),
             password_hash: Set(password_hash),
+            roles: Set(roles.to_json()),
             created_at: Set(now()),
             ..Default::default()
         };
         Ok(row.insert(transaction).await?.into())
     }
+}
+
+fn known_as(subject: &Subject) -> Select<user::Entity> {
+    user::Entity::find()
+        .filter(user::Column::Issuer.eq(&subject.issuer))
+        .filter(user::Column::Subject.eq(&subject.name))
 }
 
 async fn add_link(transaction: &DatabaseTransaction, user: Option<i64>, link: Pass) -> Result<()> {
@@ -202,7 +274,15 @@ async fn add_link(transaction: &DatabaseTransaction, user: Option<i64>, link: Pa
 
 impl From<user::Model> for User {
     fn from(row: user::Model) -> Self {
-        let user::Model { id, email, password_hash, created_at, .. } = row;
-        Self { id, email, password_hash, created_at: moment(created_at) }
+        let user::Model { id, email, password_hash, roles, created_at, .. } = row;
+        let subject = row.issuer.zip(row.subject).map(|(issuer, name)| Subject { issuer, name });
+        let roles = Roles::read(&roles);
+        Self { id, email, password_hash, roles, subject, created_at: moment(created_at) }
+    }
+}
+
+impl From<User> for Member {
+    fn from(User { id, email, roles, .. }: User) -> Self {
+        Self { id, email, roles }
     }
 }

@@ -9,6 +9,9 @@ pub(super) fn tables() -> Vec<TableCreateStatement> {
         child("users", "account_id", "accounts")
             .col(text_uniq("email"))
             .col(text_null("password_hash"))
+            .col(text("roles"))
+            .col(text_null("issuer"))
+            .col(text_null("subject"))
             .col(big_integer("created_at"))
             .take(),
         child("sign_ins", "user_id", "users")
@@ -31,6 +34,7 @@ pub(super) fn tables() -> Vec<TableCreateStatement> {
 pub(super) fn indexes() -> Vec<IndexCreateStatement> {
     vec![
         index("users", &["account_id"]),
+        index("users", &["issuer", "subject"]).unique().take(),
         index("sign_ins", &["user_id"]),
         index("sign_in_attempts", &["email"]),
         index("sign_in_attempts", &["expires_at"]),

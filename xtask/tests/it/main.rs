@@ -11,13 +11,14 @@ const EDGES: &[(&str, &[&str])] = &[
     ("domain", &[]),
     ("stats", &[]),
     ("migrations", &[]),
+    ("oauth", &[]),
     ("test-database", &[]),
     ("analytics-core", &["domain", "stats"]),
     ("render", &["analytics-core"]),
     ("import", &["domain"]),
     ("synthetic", &["domain"]),
     ("store", &["domain", "migrations"]),
-    ("service", &["analytics-core", "domain", "import", "store"]),
+    ("service", &["analytics-core", "domain", "import", "oauth", "store"]),
     ("mcp-adapter", &["render", "service"]),
     ("rest-api", &["service"]),
     ("web", &["domain", "render", "service"]),
@@ -32,7 +33,11 @@ const CONFINED: &[(&str, &[&str])] = &[
     ("sea-orm-migration", &["migrations"]),
     ("rmcp", &["mcp-adapter"]),
     ("axum", &["mcp-adapter", "rest-api", "web", "peil"]),
-    ("tokio", &["store", "service", "mcp-adapter", "rest-api", "web", "peil", "test-database"]),
+    ("jsonwebtoken", &["oauth"]),
+    (
+        "tokio",
+        &["oauth", "store", "service", "mcp-adapter", "rest-api", "web", "peil", "test-database"],
+    ),
 ];
 
 /// Each crate of the workspace, with what it depends on outside its tests.

@@ -19,7 +19,7 @@ pub(super) async fn run(options: ServerOptions, settings: Settings) -> Result<()
     let is_new =
         operator.run(AddSurvey { survey: SURVEY.to_owned(), dataset: synthetic::demo() }).await?;
     let scopes = vec![Scope::Results, Scope::Verbatims];
-    let create = CreateToken { name: Some(SURVEY.to_owned()), scopes, expires_at: None };
+    let create = CreateToken { name: Some(SURVEY.to_owned()), scopes, ..CreateToken::default() };
     let (token, url) = (operator.run(create).await?.secret, server.url());
     let state = if is_new { "has been generated" } else { "was already there" };
     writeln!(

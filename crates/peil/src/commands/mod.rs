@@ -36,7 +36,7 @@ pub(crate) enum Command {
     Call(call::Call),
     /// Create, list and revoke tokens
     Token(token::Token),
-    /// Add, list, reset and remove the people who sign in to the pages
+    /// Look after the people who sign in, and their roles
     User(user::User),
     /// Print the audit trail, oldest first
     Audit(audit::Audit),

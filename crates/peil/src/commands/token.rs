@@ -29,6 +29,18 @@ enum Action {
         /// results, verbatims, create, send, collect or manage. Can be repeated [default: results]
         #[arg(long = "scope", value_name = "SCOPE", value_delimiter = ',')]
         scopes: Vec<Scope>,
+        /// Only this workspace. Can be repeated
+        #[arg(long = "workspace", value_name = "WORKSPACE")]
+        workspaces: Vec<String>,
+        /// Only the survey with this id. Can be repeated
+        #[arg(long = "survey", value_name = "ID")]
+        surveys: Vec<String>,
+        /// Only this tool. Can be repeated
+        #[arg(long = "tool", value_name = "TOOL", value_delimiter = ',')]
+        tools: Vec<String>,
+        /// The user whose current rights it never exceeds
+        #[arg(long, value_name = "EMAIL")]
+        user: Option<String>,
         /// What the token is for, to tell it from others
         #[arg(long)]
         name: Option<String>,
@@ -48,13 +60,22 @@ enum Action {
 impl Token {
     pub(super) async fn run(self, service: &Service) -> Result<()> {
         let text = match self.action {
-            Action::Create { scopes, name, expires_in } => {
-                let create = CreateToken { name, scopes, expires_at: expires_in };
+            Action::Create {
+                scopes,
+                workspaces,
+                surveys,
+                tools,
+                user,
+                name,
+                expires_in: expires_at,
+            } => {
+                let create =
+                    CreateToken { name, scopes, workspaces, surveys, tools, user, expires_at };
                 service.operator_creating(&self.account).await?.run(create).await?.secret
             }
             Action::List => {
                 let tokens = service.operator(&self.account).await?.run(ListTokens).await?;
-                let columns = ["id", "name", "scopes", "created", "state"];
+                let columns = ["id", "name", "scopes", "user", "only", "created", "state"];
                 terminal::table(&Table::new(columns, tokens.into_iter().map(row)))
             }
             Action::Revoke { id } => {
@@ -74,7 +95,9 @@ fn row(token: operations::Token) -> Vec<Cell> {
         (None, None) => "active".to_owned(),
     };
     let created = format!("{:.0}", token.created_at);
-    [token.id.to_string(), token.name, token.scopes.join(","), created, state]
+    let (user, limits) =
+        (token.user.map(|user| user.email).unwrap_or_default(), token.limits.to_string());
+    [token.id.to_string(), token.name, token.scopes.join(","), user, limits, created, state]
         .map(Cell::Text)
         .into()
 }

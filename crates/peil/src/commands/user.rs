@@ -1,12 +1,14 @@
-//! `peil user`: add, list, reset and remove the people who sign in to the pages.
+//! `peil user`: the people who sign in, and their roles.
 
 use std::io::{Write, stderr, stdout};
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
 use service::{
-    Service,
-    operations::{self, AddUser, DEFAULT_NAME, ListUsers, RemoveUser, ResetUser},
+    Issuer, Role, Service,
+    operations::{
+        self, AddUser, DEFAULT_NAME, LinkUser, ListUsers, RemoveUser, ResetUser, SetRole, Subject,
+    },
     report::{Cell, Table},
 };
 use web::PublicUrl;
@@ -32,6 +34,39 @@ enum Action {
     Add {
         /// The address that they sign in with
         email: String,
+        /// viewer, analyst, editor or owner [default: owner for an account's first user, else viewer]
+        #[arg(long)]
+        role: Option<Role>,
+        /// The one workspace in which they have that role [default: all]
+        #[arg(long)]
+        workspace: Option<String>,
+    },
+    /// Give a user a role, from their next request on
+    Role {
+        /// Their address
+        email: String,
+        /// viewer, analyst, editor, owner or none
+        #[arg(value_parser = role_or_none)]
+        // Spelled in full, clap takes the type for a value instead of an optional argument.
+        role: std::option::Option<Role>,
+        /// The workspace that it is for [default: all, in the place of every other role]
+        #[arg(long)]
+        workspace: Option<String>,
+    },
+    /// Say who a user is at the identity provider, so that their OAuth tokens work
+    Link {
+        /// Their address
+        email: String,
+        /// The `sub` of their tokens
+        subject: String,
+        /// The identity provider, as the server has it
+        #[arg(long, env = "PEIL_OAUTH_ISSUER", value_name = "URL")]
+        oauth_issuer: Issuer,
+    },
+    /// Stop a user's OAuth tokens from working
+    Unlink {
+        /// Their address
+        email: String,
     },
     /// List the account's users
     List,
@@ -40,7 +75,7 @@ enum Action {
         /// Their address
         email: String,
     },
-    /// Remove a user, from their next request on
+    /// Remove a user and revoke their tokens, from their next request on
     Remove {
         /// Their address
         email: String,
@@ -58,11 +93,28 @@ impl User {
                 .map(|()| self.public_url.welcome_link(&secret))
         };
         let text = match self.action {
-            Action::Add { email } => link(operator.run(AddUser { email }).await?)?,
+            Action::Add { email, role, workspace } => {
+                link(operator.run(AddUser { email, role, workspace }).await?)?
+            }
+            Action::Role { email, role, workspace } => {
+                format!(
+                    "Their roles are now: {}.",
+                    operator.run(SetRole { email, role, workspace }).await?
+                )
+            }
+            Action::Link { email, subject, oauth_issuer } => {
+                let subject = Some(Subject { issuer: oauth_issuer.to_string(), name: subject });
+                operator.run(LinkUser { email, subject }).await?;
+                "The user is linked.".to_owned()
+            }
+            Action::Unlink { email } => {
+                operator.run(LinkUser { email, subject: None }).await?;
+                "The user is unlinked.".to_owned()
+            }
             Action::Reset { email } => link(operator.run(ResetUser { email }).await?)?,
             Action::List => {
                 let rows = operator.run(ListUsers).await?.into_iter().map(row);
-                terminal::table(&Table::new(["email", "added", "state"], rows))
+                terminal::table(&Table::new(["email", "roles", "subject", "added", "state"], rows))
             }
             Action::Remove { email } => {
                 operator.run(RemoveUser { email }).await?;
@@ -75,5 +127,18 @@ impl User {
 
 fn row(user: operations::User) -> Vec<Cell> {
     let state = if user.password_hash.is_some() { "active" } else { "no password yet" };
-    [user.email, format!("{:.0}", user.created_at), state.to_owned()].map(Cell::Text).into()
+    let subject = user.subject.map(|subject| subject.name).unwrap_or_default();
+    [
+        user.email,
+        user.roles.to_string(),
+        subject,
+        format!("{:.0}", user.created_at),
+        state.to_owned(),
+    ]
+    .map(Cell::Text)
+    .into()
+}
+
+fn role_or_none(text: &str) -> Result<Option<Role>, String> {
+    (!text.eq_ignore_ascii_case("none")).then(|| text.parse()).transpose()
 }

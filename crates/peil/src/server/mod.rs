@@ -3,6 +3,7 @@
 mod connections;
 mod guard;
 mod metrics;
+mod oauth;
 mod operating;
 mod pace;
 mod signals;
@@ -17,12 +18,13 @@ use std::{
 use anyhow::{Context, Result};
 use axum::{Router, extract::State, http::uri::Authority, middleware, routing::get};
 use clap::{Args, value_parser};
+use mcp_adapter::ProtectedResource;
 use rest_api::Problem;
 use service::{Service, Settings};
 use tokio::net::TcpListener;
 use web::PublicUrl;
 
-use self::{guard::Guard, operating::Operating, signals::Stop};
+use self::{guard::Guard, oauth::OAuthOptions, operating::Operating, signals::Stop};
 use crate::logging::Logging;
 
 #[derive(Args)]
@@ -51,6 +53,8 @@ pub(crate) struct ServerOptions {
     #[arg(long, env = "PEIL_ALLOWED_ORIGIN", value_name = "ORIGIN", value_delimiter = ',')]
     allowed_origin: Vec<String>,
     #[command(flatten)]
+    oauth: OAuthOptions,
+    #[command(flatten)]
     operating: Operating,
 }
 
@@ -73,14 +77,15 @@ impl ServerOptions {
         let rate_limit = NonZeroU32::new(self.rate_limit);
         let memory_budget = self.memory_budget.saturating_mul(1 << 20);
         let settings = Settings { time_limit: self.operating.time_limit(), ..settings };
-        let service = Service::open(Settings { rate_limit, memory_budget, ..settings }).await?;
+        let mut service = Service::open(Settings { rate_limit, memory_budget, ..settings }).await?;
         let listener = TcpListener::bind(&self.listen).await.with_context(|| {
             format!("cannot listen on {}; choose another address with --listen", self.listen)
         })?;
         let address = listener.local_addr()?;
         let public_url = self.public_url.clone();
+        let oauth = self.oauth.apply(&mut service, public_url.as_ref(), address)?;
         Ok(Server {
-            router: self.router(&service, address),
+            router: self.router(&service, address, oauth),
             service,
             listener,
             address,
@@ -89,7 +94,12 @@ impl ServerOptions {
         })
     }
 
-    fn router(&mut self, service: &Service, address: SocketAddr) -> Router {
+    fn router(
+        &mut self,
+        service: &Service,
+        address: SocketAddr,
+        oauth: Option<ProtectedResource>,
+    ) -> Router {
         let public_url = self.public_url.clone();
         self.allowed_host.extend(public_url.iter().map(|url| url.authority().clone()));
         self.allowed_origin.extend(public_url.iter().map(PublicUrl::to_string));
@@ -102,7 +112,7 @@ impl ServerOptions {
         Router::new()
             .route("/healthz", get("ok\n"))
             .route("/readyz", get(readiness).with_state(service.clone()))
-            .merge(mcp_adapter::router(service.clone()))
+            .merge(mcp_adapter::router(service.clone(), oauth))
             .merge(rest_api::router(service.clone(), upload_bytes))
             .merge(web::router(web::Site { service: service.clone(), public_url, upload_bytes }))
             .layer(middleware::from_fn_with_state(Arc::new(guard), guard::check))

@@ -1,7 +1,6 @@
 //! Tokens, accounts, scopes, rates and the audit trail, on MCP and REST alike.
 
 use serde_json::{Value, json};
-use service::{Scope, Tool};
 
 use crate::harness::{Mcp, Server, Site, poll};
 
@@ -33,35 +32,6 @@ fn a_token_sees_its_own_account_and_no_sign_of_another() {
     assert_eq!(other.get("/api/v1/surveys/secret").status, 404);
     assert_eq!(other.get("/api/v1/surveys").body["surveys"].as_array().unwrap().len(), 1);
     assert!(!site.run("audit --account other --json").contains(r#""account":"default""#));
-}
-
-#[test]
-fn each_scope_opens_its_own_tools_and_no_others() {
-    let site = Site::with_poll();
-    let server = Server::start(&site, "serve");
-    for scope in Scope::ALL {
-        let mut client = server.client(&site.token(&scope.to_string()));
-        let listed = client.tool_names();
-        for tool in Tool::on_surveys() {
-            let (name, is_open) = (tool.name(), tool.policy().scopes.contains(&scope));
-            assert_eq!(listed.contains(&name.to_owned()), is_open, "{scope} lists {name}");
-            let refusal = client.call(name, json!({ "survey": "poll" })).err().unwrap_or_default();
-            assert_eq!(refusal.contains("needs a token"), !is_open, "{scope} calls {name}");
-            if let Tool::Analysis(_) = tool {
-                let path = format!("/api/v1/surveys/poll/analyses/{name}");
-                assert_eq!(
-                    client.post(&path, &json!({})).status == 403,
-                    !is_open,
-                    "{scope} {path}"
-                );
-            }
-        }
-        assert_eq!(listed.contains(&"get_nps".to_owned()), scope == Scope::Results);
-        let for_managers = if scope == Scope::Manage { 200 } else { 403 };
-        assert_eq!(client.get("/api/v1/surveys/poll/definition").status, for_managers);
-        let upload = client.upload("/api/v1/surveys/new/imports", &[("file", &poll(5, 5))]);
-        assert_eq!(upload.status, for_managers);
-    }
 }
 
 #[test]

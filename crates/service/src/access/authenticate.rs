@@ -6,25 +6,34 @@ use serde_json::json;
 use store::{Account, Token};
 
 use super::{Actor, Secret};
-use crate::{Caller, Channel, Code, Error, Result, Service, audit::Attempt, library::check_name};
+use crate::{
+    Caller, Channel, Code, Error, Result, Scope, Service,
+    audit::Attempt,
+    library::{Library, check_name},
+};
 
 impl Service {
     /// Recognises the holder of a token from a request's `Authorization` header, as the database
     /// has it now. A refusal is audited with its cause, and tells the caller only that it is one.
     pub async fn authenticate(&self, header: Option<&[u8]>, channel: Channel) -> Result<Caller> {
-        let found = match header.and_then(bearer_secret) {
-            Some(secret) => self.store.token(&secret.hash()).await?,
-            None => None,
+        // The audience of an OAuth token is the MCP endpoint, and nothing else.
+        let verifier = self.verifier.as_deref().filter(|_| channel == Channel::Mcp);
+        let found = match (header.and_then(bearer_secret), verifier) {
+            (Some(secret), Some(verifier)) if !secret.is_own() => {
+                return self.delegate(verifier, secret).await;
+            }
+            (Some(secret), _) => self.store.token(&secret.hash()).await?,
+            (None, _) => None,
         };
         let Some((token, account)) = found else {
             let cause = if header.is_some() { "unknown token" } else { "no token" };
-            return Err(self.turn_away(None, cause, channel).await);
+            return Err(self.turn_away(None, (cause, unauthenticated()), channel).await);
         };
-        let scopes = token.scopes.iter().filter_map(|name| name.parse().ok()).collect();
-        let actor = Actor::Token { id: token.id, scopes };
-        match lapse_of(&token) {
-            Some(cause) => Err(self.turn_away(Some((&actor, &account)), cause, channel).await),
-            None => Ok(self.caller(account, actor, channel)),
+        match (lapse_of(&token), Actor::from(token)) {
+            (None, actor) => Ok(self.caller(account, actor, channel)),
+            (Some(cause), actor) => Err(self
+                .turn_away(Some((&actor, &account)), (cause, unauthenticated()), channel)
+                .await),
         }
     }
 
@@ -48,18 +57,17 @@ impl Service {
     }
 
     pub(super) fn caller(&self, account: Account, actor: Actor, channel: Channel) -> Caller {
-        Caller::new(self.shared.clone(), self.library_of(account), actor, channel)
+        let library = Library::of(&account, &actor, self.cache.clone());
+        Caller::new(self.shared.clone(), library, actor, channel)
     }
 
-    async fn turn_away(
+    /// Audits a refusal with its cause, and gives it back.
+    pub(super) async fn turn_away(
         &self,
         holder: Option<(&Actor, &Account)>,
-        cause: &str,
+        (cause, refusal): (&str, Error),
         channel: Channel,
     ) -> Error {
-        let message = "Send a valid token as \"Authorization: Bearer TOKEN\". \
-            This one is absent, unknown, expired or revoked.";
-        let refusal = Error::new(Code::Unauthenticated, message);
         let (actor, is_audited) = match holder {
             Some((actor, _)) => (actor.to_string(), self.shared.rate.admit(actor).is_ok()),
             None => ("unknown".to_owned(), self.shared.rate.audits_stranger()),
@@ -78,12 +86,24 @@ impl Service {
     }
 }
 
+impl From<Token> for Actor {
+    fn from(Token { id, scopes, limits, user, .. }: Token) -> Self {
+        Self::Token { id, scopes: Scope::among(&scopes), limits, user }
+    }
+}
+
+pub(super) fn unauthenticated() -> Error {
+    let message = "Send a valid token as \"Authorization: Bearer TOKEN\". \
+        This one is absent, unknown, expired or revoked.";
+    Error::new(Code::Unauthenticated, message)
+}
+
 fn bearer_secret(header: &[u8]) -> Option<Secret> {
     let (scheme, secret) = str::from_utf8(header).ok()?.trim().split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then(|| Secret(secret.trim().to_owned()))
 }
 
-fn lapse_of(token: &Token) -> Option<&'static str> {
+pub(super) fn lapse_of(token: &Token) -> Option<&'static str> {
     if token.revoked_at.is_some() {
         return Some("revoked token");
     }

@@ -2,7 +2,9 @@
 
 use std::{fmt, sync::Arc};
 
-use crate::{Policy, Scope, compute::Turn, library::Library, service::Shared, share::Share};
+use store::{Limits, Member};
+
+use crate::{Scope, compute::Turn, library::Library, service::Shared, share::Share};
 
 /// A recognised caller, bound to one account or to local files.
 ///
@@ -37,9 +39,11 @@ pub(crate) enum Actor {
     /// Whoever runs Peil, and so can open its database or files directly.
     Operator,
     /// The holder of a token.
-    Token { id: i64, scopes: Vec<Scope> },
+    Token { id: i64, scopes: Vec<Scope>, limits: Limits, user: Option<Member> },
+    /// A client to which a user has lent some of their rights through OAuth.
+    Delegate { user: Member, scopes: Vec<Scope> },
     /// A person who is signed in to the pages.
-    User { id: i64, email: String },
+    User(Member),
     /// Someone who holds the link to a form.
     Respondent,
 }
@@ -53,15 +57,6 @@ impl Caller {
     ) -> Self {
         let share = shared.shares.of(library.account().map(store::Account::id), &shared.compute);
         Self { shared, library, actor, channel, share, room: None }
-    }
-
-    /// Whether the gate would let this caller through to an operation.
-    pub fn may(&self, policy: &Policy) -> bool {
-        match &self.actor {
-            Actor::Operator | Actor::User { .. } => true,
-            Actor::Respondent => crate::operations::FORM_POLICIES.contains(policy),
-            Actor::Token { scopes, .. } => policy.scopes.iter().any(|scope| scopes.contains(scope)),
-        }
     }
 }
 
@@ -83,7 +78,8 @@ impl fmt::Display for Actor {
             Self::Operator => formatter.write_str("operator"),
             Self::Respondent => formatter.write_str("respondent"),
             Self::Token { id, .. } => write!(formatter, "token:{id}"),
-            Self::User { email, .. } => write!(formatter, "user:{email}"),
+            Self::Delegate { user, .. } => write!(formatter, "oauth:{}", user.email),
+            Self::User(user) => write!(formatter, "user:{}", user.email),
         }
     }
 }

@@ -2,15 +2,19 @@
 
 mod authenticate;
 mod caller;
+mod delegate;
+mod identity;
 mod password;
 mod rate;
 mod respondent;
+mod rights;
 mod scope;
 mod secret;
 mod sign_in;
 
 pub(crate) use caller::Actor;
 pub use caller::{Caller, Channel};
+pub use identity::Identity;
 pub use password::Password;
 pub(crate) use password::email_address;
 pub(crate) use rate::RateLimit;

@@ -30,9 +30,10 @@ impl RateLimit {
 
     /// Counts one call of a token or a user, or refuses it.
     pub(crate) fn admit(&self, actor: &Actor) -> Result<()> {
-        let (kind, id) = match *actor {
-            Actor::Token { id, .. } => ("token", id),
-            Actor::User { id, .. } => ("user", id),
+        let (kind, id) = match actor {
+            Actor::Token { id, .. } => ("token", *id),
+            Actor::Delegate { user, .. } => ("client", user.id),
+            Actor::User(user) => ("user", user.id),
             Actor::Operator | Actor::Respondent => return Ok(()),
         };
         let Some((calls, limiter)) = &self.callers else { return Ok(()) };

@@ -3,10 +3,11 @@
 use std::{fmt, str::FromStr};
 
 use domain::names::fold;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use store::Role;
 
 /// One thing that a token may do. No scope includes another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Scope {
     /// Read aggregate results.
@@ -27,6 +28,20 @@ impl Scope {
     /// Every scope.
     pub const ALL: [Self; 6] =
         [Self::Results, Self::Verbatims, Self::Create, Self::Send, Self::Collect, Self::Manage];
+
+    /// The least role that has it.
+    pub fn role(self) -> Role {
+        match self {
+            Self::Results => Role::Viewer,
+            Self::Verbatims | Self::Create => Role::Analyst,
+            Self::Send | Self::Collect | Self::Manage => Role::Editor,
+        }
+    }
+
+    /// The scopes among these names.
+    pub(super) fn among(names: &[String]) -> Vec<Self> {
+        Self::ALL.into_iter().filter(|scope| names.contains(&scope.to_string())).collect()
+    }
 }
 
 impl fmt::Display for Scope {

@@ -28,6 +28,11 @@ impl Secret {
         Ok(Self(format!("{PREFIX}{}", random_hex::<32>()?)))
     }
 
+    /// Whether it looks like one of Peil's own.
+    pub(crate) fn is_own(&self) -> bool {
+        self.0.starts_with(PREFIX)
+    }
+
     /// What is stored. A secret this random cannot be guessed, so it needs no salt or slow hash.
     pub(crate) fn hash(&self) -> String {
         digest(&self.0)

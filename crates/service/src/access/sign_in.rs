@@ -156,6 +156,7 @@ struct SignOut {
 
 impl Operation for SignOut {
     type Output = ();
+    const IS_PERSONAL: bool = true;
 
     fn policy(&self) -> Policy {
         Policy { name: "sign_out", scopes: &[], effect: Effect::Change }
@@ -185,7 +186,7 @@ async fn begin_sign_in(user: &User, account: &Account) -> Result<String> {
 }
 
 fn actor(user: &User) -> Actor {
-    Actor::User { id: user.id, email: user.email.clone() }
+    Actor::User(user.clone().into())
 }
 
 /// An unknown address is not kept, as people type passwords into the wrong field.

@@ -7,7 +7,7 @@ use std::{
 };
 
 use analytics_core::Snapshot;
-use store::{Revision, SurveyHead, SurveyVersion};
+use store::{Account, Revision, SurveyHead, SurveyVersion};
 
 use super::live::Live;
 
@@ -30,6 +30,7 @@ struct Entry {
     /// What a survey that is collecting has loaded, for its next snapshot to start from.
     live: Option<Live>,
     version: SurveyVersion,
+    workspace: String,
     /// A revision of the account that was read before `version` was last seen to be current.
     checked_at: Option<Revision>,
     bytes: usize,
@@ -41,16 +42,19 @@ impl SnapshotCache {
         Self { budget, state: Mutex::default() }
     }
 
-    /// The snapshot, if the account has not been written to since it was checked.
+    /// The snapshot, if it is within reach and the account has not been written to since it was
+    /// checked.
     pub(super) fn at_revision(
         &self,
-        account: i64,
+        account: &Account,
         survey: &str,
         revision: Option<Revision>,
     ) -> Option<Arc<Snapshot>> {
         let state = self.lock();
-        let entry = state.entries.get(&(account, survey.to_owned()))?;
-        (entry.checked_at == Some(revision?)).then(|| entry.snapshot.clone())
+        let entry = state.entries.get(&(account.id(), survey.to_owned()))?;
+        let is_current = entry.checked_at == Some(revision?);
+        (is_current && account.reaches(&entry.workspace, Some(survey)))
+            .then(|| entry.snapshot.clone())
     }
 
     /// The snapshot, if it is of the version in `head`, which was read after `revision`.
@@ -94,8 +98,15 @@ impl SnapshotCache {
         }
         let (snapshot, version, used_at) = (Arc::new(snapshot), head.version, Instant::now());
         state.remove(&key);
-        let entry =
-            Entry { snapshot: snapshot.clone(), live, version, checked_at, bytes: 0, used_at };
+        let entry = Entry {
+            snapshot: snapshot.clone(),
+            live,
+            version,
+            workspace: head.workspace.clone(),
+            checked_at,
+            bytes: 0,
+            used_at,
+        };
         state.entries.insert(key, entry);
         snapshot
     }

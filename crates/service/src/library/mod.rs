@@ -18,11 +18,11 @@ use domain::{
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
-use store::Account;
+use store::{Account, Reach};
 
 pub use self::files::LocalFiles;
 pub(crate) use self::{cache::SnapshotCache, list::WatchedList, stored::Stored};
-use crate::{Code, Error, Result, compute::Compute};
+use crate::{Code, Error, Result, access::Actor, compute::Compute};
 
 const NAME_CHARS: usize = 100;
 const TITLE_CHARS: usize = 200;
@@ -93,6 +93,19 @@ pub(crate) struct Opened {
 }
 
 impl Library {
+    /// All that an actor can know of an account.
+    pub(crate) fn of(account: &Account, actor: &Actor, cache: Arc<SnapshotCache>) -> Self {
+        let sight = account.within(&actor.sight());
+        Self::Stored(Stored { account: sight.clone(), sight, cache })
+    }
+
+    /// Leaves only what is within `reach` to work on.
+    pub(crate) fn narrow(&mut self, reach: &Reach) {
+        if let Self::Stored(stored) = self {
+            stored.account = stored.account.within(reach);
+        }
+    }
+
     pub(crate) fn account(&self) -> Option<&Account> {
         match self {
             Self::Stored(stored) => Some(&stored.account),
@@ -148,7 +161,7 @@ fn resolve(name: &str, surveys: &[(&str, &str)]) -> Result<usize> {
         .ok_or_else(|| no_such_survey(name, surveys))
 }
 
-/// Another account's survey gets this same error, since it is never among `surveys`.
+/// A survey out of reach, or another account's, gets this same error, since it is never among `surveys`.
 fn no_such_survey(name: &str, surveys: &[(&str, &str)]) -> Error {
     let names = surveys.iter().flat_map(|&(id, other)| [(id, id), (other, id)]);
     let message = format!("There is no survey {}; list_surveys gives every id.", quoted(name));

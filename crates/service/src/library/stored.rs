@@ -3,19 +3,23 @@
 use std::sync::Arc;
 
 use analytics_core::Snapshot;
+use domain::names::quoted;
 use store::{Account, Revision, SurveyHead};
 
 use super::{
     Catalog, Opened, SnapshotCache, SurveyEntry, WorkspaceEntry, check_name, live::Live, resolve,
 };
-use crate::{Code, Error, Result, compute::Compute};
+use crate::{Code, Error, Result, compute::Compute, operations::DEFAULT_NAME};
 
 /// How often opening starts again because the survey was changed under it.
 const RESTARTS: usize = 3;
 
 #[derive(Clone)]
 pub(crate) struct Stored {
+    /// What the running operation may work on.
     pub(crate) account: Account,
+    /// What the caller can know to exist, which is more where their role differs by workspace.
+    pub(super) sight: Account,
     pub(crate) cache: Arc<SnapshotCache>,
 }
 
@@ -34,7 +38,7 @@ impl Stored {
     /// one at which a snapshot was last checked, the survey's version needs no second query.
     pub(super) async fn open(&self, name: &str, compute: &Compute) -> Result<Opened> {
         let revision = self.account.take_revision();
-        if let Some(snapshot) = self.cache.at_revision(self.account.id(), name, revision) {
+        if let Some(snapshot) = self.cache.at_revision(&self.account, name, revision) {
             return Ok(Opened { id: name.to_owned(), snapshot });
         }
         let mut restarts = 0..RESTARTS;
@@ -53,21 +57,37 @@ impl Stored {
 
     /// The survey that `name` means.
     pub(crate) async fn head(&self, name: &str) -> Result<SurveyHead> {
+        let head = self.seen_head(name).await?;
+        if !self.account.reaches(&head.workspace, Some(&head.name)) {
+            let workspace = quoted(&head.workspace);
+            let message = format!("Your role in the workspace {workspace} does not allow this.");
+            return Err(Error::new(Code::Forbidden, message));
+        }
+        Ok(head)
+    }
+
+    async fn seen_head(&self, name: &str) -> Result<SurveyHead> {
         if check_name("survey", name).is_ok()
-            && let Some(head) = self.account.survey(name).await?
+            && let Some(head) = self.sight.survey(name).await?
         {
             return Ok(head);
         }
-        let heads = self.account.surveys().await?;
+        let heads = self.sight.surveys().await?;
         let names: Vec<_> = heads.iter().map(|head| (&*head.name, &*head.title)).collect();
         Ok(heads[resolve(name, &names)?].clone())
+    }
+
+    /// Where a new survey goes when no workspace is named: the only one within reach, if that is so.
+    pub(crate) fn default_workspace(&self) -> String {
+        let only = self.account.reach().workspaces.as_ref().filter(|names| names.len() == 1);
+        only.and_then(|names| names.first().cloned()).unwrap_or_else(|| DEFAULT_NAME.to_owned())
     }
 
     /// A change needs the exact id, as a near miss must never alter or erase another survey.
     pub(crate) async fn exact_head(&self, name: &str) -> Result<SurveyHead> {
         let head = self.head(name).await?;
         if head.name != name {
-            let message = format!("There is no survey {}.", domain::names::quoted(name));
+            let message = format!("There is no survey {}.", quoted(name));
             return Err(Error::new(Code::NotFound, message).with_nearest([head.name]));
         }
         Ok(head)

@@ -121,7 +121,7 @@ impl Operation for ListSurveys {
         let catalog = context.library().catalog(context.compute()).await?;
         let mut surveys = catalog.surveys;
         if let Some(workspace) = &self.workspace {
-            check_workspace(workspace, context).await?;
+            workspace_named(workspace, context).await?;
             surveys.retain(|survey| fold(&survey.workspace) == fold(workspace));
         }
         let words = fold(self.search.as_deref().unwrap_or_default());
@@ -140,11 +140,13 @@ impl Operation for ListSurveys {
     }
 }
 
-async fn check_workspace(name: &str, context: &Context) -> Result<()> {
+/// The workspace that `name` means, as it is spelled.
+pub(super) async fn workspace_named(name: &str, context: &Context) -> Result<String> {
     let all = context.library().workspaces(context.compute()).await?;
     let names = || all.iter().map(|workspace| workspace.name.as_str());
-    if names().any(|known| fold(known) == fold(name)) {
-        return Ok(());
+    let exact = names().find(|known| *known == name);
+    if let Some(known) = exact.or_else(|| names().find(|known| fold(known) == fold(name))) {
+        return Ok(known.to_owned());
     }
     let near = nearest(name, names(), 4);
     let example = near.first().map_or(json!({}), |name| json!({ "workspace": name }));

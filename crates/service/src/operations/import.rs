@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 use store::{PackedSurvey, StoredColumns};
 
 use super::{
-    DEFAULT_NAME,
     collect::{as_stored, check_importable},
     weight::check_not_raked,
 };
@@ -99,7 +98,7 @@ impl Operation for ImportSurvey {
         let old = account.survey(&survey).await?;
         old.iter().try_for_each(check_importable)?;
         let workspace = options.workspace.or_else(|| Some(old.as_ref()?.workspace.clone()));
-        let workspace = workspace.unwrap_or_else(|| DEFAULT_NAME.to_owned());
+        let workspace = workspace.unwrap_or(context.stored()?.default_workspace());
         check_name("workspace", &workspace)?;
         let old = old.map(|head| head.version);
         let stored = match old.filter(|_| !options.replace) {

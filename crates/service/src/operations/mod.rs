@@ -19,10 +19,10 @@ pub use self::{
     surveys::{AddSurvey, GetDefinition, GetSurvey},
     tokens::{CreateToken, ListTokens, RevokeToken, TokenCreated},
     trail::ReadTrail,
-    users::{AddUser, ListUsers, RemoveUser, ResetUser},
+    users::{AddUser, LinkUser, ListUsers, RemoveUser, ResetUser, SetRole},
     weight::{RakeOptions, RakeSurvey, RemoveWeight},
 };
-pub use store::{Token, User};
+pub use store::{Subject, Token, User};
 
 /// The name of the account and of the workspace that are used when none is given.
 pub const DEFAULT_NAME: &str = "default";

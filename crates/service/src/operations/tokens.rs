@@ -1,21 +1,36 @@
-//! Making, listing and revoking tokens. No token can do any of this.
+//! Making, listing and revoking tokens. An owner does so for the whole account, anyone else who is
+//! signed in for themselves, and no token at all.
 
+use std::collections::BTreeSet;
+
+use domain::names::{nearest, quoted};
 use jiff::Timestamp;
 use serde_json::{Value, json};
-use store::{NewToken, Token};
+use store::{Limits, Member, NewToken, Reach, Token};
 
+use super::{catalog::workspace_named, users::user_named};
 use crate::{
-    Code, Context, Effect, Error, Operation, Policy, Result, Scope, access::Secret,
+    Code, Context, Effect, Error, Operation, Policy, Result, Scope, Tool,
+    access::{Secret, email_address},
     library::check_name,
 };
 
-/// Makes a token for the caller's account.
+/// Makes a token for the caller's account. Each list that is not empty narrows it further.
 #[derive(Clone, Debug, Default)]
 pub struct CreateToken {
     /// What it is for, to tell it from others.
     pub name: Option<String>,
     /// What it may do. Without any, it gets [`Scope::Results`].
     pub scopes: Vec<Scope>,
+    /// The only workspaces that it sees.
+    pub workspaces: Vec<String>,
+    /// The only surveys that it sees.
+    pub surveys: Vec<String>,
+    /// The only tools that it may call.
+    pub tools: Vec<String>,
+    /// The address of the user whose rights it never exceeds. For anyone but an owner, that is
+    /// always themselves.
+    pub user: Option<String>,
     /// When it stops working.
     pub expires_at: Option<Timestamp>,
 }
@@ -30,36 +45,96 @@ pub struct TokenCreated {
 
 impl Operation for CreateToken {
     type Output = TokenCreated;
+    const IS_PERSONAL: bool = true;
 
     fn policy(&self) -> Policy {
         Policy { name: "create_token", scopes: &[], effect: Effect::Create }
     }
 
     fn arguments(&self) -> Value {
-        json!({ "name": self.name, "scopes": self.scopes, "expires_at": self.expires_at })
+        let Self { name, scopes, workspaces, surveys, tools, user, expires_at } = self;
+        json!({
+            "name": name, "scopes": scopes, "workspaces": workspaces, "surveys": surveys,
+            "tools": tools, "user": user, "expires_at": expires_at,
+        })
     }
 
-    async fn run(self, context: &Context) -> Result<TokenCreated> {
-        let Self { name, mut scopes, expires_at } = self;
-        name.iter().try_for_each(|name| check_name("name", name))?;
-        if scopes.is_empty() {
-            scopes.push(Scope::Results);
+    async fn run(mut self, context: &Context) -> Result<TokenCreated> {
+        self.name.iter().try_for_each(|name| check_name("name", name))?;
+        if self.scopes.is_empty() {
+            self.scopes.push(Scope::Results);
         }
-        scopes.sort();
-        scopes.dedup();
-        let (secret, name) = (Secret::new()?, name.unwrap_or_default());
-        let scopes = scopes.iter().map(Scope::to_string).collect();
-        let new = NewToken { name, hash: secret.hash(), scopes, expires_at };
+        let tools = self.tools.iter().map(|name| tool_named(name, &self.scopes));
+        let tools = unless_empty(tools.collect::<Result<_>>()?);
+        let secret = Secret::new()?;
+        let new = NewToken {
+            hash: secret.hash(),
+            scopes: BTreeSet::from_iter(&self.scopes).into_iter().map(Scope::to_string).collect(),
+            limits: Limits { reach: self.reach(context).await?, tools },
+            user: self.user(context).await?,
+            name: self.name.unwrap_or_default(),
+            expires_at: self.expires_at,
+        };
         Ok(TokenCreated { token: context.account()?.add_token(new).await?, secret: secret.0 })
     }
 }
 
-/// Lists the tokens of the caller's account, oldest first.
+impl CreateToken {
+    async fn reach(&self, context: &Context) -> Result<Reach> {
+        let (mut workspaces, mut surveys) = (BTreeSet::new(), BTreeSet::new());
+        for name in &self.workspaces {
+            workspaces.insert(workspace_named(name, context).await?);
+        }
+        for name in &self.surveys {
+            let head = context.stored()?.exact_head(name).await?;
+            if !workspaces.is_empty() && !workspaces.contains(&head.workspace) {
+                let (survey, workspace) = (quoted(name), quoted(&head.workspace));
+                let message = format!(
+                    "{survey} is in the workspace {workspace}, which the token would not see. Name only workspaces, or only surveys."
+                );
+                return Err(Error::argument("survey", message));
+            }
+            surveys.insert(head.name);
+        }
+        Ok(Reach { workspaces: unless_empty(workspaces), surveys: unless_empty(surveys) })
+    }
+
+    async fn user(&self, context: &Context) -> Result<Option<Member>> {
+        match (limited_to_self(context), &self.user) {
+            (None, None) => Ok(None),
+            (None, Some(email)) => Ok(Some(user_named(email, context).await?.into())),
+            (Some(own), Some(email)) if email_address(email)? != own.email => {
+                Err(Error::new(Code::Forbidden, "Only an owner can make a token for someone else."))
+            }
+            (Some(own), _) => Ok(Some(own.clone())),
+        }
+    }
+}
+
+fn tool_named(name: &str, scopes: &[Scope]) -> Result<String> {
+    let Some(tool) = Tool::for_tokens().find(|tool| tool.name() == name) else {
+        let error = Error::argument("tool", format!("There is no tool {}.", quoted(name)));
+        return Err(error.with_nearest(nearest(name, Tool::for_tokens().map(Tool::name), 3)));
+    };
+    match tool.policy().scopes {
+        needed @ [first, ..] if !needed.iter().any(|scope| scopes.contains(scope)) => {
+            Err(Error::argument("tool", format!("{name} also needs the scope {first}.")))
+        }
+        _ => Ok(name.to_owned()),
+    }
+}
+
+fn unless_empty(names: BTreeSet<String>) -> Option<BTreeSet<String>> {
+    Some(names).filter(|names| !names.is_empty())
+}
+
+/// Lists the tokens that the caller looks after, oldest first.
 #[derive(Clone, Copy, Debug)]
 pub struct ListTokens;
 
 impl Operation for ListTokens {
     type Output = Vec<Token>;
+    const IS_PERSONAL: bool = true;
 
     fn policy(&self) -> Policy {
         Policy { name: "list_tokens", scopes: &[], effect: Effect::Read }
@@ -70,7 +145,9 @@ impl Operation for ListTokens {
     }
 
     async fn run(self, context: &Context) -> Result<Vec<Token>> {
-        Ok(context.account()?.tokens().await?)
+        let mut tokens = context.account()?.tokens().await?;
+        tokens.retain(|token| looks_after(context, token));
+        Ok(tokens)
     }
 }
 
@@ -83,6 +160,7 @@ pub struct RevokeToken {
 
 impl Operation for RevokeToken {
     type Output = ();
+    const IS_PERSONAL: bool = true;
 
     fn policy(&self) -> Policy {
         Policy { name: "revoke_token", scopes: &[], effect: Effect::Change }
@@ -93,9 +171,21 @@ impl Operation for RevokeToken {
     }
 
     async fn run(self, context: &Context) -> Result<()> {
-        if context.account()?.revoke_token(self.id).await? {
+        let account = context.account()?;
+        let found = account.token(self.id).await?.filter(|(token, _)| looks_after(context, token));
+        if found.is_some() && account.revoke_token(self.id).await? {
             return Ok(());
         }
         Err(Error::new(Code::NotFound, format!("This account has no token {}.", self.id)))
     }
+}
+
+/// The caller, if they are a person who is no owner.
+fn limited_to_self(context: &Context) -> Option<&Member> {
+    context.caller().actor.person().filter(|user| !user.roles.is_owner())
+}
+
+fn looks_after(context: &Context, token: &Token) -> bool {
+    let user = token.user.as_ref().map(|user| user.id);
+    limited_to_self(context).is_none_or(|own| user == Some(own.id))
 }

@@ -1,4 +1,4 @@
-//! An account's own audit trail. No token can read it.
+//! An account's own audit trail. Only its owners can read it.
 
 use serde_json::{Value, json};
 use store::AuditRecord;

@@ -1,19 +1,27 @@
-//! Adding, listing, resetting and removing the people who sign in. No token can do any of this.
+//! The people who sign in, and their roles. Only owners and the operator can do any of this.
 
-use domain::names::quoted;
+use domain::{names::quoted, untrusted::clean};
 use serde_json::{Value, json};
-use store::User;
+use store::{Role, Roles, Subject, User};
 
+use super::catalog::workspace_named;
 use crate::{
     Code, Context, Effect, Error, Operation, Policy, Result,
     access::{LINK_LIFE, Secret, email_address},
 };
 
+/// OpenID Connect allows no longer one.
+const SUBJECT_BYTES: usize = 255;
+
 /// Adds a user to the caller's account.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct AddUser {
     /// The address that they sign in with.
     pub email: String,
+    /// By default an account's first user is its owner, and any other a viewer.
+    pub role: Option<Role>,
+    /// The one workspace in which they have that role. By default they have it in all.
+    pub workspace: Option<String>,
 }
 
 impl Operation for AddUser {
@@ -25,14 +33,110 @@ impl Operation for AddUser {
     }
 
     fn arguments(&self) -> Value {
-        json!({ "email": self.email })
+        json!({ "email": self.email, "role": self.role, "workspace": self.workspace })
     }
 
     async fn run(self, context: &Context) -> Result<String> {
-        let (email, (secret, link)) = (email_address(&self.email)?, Secret::pass(LINK_LIFE)?);
-        let added = context.account()?.add_user(&email, link).await?;
+        let (account, email) = (context.account()?, email_address(&self.email)?);
+        let founds = self.workspace.is_none() && account.users().await?.is_empty();
+        let role = self.role.or(Some(if founds { Role::Owner } else { Role::Viewer }));
+        let mut roles = Roles::default();
+        roles.set(place_for(role, self.workspace, context).await?, role);
+        let (secret, link) = Secret::pass(LINK_LIFE)?;
+        let added = account.add_user(&email, &roles, link).await?;
         let taken = || Error::new(Code::Conflict, format!("{} is already a user.", quoted(&email)));
         added.map(|_| secret).ok_or_else(taken)
+    }
+}
+
+/// Gives a user a role or takes it away, from their next request on, and so for their tokens too.
+#[derive(Clone, Debug)]
+pub struct SetRole {
+    /// Their address.
+    pub email: String,
+    /// Their new role, if any.
+    pub role: Option<Role>,
+    /// The workspace that it is for. Without one, it replaces all their roles.
+    pub workspace: Option<String>,
+}
+
+impl Operation for SetRole {
+    /// All their roles afterwards.
+    type Output = Roles;
+
+    fn policy(&self) -> Policy {
+        Policy { name: "set_role", scopes: &[], effect: Effect::Change }
+    }
+
+    fn arguments(&self) -> Value {
+        json!({ "email": self.email, "role": self.role, "workspace": self.workspace })
+    }
+
+    async fn run(self, context: &Context) -> Result<Roles> {
+        let user = someone_else(&self.email, context).await?;
+        let place = place_for(self.role, self.workspace, context).await?;
+        if let (Some(_), Some(least)) = (&place, user.roles.everywhere)
+            && self.role < Some(least)
+        {
+            let message = format!(
+                "They are {least} everywhere, so they cannot be less in one workspace. Lower their role in all workspaces first."
+            );
+            return Err(Error::argument("role", message));
+        }
+        let change = |roles: &mut Roles| roles.set(place, self.role);
+        let roles = context.account()?.change_roles(&user, change).await?;
+        roles.ok_or_else(|| no_such_user(&user.email))
+    }
+}
+
+/// The workspace that a role is given in, as it is spelled.
+async fn place_for(
+    role: Option<Role>,
+    workspace: Option<String>,
+    context: &Context,
+) -> Result<Option<String>> {
+    let Some(name) = workspace else { return Ok(None) };
+    if role == Some(Role::Owner) {
+        let message =
+            "An owner looks after the whole account. In one workspace, editor is the highest role.";
+        return Err(Error::argument("role", message));
+    }
+    workspace_named(&name, context).await.map(Some)
+}
+
+/// Says who a user is at the identity provider, so that their OAuth tokens work.
+#[derive(Clone, Debug)]
+pub struct LinkUser {
+    /// Their address.
+    pub email: String,
+    /// Without one, they are unlinked.
+    pub subject: Option<Subject>,
+}
+
+impl Operation for LinkUser {
+    type Output = ();
+
+    fn policy(&self) -> Policy {
+        Policy { name: "link_user", scopes: &[], effect: Effect::Change }
+    }
+
+    fn arguments(&self) -> Value {
+        let subject = self.subject.as_ref().map(|subject| [&subject.issuer, &subject.name]);
+        json!({ "email": self.email, "subject": subject })
+    }
+
+    async fn run(self, context: &Context) -> Result<()> {
+        let is_sound =
+            |name: &str| (1..=SUBJECT_BYTES).contains(&name.len()) && clean(name).trim() == name;
+        if !self.subject.iter().all(|subject| is_sound(&subject.name)) {
+            let message = "Give the sub claim of their tokens, exactly as the provider spells it.";
+            return Err(Error::argument("subject", message));
+        }
+        let user = user_named(&self.email, context).await?;
+        let is_linked = context.account()?.link_user(&user, self.subject).await?;
+        is_linked
+            .then_some(())
+            .ok_or_else(|| Error::new(Code::Conflict, "Another user is linked to this subject."))
     }
 }
 
@@ -82,7 +186,7 @@ impl Operation for ResetUser {
     }
 }
 
-/// Removes a user, from their next request on.
+/// Removes a user and revokes their tokens, from their next request on.
 #[derive(Clone, Debug)]
 pub struct RemoveUser {
     /// Their address.
@@ -101,10 +205,25 @@ impl Operation for RemoveUser {
     }
 
     async fn run(self, context: &Context) -> Result<()> {
-        let email = email_address(&self.email)?;
-        let was_known = context.account()?.remove_user(&email).await?;
-        was_known.then_some(()).ok_or_else(|| no_such_user(&email))
+        Ok(context.account()?.remove_user(&someone_else(&self.email, context).await?).await?)
     }
+}
+
+pub(super) async fn user_named(email: &str, context: &Context) -> Result<User> {
+    let (email, users) = (email_address(email)?, context.account()?.users().await?);
+    users.into_iter().find(|user| user.email == email).ok_or_else(|| no_such_user(&email))
+}
+
+/// An owner cannot lower or remove themselves, so that the account is not left without one.
+async fn someone_else(email: &str, context: &Context) -> Result<User> {
+    let user = user_named(email, context).await?;
+    if context.caller().actor.person().is_some_and(|own| own.id == user.id) {
+        return Err(Error::new(
+            Code::Forbidden,
+            "Only another owner can change your role or remove you.",
+        ));
+    }
+    Ok(user)
 }
 
 fn no_such_user(email: &str) -> Error {

@@ -63,6 +63,11 @@ impl Tool {
         Self::on_surveys().chain(Self::ON_LISTS)
     }
 
+    /// The tools that a token can be given.
+    pub fn for_tokens() -> impl Iterator<Item = Self> {
+        Self::all().filter(|tool| !tool.policy().scopes.is_empty())
+    }
+
     /// Its name.
     pub fn name(self) -> &'static str {
         match self {

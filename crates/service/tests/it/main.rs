@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod identity;
 mod limits;
 
 use domain::{Dataset, Questionnaire};

@@ -11,7 +11,7 @@ async fn a_token_is_found_by_its_hash_and_revoked_only_by_its_account() {
     let own = site.store.account_or_new("own").await.unwrap();
     let other = site.store.account_or_new("other").await.unwrap();
     let scopes = vec!["results".to_owned(), "verbatims".to_owned()];
-    let new = NewToken { name: "laptop".into(), hash: "abc".into(), scopes, expires_at: None };
+    let new = NewToken { name: "laptop".into(), hash: "abc".into(), scopes, ..NewToken::default() };
     let token = own.add_token(new).await.unwrap();
 
     assert!(!other.revoke_token(token.id).await.unwrap());

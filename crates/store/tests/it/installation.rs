@@ -11,7 +11,7 @@ use crate::Site;
 
 async fn add_token(account: &Account, hash: &str) -> i64 {
     let (name, hash) = ("Łódź 🙂".to_owned(), hash.to_owned());
-    let new = NewToken { name, hash, scopes: Vec::new(), expires_at: None };
+    let new = NewToken { name, hash, ..NewToken::default() };
     account.add_token(new).await.unwrap().id
 }
 

@@ -15,6 +15,7 @@ mod sign_in;
 mod survey;
 mod surveys;
 mod tokens;
+mod users;
 
 use axum::Router;
 
@@ -30,5 +31,6 @@ pub(crate) fn routes(upload_bytes: usize) -> Router<Site> {
         .merge(privacy::routes())
         .merge(results::routes())
         .merge(tokens::routes())
+        .merge(users::routes())
         .merge(audit::routes())
 }

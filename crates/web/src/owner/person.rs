@@ -7,7 +7,7 @@ use axum::{
     response::{IntoResponse, Redirect, Response},
 };
 use cookie::{Cookie, SameSite, time::Duration};
-use service::{Code, Operation, SignedIn};
+use service::{Code, Operation, SignedIn, operations::ListWorkspaces};
 
 use crate::{
     PublicUrl, Site,
@@ -19,8 +19,14 @@ const COOKIE: &str = "peil_sign_in";
 const CSRF_FIELD: &str = "csrf";
 
 /// Each part of the navigation: its path and its name.
-const SECTIONS: &[(&str, &str)] =
-    &[("/surveys", "Surveys"), ("/tokens", "Tokens"), ("/audit", "Audit trail")];
+const SECTIONS: &[(&str, &str)] = &[
+    ("/surveys", "Surveys"),
+    ("/tokens", "Tokens"),
+    ("/users", "Users"),
+    ("/audit", "Audit trail"),
+];
+/// The parts that only an owner of the account is shown.
+const FOR_OWNERS: &[&str] = &["/users", "/audit"];
 
 /// A signed-in person. Anyone else is sent to sign in, and from there back.
 #[derive(Clone)]
@@ -38,6 +44,17 @@ impl Owner {
     /// Runs an operation through the gate.
     pub(crate) async fn run<O: Operation>(&self, operation: O) -> service::Result<O::Output> {
         self.person.caller.run(operation).await
+    }
+
+    /// The names of the workspaces in which they have a role.
+    pub(crate) async fn workspaces(&self) -> service::Result<Vec<String>> {
+        let (mut names, mut next) = (Vec::new(), Some(ListWorkspaces::default()));
+        while let Some(list) = next.filter(|_| self.person.caller.may(&ListWorkspaces::POLICY)) {
+            let page = self.run(list).await?;
+            names.extend(page.workspaces.into_iter().map(|workspace| workspace.name));
+            next = page.next_cursor.map(|cursor| ListWorkspaces { cursor: Some(cursor) });
+        }
+        Ok(names)
     }
 
     /// The hidden field that every form which is posted must hold.
@@ -59,7 +76,11 @@ impl Owner {
 
     /// The navigation: each path and name, and whether this page is in that part.
     pub(crate) fn sections(&self) -> impl Iterator<Item = (&str, &str, bool)> {
-        SECTIONS.iter().map(|&(path, name)| (path, name, self.path.starts_with(path)))
+        let is_open = |path| self.person.caller.is_owner() || !FOR_OWNERS.contains(path);
+        SECTIONS
+            .iter()
+            .filter(move |(path, _)| is_open(path))
+            .map(|&(path, name)| (path, name, self.path.starts_with(path)))
     }
 }
 

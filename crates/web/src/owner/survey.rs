@@ -7,8 +7,8 @@ use axum::{
 };
 use domain::{Definition, Questionnaire, SurveyState};
 use service::{
-    Code, Error,
-    operations::{GetStatus, SurveyStatus},
+    Analysis, Code, Error, Tool,
+    operations::{GetStatus, SurveyStatus, ViewSurvey},
 };
 
 use super::person::Owner;
@@ -36,10 +36,32 @@ pub(super) struct Survey {
 pub(super) struct SurveyId(pub(super) String);
 
 impl Survey {
+    /// For a page of those who may change it.
     pub(super) async fn open(owner: &Owner, SurveyId(survey): SurveyId) -> service::Result<Self> {
-        let status = owner.run(GetStatus { survey }).await?;
+        Self::of(owner.run(GetStatus { survey }).await?)
+    }
+
+    /// For a page of anyone who may read its results.
+    pub(super) async fn view(owner: &Owner, SurveyId(survey): SurveyId) -> service::Result<Self> {
+        Self::of(owner.run(ViewSurvey { survey }).await?)
+    }
+
+    fn of(status: SurveyStatus) -> service::Result<Self> {
         let questionnaire = Questionnaire::try_from(status.definition.clone())?;
         Ok(Self { path: path_of(&status.survey.id), questionnaire, status })
+    }
+
+    /// Whether this person's role in its workspace lets them run it.
+    pub(super) fn is_run_by(&self, owner: &Owner) -> bool {
+        owner.person.caller.may_in(&GetStatus::POLICY, &self.status.survey.workspace)
+    }
+
+    /// Whether their role there lets them see an analysis of it.
+    pub(super) fn offers(&self, analysis: &Analysis, owner: &Owner) -> bool {
+        owner
+            .person
+            .caller
+            .may_in(&Tool::Analysis(*analysis).policy(), &self.status.survey.workspace)
     }
 
     pub(super) fn id(&self) -> String {

@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::{Router, routing::get};
 use domain::SurveyState;
-use service::operations::{ListSurveys, SurveyList};
+use service::operations::{CreateDraft, ListSurveys, SurveyList};
 
 use super::{
     person::Owner,
@@ -35,8 +35,9 @@ async fn list_surveys(owner: Owner, query: Fields) -> Outcome {
 
 /// Goes to the page that has the most to say at this point in the survey's life.
 async fn open_survey(owner: Owner, id: SurveyId) -> Outcome {
-    let survey = Survey::open(&owner, id).await?;
+    let survey = Survey::view(&owner, id).await?;
     Ok(survey.go_to(match survey.status.state {
+        _ if !survey.is_run_by(&owner) => "results",
         SurveyState::Draft => "questions",
         SurveyState::Open if survey.status.results_withheld.is_some() => "collect",
         _ => "results",

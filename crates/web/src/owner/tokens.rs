@@ -10,8 +10,8 @@ use axum::{
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 use service::{
-    Error, Scope,
-    operations::{CreateToken, ListTokens, RevokeToken, Token},
+    Error, Scope, Tool,
+    operations::{CreateToken, ListTokens, ListUsers, RevokeToken, Token, User},
 };
 
 use super::person::{Owner, Posted};
@@ -35,14 +35,19 @@ pub(super) fn routes() -> Router<Site> {
 struct TokensPage<'a> {
     owner: Owner,
     tokens: Vec<Token>,
+    workspaces: Vec<String>,
+    /// Those for whom they can make a token, if they are an owner.
+    users: Vec<User>,
     /// The secret of a token that was just made.
     secret: Option<String>,
     problem: Option<&'a Error>,
 }
 
 async fn show_tokens(owner: Owner, secret: Option<String>, problem: Option<&Error>) -> Outcome {
-    let tokens = owner.run(ListTokens).await?;
-    Ok(show_with(problem, &TokensPage { owner, tokens, secret, problem }))
+    let (tokens, workspaces) = (owner.run(ListTokens).await?, owner.workspaces().await?);
+    let users =
+        if owner.person.caller.is_owner() { owner.run(ListUsers).await? } else { Vec::new() };
+    Ok(show_with(problem, &TokensPage { owner, tokens, workspaces, users, secret, problem }))
 }
 
 async fn create_token(Posted(owner, fields): Posted) -> Outcome {
@@ -56,9 +61,14 @@ fn requested_token(fields: &Fields) -> service::Result<CreateToken> {
     let scopes: Result<Vec<Scope>, _> = fields.all("scope").map(str::parse).collect();
     let scopes = scopes.ok().filter(|scopes| !scopes.is_empty());
     let days = fields.number::<u16>("days")?;
+    let ids = fields.raw("surveys").lines().map(str::trim).filter(|id| !id.is_empty());
     Ok(CreateToken {
         name: fields.get("name").map(str::to_owned),
         scopes: scopes.ok_or_else(|| Error::argument("scope", "Tick what the token may do."))?,
+        workspaces: fields.all("workspace").map(str::to_owned).collect(),
+        surveys: ids.map(str::to_owned).collect(),
+        tools: fields.all("tool").map(str::to_owned).collect(),
+        user: fields.get("user").map(str::to_owned),
         expires_at: days
             .map(|days| Timestamp::now() + SignedDuration::from_hours(24 * i64::from(days))),
     })

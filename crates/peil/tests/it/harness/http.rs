@@ -10,7 +10,7 @@ use std::{
 use serde_json::Value;
 use ureq::{Agent, http};
 
-use super::{Mcp, Site};
+use super::{Mcp, Site, message};
 
 pub(crate) struct Server {
     pub(crate) process: Child,
@@ -126,8 +126,13 @@ impl Client {
     }
 }
 
-impl Mcp for Client {
-    fn exchange(&mut self, message: Value) -> Value {
+impl Client {
+    /// The HTTP response to a request of revision 2026-07-28.
+    pub(crate) fn mcp(&self, method: &str, params: Value) -> Response {
+        self.send_mcp(&message(method, params))
+    }
+
+    fn send_mcp(&self, message: &Value) -> Response {
         let mut client = self
             .with("MCP-Protocol-Version", "2026-07-28")
             .with("Mcp-Method", message["method"].as_str().unwrap());
@@ -135,6 +140,12 @@ impl Mcp for Client {
         {
             client = client.with("Mcp-Name", name);
         }
-        client.post_mcp(&message).body
+        client.post_mcp(message)
+    }
+}
+
+impl Mcp for Client {
+    fn exchange(&mut self, message: Value) -> Value {
+        self.send_mcp(&message).body
     }
 }

@@ -2,6 +2,7 @@
 
 mod browser;
 mod http;
+mod provider;
 mod stdio;
 
 use std::{
@@ -16,6 +17,7 @@ use test_database::TestDatabase;
 pub(crate) use self::{
     browser::{Browser, PASSWORD, path_in},
     http::{Client, Response, Server},
+    provider::{Key, Provider},
     stdio::Stdio,
 };
 
@@ -112,17 +114,21 @@ impl Site {
     }
 }
 
+fn message(method: &str, mut params: Value) -> Value {
+    params["_meta"] = json!({
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+    });
+    json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params })
+}
+
 /// A client of revision 2026-07-28, on either transport.
 pub(crate) trait Mcp {
     fn exchange(&mut self, message: Value) -> Value;
 
     /// The whole JSON-RPC reply.
-    fn request(&mut self, method: &str, mut params: Value) -> Value {
-        params["_meta"] = json!({
-            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-            "io.modelcontextprotocol/clientCapabilities": {},
-        });
-        self.exchange(json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }))
+    fn request(&mut self, method: &str, params: Value) -> Value {
+        self.exchange(message(method, params))
     }
 
     fn tool_names(&mut self) -> Vec<String> {

@@ -2,6 +2,7 @@
 
 mod editor;
 mod results;
+mod roles;
 mod sign_in;
 
 use crate::harness::{Browser, Server, Site};

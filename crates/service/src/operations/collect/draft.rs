@@ -12,7 +12,7 @@ use store::PackedSurvey;
 use super::{GetStatus, SurveyStatus, conflict, managing};
 use crate::{
     Context, Effect, Operation, Policy, Result, access::random_hex, compute::Lane,
-    library::check_name, operations::DEFAULT_NAME,
+    library::check_name,
 };
 
 /// What is kept of every collected response besides its answers.
@@ -52,7 +52,7 @@ impl Operation for CreateDraft {
 
     async fn run(self, context: &Context) -> Result<SurveyStatus> {
         let Self { survey, workspace, definition } = self;
-        let workspace = workspace.unwrap_or_else(|| DEFAULT_NAME.to_owned());
+        let workspace = workspace.unwrap_or(context.stored()?.default_workspace());
         check_name("workspace", &workspace)?;
         let survey = match survey {
             Some(id) => check_name("id", &id).map(|()| id)?,
@@ -94,8 +94,8 @@ async fn free_id(title: &str, context: &Context) -> Result<String> {
     let slug =
         Some(words.collect::<Vec<_>>().join("-")).filter(|slug| check_name("id", slug).is_ok());
     let slug = slug.unwrap_or_else(|| "survey".to_owned());
-    match context.account()?.survey(&slug).await? {
-        None => Ok(slug),
-        Some(_) => Ok(format!("{slug}-{}", random_hex::<3>()?)),
+    match context.account()?.is_taken(&slug).await? {
+        false => Ok(slug),
+        true => Ok(format!("{slug}-{}", random_hex::<3>()?)),
     }
 }

@@ -22,7 +22,7 @@ pub use self::{
     form::{Asked, Entry, FormPage, FormView, Move, Stage, Step},
     life::{CloseSurvey, EraseSurvey, Erased, PublishSurvey},
     rows::{EraseResponse, ListResponses, Paging, ResponseList, ResponseRecord},
-    status::{FORM_PATH, GetStatus, SurveyStatus},
+    status::{FORM_PATH, GetStatus, SurveyStatus, ViewSurvey},
     submission::{Given, Submission},
     submit::{Batch, Receipt, SubmitBatch, SubmitResponse, UpdateResponse},
 };

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use store::SurveyHead;
 
 use super::{held::Found, managing};
-use crate::{Context, Effect, Operation, Policy, Result, SurveyEntry, paging::counted};
+use crate::{Context, Effect, Operation, Policy, Result, Scope, SurveyEntry, paging::counted};
 
 /// What the path of every respondent form starts with.
 pub const FORM_PATH: &str = "/s/";
@@ -59,6 +59,30 @@ impl Operation for GetStatus {
         let describe =
             async |survey: Found| Ok(SurveyStatus::of(survey.head.clone(), survey.questionnaire()));
         Found::reading(context, &self.survey, describe).await
+    }
+}
+
+/// As [`GetStatus`], for the page of someone who may only read results: it leaves out the link.
+#[derive(Clone, Debug)]
+pub struct ViewSurvey {
+    /// The survey's id.
+    pub survey: String,
+}
+
+impl Operation for ViewSurvey {
+    type Output = SurveyStatus;
+
+    fn policy(&self) -> Policy {
+        Policy { name: "view_survey", scopes: &[Scope::Results], effect: Effect::Read }
+    }
+
+    fn arguments(&self) -> Value {
+        json!({ "survey": self.survey })
+    }
+
+    async fn run(self, context: &Context) -> Result<SurveyStatus> {
+        let status = GetStatus { survey: self.survey }.run(context).await?;
+        Ok(SurveyStatus { link: None, ..status })
     }
 }
 

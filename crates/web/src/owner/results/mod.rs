@@ -62,7 +62,7 @@ struct ResultsPage {
 }
 
 async fn show_results(owner: Owner, id: SurveyId, analysis: Analysis, query: Fields) -> Outcome {
-    let survey = Survey::open(&owner, id).await?;
+    let survey = Survey::view(&owner, id).await?;
     let mut filter = Filter::read(&query, &survey, &owner).await?;
     let is_asked = query.get(ASKED).is_some();
     let mut arguments = match is_asked || survey.status.results_withheld.is_some() {

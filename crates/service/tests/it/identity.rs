@@ -1,0 +1,51 @@
+//! Acting later for an earlier caller.
+
+use serde_json::{Value, json};
+use service::{
+    Caller, Context, Effect, Identity, Operation, Policy, Result, Role, Scope,
+    operations::{AddUser, CreateToken, GetDefinition, RevokeToken, SetRole},
+};
+
+use crate::Site;
+
+struct Recall(Identity);
+
+impl Operation for Recall {
+    type Output = Option<Caller>;
+
+    fn policy(&self) -> Policy {
+        Policy { name: "recall", scopes: &[], effect: Effect::Read }
+    }
+
+    fn arguments(&self) -> Value {
+        json!({})
+    }
+
+    async fn run(self, context: &Context) -> Result<Self::Output> {
+        context.caller_for(&self.0).await
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_earlier_caller_comes_back_with_the_rights_that_they_have_now() {
+    let (site, email) = (Site::new(usize::MAX).await, "member@example.org".to_owned());
+    site.add("poll", 10).await;
+    let operator = site.operator().await;
+    operator.run(AddUser { email: email.clone(), ..AddUser::default() }).await.unwrap();
+    let create = CreateToken {
+        scopes: vec![Scope::Manage],
+        user: Some(email.clone()),
+        ..CreateToken::default()
+    };
+    let id = operator.run(create).await.unwrap().token.id;
+    let manages = async |asker: &Caller| {
+        let caller = asker.run(Recall(Identity::Token(id))).await.unwrap()?;
+        Some(caller.run(GetDefinition { survey: "poll".to_owned() }).await.is_ok())
+    };
+    assert_eq!(manages(&operator).await, Some(true));
+    assert_eq!(manages(&site.service.operator_creating("other").await.unwrap()).await, None);
+    operator.run(SetRole { email, role: Some(Role::Viewer), workspace: None }).await.unwrap();
+    assert_eq!(manages(&operator).await, Some(false));
+    operator.run(RevokeToken { id }).await.unwrap();
+    assert_eq!(manages(&operator).await, None);
+}

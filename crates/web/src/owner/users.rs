@@ -1,0 +1,79 @@
+//! The account's users and their roles, for its owners.
+
+use askama::Template;
+use axum::{Router, extract::State, routing::get};
+use service::{
+    Error, Issuer, Role, Scope,
+    operations::{AddUser, LinkUser, ListUsers, RemoveUser, ResetUser, SetRole, Subject, User},
+};
+
+use super::person::{Owner, Posted};
+use crate::{
+    Site,
+    fields::Fields,
+    page::{Outcome, show_with},
+};
+
+pub(super) fn routes() -> Router<Site> {
+    let list = async |State(site), owner| show_users(&site, owner, Ok(None)).await;
+    let change = async |State(site): State<Site>, Posted(owner, fields)| {
+        let outcome = change_user(&owner, &fields, site.service.issuer()).await;
+        show_users(&site, owner, outcome).await
+    };
+    Router::new().route("/users", get(list).post(change))
+}
+
+#[derive(Template)]
+#[template(path = "owner/users.html")]
+struct UsersPage<'a> {
+    owner: Owner,
+    users: Vec<User>,
+    workspaces: Vec<String>,
+    has_oauth: bool,
+    /// A one-time link that was just made.
+    link: Option<String>,
+    problem: Option<&'a Error>,
+}
+
+async fn show_users(
+    site: &Site,
+    owner: Owner,
+    outcome: service::Result<Option<String>>,
+) -> Outcome {
+    let (users, workspaces) = (owner.run(ListUsers).await?, owner.workspaces().await?);
+    let (has_oauth, problem) = (site.service.issuer().is_some(), outcome.as_ref().err());
+    let link = outcome.iter().flatten().map(|secret| owner.site_url.welcome_link(secret)).next();
+    Ok(show_with(problem, &UsersPage { owner, users, workspaces, has_oauth, link, problem }))
+}
+
+/// Does what the pressed button says, and gives the secret of a one-time link if that makes one.
+async fn change_user(
+    owner: &Owner,
+    fields: &Fields,
+    issuer: Option<&Issuer>,
+) -> service::Result<Option<String>> {
+    let (email, workspace) =
+        (fields.raw("email").to_owned(), fields.get("workspace").map(str::to_owned));
+    let role = fields.get("role").map(str::parse).transpose();
+    let role = role.map_err(|_| Error::argument("role", "Choose a role from the list."))?;
+    match fields.raw("do") {
+        "add" => owner.run(AddUser { email, role, workspace }).await.map(Some),
+        "reset" => owner.run(ResetUser { email }).await.map(Some),
+        "role" => owner.run(SetRole { email, role, workspace }).await.map(|_| None),
+        "remove" => owner.run(RemoveUser { email }).await.map(|()| None),
+        "link" => {
+            let subject = issuer.zip(fields.get("subject"));
+            let subject = subject.map(|(issuer, name)| Subject {
+                issuer: issuer.to_string(),
+                name: name.to_owned(),
+            });
+            owner.run(LinkUser { email, subject }).await.map(|()| None)
+        }
+        _ => Err(Error::argument("do", "Press one of the buttons.")),
+    }
+}
+
+fn scopes_of(role: &Role) -> String {
+    let held = Scope::ALL.into_iter().filter(|scope| scope.role() <= *role);
+    held.map(|scope| scope.to_string()).collect::<Vec<_>>().join(", ")
+}
