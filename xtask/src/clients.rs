@@ -1,4 +1,5 @@
-//! Drives the binary with the official Python and TypeScript MCP clients, over HTTP and stdio.
+//! Drives the binary with the official Python and TypeScript MCP clients, over HTTP and stdio,
+//! and through OAuth with a real provider on loopback.
 //! It needs `python3` and `npm`, and installs the versions that `xtask/clients/` pins.
 
 use std::{
