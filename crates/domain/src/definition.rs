@@ -33,6 +33,9 @@ pub struct Definition {
     /// How to read a date such as 03/04/2026 when the file does not show it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub date_order: Option<DateOrder>,
+    /// How to read a number such as 1,250 when the file does not show it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub decimal_mark: Option<DecimalMark>,
     /// Headers of columns that no question reads. A newer export adds no questions for them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ignored: Vec<String>,
@@ -48,6 +51,16 @@ pub enum DateOrder {
     DayFirst,
     /// 03/04/2026 is 4 March.
     MonthFirst,
+}
+
+/// What comes before a number's decimals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum DecimalMark {
+    /// 1,250 is more than a thousand.
+    Point,
+    /// 1,250 is one and a quarter.
+    Comma,
 }
 
 /// One question. A grid is one question a row, sharing a `group`.

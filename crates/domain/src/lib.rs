@@ -33,8 +33,8 @@ pub use dataset::{
     ColumnSource, Dataset, DatasetError, Field, Outline, Progress, Responses, SourceError, Waiting,
 };
 pub use definition::{
-    DateOrder, Definition, DefinitionError, JumpDefinition, Kind, Literal, OptionDefinition,
-    QuestionDefinition, RuleDefinition,
+    DateOrder, DecimalMark, Definition, DefinitionError, JumpDefinition, Kind, Literal,
+    OptionDefinition, QuestionDefinition, RuleDefinition,
 };
 pub use masking::{Coverage, Masking, Total};
 pub use question::{Choice, Question};

@@ -25,7 +25,7 @@ pub struct Input<'a> {
     /// How to read a date such as 03/04/2026 when the file does not show it.
     pub date_order: Option<DateOrder>,
     /// The survey that the file is about to be [merged](crate::merge) into. Its time zone, date
-    /// order and weight then hold for the file too.
+    /// order, decimal mark and weight then hold for the file too.
     pub stored: Option<&'a Definition>,
     /// For a progress bar.
     pub progress: Option<OnProgress<'a>>,
@@ -60,13 +60,17 @@ pub fn read(input: Input<'_>) -> Result<Imported, ImportError> {
     let infers_gates = matches!(given, Given::Nothing);
     let mut definition = given.into_definition(&mut export, &mut notes)?;
     apply_settings(&mut definition, &input);
+    export.notation.stated = definition.decimal_mark;
+    if definition.weight.is_none() {
+        export.notes.extend(infer::weight::unapplied(&export));
+    }
 
     let mut questionnaire = Questionnaire::try_from(definition.clone())?;
     let binding = convert::Binding::new(&export, &questionnaire)?;
     let used = binding.columns();
     export.find_identifiers(&used);
     let columns_left_out = columns_left_out(&export, &used);
-    let responses = convert::responses(&export, &questionnaire, &binding, &mut notes)?;
+    let responses = convert::responses(&export, &questionnaire, &binding)?;
 
     let unread =
         columns_left_out.iter().filter(|column| column.reason == Omission::NotInDefinition);
@@ -143,6 +147,7 @@ fn apply_settings(definition: &mut Definition, input: &Input<'_>) {
     definition.date_order = input.date_order.or(definition.date_order);
     if let Some(stored) = input.stored {
         definition.date_order = definition.date_order.or(stored.date_order);
+        definition.decimal_mark = definition.decimal_mark.or(stored.decimal_mark);
         definition.timezone = stored.timezone.clone().or(definition.timezone.take());
         definition.weight = stored.weight.clone().or(definition.weight.take());
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use domain::{
-    Kind, Outline,
+    Kind, Outline, Question,
     names::{quoted, quoted_list, shorten},
     untrusted::clean,
 };
@@ -110,7 +110,10 @@ impl Report {
     pub(crate) fn of(format: Format, outline: &Outline) -> Self {
         let questionnaire = &outline.questionnaire;
         let mut inferred_gates: Vec<Gate> = Vec::new();
-        for question in questionnaire.questions().iter().filter(|q| q.routing_inferred) {
+        // That write-ins come only from those who chose "Other" is no news.
+        let is_news = |q: &&Question| q.kind != Kind::Text || !q.code.ends_with("_other");
+        let routed = questionnaire.questions().iter().filter(|q| q.routing_inferred);
+        for question in routed.filter(is_news) {
             let Some(rule) = &question.show_if else { continue };
             let (code, asked_if) = (question.code.clone(), rule.describe(questionnaire));
             match inferred_gates.iter_mut().rev().take(2).find(|gate| gate.asked_if == asked_if) {

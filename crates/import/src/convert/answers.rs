@@ -5,7 +5,7 @@ use domain::{
 };
 use foldhash::HashMap;
 
-use super::{Binding, Unread, metadata::Calendar, options::Options};
+use super::{Binding, Unread, grouping, metadata::Calendar, options::Options};
 use crate::{
     ImportError,
     platform::Export,
@@ -161,7 +161,7 @@ impl Source<'_> {
         Ok(Lists { distinct, rows })
     }
 
-    fn numbers(&self, options: &Options<'_>, columns: &[usize]) -> Result<Numbers, ImportError> {
+    fn numbers(&self, options: &Options<'_>, columns: &[usize]) -> Result<Numbers, Unread> {
         let question = options.question;
         let numeric = question.choices.iter().enumerate();
         let numeric: Vec<_> =
@@ -172,7 +172,7 @@ impl Source<'_> {
             |value: &f64| value.is_nan(),
             |column| {
                 let (heading, grouping) =
-                    (&self.export.headings[column], self.export.grouping(column));
+                    (&self.export.headings[column], grouping(self.export, column)?);
                 let answer = |cell: &str| match grouping.parse(cell) {
                     _ if heading.is_blank(cell) => Ok(Answer::Blank),
                     Some(number) => match numeric.iter().find(|(value, _)| *value == number) {
@@ -196,6 +196,7 @@ impl Source<'_> {
                     answer(cell)
                         .map(|answer| if let Answer::Number(x) = answer { x } else { f64::NAN })
                 })
+                .map_err(Unread::Fails)
             },
         )?;
         Ok(Numbers { values, instead })

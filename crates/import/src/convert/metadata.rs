@@ -6,14 +6,14 @@ use domain::{
 };
 use jiff::{Timestamp, tz::TimeZone};
 
-use super::Unread;
+use super::{Unread, grouping};
 use crate::{
     Format, ImportError,
     platform::{
         Export, Role,
         plain::{FINISHED, UNFINISHED},
     },
-    spelling::{NO, YES, dates::Stamp, is_placeholder, words},
+    spelling::{NO, YES, dates::Stamp, is_placeholder, numbers, words},
 };
 
 /// How many cells of each column of dates are searched for one that shows the file's date order.
@@ -97,8 +97,8 @@ pub(super) fn ids(export: &Export) -> Option<Texts> {
     export.column_for(Role::Id).map(|column| export.cells(column).texts(Into::into))
 }
 
-pub(super) fn weights(export: &Export, column: usize) -> Result<Vec<f64>, ImportError> {
-    let (cells, grouping) = (export.cells(column), export.grouping(column));
+pub(super) fn weights(export: &Export, column: usize) -> Result<Vec<f64>, Unread> {
+    let (cells, grouping) = (export.cells(column), grouping(export, column)?);
     let valid = limits::MAGNITUDE.recip()..=limits::MAGNITUDE;
     let weights = cells.map(|cell| grouping.parse(cell).unwrap_or(f64::NAN));
     let Some(row) = weights.iter().position(|weight| !valid.contains(weight)) else {
@@ -108,7 +108,7 @@ pub(super) fn weights(export: &Export, column: usize) -> Result<Vec<f64>, Import
         "{} is no weight; every response needs a number above zero",
         quoted(cells.get(row))
     );
-    Err(export.fault(column, (row, problem)))
+    Err(export.fault(column, (row, problem)).into())
 }
 
 /// Who finished, unless the file cannot tell leaving from skipping.
@@ -126,15 +126,15 @@ pub(super) fn progress(
     };
     let unfinished = match (export.column_for(Role::Completed), export.table.format) {
         (Some(column), _) => unfinished(export, column)?,
-        (None, Format::LimeSurvey) => match export.column_for(Role::Submitted) {
-            Some(column) => {
-                export.cells(column).rows_where(|cell| cell.is_empty() || is_placeholder(cell))
-            }
-            None => return Ok(None),
-        },
-        (None, Format::GoogleForms | Format::MicrosoftForms | Format::Typeform) => {
-            RowSet::none(export.table.rows())
+        (None, Format::LimeSurvey | Format::Typeform) => {
+            // A column that its owner emptied does not say that everybody left.
+            let submitted = export.column_for(Role::Submitted).map(|column| export.cells(column));
+            let Some(cells) = submitted.filter(|cells| !cells.values().all(is_placeholder)) else {
+                return Ok(None);
+            };
+            cells.rows_where(|cell| cell.is_empty() || is_placeholder(cell))
         }
+        (None, Format::GoogleForms | Format::MicrosoftForms) => RowSet::none(export.table.rows()),
         (None, Format::Plain) if is_response_file() => RowSet::none(export.table.rows()),
         _ => return Ok(None),
     };
@@ -144,6 +144,10 @@ pub(super) fn progress(
 }
 
 fn unfinished(export: &Export, column: usize) -> Result<RowSet, ImportError> {
+    if words(&export.headings[column].name) == "progress" {
+        let is_short = |cell: &str| numbers::parse(cell).is_some_and(|percent| percent < 100.0);
+        return Ok(export.cells(column).rows_where(is_short));
+    }
     let is_unfinished = export.cells(column).try_map(|cell| match cell {
         _ if NO.has(cell) || UNFINISHED.has(cell) || cell == "0.0" => Ok(1),
         _ if YES.has(cell) || FINISHED.has(cell) || cell == "1.0" => Ok(0),

@@ -16,7 +16,7 @@ pub(crate) use self::{
 use crate::{
     ImportError,
     platform::{Export, Role},
-    spelling::numbers::{Grouping, is_ambiguous},
+    spelling::numbers::Grouping,
 };
 
 /// Why a column gives no values.
@@ -37,7 +37,6 @@ pub(crate) fn responses(
     export: &Export,
     questionnaire: &Questionnaire,
     binding: &Binding,
-    notes: &mut Vec<String>,
 ) -> Result<Responses, ImportError> {
     let questions = questionnaire.questions();
     let of_kind = |kind| (0..questions.len()).filter(move |&index| questions[index].kind == kind);
@@ -74,13 +73,8 @@ pub(crate) fn responses(
     }
     responses.started_at = settle(Field::StartedAt, started, waiting)?;
     responses.submitted_at = settle(Field::SubmittedAt, submitted, waiting)?;
-    responses.weights = weights.transpose()?;
+    responses.weights = settle(Field::Weight, weights, waiting)?;
     responses.progress = metadata::progress(export, questionnaire)?;
-    notes.extend(
-        of_kind(Kind::Number)
-            .flat_map(|index| binding.of(index))
-            .filter_map(|&column| grouping_note(export, column)),
-    );
     Ok(responses)
 }
 
@@ -99,18 +93,12 @@ fn settle<T>(
     }
 }
 
-/// Says how 1,234 was read, where nothing in its column shows that.
-fn grouping_note(export: &Export, column: usize) -> Option<String> {
-    if Grouping::shown_by(export.answers(column)).is_some() {
-        return None;
-    }
-    let grouping = export.grouping(column);
-    let is_doubtful =
-        |cell: &&str| (cell.contains(',') || grouping == Grouping::Point) && is_ambiguous(cell);
-    let cell = export.answers(column).find(is_doubtful)?;
-    let (name, number) = (quoted(&export.headings[column].name), grouping.parse(cell)?);
-    Some(format!(
-        "In the column {name}, {} was read as {number}. If that is wrong, save its numbers with a decimal point and without thousands marks.",
-        quoted(cell)
-    ))
+/// How a column of numbers groups thousands.
+fn grouping(export: &Export, column: usize) -> Result<Grouping, Unread> {
+    export.grouping(column).ok_or_else(|| {
+        Unread::Waits(format!(
+            "The numbers in the column {} could have thousands or three decimals, as 1,250 and 1.250 do. Say which with \"decimal_mark\" (point or comma) in the definition.",
+            quoted(&export.headings[column].name)
+        ))
+    })
 }

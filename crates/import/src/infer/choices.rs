@@ -20,6 +20,10 @@ static BELOW: Vocabulary = Vocabulary::new(
     "less, under, below, fewer, up to, minder, jonger, weniger, unter, bis, moins, menos, meno, ate",
 );
 
+static ABOVE: Vocabulary = Vocabulary::new(
+    "more than, over, above, meer dan, ouder dan, mehr als, uber, plus de, mas de, piu di, mais de",
+);
+
 pub(super) fn shape(tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shape> {
     let (options, has_write_ins) = options(tally, clues)?;
     let is_listable = (1..limits::SINGLE_OPTIONS).contains(&options.len());
@@ -41,14 +45,20 @@ pub(super) fn options(tally: &Tally<'_>, clues: Clues<'_>) -> Option<(Vec<Offer>
         return None;
     }
     let longest = sure.texts().map(word_count).max().unwrap_or(0);
-    let is_capitalised = |text: &str| !text.starts_with(char::is_lowercase);
-    let is_out_of_style =
-        |text: &str| !is_capitalised(text) && sure.texts().take(20).all(is_capitalised);
+    // The manner in which the author wrote, as the answers that many gave show it.
+    let usual = sure.only(|said| said.count > 2);
+    let usual = if usual.answers.len() > 1 { &usual } else { &sure };
+    let all_usual = |test: fn(&str) -> bool| usual.texts().take(20).all(test);
+    let is_capitalised =
+        |text: &str| !text.starts_with(char::is_lowercase) || text.contains(char::is_uppercase);
+    let capitalises = all_usual(is_capitalised);
+    let explains = usual.answers.len() > 1 && all_usual(|text| text.contains(" - "));
     let is_offered = |said: &Said<'_>| match word_count(said.text) {
-        _ if is_listed || said.count > 1 => true,
-        _ if clues.mixes_write_ins && is_out_of_style(said.text) => false,
-        _ if is_stock(said.text) => true,
-        _ if clues.mixes_write_ins && (rare.total > 2 || is_full_name(said.text)) => false,
+        _ if is_listed || said.count > 2 => true,
+        _ if clues.mixes_write_ins && capitalises && !is_capitalised(said.text) => false,
+        _ if said.count > 1 || is_stock(said.text) => true,
+        _ if clues.mixes_write_ins => explains && said.text.contains(" - "),
+        _ if is_full_name(said.text) => false,
         words => words <= 3 || words <= longest + 3 && words <= longest * 2 && rare.total <= 2,
     };
     let offered = tally.only(is_offered);
@@ -87,8 +97,12 @@ fn is_stock(text: &str) -> bool {
         && text.chars().filter(|c| c.is_alphabetic()).count() <= 8
         && domain::untrusted::recognise(text).is_none()
         && (text.contains(['-', '–', '+', '<', '>']) || text.len() <= 2);
+    let is_open_band = (BELOW.opens(text) || ABOVE.opens(text))
+        && text.contains(|c: char| c.is_ascii_digit())
+        && word_count(text) <= 4;
     text.len() <= 40
         && (is_band
+            || is_open_band
             || YES.has(text)
             || NO.has(text)
             || is_other(text)

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     platform::{Entry, Label},
-    spelling::{is_non_answer, is_placeholder, key, numbers},
+    spelling::{is_non_answer, is_other, is_placeholder, key, numbers},
 };
 
 /// More unlabelled numbers than these are measurements, not codes that lack a label.
@@ -47,13 +47,13 @@ pub(super) fn shape(tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shape> {
     let gaps: Vec<Offer> = gaps().collect();
     let points: Vec<Offer> = offers.iter().filter(|offer| !is_gap(offer)).cloned().collect();
     let unlabelled = || unlisted.texts().map(Offer::said);
-    let scale = numeric::numbered_scale(
-        points.iter().cloned().chain(unlabelled()).collect(),
-        tally.total,
-        clues,
-    )
-    .or_else(|| anchored(&points, &unlisted, clues))
-    .or_else(|| in_listed_order(&points).filter(|_| unlisted.total == 0));
+    // Bare numbers between labelled ends are placed by the codes of those ends.
+    let is_worded = points.iter().all(|offer| numeric::point_in(&offer.label).is_none());
+    let all = || points.iter().cloned().chain(unlabelled()).collect();
+    let scale = (anchored(&points, &unlisted, clues).filter(|_| is_worded))
+        .or_else(|| numeric::numbered_scale(all(), tally.total, clues))
+        .or_else(|| anchored(&points, &unlisted, clues))
+        .or_else(|| in_listed_order(&points).filter(|_| unlisted.total == 0));
     if let Some(mut scale) = scale {
         scale.options.extend(gaps);
         return Some(scale);
@@ -106,6 +106,7 @@ fn anchored(points: &[Offer], unlisted: &Tally<'_>, clues: Clues<'_>) -> Option<
     let has_degrees = points.iter().any(|offer| worded::degree(&offer.label).is_some());
     let is_anchored = (2..=3).contains(&codes.len())
         && (3..=10).contains(&(high - low))
+        && !points.iter().any(|offer| is_other(&offer.label))
         && unlisted.texts().all(is_inside);
     if !is_anchored || unlisted.total == 0 && !has_degrees {
         return None;
@@ -114,10 +115,8 @@ fn anchored(points: &[Offer], unlisted: &Tally<'_>, clues: Clues<'_>) -> Option<
         numeric::rating(&codes, numeric::MANY, clues).is_some_and(|shape| shape.kind == Kind::Nps);
     let options =
         points.iter().zip(codes).map(|(offer, code)| offer.clone().scored(code)).collect();
-    Some(Shape {
-        range: Some((low, high)),
-        ..Shape::new(if is_nps { Kind::Nps } else { Kind::Scale }, options)
-    })
+    let kind = if is_nps { Kind::Nps } else { Kind::Scale };
+    Some(numeric::upright(Shape { range: Some((low, high)), ..Shape::new(kind, options) }))
 }
 
 /// A worded scale whose points are all listed. It is turned round if it starts at its high end.

@@ -16,7 +16,7 @@ mod ranking;
 mod shape;
 mod tally;
 mod ticks;
-mod weight;
+pub(crate) mod weight;
 mod worded;
 
 use domain::{Definition, QuestionDefinition};
@@ -29,7 +29,7 @@ pub(crate) use self::{
 };
 use crate::{
     Format, ImportError,
-    platform::{Entry, Export, Title},
+    platform::{Entry, Export, Role, Title},
 };
 
 /// A question that still needs its code.
@@ -56,7 +56,7 @@ pub(crate) fn definition(
     notes: &mut Vec<String>,
 ) -> Result<Definition, ImportError> {
     export.find_identifiers(&HashSet::default());
-    let weight = weight::find(export, notes);
+    let weight = weight::find(export);
     let export = &*export;
     let groups = blocks::group(export, weight);
     let drafts: Vec<Draft> = (0..groups.len())
@@ -73,6 +73,7 @@ pub(crate) fn definition(
     let lacks_labels = |column: usize| {
         let heading = &export.headings[column];
         heading.entry == Entry::Coded
+            && heading.role == Role::Answer
             && heading.labels.is_empty()
             && export.answers(column).next().is_some()
             && export.answers(column).all(|cell| cell.len() == 1)

@@ -156,7 +156,10 @@ impl<'a> Marks<'a> {
             let said = heading.label_of(cell).map_or(cell, |label| &label.text);
             if heading.is_tick(cell) {
                 marks.spellings += 1;
-                marks.label = Some(said).filter(|said| !TICKED.has(said) && !YES.has(said));
+                let is_mark = TICKED.has(said)
+                    || YES.has(said)
+                    || said.starts_with(['✓', '✔', '☑', '✅']) && said.len() <= 6;
+                marks.label = Some(said).filter(|_| !is_mark);
             } else {
                 marks.has_denial = true;
                 marks.says_no |= NO.has(said) && !said.eq_ignore_ascii_case("false");

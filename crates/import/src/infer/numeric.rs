@@ -28,6 +28,13 @@ pub(super) const MANY: usize = 30;
 
 static STARS: Vocabulary =
     Vocabulary::new("stars, sterren, sterne, etoiles, estrellas, stelle, estrelas");
+static POINTS: Vocabulary = Vocabulary::new("points, out of, scale, punkte, puntos, punti, pontos");
+/// Opens a question that counts, even if it counts ratings or recommendations.
+static HOW_MANY: Vocabulary = Vocabulary::new(
+    "how many, number of, wie viele, combien de, cuantos, cuantas, quantos, quantas",
+);
+static DATED: Vocabulary = Vocabulary::new("date, dob, datum, fecha, timestamp");
+static AGED: Vocabulary = Vocabulary::new("age, how old, leeftijd, alter, edad, eta, idade");
 static POSTAL: Vocabulary = Vocabulary::new("zip*, postcode, postal, plz, code postal");
 
 /// The shape of a column that holds numbers, apart from "don't know" and a rare stray text.
@@ -57,11 +64,31 @@ pub(super) fn shape(tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shape> {
         (None, Some(whole)) if is_code(&whole, tally, clues) => {
             return choices::shape(tally, clues);
         }
-        _ => Shape::new(Kind::Number, Vec::new()),
+        _ if words.texts().all(is_placeholder) && are_serial_dates(&numbers, clues) => {
+            return Some(Shape::new(Kind::Date, Vec::new()));
+        }
+        _ => Shape::new(Kind::Number, sentinels(&numbers, clues)),
     };
     shape.options.extend(non_answers(&words));
     shape.has_write_ins = strays.total > 0;
     Some(shape)
+}
+
+/// Whether these are days since 1900, as a spreadsheet writes a date that has lost its format.
+fn are_serial_dates(numbers: &Tally<'_>, clues: Clues<'_>) -> bool {
+    let is_day = |cell| numbers::parse(cell).is_some_and(|days| (1e4..6e4).contains(&days));
+    DATED.opens(clues.text()) && numbers.texts().all(is_day)
+}
+
+/// The codes for "no answer" among quantities: -99 where nothing else is negative, 999 for an age.
+fn sentinels(numbers: &Tally<'_>, clues: Clues<'_>) -> Vec<Offer> {
+    const NEGATIVE: [f64; 7] = [-9999.0, -999.0, -99.0, -98.0, -97.0, -88.0, -77.0];
+    let values: Vec<f64> = numbers.texts().filter_map(numbers::parse).collect();
+    let is_signed = values.iter().any(|value| *value < 0.0 && !NEGATIVE.contains(value));
+    let negative = NEGATIVE.into_iter().filter(|_| !is_signed);
+    let too_old = [998.0, 999.0].into_iter().filter(|_| AGED.occurs_in(clues.text()));
+    let used = negative.chain(too_old).filter(|code| values.contains(code));
+    used.map(|code| Offer::said(&code.to_string()).missing()).collect()
 }
 
 /// The missing options among the answers. Of the placeholders, only "N/A" can have been offered.
@@ -93,7 +120,8 @@ pub(super) fn rating(whole: &[i64], people: usize, clues: Clues<'_>) -> Option<S
         whole.iter().partition(|point| is_sentinel(point));
     let (&low, &high) = (points.iter().min()?, points.iter().max()?);
     let stated = stated_range(text).filter(|&(min, max)| min <= low && high <= max);
-    let asks_rating = RATING.occurs_in(text) || RECOMMENDING.occurs_in(text);
+    let counts = HOW_MANY.opens(text) && !STARS.occurs_in(text) && !POINTS.occurs_in(text);
+    let asks_rating = !counts && (RATING.occurs_in(text) || RECOMMENDING.occurs_in(text));
     let is_labelled = clues.is_labelled;
     let is_unlikely = COUNTING.occurs_in(text)
         || BACKGROUND.occurs_in(text) && text.len() < 40
@@ -105,7 +133,7 @@ pub(super) fn rating(whole: &[i64], people: usize, clues: Clues<'_>) -> Option<S
         _ if is_unlikely && !asks_rating && !is_labelled || low < -5 || high > 10 => return None,
         (0.., ..=1) => return None,
         (..0, _) => Some(high.max(-low)).filter(|&end| end <= 5).map(|end| (-end, end))?,
-        (_, 8..) if RECOMMENDING.occurs_in(text) => (0, 10),
+        (_, 8..) | (0, 7) if RECOMMENDING.occurs_in(text) => (0, 10),
         _ if is_labelled => (low.min(1), high),
         (_, 8..) => (low.min(1), 10),
         (_, ..=4) if people < MANY => (low.min(1), 5),
@@ -193,5 +221,26 @@ pub(super) fn numbered_scale(offers: Vec<Offer>, people: usize, clues: Clues<'_>
     let is_sound =
         points.len() == options.len() && points.iter().all(|point| (min..=max).contains(point));
     shape.options = options;
-    is_sound.then_some(shape)
+    is_sound.then(|| upright(shape))
+}
+
+/// Turns round a scale of which the words say that its lowest number is its high end.
+pub(super) fn upright(mut shape: Shape) -> Shape {
+    shape.options.sort_by_key(|offer| offer.score);
+    let labels = shape.options.iter().map(|offer| offer.label.as_str());
+    let words = labels.map(|label| point_in(label).map_or(label, |(_, words)| words));
+    let words: Vec<&str> = words.filter(|words| !words.is_empty()).collect();
+    let (Kind::Scale, Some((min, max)), [first, .., last]) = (shape.kind, shape.range, &words[..])
+    else {
+        return shape;
+    };
+    if worded::descends(first, last) {
+        // Each point keeps the number that respondents saw as its label.
+        let turned = (min..=max).rev().map(|point| {
+            let offer = shape.options.iter().find(|offer| offer.score == Some(point)).cloned();
+            offer.unwrap_or_else(|| Offer::said(&point.to_string())).scored(min + max - point)
+        });
+        shape.options = turned.collect();
+    }
+    shape
 }

@@ -50,7 +50,12 @@ pub(super) fn draft(reader: Reader<'_>, parts: &[Part]) -> Option<Draft> {
         _ => 8,
     };
     // Some platforms let people give two options one rank, but never one option two ranks.
-    let is_plain = compared >= least && tied * 20 <= if holds_ranks { compared } else { 0 };
+    // Nor does anybody tie on separate questions, each with options of its own.
+    let own = |part: &Part| Tally::of(reader.export, part, parts.len() + MANY).answers.len();
+    let shares_options = parts.iter().map(own).sum::<usize>() > tally.answers.len();
+    let is_plain = (shares_options || least == 1)
+        && compared >= least
+        && tied * 20 <= if holds_ranks { compared } else { 0 };
     if !is_plain && first.entry != Entry::Rank {
         return None;
     }

@@ -26,6 +26,9 @@ fn split_at(separator: char, tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shap
         lists.iter().flat_map(|(pieces, count)| pieces.iter().map(move |&piece| (piece, *count)));
     let pieces = Tally::from_counts(counts);
     let is_sure = clues.entry == Entry::Joined;
+    // Only in a download from Google Forms is a write-in one piece, and the last.
+    let is_ordered = clues.mixes_write_ins && !is_sure && separator == ';';
+    let pieces = if is_ordered { vouch(pieces, &lists) } else { pieces };
     let (options, has_write_ins) = choices::options(&pieces, clues).or_else(|| {
         choices::options(&pieces, Clues { entry: Entry::Picked, ..clues }).filter(|_| is_sure)
     })?;
@@ -45,6 +48,21 @@ fn split_at(separator: char, tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shap
         has_write_ins,
         ..Shape::new(if is_ranking { Kind::Ranking } else { Kind::Multi }, options)
     })
+}
+
+/// A write-in ends its cell, so a lone piece before a common one counts as if two had given it.
+fn vouch<'a>(mut pieces: Tally<'a>, lists: &Lists<'a>) -> Tally<'a> {
+    let common: HashSet<&str> = pieces.only(|said| said.count > 2).texts().collect();
+    let pairs = lists.iter().flat_map(|(pieces, _)| pieces.windows(2));
+    let leading: HashSet<&str> =
+        pairs.filter(|pair| common.contains(pair[1])).map(|pair| pair[0]).collect();
+    for said in &mut pieces.answers {
+        if said.count == 1 && leading.contains(said.text) {
+            said.count += 1;
+            pieces.total += 1;
+        }
+    }
+    pieces
 }
 
 /// Whether options occur together, and one of them in more than one way. "Leeds, UK" and

@@ -84,7 +84,7 @@ impl Plan {
             newer,
             |slot| slot.newer,
             |slot, question| match &slot.said {
-                // Dates that wait for their order are blank, and must not replace those that were read.
+                // Answers that wait for a setting are blank, and must not replace those that were read.
                 _ if newer
                     .outline()
                     .waiting

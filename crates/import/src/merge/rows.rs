@@ -58,6 +58,7 @@ pub(super) fn match_rows(old: &Side, new: &Side, plan: &Plan) -> Result<Matches,
         |row| second(new_times, row),
         |stored, row| may_be_one(stored, row) && mostly_agree(stored, row),
     );
+    matcher.pair_edits(&shared, may_be_one);
     Ok(matcher.matches)
 }
 
@@ -65,12 +66,10 @@ pub(super) fn match_rows(old: &Side, new: &Side, plan: &Plan) -> Result<Matches,
 pub(super) fn is_outdated(old: &Side, stored: usize, new: &Side, row: usize) -> bool {
     let has_left =
         |side: &Side, row| side.get(Field::Exit).map(|exits| exits.answer(row) != Answer::Blank);
-    let has_ids = id(old, stored).is_some() && id(new, row).is_some();
     let is_earlier = times(old, new).is_some_and(|(old, new)| {
         new[row] != Times::NONE && new[row].div_euclid(60) < old[stored].div_euclid(60)
     });
-    has_left(old, stored) == Some(false) && has_left(new, row) == Some(true)
-        || has_ids && is_earlier
+    has_left(old, stored) == Some(false) && has_left(new, row) == Some(true) || is_earlier
 }
 
 fn id(side: &Side, row: usize) -> Option<&str> {
@@ -112,7 +111,63 @@ struct Matcher {
     is_taken: Vec<bool>,
 }
 
+/// Of the questions that either row answers, on how many they agree, and how many there are.
+fn agreement(shared: &[(&Column, &Column)], stored: usize, row: usize) -> (usize, usize) {
+    let answers = shared.iter().map(|(old, new)| (old.answer(stored), new.answer(row)));
+    let given = answers.filter(|(old, new)| *old != Answer::Blank || *new != Answer::Blank);
+    given.fold((0, 0), |(same, all), (old, new)| (same + usize::from(old == new), all + 1))
+}
+
+/// For each row, the first stored row among those after it that have a match.
+fn next_matched(rows: impl DoubleEndedIterator<Item = Option<usize>>) -> Vec<Option<usize>> {
+    let later = rows.rev().scan(None, |next, own| Some(std::mem::replace(next, own.or(*next))));
+    let mut next: Vec<_> = later.collect();
+    next.reverse();
+    next
+}
+
 impl Matcher {
+    /// Google Forms gives an edited response a new time, and has no ids. In an export that repeats
+    /// nearly all stored responses, one that is gone is looked for among those that seem new.
+    fn pair_edits(&mut self, shared: &[(&Column, &Column)], fits: impl Fn(usize, usize) -> bool) {
+        /// The most pairs of rows that are compared.
+        const PAIRS: usize = 200_000;
+        let stored = self.is_taken.len();
+        let gone = self.is_taken.iter().filter(|&&is_taken| !is_taken).count();
+        if gone == 0 || gone * 2 > stored || gone > 2 + stored / 10 {
+            return;
+        }
+        // In a sheet it keeps its row, whereas new responses come last.
+        let old_next = next_matched((0..stored).map(|row| self.is_taken[row].then_some(row)));
+        let new_next = next_matched(self.matches.iter().copied());
+        let half_agree = |stored, row| {
+            let (same, all) = agreement(shared, stored, row);
+            fits(stored, row) && same * 2 >= all
+        };
+        self.pair_by(|row| old_next[row], |row| new_next[row], half_agree);
+
+        // Elsewhere only answers tell: enough of them, nearly all the same, in just one row.
+        // Rows before the first match may simply lie outside the period that was exported.
+        let first = self.is_taken.iter().position(|&is_taken| is_taken).unwrap_or(0);
+        let fresh: Vec<usize> =
+            (0..self.matches.len()).filter(|&row| self.matches[row].is_none()).collect();
+        if gone * fresh.len() > PAIRS {
+            return;
+        }
+        for stored in first..stored {
+            let mut alike = fresh.iter().filter(|&&row| {
+                if self.is_taken[stored] || self.matches[row].is_some() || !fits(stored, row) {
+                    return false;
+                }
+                let (same, all) = agreement(shared, stored, row);
+                all >= 4 && same * 4 >= all * 3
+            });
+            if let (Some(&row), None) = (alike.next(), alike.next()) {
+                (self.matches[row], self.is_taken[stored]) = (Some(stored), true);
+            }
+        }
+    }
+
     /// Pairs the rows that are still free and have the same key, each with at most one other.
     fn pair_by<K: Hash + Eq>(
         &mut self,

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// Google's first column.
-static TIMESTAMP: Vocabulary = Vocabulary::new(
+pub(super) static TIMESTAMP: Vocabulary = Vocabulary::new(
     "timestamp, tijdstempel, zeitstempel, horodateur, horodatage, marca temporal, marca de tiempo,
      informazioni cronologiche, carimbo de data hora, sygnatura czasowa, tidsstampel, tidsstempel,
      tidsmerke, aikaleima, casova znacka, idobelyeg, zaman damgası, cap waktu, отметка времени,
@@ -17,10 +17,23 @@ static TIMESTAMP: Vocabulary = Vocabulary::new(
 
 /// How the columns begin that Microsoft adds to a quiz or an edited form.
 static MICROSOFT_METADATA: Vocabulary = Vocabulary::new(
-    "last modified time, total points, quiz feedback, grade posted time, language,
+    "last modified time, total points, quiz feedback, grade posted time,
      tijd van laatste wijziging, zeitpunkt der letzten anderung, heure de la derniere modification,
-     hora de la ultima modificacion, ora ultima modifica, hora da ultima modificacao",
+     hora de la ultima modificacion, ora ultima modifica, hora da ultima modificacao,
+     gesamtpunktzahl, quizfeedback",
 );
+
+/// Microsoft's fifth column.
+static NAME: Vocabulary = Vocabulary::new("name, naam, nom, nombre, nome, navn, namn, nimi, nazwa");
+
+/// Microsoft's first columns in English, and what they are for in any language.
+const MICROSOFT_COLUMNS: [(&str, Role); 5] = [
+    ("ID", Role::Id),
+    ("Start time", Role::Started),
+    ("Completion time", Role::Submitted),
+    ("Email", Role::Identifier),
+    ("Name", Role::Identifier),
+];
 
 pub(super) fn recognise(rows: &[&Row]) -> Option<Format> {
     let is_time = |column: usize| {
@@ -32,6 +45,7 @@ pub(super) fn recognise(rows: &[&Row]) -> Option<Format> {
         [first, second, ..] if TIMESTAMP.has(first) && !second.is_empty() && is_time(0) => {
             Some(Format::GoogleForms)
         }
+        names if has_microsoft_names(names) => Some(Format::MicrosoftForms),
         [id, _, _, mail, _, ..] if id.eq_ignore_ascii_case("id") && is_time(1) && is_time(2) => {
             let names_mail = ["mail", "correo", "posta", "messagerie", "post"]
                 .iter()
@@ -48,19 +62,36 @@ pub(super) fn google_headings(table: &Table) -> Vec<Heading> {
     // A grid has no box to type in.
     headings
         .iter_mut()
-        .filter(|heading| !heading.part.is_empty())
+        .filter(|heading| !heading.part.is_empty() && heading.name.ends_with(']'))
         .for_each(|heading| heading.entry = Entry::Picked);
     headings
 }
 
+fn has_microsoft_names(names: &[String]) -> bool {
+    let has = |wanted: &str| names.iter().any(|name| name == wanted);
+    has("Completion time") && (has("Start time") || has("ID") || has("Id"))
+}
+
 pub(super) fn microsoft_headings(table: &Table) -> Vec<Heading> {
-    let first = [Role::Id, Role::Started, Role::Submitted, Role::Identifier, Role::Identifier];
-    let mut headings = with_roles(table, &first);
-    for (column, (heading, cells)) in
-        headings.iter_mut().zip(&table.columns).enumerate().skip(first.len())
-    {
-        let is_marking =
-            ["Points - ", "Feedback - "].iter().any(|start| heading.name.starts_with(start));
+    let names = &table.header[0];
+    let mut headings = with_roles(table, &[]);
+    // Owners delete and move these columns, so their place counts only where they are translated.
+    for (place, (wanted, role)) in MICROSOFT_COLUMNS.into_iter().enumerate() {
+        let column = if has_microsoft_names(names) {
+            names.iter().position(|name| name.eq_ignore_ascii_case(wanted))
+        } else {
+            Some(place).filter(|_| wanted != "Name" || NAME.has(&names[place]))
+        };
+        column.into_iter().for_each(|column| headings[column].role = role);
+    }
+    let columns = headings.iter_mut().zip(&table.columns).enumerate();
+    for (column, (heading, cells)) in columns.filter(|(_, (own, _))| own.role == Role::Answer) {
+        // A quiz follows each question with "Points - Question" and "Feedback - Question".
+        let marked = [" - ", " – "].iter().find_map(|dash| heading.name.split_once(dash));
+        let is_marking = marked.is_some_and(|(mark, question)| {
+            ["Points", "Feedback"].contains(&mark)
+                || names[..column].iter().rev().take(2).any(|name| name == question)
+        });
         if is_marking || column < 10 && MICROSOFT_METADATA.has(&heading.name) {
             heading.role = Role::Metadata;
         } else if cells.values().take(64).all(|cell| cell.ends_with(';')) {

@@ -43,7 +43,16 @@ static CUES: Vocabulary = Vocabulary::new(
     "your name, full name, first name, last name, surname, your email, your e mail, email address,
      e mail address, phone number, your address, latitude, longitude, id, pid, workerid, userid,
      assignmentid, prolific*, mturk*, panelist*, psid, token, student number, employee number,
-     username, handle",
+     username, handle, forename*, firstname, lastname, address, passport number, voornaam,
+     achternaam, je naam, uw naam, studentnummer, vorname, nachname, ihr name, dein name,
+     wie heisst du, matrikel*, prenom, votre nom, apellido*, tu nombre, su nombre, dni, cognome,
+     sobrenome, seu nome, cpf",
+);
+
+/// Whose name identifies someone, as in "Name of the parent".
+static PEOPLE: Vocabulary = Vocabulary::new(
+    "person*, member*, parent*, guardian*, child*, student*, pupil*, respondent*, participant*,
+     employee*, manager*, patient*, enumerator*, interviewer*, applicant*",
 );
 
 static GIVEN_NAMES: Vocabulary = Vocabulary::new(
@@ -82,13 +91,19 @@ pub(super) fn is_identifying(heading: &Heading, cells: &Cells) -> bool {
     let is_named = names_identifier(header) || names_identifier(&heading.name);
     let is_amount = COUNTING.occurs_in(header) && !is_named;
     (is_named && !is_listed && (is_varied || sample.len() > 12))
-        || (is_varied && is_brief && !is_listed && CUES.occurs_in(header))
+        || (is_varied && is_brief && !is_listed && has_cue(header))
         || share(&|cell| is_personal(cell, is_varied, is_amount)) >= 0.5
         || (is_varied && !is_listed && sample.len() >= 3 && share(&is_full_name) >= 0.3)
 }
 
+fn has_cue(header: &str) -> bool {
+    CUES.occurs_in(header)
+        || PEOPLE.occurs_in(header) && words(header).split(' ').any(|word| word == "name")
+}
+
 fn names_identifier(header: &str) -> bool {
-    let words = words(header);
+    // Microsoft Forms numbers a header that repeats.
+    let words = words(header.trim_end_matches(|c: char| c.is_ascii_digit()));
     let telling: Vec<&str> = words.split(' ').filter(|word| !POLITE.lists(word)).collect();
     HEADERS.lists(&words) || HEADERS.lists(&telling.join(" "))
 }

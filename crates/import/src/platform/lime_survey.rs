@@ -2,33 +2,38 @@
 
 use std::sync::LazyLock;
 
+use domain::untrusted::{Identifier, recognise};
 use regex::Regex;
 
 use super::{Entry, Heading, Role, Title, split_part};
 use crate::{
-    spelling::{Vocabulary, dates::Stamp, is_other, pattern, tidy, words},
+    spelling::{Vocabulary, dates::Stamp, is_other, numbers, pattern, tidy, words},
     table::{Cells, Row, Table},
 };
 
 static COMMENT: Vocabulary =
     Vocabulary::new("comment, opmerking, kommentar, commentaire, comentario, commento");
 
+/// How the time of submission begins in the translations of which only some names are known.
+static FRENCH_OR_GERMAN: Vocabulary = Vocabulary::new("date de soumission, datum abgeschickt");
+
+/// The first of the timing columns.
+static TOTAL_TIME: Vocabulary = Vocabulary::new(
+    "interviewtime, total time, totale tijd, gesamtzeit, temps total, tiempo total, tempo totale,
+     tempo total",
+);
+
 /// Stands for the time of submission in a survey that keeps no times.
 const NO_TIME: [&str; 2] = ["1980-01-01 00:00:00", "1980-01-01"];
 
 pub(super) fn header_height(rows: &[&Row]) -> Option<usize> {
-    let has_own_names = |row: &Row| {
-        let roles: Vec<_> = row.iter().take(5).filter_map(|name| named_role(name)).collect();
-        roles.first() == Some(&Role::Id)
-            && roles.contains(&Role::Submitted)
-            && roles.contains(&Role::Metadata)
-    };
     // Texts come in any language, but the first four columns always have one shape.
     let has_own_shape = |row: &&Row| match row.as_slice() {
         [id, submitted, page, language, ..] => {
-            id.parse::<u32>().is_ok()
-                && (submitted.is_empty() || Stamp::parse(submitted).is_some_and(Stamp::has_time))
-                && (page.is_empty() || page.parse::<i8>().is_ok())
+            numbers::whole(id).is_some()
+                && (submitted.is_empty()
+                    || Stamp::parse_or_count(submitted).is_some_and(Stamp::has_time))
+                && (page.is_empty() || numbers::whole(page).is_some_and(|page| page < 128))
                 && language.split('-').next().is_some_and(|code| {
                     code.len() == 2 && code.bytes().all(|byte| byte.is_ascii_lowercase())
                 })
@@ -36,7 +41,9 @@ pub(super) fn header_height(rows: &[&Row]) -> Option<usize> {
         _ => false,
     };
     if rows.get(1).is_some_and(|second| has_own_names(second)) {
-        return (rows[0].len() == rows[1].len() && !rows[0][1].is_empty()).then_some(2);
+        return (rows[0].len() == rows[1].len()
+            && rows[0].get(1).is_some_and(|text| !text.is_empty()))
+        .then_some(2);
     }
     let is_translated = rows.len() > 1
         && rows[0][0].to_lowercase().contains("id")
@@ -44,25 +51,56 @@ pub(super) fn header_height(rows: &[&Row]) -> Option<usize> {
     (has_own_names(rows[0]) || is_translated).then_some(1)
 }
 
+/// Owners delete and move the platform's columns, so a few of them, anywhere, are enough.
+fn has_own_names(row: &Row) -> bool {
+    let has = |list: &Vocabulary| row.iter().any(|name| list.has(code_of(name)));
+    static TELLING: Vocabulary = Vocabulary::new(
+        "submitdate, lastpage, startlanguage, last page, last page seen, start language,
+         derniere page, langue de depart, letzte seite, start sprache",
+    );
+    static CODE: Vocabulary = Vocabulary::new("submitdate");
+    static SUBMITTED: Vocabulary = Vocabulary::new("date submitted, datum abgeschickt");
+    static ID: Vocabulary = Vocabulary::new("response id, antwort id");
+    static STATUS: Vocabulary = Vocabulary::new("status");
+    let count = row.iter().filter(|name| named_role(name).is_some()).count();
+    // Another platform has "Date Submitted" too, and says by "Status" who finished.
+    has(&TELLING) && count > 1 || (has(&CODE) || has(&SUBMITTED) && has(&ID)) && !has(&STATUS)
+}
+
+/// The code in a header that has a code and a text, or else the whole header.
+fn code_of(name: &str) -> &str {
+    name.split_once(". ").map_or(name, |(code, _)| code)
+}
+
 pub(super) fn headings(table: &Table) -> Vec<Heading> {
     let Some(names) = table.header.last() else { return Vec::new() };
-    let style = match names[0].as_str() {
-        first if first.eq_ignore_ascii_case("id") => Style::Code,
-        first if first.starts_with("id. ") => Style::Both,
-        _ => Style::Text,
+    let own = || names.iter().filter(|name| named_role(name).is_some());
+    let style = match () {
+        () if own().any(|name| name.contains(". ")) => Style::Both,
+        () if own().any(|name| name.bytes().all(|byte| byte.is_ascii_lowercase())) => Style::Code,
+        () => Style::Text,
     };
-    let is_translated = named_role(&names[1]).is_none();
-    let mut is_leading = true;
+    let is_unknown = !has_own_names(names);
+    let is_translated = is_unknown || own().any(|name| FRENCH_OR_GERMAN.opens(name));
+    let (mut is_leading, mut has_timings) = (true, false);
     let mut headings: Vec<Heading> = Vec::new();
     for (column, (name, cells)) in names.iter().zip(&table.columns).enumerate() {
-        let by_place = || placed_role(&headings, cells).filter(|_| is_translated);
-        let role = if is_leading { named_role(name).or_else(by_place) } else { None };
+        let by_place =
+            || placed_role(&headings, cells).filter(|_| is_unknown || is_translated && column > 3);
+        let role = match named_role(name) {
+            None if is_leading => by_place(),
+            // Further on, "Completed" or "Seed" in words is a question.
+            Some(_) if !is_leading && ["Completed", "Seed"].contains(&name.as_str()) => None,
+            role => role,
+        };
         is_leading &= role.is_some();
         let mut heading = style.heading(name);
         if table.header.len() == 2 {
             heading.title.text = tidy(&table.header[0][column]);
         }
-        heading.role = role.unwrap_or(if is_timing(name) { Role::Metadata } else { Role::Answer });
+        has_timings |= TOTAL_TIME.has(code_of(name));
+        let is_timing = is_timing(name, cells, has_timings, &headings);
+        heading.role = role.unwrap_or(if is_timing { Role::Metadata } else { Role::Answer });
         let blanks =
             if role == Some(Role::Submitted) { NO_TIME } else { ["N/A", "{question_not_shown}"] };
         heading.blanks = blanks.map(String::from).into();
@@ -72,12 +110,20 @@ pub(super) fn headings(table: &Table) -> Vec<Heading> {
 }
 
 fn named_role(name: &str) -> Option<Role> {
-    Some(match words(name.split(". ").next()?).as_str() {
-        "id" | "response id" => Role::Id,
-        "submitdate" | "date submitted" | "completed" => Role::Submitted,
-        "startdate" | "date started" => Role::Started,
+    Some(match words(code_of(name)).as_str() {
+        "id" | "response id" | "id de la reponse" | "antwort id" => Role::Id,
+        "submitdate" | "date submitted" | "completed" | "date de soumission"
+        | "datum abgeschickt" => Role::Submitted,
+        "startdate" | "date started" | "date de lancement" | "datum gestartet" => Role::Started,
         "lastpage" | "last page" | "last page seen" | "startlanguage" | "start language"
         | "seed" | "datestamp" | "date last action" => Role::Metadata,
+        "derniere page"
+        | "langue de depart"
+        | "tete de serie"
+        | "date de la derniere action"
+        | "letzte seite"
+        | "start sprache"
+        | "datum letzte aktivitat" => Role::Metadata,
         "token" | "access code" | "ipaddr" | "ip address" | "refurl" | "referrer url" => {
             Role::Identifier
         }
@@ -94,6 +140,7 @@ fn placed_role(earlier: &[Heading], cells: &Cells) -> Option<Role> {
         1 => Some(Role::Submitted),
         2 | 3 => Some(Role::Metadata),
         4 if first?.parse::<u32>().is_ok_and(|seed| seed > 99_999) => Some(Role::Metadata),
+        _ if recognise(first?) == Some(Identifier::IpAddress) => Some(Role::Identifier),
         _ => Stamp::parse(first?)?.has_time().then_some(if has_start {
             Role::Metadata
         } else {
@@ -102,13 +149,19 @@ fn placed_role(earlier: &[Heading], cells: &Cells) -> Option<Role> {
     }
 }
 
-fn is_timing(name: &str) -> bool {
-    static TIMING: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"^(?:interviewtime|groupTime\d+|Total time$|(?:\w+\. )?(?:Group|Question) time:|\w+Time$)",
-        )
-    });
-    TIMING.is_match(name)
+fn is_timing(name: &str, cells: &Cells, follows_total: bool, earlier: &[Heading]) -> bool {
+    static TIMING: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"^(?:groupTime\d+|(?:\w+\. )?(?:Group|Question) time:)"));
+    // `leisureTime` is a question, unless there is a question `leisure` for it to time.
+    let times_question = |code: &str| {
+        follows_total
+            || earlier.iter().any(|heading| heading.name.split(['[', '.']).next() == Some(code))
+    };
+    let holds_seconds = || cells.values().take(16).all(|cell| numbers::parse(cell).is_some());
+    TOTAL_TIME.has(code_of(name))
+        || TIMING.is_match(name)
+        || code_of(name).strip_suffix("Time").is_some_and(times_question)
+        || follows_total && name.contains(':') && holds_seconds()
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -3,7 +3,9 @@
 mod forms;
 mod heading;
 mod identifiers;
+mod kobo;
 mod lime_survey;
+mod notation;
 pub(crate) mod plain;
 pub(crate) mod qualtrics;
 mod spss;
@@ -18,10 +20,13 @@ use domain::{
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use self::heading::{split_part, split_shared_stems};
 pub(crate) use self::{
     heading::{Entry, Heading, Label, Role, Title, with_part},
     identifiers::is_full_name,
+};
+use self::{
+    heading::{split_part, split_shared_stems},
+    notation::Notation,
 };
 use crate::{
     Format, ImportError,
@@ -39,7 +44,7 @@ pub(crate) struct Export {
     /// What any reader of the results should know.
     pub(crate) notes: Vec<String>,
     /// How numbers are grouped in a column that does not show it.
-    grouping: Grouping,
+    pub(crate) notation: Notation,
 }
 
 /// The platform of a header that starts at the first of `rows`, and the header's height.
@@ -72,15 +77,9 @@ impl Export {
         if table.columns.iter().filter(has_na).nth(1).is_some() {
             headings.iter_mut().for_each(|heading| heading.blanks.push("NA".into()));
         }
-        let grouping = match table.delimiter {
-            Some(b';') => {
-                let cells = table.columns.iter().flat_map(|cells| cells.values().take(64));
-                Grouping::shown_by(cells).unwrap_or(Grouping::Neither)
-            }
-            _ => Grouping::Comma,
-        };
+        let notation = Notation::of(&table, &headings);
         let timezone = qualtrics::timezone(&table);
-        let mut export = Self { table, headings, timezone, notes: Vec::new(), grouping };
+        let mut export = Self { table, headings, timezone, notes: Vec::new(), notation };
         export.remove_trials();
         export.remove_repeats();
         export
@@ -122,9 +121,9 @@ impl Export {
         self.cells(column).rows_where(|cell| self.headings[column].is_tick(cell))
     }
 
-    /// How a column groups thousands.
-    pub(crate) fn grouping(&self, column: usize) -> Grouping {
-        Grouping::shown_by(self.answers(column)).unwrap_or(self.grouping)
+    /// How a column groups thousands, unless that matters and nothing tells.
+    pub(crate) fn grouping(&self, column: usize) -> Option<Grouping> {
+        self.notation.grouping(self.answers(column))
     }
 
     /// Places a problem at a row and a column.

@@ -4,13 +4,15 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Entry, Heading, Role, Title, repeated_rows, split_part};
+use super::{Entry, Heading, Role, Title, forms::TIMESTAMP, kobo, repeated_rows, split_part};
 use crate::{
     spelling::{
         NO, Vocabulary, YES, dates::Stamp, is_other, is_placeholder, key, pattern, tidy, words,
     },
     table::{Cells, Table},
 };
+
+const DASH: &str = " - ";
 
 static IDS: Vocabulary = Vocabulary::new(
     "id, response id, responseid, respondent id, respondentid, respid, resp id, submission id,
@@ -47,6 +49,7 @@ pub(super) fn headings(table: &Table) -> Vec<Heading> {
             heading.title = Title::coded(&heading.name, text);
         }
     }
+    kobo::assign_roles(&mut headings);
     assign_roles(&mut headings, table);
     join_columns(&mut headings, table);
     headings
@@ -108,7 +111,7 @@ fn likely_role(name: &str, column: usize, table: &Table) -> Role {
         if repeated_rows(cells).count() * 20 <= cells.rows() { Role::Id } else { Role::Identifier }
     } else if STARTS.lists(&name) && holds_times() {
         Role::Started
-    } else if ENDS.lists(&name) && holds_times() {
+    } else if (ENDS.lists(&name) || TIMESTAMP.lists(&name)) && holds_times() {
         Role::Submitted
     } else if COMPLETIONS.lists(&name)
         && all(is_status)
@@ -132,9 +135,10 @@ fn likely_role(name: &str, column: usize, table: &Table) -> Role {
 pub(super) fn join_columns(headings: &mut [Heading], table: &Table) {
     static UNNAMED: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"(?i)^(?:column ?\d+|unnamed: \d+|\.\.\.\d+|x\.\d+|)$"));
-    for (heading, cells) in headings.iter_mut().zip(&table.columns) {
+    kobo::join_options(headings, table);
+    for heading in headings.iter_mut() {
         if heading.role == Role::Answer && heading.block.is_none() {
-            join_by_name(heading, cells);
+            join_by_name(heading);
         }
     }
     for column in 1..headings.len() {
@@ -149,6 +153,9 @@ pub(super) fn join_columns(headings: &mut [Heading], table: &Table) {
         if UNNAMED.is_match(&heading.name) && is_option(before) && earlier.entry != Entry::WriteIn {
             heading.follow(earlier, column);
             (earlier.is_unnamed, heading.is_unnamed) = (earlier.part.is_empty(), true);
+        } else if heading.name == earlier.name && is_write_in_for(&heading.name, earlier) {
+            // The tick for "Other" has just had its column, and this is what was typed there.
+            heading.entry = Entry::Typed;
         } else if is_write_in_for(&heading.name, earlier) {
             heading.follow(earlier, column);
             heading.entry = if is_option(cells) { Entry::Unknown } else { Entry::WriteIn };
@@ -166,29 +173,38 @@ pub(super) fn join_columns(headings: &mut [Heading], table: &Table) {
             let (key, title) = (stem.to_owned(), Title::text(stem));
             earlier.join(&key, title.clone());
             heading.join(&key, title);
+        } else if let Some(stem) = dashed_stem(earlier, heading) {
+            for part in [earlier, heading] {
+                part.part = tidy(&part.name[stem.len() + DASH.len()..]);
+                part.join(&stem, Title::text(&stem));
+            }
         }
     }
     join_own_labels(headings, table);
 }
 
-/// `Question [Row]`, `question/option` and `question_1`.
-fn join_by_name(heading: &mut Heading, cells: &Cells) {
+/// `Question [Row]` and `question_1`.
+fn join_by_name(heading: &mut Heading) {
     static NUMBERED: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"^(\S*?[^\s_.])(?:_+|\.)\d{1,4}$"));
     let name = heading.name.clone();
-    let is_dummy =
-        || cells.values().next().is_some() && cells.values().all(|cell| ["0", "1"].contains(&cell));
     if let Some((stem, part)) = split_part(&name) {
         heading.part = tidy(part);
-        heading.join(stem, Title::text(stem));
-    } else if let Some((stem, part)) =
-        name.rsplit_once('/').filter(|_| !name.ends_with([')', '?']) && is_dummy())
-    {
-        (heading.part, heading.entry) = (tidy(part), Entry::Tick);
         heading.join(stem, Title::text(stem));
     } else if let Some(stem) = NUMBERED.captures(&name).and_then(|found| found.get(1)) {
         heading.join(stem.as_str(), Title::coded(stem.as_str(), stem.as_str()));
     }
+}
+
+/// The question in two headers that are both `Question - Part`, as a flattened pair of rows gives.
+fn dashed_stem(earlier: &Heading, heading: &Heading) -> Option<String> {
+    let mut stems = earlier.name.rmatch_indices(DASH).map(|(at, _)| &earlier.name[..at]);
+    let is_shared = |stem: &&str| {
+        heading.name.strip_prefix(*stem).is_some_and(|rest| rest.starts_with(DASH))
+            && earlier.block.as_ref().is_none_or(|block| block.key == *stem)
+    };
+    let stem = stems.find(is_shared).filter(|_| heading.block.is_none())?;
+    (stem.len() > 8 || stem.ends_with('?')).then(|| stem.to_owned())
 }
 
 fn is_write_in_for(name: &str, earlier: &Heading) -> bool {

@@ -43,19 +43,27 @@ pub(crate) fn header_height(rows: &[&Row]) -> Option<usize> {
         let is_title = rows[0].iter().skip(1).all(String::is_empty) && rows[last].len() > 1;
         return (!is_title).then_some(last + 1);
     }
-    let own_names = |row: &Row| row.iter().take(20).filter(|name| role_of(name).is_some()).count();
-    let has = |row: &Row, wanted: &str| {
-        row.iter().take(20).any(|name| words(name).replace(' ', "") == wanted)
-    };
-    let is_own = |row: &Row| own_names(row) >= 5 && has(row, "finished");
     let second = rows.get(1);
     if second.is_some_and(|second| is_own(second) && (rows[0][0] == "V1" || is_own(rows[0]))) {
         return Some(2);
     }
-    // The second row is translated, but unlike a response it holds no digit.
-    let is_texts =
-        |row: &&Row| !row.iter().take(5).any(|cell| cell.contains(|c: char| c.is_ascii_digit()));
+    // The second row is translated, but unlike a response it has no digit in these columns.
+    let is_texts = |row: &&Row| {
+        let own = rows[0].iter().zip(*row).filter(|(name, _)| role_of(name).is_some());
+        let mut cells = own.map(|(_, cell)| cell).filter(|cell| !cell.is_empty()).peekable();
+        cells.peek().is_some() && cells.all(|cell| !cell.contains(|c: char| c.is_ascii_digit()))
+    };
     is_own(rows[0]).then(|| 1 + usize::from(second.is_some_and(is_texts)))
+}
+
+/// Whether a row names the platform's columns. Where owners deleted most, their spelling tells.
+fn is_own(row: &Row) -> bool {
+    const TELLING: [&str; 4] = ["Duration (in seconds)", "RecordedDate", "ResponseId", "Progress"];
+    const USUAL: [&str; 5] = ["StartDate", "EndDate", "Finished", "IPAddress", "UserLanguage"];
+    let count = |tags: &[&str]| row.iter().filter(|name| tags.contains(&name.as_str())).count();
+    let first = || row.iter().take(20).filter_map(|name| role_of(name));
+    first().count() >= 5 && first().any(|role| role == Role::Completed)
+        || count(&TELLING) > 0 && count(&TELLING) + count(&USUAL) > 1
 }
 
 /// The role of one of the platform's own columns, by its tag or its import id.
@@ -94,10 +102,20 @@ pub(super) fn headings(table: &Table) -> Vec<Heading> {
     let described = (0..table.columns.len()).map(|column| heading(table, column));
     let mut headings: Vec<Heading> = described.collect();
     split_shared_stems(&mut headings);
-    for column in 1..headings.len() {
-        if import_id(table, column - 1).unwrap_or(&headings[column - 1].name).ends_with("NPS_GROUP")
+    // These stand in for a column that the owner deleted.
+    for (name, role) in [("Progress", Role::Completed), ("RecordedDate", Role::Submitted)] {
+        if headings.iter().all(|heading| heading.role != role)
+            && let Some(heading) = headings.iter_mut().find(|heading| heading.name == name)
         {
-            headings[column].entry = Entry::Nps;
+            heading.role = role;
+        }
+    }
+    let id = |column: usize| import_id(table, column).unwrap_or(&table.header[0][column]);
+    let nps: Vec<&str> =
+        (0..headings.len()).filter_map(|column| id(column).strip_suffix("NPS_GROUP")).collect();
+    for (column, heading) in headings.iter_mut().enumerate() {
+        if nps.iter().any(|stem| stem.trim_end_matches(['_', '-']) == id(column)) {
+            heading.entry = Entry::Nps;
         }
     }
     headings

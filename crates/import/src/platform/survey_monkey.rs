@@ -21,8 +21,12 @@ pub(super) fn header_height(rows: &[&Row]) -> Option<usize> {
     let has_two = rows.get(1).is_some_and(|second| {
         let is_marked =
             second.iter().any(is_mark) && !rows.get(2).is_some_and(|row| row.iter().any(is_mark));
-        second[0].is_empty() && RESPONDENT.has(&rows[0][0])
-            || is_marked && (second[0].is_empty() || is_mark(&second[0]))
+        // Owners delete and move the first columns, which have nothing in the second row.
+        let pairs = || rows[0].iter().zip(*second);
+        let is_spanned = pairs().any(|(question, part)| question.is_empty() && !part.is_empty());
+        let has_open_id = pairs().any(|(name, part)| part.is_empty() && RESPONDENT.has(name));
+        has_open_id && (is_spanned || is_marked || second[0].is_empty())
+            || is_marked && (is_spanned || second[0].is_empty() || is_mark(&second[0]))
     });
     let is_variable = |name: &&String| {
         let digits = name.strip_prefix('q').unwrap_or_default();

@@ -11,9 +11,9 @@ use crate::{
 };
 
 pub(super) fn is_header(row: &Row) -> bool {
-    let has = |name: &str| row.iter().any(|header| header == name);
+    let has = |name: &str| row.iter().any(|header| header.eq_ignore_ascii_case(name));
     has("Network ID")
-        || has("Submit Date (UTC)")
+        || ["Start", "Stage", "Submit"].iter().any(|step| has(&format!("{step} Date (UTC)")))
         || row.len() > 1 && row.last().is_some_and(|last| last == "Token")
 }
 
@@ -28,11 +28,11 @@ pub(super) fn headings(table: &Table) -> Vec<Heading> {
             heading.follow(earlier, column);
             (heading.part, heading.entry) = (heading.name.clone(), Entry::WriteIn);
             heading.title.text = with_part(&earlier.title.text, &heading.part);
-        } else if cells.values().next().is_some()
-            && cells.values().all(|cell| cell == "0" || cell == "1")
-        {
-            let label = |(cell, text): (&str, &str)| Label {
-                cell: cell.into(),
+        } else if cells.is_binary() {
+            let cell_for =
+                |digit| cells.values().find(|cell| cell.starts_with(digit)).unwrap_or(digit);
+            let label = |(cell, text): (&'static str, &str)| Label {
+                cell: cell_for(cell).into(),
                 text: text.into(),
                 is_missing: false,
             };
@@ -46,13 +46,13 @@ fn heading(name: &str) -> Heading {
     static MARKDOWN: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"\[([^\]]*)\]\([^)\s]*\)|\*+([^*]+)\*+|\b_([^_]+)_\b|\{\{[^}]*\}\}")
     });
-    let role = match name {
-        "#" | "Token" => Role::Id,
-        "Start Date (UTC)" => Role::Started,
-        "Submit Date (UTC)" | "Submitted At" => Role::Submitted,
-        "Response Type" => Role::Completed,
-        "Network ID" => Role::Identifier,
-        "Stage Date (UTC)" | "Tags" | "Ending" => Role::Metadata,
+    let role = match name.to_ascii_lowercase().as_str() {
+        "#" | "token" => Role::Id,
+        "start date (utc)" => Role::Started,
+        "submit date (utc)" | "submitted at" => Role::Submitted,
+        "response type" => Role::Completed,
+        "network id" => Role::Identifier,
+        "stage date (utc)" | "tags" | "ending" => Role::Metadata,
         _ => Role::Answer,
     };
     Heading {

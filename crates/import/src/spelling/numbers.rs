@@ -21,6 +21,9 @@ impl Grouping {
     pub(crate) fn shown_by<'a>(cells: impl Iterator<Item = &'a str>) -> Option<Self> {
         let mut shown = None;
         for cell in cells.filter(|cell| cell.len() < 40 && cell.contains([',', '.'])) {
+            if cell.starts_with(['$', '£']) && cell.contains(',') && is_ambiguous(cell) {
+                return Some(Self::Comma);
+            }
             let Some(digits) = digits_of(cell).filter(|_| !is_ambiguous(cell)) else { continue };
             match decimal_mark(&digits.text, Self::Neither).filter(|_| parse(cell).is_some()) {
                 Some(Some('.')) => return Some(Self::Comma),

@@ -29,7 +29,10 @@ pub(crate) static NON_ANSWERS: Vocabulary = Vocabulary::new(
      unfamiliar n a, never heard, never used, never tried, not used, did not use, didnt use,
      have not used, havent used, do not use, dont use, i dont use, did not attend, no experience,
      no answer, no response, not answered, not asked, skipped, missing, refus*, prefer not,
-     i prefer not, rather not say, no basis,
+     i prefer not, rather not say, no basis, not available, not stated, not ascertained,
+     inapplicable, declined to, have not tried, havent tried, i have not tried, i havent tried,
+     i have not used, i havent used, i do not use, i did not use, i didnt use, i did not attend,
+     i have never used, ive never used,
      weet niet, weet ik niet, ik weet het niet, weet het niet, geen mening, geen idee, nvt, n v t,
      niet van toepassing, geen antwoord, zeg ik liever niet, wil niet zeggen,
      weiss nicht, weiss ich nicht, ich weiss nicht, ich weiss es nicht, keine angabe*, k a,
@@ -68,7 +71,8 @@ pub(crate) static RATING: Vocabulary = Vocabulary::new(
 /// Marks a question that asks for a count or a measure.
 pub(crate) static COUNTING: Vocabulary = Vocabulary::new(
     "how many, how old, how long, number of, num, count, age, years, hours, minutes, days, times,
-     children, kids, size, amount, cost, price, tenure, hoeveel, aantal, leeftijd, wie viele,
+     children, kids, size, amount, cost, price, tenure, willing to pay,
+     you spend, hoeveel, aantal, leeftijd, wie viele,
      anzahl, alter, combien, nombre de, cuantos, cuantas, edad, quanti, quante, eta, quantos,
      quantas, idade, numero de, numero di",
 );
@@ -77,7 +81,8 @@ pub(crate) static COUNTING: Vocabulary = Vocabulary::new(
 pub(crate) static BACKGROUND: Vocabulary = Vocabulary::new(
     "gender, sex, education, educ, income, salary, team, department, dept, region, country, state,
      province, city, location, site, office, role, grade, level, class, group, cohort, segment,
-     condition, wave, race, ethnic*, marital, religion, occupation, seniority, geslacht, opleiding,
+     condition, wave, race, ethnic*, marital, religion, occupation, seniority, semester,
+     year of study, geslacht, opleiding,
      inkomen, afdeling, regio, geschlecht, bildung, einkommen, abteilung, genre, sexe, revenu*,
      genero, sexo, ingresos, sesso, reddito, renda, escolaridade",
 );

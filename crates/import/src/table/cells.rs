@@ -64,6 +64,12 @@ impl Cells {
         self.pieces.iter().flat_map(|piece| piece.values.iter().skip(1))
     }
 
+    /// Whether it holds ones and zeros alone. pandas gives them a decimal in a column with gaps.
+    pub(crate) fn is_binary(&self) -> bool {
+        self.values().next().is_some()
+            && self.values().all(|cell| ["0", "1", "0.0", "1.0"].contains(&cell))
+    }
+
     /// The first `limit` distinct texts, each with the number of rows that hold it.
     pub(crate) fn tally(&self, limit: usize) -> Vec<(&str, usize)> {
         let mut tally = Vec::new();

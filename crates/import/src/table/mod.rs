@@ -36,6 +36,7 @@ pub(crate) struct Table {
     pub(crate) columns: Vec<Cells>,
     /// What separates the cells of a text file.
     pub(crate) delimiter: Option<u8>,
+    pub(crate) is_workbook: bool,
     /// What an SPSS file says about its variables.
     pub(crate) dictionary: Option<ambers::SpssMetadata>,
     pub(crate) left_out: Vec<RowsLeftOut>,

@@ -20,7 +20,7 @@ pub(super) fn read(bytes: &[u8], progress: Option<OnProgress<'_>>) -> Result<Tab
     check_unpacked_size(bytes)?;
     let mut workbook = Workbook::new(Cursor::new(bytes)).map_err(unreadable)?;
     let Opening { sheet, head, last_line, .. } = best_sheet(&mut workbook)?;
-    let mut table = Table::new(head)?;
+    let mut table = Table { is_workbook: true, ..Table::new(head)? };
     let mut builders: Vec<_> = table.columns.iter().map(|_| PieceBuilder::default()).collect();
     for_each_row(&mut workbook, &sheet, |line, row, share| {
         if line <= last_line {

@@ -75,6 +75,7 @@ fn sav(compression: Compression) -> Vec<u8> {
     let batch = RecordBatch::try_from_iter([
         ("kind", numbers([1.0, 1.0, 3.0, 9.0])),
         ("mood", numbers([1.0, 4.0, 7.0, 4.0])),
+        ("care", numbers([1.0, 2.0, 2.0, 3.0])),
         ("age", numbers([34.0, 999.0, -1.0, 51.5])),
         ("pen", numbers([1.0, 1.0, 2.0, 2.0])),
         ("ink", numbers([2.0, 1.0, 2.0, 2.0])),
@@ -86,6 +87,7 @@ fn sav(compression: Compression) -> Vec<u8> {
     for (name, labels) in [
         ("kind", &[(1.0, "Agree"), (2.0, "Neutral"), (3.0, "Disagree"), (9.0, "Away")][..]),
         ("mood", &[(1.0, "Gloomy"), (7.0, "Sunny")]),
+        ("care", &[(1.0, "Very satisfied"), (5.0, "Very dissatisfied")]),
         ("age", &[(999.0, "Refused")]),
     ] {
         let labels = labels.iter().map(|&(value, label)| (Value::Numeric(value), label.to_owned()));
@@ -123,6 +125,7 @@ fn spss_labels_missing_values_sets_and_weight() {
             &[
                 "kind scale: Disagree=1, Neutral=0, Agree=2, ?Away=1",
                 "mood scale: Gloomy=1, 2=0, 3=0, 4=2, 5=0, 6=0, Sunny=1",
+                "care scale: Very dissatisfied=0, 4=0, 3=1, 2=2, Very satisfied=1",
                 "age number: 34, Refused, 51.5",
                 "$kit multi: A pen=2, Some ink=1",
                 "shop single: a=2, b=1",

@@ -19,6 +19,10 @@ fn kinds_follow_the_cells_and_the_wording() {
         ("Would you recommend us (1-10)?", "1|3|9|10", "scale"),
         ("Recommend?", "10 - Extremely likely|9|7|0 - Not at all likely", "nps"),
         ("How many children do you have?", "0|1|2|3|2", "number"),
+        ("How many people did you recommend us to?", "0|1|2|8|10", "number"),
+        ("What would you be willing to pay?", "0|5|10", "number"),
+        ("Date of visit", "45392|45393|45400", "date"),
+        ("Salary", "45392|45393|45400", "number"),
         ("team", "1|2|3|3|2|1", "single"),
         ("Visits", "1|1|2|2|3+|3+", "single"),
         ("Stay", "1 star|3 stars|4 stars|5 stars", "scale"),
@@ -152,4 +156,75 @@ fn a_late_cell_counts_as_much_as_an_early_one() {
     let amounts: String = (0..4000).map(|amount| format!("{amount}.5\n")).collect();
     let imported = read(&format!("Spend\n{amounts}a fortune"));
     assert_eq!(describe(&imported.dataset)[1], "Spend_other text if Spend is Other: a fortune");
+}
+
+#[test]
+fn a_weight_that_cannot_be_applied_is_named_in_the_results() {
+    let imported = read("Lunch,weight\nSoup,0.4\nSoup,1.6\nSoup,0\nSoup,");
+    assert_eq!(imported.report.weight, None);
+    assert!(imported.dataset.outline().notes[0].contains("\"weight\" looks like a weight"));
+}
+
+#[test]
+fn what_one_person_typed_into_a_form_is_no_label() {
+    let imported = read(
+        "
+        Timestamp,Team,Kit
+        3 * 2026-01-05 10:00:00,Sales,Pen;Ink
+        3 * 2026-01-05 10:00:00,Support,Ink
+        2 * 2026-01-05 10:00:00,night shift,Pen
+        2026-01-05 10:00:00,Acting CFO,Pad;Ink;Wheelchair",
+    );
+    let lines = describe(&imported.dataset);
+    assert_eq!(lines[0], "Team single: Sales=3, Support=3, Other=3");
+    assert_eq!(lines[2], "Kit multi: Ink=7, Pad=1, Pen=5, Other=1");
+}
+
+#[test]
+fn a_numbered_scale_that_starts_at_its_high_end_is_turned_round() {
+    let imported = read("Fair\n1 - Strongly agree\n2 * 2\n3 * 4\n4 * 5 - Strongly disagree");
+    assert_questions(
+        &imported.dataset,
+        &["Fair scale: 5 - Strongly disagree=4, 4=3, 3=0, 2=2, 1 - Strongly agree=1"],
+    );
+    let imported = read("Fair\n1 - Strongly agree\n2 - Agree\n3 - Neutral");
+    assert!(describe(&imported.dataset)[0].ends_with("2 - Agree=1, 1 - Strongly agree=1"));
+    let imported = read("Hard\n1 - Not difficult\n2\n3\n4 - Very difficult");
+    assert!(describe(&imported.dataset)[0].starts_with("Hard scale: 1 - Not difficult=1"));
+}
+
+#[test]
+fn codes_for_no_answer_are_no_quantities() {
+    let imported = read("Age,Balance\n30,-99\n-99,-20\n999,999\n41,15");
+    let missing =
+        |at: usize| imported.dataset.outline().questionnaire.questions()[at].choices.len();
+    assert_eq!((missing(0), missing(1)), (2, 0));
+}
+
+#[test]
+fn numbered_columns_with_options_of_their_own_are_no_ranking() {
+    let imported = read("q_1,q_2\n20 * Red,Cat\n20 * Blue,Dog");
+    assert_eq!(kinds(&imported), ["single", "single"]);
+}
+
+#[test]
+fn other_peoples_names_and_addresses_are_identifiers_too() {
+    let imported = read(
+        "
+        Name of the parent,Name2,Billing address,Matrikelnummer,Name of the course
+        Zed Oduya,Zed,1 Mill Lane,230011,Algebra
+        Yul Fenn,Yul,2 Mill Lane,230012,Botany
+        Xan Quill,Xan,3 Mill Lane,230013,Chemistry",
+    );
+    assert_eq!(
+        identifiers(&imported),
+        ["Name of the parent", "Name2", "Billing address", "Matrikelnummer"]
+    );
+}
+
+#[test]
+fn a_band_that_one_person_chose_is_an_option() {
+    let imported =
+        read("Timestamp,Stay\n3 * 2026-01-05 10:00:00,1-5\n2026-01-05 10:00:00,More than 5 years");
+    assert_questions(&imported.dataset, &["Stay single: 1-5=3, More than 5 years=1"]);
 }

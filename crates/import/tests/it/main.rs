@@ -4,6 +4,7 @@
 
 mod binary_formats;
 mod definitions;
+mod edited_exports;
 mod inference;
 mod merging;
 mod platforms;

@@ -98,16 +98,16 @@ fn the_stored_kind_holds_when_inference_differs() {
 
 #[test]
 fn a_write_in_becomes_an_option_without_doubling_its_author() {
-    let first = "Timestamp,Travel\n2 * 2026-01-05 10:00:07,\"Bus, Walk\"\n2026-01-05 10:01:07,Walk\n2026-01-05 11:00:09,\"Bus, canoe\"";
+    let first = "Timestamp,Travel\n2 * 2026-01-05 10:00:07,\"Bus, Walk\"\n2026-01-05 10:01:07,Walk\n2026-01-05 11:00:09,\"Bus, Canoe\"";
     let stored = read(first).dataset;
     assert_eq!(describe(&stored)[0], "Travel multi: Bus=3, Walk=3, Other=1");
     let Merged { dataset, added, .. } =
-        merged(&stored, &format!("{first}\n2026-01-06 09:00:01,canoe"));
+        merged(&stored, &format!("{first}\n2026-01-06 09:00:01,Canoe"));
     assert_eq!(added, 1);
     assert_questions(
         &dataset,
         &[
-            "Travel multi: Bus=3, Walk=3, Other=0, canoe=2",
+            "Travel multi: Bus=3, Walk=3, Other=0, Canoe=2",
             "Travel_other text if Travel is Other: ",
         ],
     );
@@ -147,4 +147,41 @@ fn dates_that_wait_do_not_blank_stored_ones() {
     let stored = read("_id,Visit\n1,13/04/2026\n2,03/04/2026").dataset;
     let dataset = merged(&stored, "_id,Visit\n2,03/04/2026").dataset;
     assert_eq!(dataset, stored);
+}
+
+const FORM: [&str; 4] = [
+    "Timestamp,Age,Rent,Trips,Miles",
+    "2026-01-05 10:00:07,30,500,11,12",
+    "2026-01-05 11:00:09,40,600,21,22",
+    "2026-01-05 12:00:11,50,700,31,32",
+];
+
+#[test]
+fn a_form_response_that_was_edited_is_updated() {
+    let [header, first, _, third] = FORM;
+    let stored = read(&FORM.join("\n")).dataset;
+    let (edited, new) = ("2026-01-07 09:00:01,41,600,21,22", "2026-01-06 09:00:01,60,800,41,42");
+    for rows in [[header, first, edited, third, new], [header, first, third, new, edited]] {
+        let Merged { dataset, added, updated } = merged(&stored, &rows.join("\n"));
+        assert_eq!((added, updated), (1, 1));
+        assert_eq!(describe(&dataset)[0], "Age number: 30, 41, 50, 60");
+        assert_eq!(
+            merged(&dataset, &FORM.join("\n")).dataset,
+            dataset,
+            "the older export undid it"
+        );
+    }
+}
+
+#[test]
+fn a_response_that_is_gone_is_not_taken_for_another_persons() {
+    let [header, first, second, third] = FORM;
+    let stored = read(&FORM.join("\n")).dataset;
+    for rows in [
+        [header, first, third, "2026-01-07 09:00:01,41,650,21,22"],
+        [header, second, third, "2026-01-07 09:00:01,31,500,11,12"],
+    ] {
+        let Merged { added, updated, .. } = merged(&stored, &rows.join("\n"));
+        assert_eq!((added, updated), (1, 0));
+    }
 }

@@ -50,9 +50,34 @@ fn one_column_may_hold_any_separator() {
 }
 
 #[test]
-fn a_number_that_could_be_either_is_reported() {
-    let imported = read("Spend,Lunch\n\"1,250\",Soup\n30,Soup");
-    assert!(imported.report.notes[0].contains("\"1,250\" was read as 1250"));
+fn a_number_that_could_be_either_waits_for_the_decimal_mark() {
+    let text = "Spend,Lunch\n\"1,250\",Soup\n30,Soup";
+    let imported = read(text);
+    assert_questions(&imported.dataset, &["Spend number: ", "Lunch single: Soup=2"]);
+    assert!(imported.report.waiting[0].contains("decimal_mark"));
+    for (mark, expected) in
+        [("point", "Spend number: 1250, 30"), ("comma", "Spend number: 1.25, 30")]
+    {
+        let definition = format!(
+            r#"{{ "decimal_mark": "{mark}", "questions": [{{ "code": "Spend", "kind": "number" }}] }}"#
+        );
+        assert_questions(&read_with(text, &definition).dataset, &[expected]);
+    }
+}
+
+#[test]
+fn the_other_columns_or_the_separator_settle_such_a_number() {
+    for (text, expected) in [
+        ("Spend,Wait\n\"1,250\",2.5\n30,4", "1250, 30"),
+        ("Spend,Wait\n\"1,250\",\"2,5\"\n30,4", "1.25, 30"),
+        ("Spend;Wait\n1.250;2,5\n30;4", "1250, 30"),
+        ("Spend;Wait\n1,250;3\n30;4", "1.25, 30"),
+        ("Spend,Wait\n1.250,3\n30,4", "1.25, 30"),
+        ("Spend,Wait\n\"$1,250\",3\n$30,4", "1250, 30"),
+        ("Spend;Wait\n1.250;3\n30;4", ""),
+    ] {
+        assert_eq!(describe(&read(text).dataset)[0], format!("Spend number: {expected}"), "{text}");
+    }
 }
 
 #[test]

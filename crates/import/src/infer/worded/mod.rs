@@ -15,6 +15,7 @@ use super::{
 };
 use crate::spelling::{Vocabulary, words};
 
+mod frequency;
 mod lexicon;
 
 /// The degree of a quality without a strength, as in "agree".
@@ -101,6 +102,13 @@ pub(super) fn listed_order(labels: &[&str]) -> Option<Vec<usize>> {
     Some(order)
 }
 
+/// Whether the two ends of a scale are given from high to low.
+pub(super) fn descends(first: &str, last: &str) -> bool {
+    // Perhaps nobody chose one half of the scale. Two mild words are too close to call.
+    let is_plain = |high: i32, low: i32| high > low && (high >= STRONG || high >= 0 && low < 0);
+    degrees(&[first, last], true).is_some_and(|ends| is_plain(ends[0].0, ends[1].0))
+}
+
 /// Each label's score, and the number of points, those that nobody chose included.
 fn scores(labels: &[&str], people: usize, is_grid_row: bool) -> Option<(Vec<i64>, i64)> {
     let degrees = degrees(labels, is_grid_row)?;
@@ -146,6 +154,12 @@ fn unchosen(degrees: &[(i32, Wording)], people: usize) -> Vec<i32> {
 
 /// Each label's degree, if together they are distinct points of one scale.
 fn degrees(labels: &[&str], is_expected: bool) -> Option<Vec<(i32, Wording)>> {
+    let fixed = |degree| (degree, Wording { degree, form: Form::Fixed, ..Wording::default() });
+    let by_rate = || Some(frequency::ranks(labels)?.into_iter().map(fixed).collect());
+    by_rate().or_else(|| worded_degrees(labels, is_expected))
+}
+
+fn worded_degrees(labels: &[&str], is_expected: bool) -> Option<Vec<(i32, Wording)>> {
     if !(2..=11).contains(&labels.len()) {
         return None;
     }
@@ -278,6 +292,17 @@ mod tests {
             "Per niente soddisfatto|Poco soddisfatto|Abbastanza soddisfatto|Molto soddisfatto",
             "Fortemente in disaccordo|In disaccordo|Né d'accordo né in disaccordo|D'accordo|Fortemente d'accordo",
             "Discordo totalmente|Discordo parcialmente|Indiferente|Concordo parcialmente|Concordo totalmente",
+            "Never|Once a year or less|Once a month or less|A few times per month|2-3 times a week|Every day",
+            "Less than once a month|Every few weeks|At least once per week|Daily|Multiple times per day",
+            "Nie|Einmal im Jahr|Mehrmals im Monat|Mehrmals pro Woche|Täglich",
+            "Nunca|Casi nunca|De vez en cuando|Casi siempre|Siempre",
+            "Very poor|Poor|Satisfactory|Good|Very good",
+            "Dislike a great deal|Dislike somewhat|Neither like nor dislike|Like somewhat|Like a great deal",
+            "Much too slow|Too slow|About right|Too fast|Much too fast",
+            "None of the time|A little of the time|Some of the time|Most of the time|All of the time",
+            "Not at all|To a small extent|To some extent|To a great extent|To a very great extent",
+            "Lehne stark ab|Lehne ab|Neutral|Stimme zu|Stimme stark zu",
+            "Decreased a lot|Decreased a little|Stayed the same|Increased a little|Increased a lot",
             "Péssimo|Ruim|Regular|Bom|Ótimo",
         ] {
             let labels: Vec<&str> = scale.split('|').collect();
@@ -310,6 +335,8 @@ mod tests {
             "Employed|Unemployed",
             "Married|Not married|Never married",
             "None|Dog|Cat",
+            "1 day|2 weeks|3 months",
+            "Monthly plan|Yearly plan|Never",
             "Rare|Medium rare|Medium|Well",
             "Very liberal|Liberal|Moderate|Conservative",
             "High school|Some college|Graduate",
