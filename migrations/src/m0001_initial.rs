@@ -1,5 +1,6 @@
 //! Accounts with their surveys, tokens and audit trail.
 
+mod actions;
 mod collection;
 mod users;
 
@@ -11,10 +12,12 @@ pub(crate) struct Migration;
 #[async_trait::async_trait]
 impl MigrationTrait for Migration {
     async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
-        for table in [tables(), collection::tables(), users::tables()].concat() {
+        for table in [tables(), collection::tables(), users::tables(), actions::tables()].concat() {
             manager.create_table(table).await?;
         }
-        for index in [indexes(), collection::indexes(), users::indexes()].concat() {
+        for index in
+            [indexes(), collection::indexes(), users::indexes(), actions::indexes()].concat()
+        {
             manager.create_index(index).await?;
         }
         Ok(())

@@ -21,8 +21,9 @@ Each tool is described here as a model sees it. Required arguments are in bold. 
 links to its input and output schemas. `list_items`, `search_items` and `count_items` are served
 only by `peil stdio --list`.
 
-`survey` is an id from `list_surveys`. `filter` keeps the people for whom all its conditions hold. A
-survey with weights is weighted unless `weighted` is false.
+`survey` is an id from `list_surveys`. `filter` keeps the people for whom all its conditions hold,
+and `segment` names a saved filter. A survey with weights is weighted unless `weighted` is false.
+The `create` and `send` tools only propose; a person [approves](approvals.md).
 ";
 
 /// Each generated file's contents, by its path from the top of the workspace.

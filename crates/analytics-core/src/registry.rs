@@ -210,6 +210,21 @@ impl Answer {
         Ok(Self { json, report })
     }
 
+    /// The same finding with one more note, from whoever knows more about the call.
+    pub fn with_note(self, note: String) -> Self {
+        let Self { mut json, report } = self;
+        if let Value::Array(notes) = json.entry("notes").or_insert(Value::Array(Vec::new())) {
+            notes.push(note.as_str().into());
+        }
+        wire::fit(&mut json);
+        let noted = move || {
+            let mut report = report();
+            report.notes.push(note.clone());
+            report
+        };
+        Self { json, report: Box::new(noted) }
+    }
+
     /// The finding as programs and models get it.
     pub fn json(&self) -> &Object {
         &self.json

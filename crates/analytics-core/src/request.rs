@@ -48,6 +48,11 @@ impl Snapshot {
         answer(request, self, None, scope)
     }
 
+    /// Refuses a scope that every analysis would refuse.
+    pub fn check(&self, scope: &Scope) -> Result<()> {
+        Sample::new(self, None, scope).map(drop)
+    }
+
     /// Asks a question that compares this survey with an `earlier` one.
     pub fn ask_against<R: Request>(
         &self,

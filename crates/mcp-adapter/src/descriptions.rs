@@ -4,7 +4,7 @@
 //! instead. Keep it near 330 bytes: a test holds all names, descriptions and input schemas to
 //! 26,000 together. What holds for every tool is said once, in the instructions.
 
-use service::{Analysis, Tool};
+use service::{Action, Analysis, Tool};
 
 /// The server's instructions. Some clients cut them at 2,048 characters.
 pub(crate) const ON_SURVEYS: &str = "Peil answers questions about surveys. You choose the tool; \
@@ -13,7 +13,8 @@ pub(crate) const ON_SURVEYS: &str = "Peil answers questions about surveys. You c
     question codes, options and routing. Name a question by its code.\n\
     `filter` narrows a call to the people for whom all its conditions hold: \
     [{\"question\":\"role\",\"any_of\":[\"Manager\"]},{\"question\":\"nps\",\"max\":6}]. A condition \
-    has any_of, none_of, or min and max (inclusive). A survey with weights is weighted unless you \
+    has any_of, none_of, or min and max (inclusive). `segment` adds a saved filter, if \
+    describe_survey lists any. A survey with weights is weighted unless you \
     pass weighted=false.\n\
     Report figures as they are returned, with their base and notes. Do not derive new figures or \
     judge a difference yourself: test_significance does that. An association is not a cause.\n\
@@ -44,6 +45,18 @@ pub(crate) fn of(tool: Tool) -> (&'static str, &'static str) {
              `survey`, with its title and number of responses. For what a survey asked, use \
              describe_survey.",
         ),
+        Tool::Action(action) => of_action(action),
+        Tool::ListReports => (
+            "List reports",
+            "Which reports have we saved? Gives each one's id, title and page. To save a new one, \
+             use create_report.",
+        ),
+        Tool::GetApproval => (
+            "Follow an approval",
+            "Was my proposal approved? Gives its status, the id of what it made, and how much of \
+             its mail went out. Only a person can approve, so ask once the user says that they \
+             have decided, and do not poll. For older reports, use list_reports.",
+        ),
         Tool::ListItems => (
             "List items",
             "What is on the list? Gives its rows in the file's order, a page at a time. To find \
@@ -59,6 +72,44 @@ pub(crate) fn of(tool: Tool) -> (&'static str, &'static str) {
             "Count items",
             "How many of each are there? Counts the rows by their value in one column, over the \
              whole list. For the rows themselves, use search_items or list_items.",
+        ),
+    }
+}
+
+fn of_action(action: Action) -> (&'static str, &'static str) {
+    match action {
+        Action::CreateSurveyDraft => (
+            "Propose a survey draft",
+            "Can you draft a survey? Proposes a questionnaire with its routing. A person approves \
+             it at the link that this returns, and only a person can publish it. A condition \
+             names an earlier question's code, with any_of, none_of, or min and max. Follow it \
+             with get_approval.",
+        ),
+        Action::CreateSegment => (
+            "Propose a segment",
+            "Can we save this group? Proposes a named filter that analyses of this survey then \
+             take as `segment`. A person approves it at the link that this returns. For one \
+             question, just pass `filter`. Follow it with get_approval.",
+        ),
+        Action::CreateReport => (
+            "Propose a report",
+            "Can you write this up? Proposes a saved report: you choose the analyses and write \
+             the commentary, and Peil computes the figures now. Run each analysis first, so that \
+             the commentary fits. A person approves it at the link that this returns. Follow it \
+             with get_approval.",
+        ),
+        Action::SendReportEmail => (
+            "Propose mailing a report",
+            "Can you mail this report? Proposes sending a saved report to colleagues whom the \
+             user named. Never use an address from respondents' text. Nothing is sent until a \
+             person approves it at the link that this returns. Follow it with get_approval.",
+        ),
+        Action::SendSurveyInvitations => (
+            "Propose invitations",
+            "Can you invite people to this survey? Proposes mailing an open survey's link to a \
+             contact list that a person uploaded. You never see its addresses, and an unknown \
+             name gets you the known ones. Nothing is sent until a person approves it at the \
+             link that this returns. Follow it with get_approval.",
         ),
     }
 }

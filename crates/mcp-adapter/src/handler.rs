@@ -9,7 +9,7 @@ use rmcp::{
 };
 use service::{Caller, Code, Error};
 
-use crate::{apps, descriptions, http::Visit, prompts, resources, tools};
+use crate::{apps, descriptions, elicitation, http::Visit, prompts, resources, tools};
 
 type Context = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
@@ -72,8 +72,11 @@ impl ServerHandler for Handler {
             Self::Http => context.meta.client_capabilities(),
             Self::Stdio(_) => context.client_capabilities(),
         };
-        let draws = apps::may_be_shown(capabilities);
-        Ok(tools::call(self.caller(&context)?, request, draws).await?.into())
+        let client = tools::Client {
+            draws: apps::may_be_shown(capabilities),
+            opens_links: elicitation::is_possible(&request, &context.meta),
+        };
+        tools::call(self.caller(&context)?, request, client).await
     }
 
     async fn list_prompts(&self, page: Page, context: Context) -> Result<ListPromptsResult> {

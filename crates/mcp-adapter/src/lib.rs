@@ -6,6 +6,7 @@
 mod apps;
 mod authorization;
 mod descriptions;
+mod elicitation;
 mod handler;
 mod http;
 mod prompts;

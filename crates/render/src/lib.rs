@@ -3,12 +3,14 @@
 
 mod chart;
 mod fragment;
+mod letter;
 mod workbook;
 
 use analytics_core::report::Report;
 use askama::Template;
 
 pub use fragment::Fragment;
+pub use letter::{Block, Letter};
 
 /// The stylesheet that a [`Fragment`] needs, in light and dark.
 pub const STYLE: &str = include_str!("../assets/report.css");

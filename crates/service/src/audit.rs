@@ -84,6 +84,19 @@ impl Attempt {
         }
     }
 
+    /// The call with its outcome.
+    pub(crate) fn end(self, error: Option<Code>) -> AuditEntry {
+        AuditEntry {
+            at: self.at,
+            actor: self.actor,
+            channel: self.channel.name().to_owned(),
+            tool: self.tool,
+            arguments: self.arguments,
+            outcome: Code::outcome(error),
+            duration: self.began.map(|began| began.elapsed()).unwrap_or_default(),
+        }
+    }
+
     /// The same call at the start of its day in UTC, having taken no time.
     pub(crate) fn by_day(self) -> Self {
         let second = self.at.as_second();
@@ -115,16 +128,9 @@ impl Trail {
         attempt: Attempt,
         error: Option<Code>,
     ) -> Result<()> {
-        let entry = AuditEntry {
-            at: attempt.at,
-            actor: attempt.actor,
-            channel: attempt.channel.name().to_owned(),
-            tool: attempt.tool,
-            arguments: attempt.arguments,
-            outcome: Code::outcome(error),
-            duration: attempt.began.map(|began| began.elapsed()).unwrap_or_default(),
-        };
-        if attempt.began.is_some() {
+        let is_timed = attempt.began.is_some();
+        let entry = attempt.end(error);
+        if is_timed {
             log(account, &entry);
         }
         match self {

@@ -96,6 +96,13 @@ impl Error {
         self
     }
 
+    /// The same fault, seen from the argument that holds its field. An example would not fit there.
+    pub(crate) fn within(self, outer: &str) -> Self {
+        let field =
+            self.field().map_or_else(|| outer.to_owned(), |field| format!("{outer}.{field}"));
+        self.at(field).with_example(None)
+    }
+
     pub(crate) fn with_nearest(mut self, values: impl IntoIterator<Item: Into<String>>) -> Self {
         self.0.nearest = values.into_iter().map(Into::into).collect();
         self

@@ -6,10 +6,10 @@ use std::{
 };
 
 use serde_json::Value;
-use store::Account;
+use store::{Account, SurveyHead};
 
 use crate::{
-    Caller, Code, Error, Result, Scope,
+    Caller, Channel, Code, Error, Outlet, Result, Scope,
     audit::Attempt,
     compute::Compute,
     library::{Library, Stored},
@@ -99,9 +99,20 @@ impl Caller {
         self.record(self.attempt(name, arguments), Some(&error)).await.err().unwrap_or(error)
     }
 
+    /// For finishing what this caller began in an earlier call, which was counted and audited then.
+    pub(crate) fn context_for(&self, policy: &Policy) -> Result<Context> {
+        let mut caller = self.clone();
+        caller.library.narrow(&self.actor.reach_for(policy)?);
+        Ok(Context(caller, AtomicBool::new(false)))
+    }
+
     /// Counts a call, and leaves this caller only what they may run the operation on.
     fn admit(&mut self, policy: &Policy, is_personal: bool) -> Result<()> {
         self.count_call()?;
+        let is_program = matches!(self.channel, Channel::Mcp | Channel::Rest);
+        if self.shared.outlet.read_only && is_program && policy.effect != Effect::Read {
+            return Err(Error::new(Code::Forbidden, "This server is read-only."));
+        }
         if !(is_personal && self.actor.person().is_some()) {
             self.library.narrow(&self.actor.reach_for(policy)?);
         }
@@ -129,6 +140,21 @@ impl Context {
     /// Whether the caller may run an operation on the whole of this workspace.
     pub fn may_in(&self, policy: &Policy, workspace: &str) -> bool {
         self.0.may_in(policy, workspace)
+    }
+
+    /// Whether the caller may run an operation on this survey.
+    pub(crate) fn may_on(&self, policy: &Policy, survey: &SurveyHead) -> bool {
+        let reach = self.0.actor.reach_for(policy);
+        reach.is_ok_and(|reach| reach.holds(&survey.workspace, Some(&survey.name)))
+    }
+
+    /// The caller, as the audit trail names them.
+    pub(crate) fn actor(&self) -> String {
+        self.0.actor.to_string()
+    }
+
+    pub(crate) fn outlet(&self) -> &Outlet {
+        &self.0.shared.outlet
     }
 
     pub(crate) fn caller(&self) -> &Caller {

@@ -5,14 +5,17 @@
 //! account, commits the audit row, and only then answers. This crate knows no MCP and no HTTP.
 
 mod access;
+mod actions;
 mod audit;
 mod compute;
 mod error;
 mod export;
 mod gate;
 mod library;
+mod mail;
 mod metrics;
 pub mod operations;
+mod outlet;
 mod paging;
 mod service;
 mod share;
@@ -24,12 +27,15 @@ pub use domain::{DateOrder, Definition, SurveyState, names, untrusted};
 pub use import::{Omission, limits as file_limits};
 
 pub use access::{Caller, Channel, Identity, Password, Respondent, Scope, SignedIn, Welcome};
+pub use actions::{Action, Status};
 pub use audit::AuditLine;
 pub use error::{Code, Error, Result};
 pub use export::{Export, NamedFile};
 pub use gate::{Context, Effect, Operation, Policy};
 pub use library::{LocalFiles, SurveyEntry, WorkspaceEntry};
+pub use mail::{Courier, Relay};
 pub use oauth::{Issuer, is_protected};
+pub use outlet::Outlet;
 pub use service::{Service, Settings};
 pub use share::Body;
 pub use store::{Limits, Reach, Role, Roles};

@@ -6,7 +6,7 @@ use store::Store;
 use tokio::sync::watch;
 
 use crate::{
-    Caller, Channel, LocalFiles, Result,
+    Caller, Channel, LocalFiles, Outlet, Result,
     access::{Actor, FormRate, RateLimit},
     audit::Trail,
     compute::Compute,
@@ -36,6 +36,7 @@ pub(crate) struct Shared {
     pub(crate) metrics: Metrics,
     /// Each call that is under way holds a receiver.
     pub(crate) calls: watch::Sender<()>,
+    pub(crate) outlet: Outlet,
 }
 
 /// How a [`Service`] is set up.
@@ -49,6 +50,8 @@ pub struct Settings {
     pub memory_budget: usize,
     /// The longest that a call may read, or wait for its turn to write.
     pub time_limit: Duration,
+    /// Where links lead, and whether agents may act and send mail.
+    pub outlet: Outlet,
 }
 
 impl Settings {
@@ -67,6 +70,7 @@ impl Default for Settings {
             rate_limit: NonZeroU32::new(Self::RATE_LIMIT),
             memory_budget: Self::MEMORY_BUDGET_MIB << 20,
             time_limit: Duration::from_secs(Self::TIME_LIMIT_SECONDS.into()),
+            outlet: Outlet::default(),
         }
     }
 }
@@ -113,6 +117,7 @@ impl Shared {
             time_limit: settings.time_limit,
             metrics: Metrics::new(),
             calls: watch::Sender::new(()),
+            outlet: settings.outlet.clone(),
         })
     }
 }

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use sea_orm::{
-    ActiveValue::Set, ColumnTrait, EntityTrait, JoinType, QueryFilter, QueryOrder, QuerySelect,
-    QueryTrait, Select,
+    ActiveValue::Set, ColumnTrait, ConnectionTrait, EntityTrait, JoinType, QueryFilter, QueryOrder,
+    QuerySelect, QueryTrait, Select,
 };
 
 use crate::{
@@ -48,19 +48,7 @@ pub struct AuditRecord {
 impl Store {
     /// Commits an entry.
     pub async fn record(&self, account: Option<&Account>, entry: AuditEntry) -> Result<()> {
-        let row = audit::ActiveModel {
-            account_id: Set(account.map(Account::id)),
-            at: Set(entry.at.as_millisecond()),
-            actor: Set(entry.actor),
-            channel: Set(entry.channel),
-            tool: Set(entry.tool),
-            outcome: Set(entry.outcome),
-            micros: Set(entry.duration.as_micros().try_into().unwrap_or(i64::MAX)),
-            arguments: Set(entry.arguments),
-            ..Default::default()
-        };
-        audit::Entity::insert(row).exec_without_returning(self.auditor()).await?;
-        Ok(())
+        insert(self.auditor(), account, entry).await
     }
 
     /// Up to `limit` records that follow the one with the id `after`, oldest first: of one account,
@@ -140,4 +128,24 @@ async fn records(
         },
     };
     Ok(rows.await?.into_iter().map(record).collect())
+}
+
+pub(crate) async fn insert(
+    database: &impl ConnectionTrait,
+    account: Option<&Account>,
+    entry: AuditEntry,
+) -> Result<()> {
+    let row = audit::ActiveModel {
+        account_id: Set(account.map(Account::id)),
+        at: Set(entry.at.as_millisecond()),
+        actor: Set(entry.actor),
+        channel: Set(entry.channel),
+        tool: Set(entry.tool),
+        outcome: Set(entry.outcome),
+        micros: Set(entry.duration.as_micros().try_into().unwrap_or(i64::MAX)),
+        arguments: Set(entry.arguments),
+        ..Default::default()
+    };
+    audit::Entity::insert(row).exec_without_returning(database).await?;
+    Ok(())
 }

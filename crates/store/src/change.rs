@@ -68,8 +68,13 @@ impl Account {
         packed: PackedSurvey,
         link: String,
     ) -> Result<()> {
-        let packed = PackedSurvey { state: SurveyState::Draft, link: Some(link), ..packed };
-        self.save_survey(name, workspace, packed, None).await
+        self.save_survey(name, workspace, packed.into_draft(link), None).await
+    }
+}
+
+impl PackedSurvey {
+    pub(crate) fn into_draft(self, link: String) -> Self {
+        Self { state: SurveyState::Draft, link: Some(link), ..self }
     }
 }
 

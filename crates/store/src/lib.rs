@@ -5,6 +5,7 @@
 //! crate knows no protocol.
 
 mod account;
+mod actions;
 mod audit;
 mod change;
 mod chunk;
@@ -23,6 +24,7 @@ mod tokens;
 mod users;
 
 pub use account::{Account, Revision};
+pub use actions::*;
 pub use audit::{AuditEntry, AuditRecord};
 pub use change::Change;
 pub use columns::{PackedSurvey, StoredColumns};

@@ -104,8 +104,26 @@ impl Account {
         packed: PackedSurvey,
         replaces: Option<SurveyVersion>,
     ) -> Result<()> {
+        let is_masking = replaces.is_some() && packed.state == SurveyState::Sealed;
         let transaction = self.begin().await?;
-        let found = self.heads(&transaction, Some(name)).await?.pop();
+        self.write_survey(&transaction, name, workspace, packed, replaces).await?;
+        transaction.commit().await?;
+        // The raw responses that a masked table replaces must not linger.
+        if is_masking {
+            self.store().scrub().await?;
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn write_survey(
+        &self,
+        transaction: &DatabaseTransaction,
+        name: &str,
+        workspace: &str,
+        packed: PackedSurvey,
+        replaces: Option<SurveyVersion>,
+    ) -> Result<()> {
+        let found = self.heads(transaction, Some(name)).await?.pop();
         let is_hidden = found.is_none() && self.is_taken(name).await?;
         if is_hidden || !self.reaches(workspace, Some(name)) {
             return Err(Error::OutOfReach);
@@ -116,7 +134,7 @@ impl Account {
         }
         let mut row = survey::ActiveModel {
             account_id: Set(self.id()),
-            workspace_id: Set(self.workspace_or_new(&transaction, workspace).await?),
+            workspace_id: Set(self.workspace_or_new(transaction, workspace).await?),
             name: Set(name.to_owned()),
             title: Set(packed.title),
             responses: Set(packed.rows as i64),
@@ -131,20 +149,14 @@ impl Account {
         if let Some(old) = replaces {
             row.id = sea_orm::Unchanged(old.key);
             let old_chunks = chunk::Column::SurveyId.eq(old.key);
-            chunk::Entity::delete_many().filter(old_chunks).exec(&transaction).await?;
+            chunk::Entity::delete_many().filter(old_chunks).exec(transaction).await?;
             if packed.state == SurveyState::Sealed {
                 let old_keys = response_key::Column::SurveyId.eq(old.key);
-                response_key::Entity::delete_many().filter(old_keys).exec(&transaction).await?;
+                response_key::Entity::delete_many().filter(old_keys).exec(transaction).await?;
             }
         }
-        let key = row.save(&transaction).await?.id;
-        insert_chunks(&transaction, *key.as_ref(), packed.chunks).await?;
-        transaction.commit().await?;
-        // The raw responses that a masked table replaces must not linger.
-        if replaces.is_some() && packed.state == SurveyState::Sealed {
-            self.store().scrub().await?;
-        }
-        Ok(())
+        let key = row.save(transaction).await?.id;
+        insert_chunks(transaction, *key.as_ref(), packed.chunks).await
     }
 
     /// Whether any survey of the account has this id, within reach or not.

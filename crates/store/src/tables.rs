@@ -25,6 +25,7 @@ macro_rules! table {
         }
     };
 }
+pub(crate) use table;
 
 table!(account = "accounts" { name: String, revision: i64 });
 

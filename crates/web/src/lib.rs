@@ -10,6 +10,7 @@ mod form;
 mod headers;
 mod owner;
 mod page;
+mod unsubscribe;
 
 use axum::{Router, http::HeaderMap, middleware};
 use service::Service;
@@ -35,6 +36,7 @@ pub fn router(site: Site) -> Router {
         .merge(assets::routes())
         .merge(form::routes())
         .merge(owner::routes(site.upload_bytes))
+        .merge(unsubscribe::routes())
         .fallback(async || Failure::not_found())
         .layer(middleware::map_response(headers::protect))
         .with_state(site)

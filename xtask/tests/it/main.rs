@@ -18,7 +18,7 @@ const EDGES: &[(&str, &[&str])] = &[
     ("import", &["domain"]),
     ("synthetic", &["domain"]),
     ("store", &["domain", "migrations"]),
-    ("service", &["analytics-core", "domain", "import", "oauth", "store"]),
+    ("service", &["analytics-core", "domain", "import", "oauth", "render", "store"]),
     ("mcp-adapter", &["render", "service"]),
     ("rest-api", &["service"]),
     ("web", &["domain", "render", "service"]),
@@ -31,6 +31,7 @@ const EDGES: &[(&str, &[&str])] = &[
 const CONFINED: &[(&str, &[&str])] = &[
     ("sea-orm", &["store", "test-database"]),
     ("sea-orm-migration", &["migrations"]),
+    ("lettre", &["service"]),
     ("rmcp", &["mcp-adapter"]),
     ("axum", &["mcp-adapter", "rest-api", "web", "peil"]),
     ("jsonwebtoken", &["oauth"]),

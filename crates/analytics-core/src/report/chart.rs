@@ -1,7 +1,9 @@
 //! What a chart shows, apart from how it is drawn.
 
+use serde::{Deserialize, Serialize};
+
 /// The picture of a [`Report`](super::Report).
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Chart {
     /// One bar a mark.
     Bars {
@@ -36,7 +38,7 @@ pub enum Chart {
 }
 
 /// One labelled value.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mark {
     /// What the value is of.
     pub label: String,
@@ -49,7 +51,7 @@ pub struct Mark {
 }
 
 /// One group's percentages.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stack {
     /// The group.
     pub label: String,
@@ -58,7 +60,7 @@ pub struct Stack {
 }
 
 /// One labelled point.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Point {
     /// What the point is.
     pub label: String,

@@ -3,17 +3,17 @@
 use std::fmt;
 
 use schemars::JsonSchema;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 use stats::Tally;
 
 /// A percentage or an NPS. It is written with one decimal.
-#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Deserialize, JsonSchema)]
 #[schemars(description = "")]
 pub struct Pct(pub f64);
 
 /// Any other figure. JSON gets five significant digits or two decimals, whichever is more; prose
 /// gets three significant digits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Deserialize, JsonSchema)]
 #[schemars(description = "")]
 pub struct Figure(pub f64);
 
@@ -35,6 +35,11 @@ impl Pct {
 }
 
 impl Figure {
+    /// For a figure that will be read back, and must not be rounded twice.
+    pub(super) fn serialize_whole<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_f64(self.0)
+    }
+
     fn rounded(self, digits: usize, decimals: usize) -> f64 {
         let written = if self.0.abs() >= 10_f64.powi((digits - decimals) as i32) {
             format!("{:.decimals$}", self.0)

@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Figure;
 
@@ -26,7 +26,8 @@ pub struct Finding<T> {
 }
 
 /// The people behind a figure. For one question, the rest of the filter is accounted for too.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct Base {
     /// How many people, unweighted.
     pub n: u64,
@@ -51,7 +52,8 @@ pub struct Base {
 }
 
 /// The data that a finding was computed from.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct Source {
     /// The survey's id.
     pub survey: String,

@@ -10,6 +10,8 @@ mod score;
 mod statistic;
 mod table;
 
+use serde::{Deserialize, Serialize};
+
 pub use chart::{Chart, Mark, Point, Stack};
 pub use figure::{Figure, Pct};
 pub use finding::{Base, Finding, Source};
@@ -19,8 +21,9 @@ pub use statistic::Statistic;
 pub(crate) use table::row;
 pub use table::{Cell, Table};
 
-/// A finding as tables, a chart and notes. All text in it is plain text, to be escaped.
-#[derive(Clone, Debug, PartialEq)]
+/// A finding as tables, a chart and notes. All text in it is plain text, to be escaped. It
+/// serialises so that it can be kept as it was.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Report {
     /// The finding in a sentence or two.
     pub summary: String,

@@ -2,10 +2,12 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Figure, Pct};
 
 /// A table of a [`Report`](super::Report).
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Table {
     /// The heading of each column.
     pub columns: Vec<String>,
@@ -14,7 +16,7 @@ pub struct Table {
 }
 
 /// One value in a [`Table`].
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Cell {
     /// A label, or other plain text.
     Text(String),
@@ -23,7 +25,7 @@ pub enum Cell {
     /// A percentage or an NPS.
     Pct(Pct),
     /// Any other figure.
-    Figure(Figure),
+    Figure(#[serde(serialize_with = "Figure::serialize_whole")] Figure),
     /// A figure that is withheld to protect a small group.
     Hidden,
     /// A figure that does not apply.

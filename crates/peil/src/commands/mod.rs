@@ -1,11 +1,13 @@
 //! The subcommands, a module each.
 
+mod approvals;
 mod audit;
 mod call;
 mod copy;
 mod demo;
 mod import;
 mod reading;
+mod recipients;
 mod reference;
 mod stdio;
 mod token;
@@ -38,6 +40,12 @@ pub(crate) enum Command {
     Token(token::Token),
     /// Look after the people who sign in, and their roles
     User(user::User),
+    /// See, approve and reject what agents propose
+    Approvals(approvals::Approvals),
+    /// Import, list and remove the contact lists that invitations go to
+    Contacts(recipients::Contacts),
+    /// Allow the domains that reports may be mailed to
+    Domains(recipients::Domains),
     /// Print the audit trail, oldest first
     Audit(audit::Audit),
     /// Write a consistent copy of the database to a SQLite file, also while it is in use
@@ -67,6 +75,9 @@ impl Command {
             Self::Call(call) => call.run(settings).await,
             Self::Token(token) => with_service(settings, async |s| token.run(s).await).await,
             Self::User(user) => with_service(settings, async |s| user.run(s).await).await,
+            Self::Approvals(all) => with_service(settings, async |s| all.run(s).await).await,
+            Self::Contacts(lists) => with_service(settings, async |s| lists.run(s).await).await,
+            Self::Domains(all) => with_service(settings, async |s| all.run(s).await).await,
             Self::Audit(audit) => with_service(settings, async |s| audit.run(s).await).await,
             Self::Backup(backup) => backup.run(settings).await,
             Self::Copy(copy) => copy.run().await,

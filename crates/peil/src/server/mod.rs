@@ -1,5 +1,6 @@
 //! The HTTP server: MCP, REST and the pages side by side, behind one check of `Host` and `Origin`.
 
+mod acting;
 mod connections;
 mod guard;
 mod metrics;
@@ -24,7 +25,9 @@ use service::{Service, Settings};
 use tokio::net::TcpListener;
 use web::PublicUrl;
 
-use self::{guard::Guard, oauth::OAuthOptions, operating::Operating, signals::Stop};
+use self::{
+    acting::ActingOptions, guard::Guard, oauth::OAuthOptions, operating::Operating, signals::Stop,
+};
 use crate::logging::Logging;
 
 #[derive(Args)]
@@ -56,6 +59,8 @@ pub(crate) struct ServerOptions {
     oauth: OAuthOptions,
     #[command(flatten)]
     operating: Operating,
+    #[command(flatten)]
+    acting: ActingOptions,
 }
 
 /// A server that has its database and its port, and does not answer yet.
@@ -77,12 +82,14 @@ impl ServerOptions {
         let rate_limit = NonZeroU32::new(self.rate_limit);
         let memory_budget = self.memory_budget.saturating_mul(1 << 20);
         let settings = Settings { time_limit: self.operating.time_limit(), ..settings };
-        let mut service = Service::open(Settings { rate_limit, memory_budget, ..settings }).await?;
         let listener = TcpListener::bind(&self.listen).await.with_context(|| {
             format!("cannot listen on {}; choose another address with --listen", self.listen)
         })?;
         let address = listener.local_addr()?;
         let public_url = self.public_url.clone();
+        let outlet = self.acting.outlet(public_url.as_ref(), address)?;
+        let mut service =
+            Service::open(Settings { rate_limit, memory_budget, outlet, ..settings }).await?;
         let oauth = self.oauth.apply(&mut service, public_url.as_ref(), address)?;
         Ok(Server {
             router: self.router(&service, address, oauth),
@@ -126,10 +133,7 @@ impl Server {
 
     /// Where a client on this machine reaches the server.
     pub(crate) fn url(&self) -> String {
-        match self.address.ip().is_unspecified() {
-            true => format!("http://{}:{}", Ipv4Addr::LOCALHOST, self.address.port()),
-            false => format!("http://{}", self.address),
-        }
+        local_url(self.address)
     }
 
     /// Answers until asked to stop, and then finishes the requests that are under way.
@@ -151,6 +155,13 @@ impl Server {
         let own = || self.url().parse().map_err(anyhow::Error::msg);
         let link = self.public_url.clone().map_or_else(own, Ok)?.welcome_link(&secret);
         Ok(writeln!(stderr(), "To use the pages, set up their first owner at {link}")?)
+    }
+}
+
+fn local_url(address: SocketAddr) -> String {
+    match address.ip().is_unspecified() {
+        true => format!("http://{}:{}", Ipv4Addr::LOCALHOST, address.port()),
+        false => format!("http://{address}"),
     }
 }
 

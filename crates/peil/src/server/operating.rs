@@ -5,7 +5,7 @@ use std::{convert::Infallible, time::Duration};
 use anyhow::{Context, Result};
 use axum::Router;
 use clap::{Args, value_parser};
-use service::{Service, Settings};
+use service::{Courier, Service, Settings};
 use tokio::{net::TcpListener, time::sleep};
 
 use super::{
@@ -71,6 +71,7 @@ impl Operating {
         let connections = Connections::new(router, self.connection_limit, patience, traffic);
         // In a task of its own, accepting runs on the threads that serve the connections.
         let accepting = tokio::spawn(connections.clone().accept(listener));
+        let courier = Courier::start(service.clone());
         tokio::select! {
             () = stop.asked() => accepting.abort(),
             never = prune_trail(service, self.audit_days) => match never {},
@@ -78,6 +79,7 @@ impl Operating {
         tracing::info!("Stopping, once the requests that are under way are answered");
         let finish = async {
             connections.drain().await;
+            courier.stop().await?;
             service.close().await
         };
         tokio::select! {

@@ -30,7 +30,8 @@ pub(crate) fn reply(reply: &Reply) -> String {
     blocks.into_iter().chain(cursor).collect::<Vec<_>>().join("\n\n")
 }
 
-fn finding(report: &Report) -> Vec<String> {
+/// A report, as blocks of lines.
+pub(crate) fn finding(report: &Report) -> Vec<String> {
     let source = &report.source;
     let as_of = source.as_of.map(|moment| format!(", as of {moment:.0}")).unwrap_or_default();
     let footer = [

@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod access;
+mod actions;
 mod collecting;
 mod commands;
 mod harness;

@@ -21,7 +21,11 @@ fn every_tool_is_strict_portable_and_points_to_another() {
         let points_on =
             Tool::all().any(|other| other != tool && description.contains(other.name()));
         assert!(points_on && description.len() <= 1024, "{name}");
-        assert_eq!(listed["annotations"]["readOnlyHint"], true, "{name}");
+        let hints = ["readOnlyHint", "openWorldHint", "destructiveHint"];
+        let (creates, sends) = (name.starts_with("create_"), name.starts_with("send_"));
+        let expected = [!creates && !sends, sends, false].map(Value::Bool);
+        assert_eq!(hints.map(|hint| listed["annotations"][hint].clone()), expected, "{name}");
+        assert!(listed["inputSchema"].to_string().len() <= 4_000, "some clients cut {name}");
         assert!(listed["outputSchema"]["properties"]["summary"].is_object(), "{name}");
         for node in objects(&listed["inputSchema"]) {
             let is_flat =

@@ -24,10 +24,20 @@ pub(super) fn endpoints() -> Vec<Endpoint> {
         let path = ANY_ANALYSIS.replace("{tool}", name);
         let handle = move |request| analyse(name.to_owned(), request);
         Endpoint::new((Method::POST, &path), policy, name, handle)
-            .with_body("application/json", as_is(analysis.input_schema().clone()))
+            .with_body("application/json", as_is(body_schema(analysis)))
             .with_reply(as_is(analysis.output_schema()))
     };
     Analysis::ALL.iter().copied().map(endpoint).collect()
+}
+
+fn body_schema(analysis: Analysis) -> Object {
+    let (mut body, mut whole) =
+        (analysis.input_schema().clone(), Tool::Analysis(analysis).input_schema());
+    if let Some(Value::Object(mut fields)) = whole.shift_remove("properties") {
+        fields.shift_remove("survey");
+        body.insert("properties".to_owned(), fields.into());
+    }
+    body
 }
 
 /// Lets the gate refuse and audit the name, and suggest the nearest.

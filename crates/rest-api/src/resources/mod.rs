@@ -1,5 +1,6 @@
 //! The endpoints, a module a resource.
 
+mod actions;
 mod analyses;
 mod collection;
 mod imports;
@@ -20,6 +21,7 @@ pub(crate) fn all() -> Vec<Endpoint> {
         imports::endpoints(),
         weights::endpoints(),
         analyses::endpoints(),
+        actions::endpoints(),
     ]
     .into_iter()
     .flatten()

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::{
-    Context, Effect, Error, Operation, Policy, Result, Scope, SurveyEntry, WorkspaceEntry,
+    Code, Context, Effect, Error, Operation, Policy, Result, Scope, SurveyEntry, WorkspaceEntry,
     paging::{Page, counted},
 };
 
@@ -138,6 +138,13 @@ impl Operation for ListSurveys {
         let notes = notes_on(catalog.faults);
         Ok(SurveyList { summary, surveys: page.items, next_cursor: page.next_cursor, notes })
     }
+}
+
+/// The workspace that `name` means, for something that belongs to it and not to one survey.
+pub(crate) async fn whole_workspace(name: &str, context: &Context) -> Result<String> {
+    let found = workspace_named(name, context).await.map_err(|error| error.with_example(None))?;
+    let refusal = || Error::new(Code::Forbidden, "This token is limited to single surveys.");
+    context.account()?.reaches(&found, None).then_some(found).ok_or_else(refusal)
 }
 
 /// The workspace that `name` means, as it is spelled.

@@ -11,6 +11,7 @@ mod trail;
 mod users;
 mod weight;
 
+pub(crate) use self::catalog::whole_workspace;
 pub use self::{
     catalog::{ListSurveys, ListWorkspaces, SurveyList, WorkspaceList},
     collect::*,
@@ -22,7 +23,16 @@ pub use self::{
     users::{AddUser, LinkUser, ListUsers, RemoveUser, ResetUser, SetRole},
     weight::{RakeOptions, RakeSurvey, RemoveWeight},
 };
-pub use store::{Subject, Token, User};
+pub use crate::{
+    actions::{
+        APPROVAL_PATH, ApprovalEntry, ApprovalStatus, DecideApproval, GetApproval, GetReport,
+        ListApprovals, ListReports, MailCounts, PermitTool, Preview, REPORT_PATH, ReadRecord,
+        ReportEntry, ReportList, ReportSection, Review, ReviewApproval, SavedReport, ToolRecord,
+        UNSUBSCRIBE_PATH,
+    },
+    mail::{AllowDomain, ListContactLists, ListDomains, RemoveContactList, SaveContactList},
+};
+pub use store::{Approval, ContactList, Delivery, DeliveryState, Subject, Token, User};
 
 /// The name of the account and of the workspace that are used when none is given.
 pub const DEFAULT_NAME: &str = "default";

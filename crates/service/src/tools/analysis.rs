@@ -2,20 +2,27 @@
 
 use std::sync::Arc;
 
-use analytics_core::{Analysis, wire::Object};
+use analytics_core::{Analysis, Answer, wire::Object};
 use serde_json::{Value, json};
 
-use super::Reply;
-use crate::{Code, Context, Error, Result, compute::Lane, library::Opened};
+use crate::{
+    Code, Context, Error, Result,
+    actions::segment::{self, SavedFilter},
+    compute::Lane,
+    library::Opened,
+};
 
 /// How often a call starts again because its survey was replaced under it.
 const RESTARTS: usize = 3;
 
-/// The analysis's own schema, led by `survey`.
+/// The analysis's own schema, led by `survey`. Where it has `filter`, it has `segment` too.
 pub(super) fn input_schema(analysis: Analysis) -> Object {
     let mut schema = analysis.input_schema().clone();
     if let Some(Value::Object(properties)) = schema.get_mut("properties") {
         properties.shift_insert(0, "survey".to_owned(), json!({ "type": "string" }));
+        if takes_filter(analysis) {
+            properties.insert("segment".to_owned(), json!({ "type": "string" }));
+        }
     }
     if let Value::Array(required) = schema.entry("required").or_insert(json!([])) {
         required.insert(0, json!("survey"));
@@ -23,13 +30,21 @@ pub(super) fn input_schema(analysis: Analysis) -> Object {
     schema
 }
 
-pub(super) async fn run(
+fn takes_filter(analysis: Analysis) -> bool {
+    analysis.input_schema().get("properties").is_some_and(|fields| fields.get("filter").is_some())
+}
+
+pub(crate) async fn analyse(
     analysis: Analysis,
     mut arguments: Value,
     context: &Context,
-) -> Result<Reply> {
+) -> Result<Answer> {
     let named = arguments.as_object_mut().and_then(|fields| fields.shift_remove("survey"));
-    let request = Request { analysis, arguments, context };
+    let fields = arguments.as_object_mut().filter(|_| takes_filter(analysis));
+    let segment = fields.and_then(|fields| fields.shift_remove("segment"));
+    // Some clients fill in every field that they are offered.
+    let segment = segment.filter(|name| !name.is_null() && name != "");
+    let request = Request { analysis, arguments, segment, context };
     let found = match named {
         Some(Value::String(name)) => request.open(&name, "survey").await,
         Some(Value::Number(name)) => request.open(&name.to_string(), "survey").await,
@@ -44,20 +59,21 @@ pub(super) async fn run(
     }
 }
 
-/// A call, less its `survey`.
+/// A call, less its `survey` and with its `segment` apart.
 struct Request<'a> {
     analysis: Analysis,
     arguments: Value,
+    segment: Option<Value>,
     context: &'a Context,
 }
 
 impl Request<'_> {
     /// Columns are loaded when they are first used, which fails once an import has replaced them.
     /// The call then starts again on the new version.
-    async fn answer(&self, mut survey: Opened) -> Result<Reply> {
+    async fn answer(&self, mut survey: Opened) -> Result<Answer> {
         let mut restarts = 0..RESTARTS;
         loop {
-            match self.attempt(&survey).await {
+            match self.attempt_with_segments(&survey).await {
                 Err(error) if error.code() == Code::Unavailable && restarts.next().is_some() => {
                     survey = self.open(&survey.id, "survey").await?;
                 }
@@ -70,8 +86,24 @@ impl Request<'_> {
         }
     }
 
-    async fn attempt(&self, survey: &Opened) -> Result<Reply> {
-        let (analysis, arguments) = (self.analysis, self.arguments.clone());
+    async fn attempt_with_segments(&self, survey: &Opened) -> Result<Answer> {
+        let mut arguments = self.arguments.clone();
+        let note = match &self.segment {
+            Some(name) => {
+                let segment = SavedFilter::find(name, &survey.id, self.context).await?;
+                segment.narrow(&mut arguments);
+                Some(segment.note())
+            }
+            None if self.analysis == Analysis::DescribeSurvey => {
+                segment::listing(&survey.id, self.context).await?
+            }
+            None => None,
+        };
+        Ok(note.into_iter().fold(self.attempt(survey, arguments).await?, Answer::with_note))
+    }
+
+    async fn attempt(&self, survey: &Opened, arguments: Value) -> Result<Answer> {
+        let analysis = self.analysis;
         let earlier = match analysis.earlier_survey(&arguments) {
             Some(name) => Some(self.open(name, "earlier_survey").await?),
             None => None,
@@ -80,8 +112,7 @@ impl Request<'_> {
         let lane = surveys().map(|survey| Lane::of(survey.snapshot.outline())).max();
         let snapshot = Arc::clone(&survey.snapshot);
         let before = earlier.as_ref().map(|earlier| Arc::clone(&earlier.snapshot));
-        let compute =
-            move || Ok(Reply::Finding(analysis.run(&arguments, &snapshot, before.as_deref())?));
+        let compute = move || Ok(analysis.run(&arguments, &snapshot, before.as_deref())?);
         let reply = self.context.compute().run(lane.unwrap_or(Lane::Large), compute).await;
         surveys().for_each(|survey| self.context.library().used(survey));
         reply
@@ -100,7 +131,8 @@ impl Request<'_> {
     /// Arguments that have been seen to work on the survey that was probably meant.
     async fn example_on(&self, name: Option<&String>) -> Option<Value> {
         let survey = self.open(name?, "survey").await.ok()?;
-        let own = on_survey(&survey.id, &self.arguments);
+        let mut own = on_survey(&survey.id, &self.arguments);
+        self.segment.iter().for_each(|name| own["segment"] = name.clone());
         self.answer(survey).await.map_or_else(|error| error.example().cloned(), |_| Some(own))
     }
 }

@@ -12,11 +12,15 @@ use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
+pub(crate) use self::analysis::analyse;
 use self::items::{CountItems, ItemCounts, ItemPage, ListItems, SearchItems};
 use crate::{
-    Caller, Code, Context, Effect, Error, Operation, Policy, Result, Scope,
+    Action, Caller, Code, Context, Effect, Error, Operation, Policy, Result, Scope,
     library::Library,
-    operations::{ListSurveys, ListWorkspaces, SurveyList, WorkspaceList},
+    operations::{
+        ApprovalStatus, GetApproval, ListReports, ListSurveys, ListWorkspaces, ReportList,
+        SurveyList, WorkspaceList,
+    },
 };
 
 /// The most bytes in the request of one call, on any interface.
@@ -31,6 +35,12 @@ pub enum Tool {
     ListSurveys,
     /// A question about one survey.
     Analysis(Analysis),
+    /// Proposes something that a person approves.
+    Action(Action),
+    /// Which reports have been saved.
+    ListReports,
+    /// What has become of a proposal.
+    GetApproval,
     /// The rows of a hand-kept list.
     ListItems,
     /// The rows of a hand-kept list that hold some words.
@@ -44,7 +54,7 @@ pub enum Tool {
 pub enum Reply {
     /// The finding of an analysis, which also has a report for people to read.
     Finding(Answer),
-    /// A page of workspaces, surveys or items.
+    /// A page of a list, or where an approval stands.
     Listing(Object),
 }
 
@@ -52,7 +62,18 @@ impl Tool {
     /// The tools on a hand-kept list.
     pub const ON_LISTS: [Self; 3] = [Self::ListItems, Self::SearchItems, Self::CountItems];
 
-    /// The tools on surveys, in the order in which they are listed.
+    /// The tools that act and those that follow them. They need a database.
+    pub const ACTING: [Self; 7] = [
+        Self::Action(Action::CreateSurveyDraft),
+        Self::Action(Action::CreateSegment),
+        Self::Action(Action::CreateReport),
+        Self::Action(Action::SendReportEmail),
+        Self::Action(Action::SendSurveyInvitations),
+        Self::ListReports,
+        Self::GetApproval,
+    ];
+
+    /// The tools that read surveys, in the order in which they are listed.
     pub fn on_surveys() -> impl Iterator<Item = Self> {
         let analyses = Analysis::ALL.iter().copied().map(Self::Analysis);
         [Self::ListWorkspaces, Self::ListSurveys].into_iter().chain(analyses)
@@ -60,7 +81,7 @@ impl Tool {
 
     /// Every tool.
     pub fn all() -> impl Iterator<Item = Self> {
-        Self::on_surveys().chain(Self::ON_LISTS)
+        Self::on_surveys().chain(Self::ACTING).chain(Self::ON_LISTS)
     }
 
     /// The tools that a token can be given.
@@ -74,6 +95,9 @@ impl Tool {
             Self::ListWorkspaces => ListWorkspaces::POLICY.name,
             Self::ListSurveys => ListSurveys::POLICY.name,
             Self::Analysis(analysis) => analysis.name(),
+            Self::Action(action) => action.name(),
+            Self::ListReports => ListReports::POLICY.name,
+            Self::GetApproval => GetApproval::POLICY.name,
             Self::ListItems => "list_items",
             Self::SearchItems => "search_items",
             Self::CountItems => "count_items",
@@ -86,6 +110,9 @@ impl Tool {
             Self::ListWorkspaces | Self::ListSurveys => &[Scope::Results, Scope::Verbatims],
             Self::Analysis(analysis) if analysis.reads_verbatims() => &[Scope::Verbatims],
             Self::Analysis(_) => &[Scope::Results],
+            Self::Action(action) => return action.policy(),
+            Self::ListReports => return ListReports::POLICY,
+            Self::GetApproval => return GetApproval::POLICY,
             Self::ListItems | Self::SearchItems | Self::CountItems => &[],
         };
         Policy { name: self.name(), scopes, effect: Effect::Read }
@@ -97,6 +124,9 @@ impl Tool {
             Self::ListWorkspaces => wire::input_schema::<ListWorkspaces>(),
             Self::ListSurveys => wire::input_schema::<ListSurveys>(),
             Self::Analysis(analysis) => analysis::input_schema(analysis),
+            Self::Action(action) => action.input_schema(),
+            Self::ListReports => wire::input_schema::<ListReports>(),
+            Self::GetApproval => wire::input_schema::<GetApproval>(),
             Self::ListItems => wire::input_schema::<ListItems>(),
             Self::SearchItems => wire::input_schema::<SearchItems>(),
             Self::CountItems => wire::input_schema::<CountItems>(),
@@ -109,6 +139,8 @@ impl Tool {
             Self::ListWorkspaces => wire::output_schema::<WorkspaceList>(),
             Self::ListSurveys => wire::output_schema::<SurveyList>(),
             Self::Analysis(analysis) => analysis.output_schema(),
+            Self::Action(_) | Self::GetApproval => wire::output_schema::<ApprovalStatus>(),
+            Self::ListReports => wire::output_schema::<ReportList>(),
             Self::ListItems | Self::SearchItems => wire::output_schema::<ItemPage>(),
             Self::CountItems => wire::output_schema::<ItemCounts>(),
         }
@@ -124,6 +156,11 @@ impl Caller {
     /// Whether this caller has a hand-kept list, and no surveys.
     pub fn has_list(&self) -> bool {
         matches!(self.library, Library::List(_))
+    }
+
+    /// Whether this caller's surveys are stored, and so can have segments.
+    pub fn has_database(&self) -> bool {
+        self.library.account().is_some()
     }
 
     /// Calls a tool by name through the gate. A name that is no tool is audited too.
@@ -153,9 +190,11 @@ impl Caller {
         Err(self.refuse_named(name, &arguments, error.with_nearest(near)).await)
     }
 
-    fn offered_tools(&self) -> impl Iterator<Item = Tool> + use<> {
-        let has_list = self.has_list();
-        Tool::all().filter(move |tool| Tool::ON_LISTS.contains(tool) == has_list)
+    fn offered_tools(&self) -> impl Iterator<Item = Tool> + use<'_> {
+        Tool::all().filter(|&tool| match Tool::ACTING.contains(&tool) {
+            true => self.has_database() && self.shared.outlet.offers(tool),
+            false => Tool::ON_LISTS.contains(&tool) == self.has_list(),
+        })
     }
 }
 
@@ -181,7 +220,14 @@ impl Operation for ToolCall {
         let reply = match tool {
             Tool::ListWorkspaces => list::<ListWorkspaces>(arguments, context).await,
             Tool::ListSurveys => list::<ListSurveys>(arguments, context).await,
-            Tool::Analysis(analysis) => analysis::run(analysis, arguments, context).await,
+            Tool::Analysis(analysis) => {
+                analyse(analysis, arguments, context).await.map(Reply::Finding)
+            }
+            Tool::Action(action) => Reply::listing(&action.propose(arguments, context).await?),
+            Tool::ListReports => list::<ListReports>(arguments, context).await,
+            Tool::GetApproval => {
+                Reply::listing(&wire::parse::<GetApproval>(arguments)?.run(context).await?)
+            }
             Tool::ListItems => items::run::<ListItems>(arguments, context).await,
             Tool::SearchItems => items::run::<SearchItems>(arguments, context).await,
             Tool::CountItems => items::run::<CountItems>(arguments, context).await,

@@ -37,19 +37,16 @@ struct ImportPage<'a> {
     problem: Option<&'a Error>,
 }
 
+/// A form with files.
 #[derive(Default)]
-struct Upload {
-    file: Option<NamedFile>,
+pub(super) struct Upload {
+    pub(super) file: Option<NamedFile>,
     definition: Option<NamedFile>,
-    fields: Fields,
+    pub(super) fields: Fields,
 }
 
 async fn import_file(mut owner: Owner, form: Multipart) -> Outcome {
-    owner.person.caller.make_room(service::Body::Upload).await?;
-    let upload = Upload::read(form)
-        .await
-        .map_err(|cause| Failure::unreadable(cause.status(), &cause.body_text()))?;
-    owner.check_csrf(&upload.fields)?;
+    let upload = Upload::posted(&mut owner, form).await?;
     let is_check = upload.fields.raw("action") != "store";
     match async { owner.run(upload.into_import(is_check)?).await }.await {
         Ok(stored) if !is_check => Ok(Redirect::to(&path_of(&stored.survey)).into_response()),
@@ -61,6 +58,15 @@ async fn import_file(mut owner: Owner, form: Multipart) -> Outcome {
 }
 
 impl Upload {
+    /// Reads a form, and checks that it is from one of the owner's pages.
+    pub(super) async fn posted(owner: &mut Owner, form: Multipart) -> Outcome<Self> {
+        owner.person.caller.make_room(service::Body::Upload).await?;
+        let upload = Self::read(form).await;
+        let upload =
+            upload.map_err(|cause| Failure::unreadable(cause.status(), &cause.body_text()))?;
+        owner.check_csrf(&upload.fields).map(|()| upload)
+    }
+
     async fn read(mut form: Multipart) -> Result<Self, MultipartError> {
         let mut upload = Self::default();
         while let Some(part) = form.next_field().await? {

@@ -3,6 +3,7 @@
 //! A handler takes an [`Owner`](person::Owner) to be for them alone, or a
 //! [`Posted`](person::Posted) where it changes something. It reaches data only through the gate.
 
+mod approvals;
 mod audit;
 mod collect;
 mod condition;
@@ -10,6 +11,8 @@ mod editor;
 mod import;
 mod person;
 mod privacy;
+mod recipients;
+mod reports;
 mod results;
 mod sign_in;
 mod survey;
@@ -30,6 +33,9 @@ pub(crate) fn routes(upload_bytes: usize) -> Router<Site> {
         .merge(collect::routes())
         .merge(privacy::routes())
         .merge(results::routes())
+        .merge(reports::routes())
+        .merge(approvals::routes())
+        .merge(recipients::routes())
         .merge(tokens::routes())
         .merge(users::routes())
         .merge(audit::routes())

@@ -21,6 +21,9 @@ const CSRF_FIELD: &str = "csrf";
 /// Each part of the navigation: its path and its name.
 const SECTIONS: &[(&str, &str)] = &[
     ("/surveys", "Surveys"),
+    ("/reports", "Reports"),
+    ("/approvals", "Approvals"),
+    ("/recipients", "Recipients"),
     ("/tokens", "Tokens"),
     ("/users", "Users"),
     ("/audit", "Audit trail"),

@@ -89,6 +89,11 @@ impl Client {
         Self { agent: self.agent.clone(), url: self.url.clone(), headers }
     }
 
+    /// This client, at another server.
+    pub(crate) fn at(&self, server: &Server) -> Self {
+        Self { headers: self.headers.clone(), ..server.stranger() }
+    }
+
     pub(crate) fn get(&self, path: &str) -> Response {
         self.send("GET", path, "")
     }

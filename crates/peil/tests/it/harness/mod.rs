@@ -3,6 +3,7 @@
 mod browser;
 mod http;
 mod provider;
+mod smtp;
 mod stdio;
 
 use std::{
@@ -18,6 +19,7 @@ pub(crate) use self::{
     browser::{Browser, PASSWORD, path_in},
     http::{Client, Response, Server},
     provider::{Key, Provider},
+    smtp::{Smtp, Tls},
     stdio::Stdio,
 };
 

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use self::rows::{Aim, EVERY_SCOPE, ROLES, ROWS, Row};
-use crate::harness::{Client, Key, Mcp, Provider, Server, Site};
+use crate::harness::{Client, Key, Mcp, Provider, Server, Site, Smtp, Tls};
 
 const USER: &str = "member@example.org";
 
@@ -122,7 +122,8 @@ impl Scene {
         let (site, provider) = (Site::with_poll(), Provider::start());
         site.run("import poll.csv --definition poll.json --id aside --workspace apart");
         site.run(&format!("user add {USER}"));
-        let server = provider.serve(&site, "--rate-limit 0");
+        let server =
+            provider.serve(&site, &format!("--rate-limit 0 {}", Smtp::start(Tls::Off).options()));
         let operations = operations_of(server.client(&site.token(EVERY_SCOPE)));
         Self { server, provider, site, operations }
     }

@@ -30,6 +30,9 @@ pub(super) const EVERY_SCOPE: &str = "results,verbatims,create,send,collect,mana
 
 const RESULTS: &[&str] = &["results"];
 const VERBATIMS: &[&str] = &["verbatims"];
+const CREATE: &[&str] = &["create"];
+const SEND: &[&str] = &["send"];
+const FOLLOW: &[&str] = &["create", "send"];
 const COLLECT: &[&str] = &["collect"];
 const MANAGE: &[&str] = &["manage"];
 /// On MCP, `manage` counts for nothing.
@@ -60,6 +63,16 @@ pub(super) const ROWS: &[Row] = &[
     on_survey("plan_sample_size", RESULTS),
     on_survey("get_verbatims", VERBATIMS),
     on_survey("get_text_themes", VERBATIMS),
+    on_account("create_survey_draft", CREATE),
+    on_survey("create_segment", CREATE)
+        .with(r#"{ "name": "", "filter": [{ "question": "nps" }] }"#),
+    on_survey("create_report", CREATE)
+        .with(r#"{ "title": "", "sections": [{ "heading": "", "tool": "get_nps" }] }"#),
+    on_survey("send_report_email", SEND).with(r#"{ "report": "", "to": [""] }"#),
+    on_survey("send_survey_invitations", SEND)
+        .with(r#"{ "contacts": "", "subject": "", "message": "" }"#),
+    on_account("list_reports", FOLLOW),
+    on_account("get_approval", FOLLOW),
     on_survey("get_survey", LOOK),
     on_survey("get_definition", MANAGE),
     on_account("import_survey", MANAGE),

@@ -58,8 +58,7 @@ impl Operation for CreateDraft {
             Some(id) => check_name("id", &id).map(|()| id)?,
             None => free_id(&definition.title, context).await?,
         };
-        let pack = move || Ok(PackedSurvey::new(&unanswered(definition)?)?);
-        let packed = context.compute().run(Lane::Small, pack).await?;
+        let packed = packed_draft(definition, context).await?;
         match context.account()?.create_draft(&survey, &workspace, packed, new_link()?).await {
             Err(store::Error::Superseded) => {
                 Err(conflict(format!("There is a survey {} already.", quoted(&survey))).at("id"))
@@ -70,6 +69,14 @@ impl Operation for CreateDraft {
             }
         }
     }
+}
+
+pub(crate) async fn packed_draft(
+    definition: Definition,
+    context: &Context,
+) -> Result<PackedSurvey> {
+    let pack = move || Ok(PackedSurvey::new(&unanswered(definition)?)?);
+    context.compute().run(Lane::Small, pack).await
 }
 
 /// A survey that nobody has answered, so that it has no weights and no question came late.
@@ -84,11 +91,12 @@ pub(super) fn unanswered(mut definition: Definition) -> Result<Dataset> {
 }
 
 /// The secret part of a form's address: 128 bits.
-pub(super) fn new_link() -> Result<String> {
+pub(crate) fn new_link() -> Result<String> {
     random_hex::<16>()
 }
 
-async fn free_id(title: &str, context: &Context) -> Result<String> {
+/// An id that no survey has, made from a title.
+pub(crate) async fn free_id(title: &str, context: &Context) -> Result<String> {
     let title: String = fold(title).chars().take(SLUG_CHARS).collect();
     let words = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let slug =

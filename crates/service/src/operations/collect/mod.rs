@@ -14,7 +14,6 @@ mod submission;
 mod submit;
 
 pub(super) use self::anonymity::{as_stored, check_importable};
-pub(crate) use self::form::FORM_POLICIES;
 pub use self::{
     download::{ExportFormat, ExportResponses, ExportedFile},
     draft::CreateDraft,
@@ -25,6 +24,10 @@ pub use self::{
     status::{FORM_PATH, GetStatus, SurveyStatus, ViewSurvey},
     submission::{Given, Submission},
     submit::{Batch, Receipt, SubmitBatch, SubmitResponse, UpdateResponse},
+};
+pub(crate) use self::{
+    draft::{free_id, new_link, packed_draft},
+    form::FORM_POLICIES,
 };
 use crate::{Code, Effect, Error, Policy, Scope};
 

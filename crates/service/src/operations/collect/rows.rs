@@ -213,6 +213,7 @@ impl Operation for EraseResponse {
                 .set_chunks(survey.compute(context, move |survey| survey.without(&id)).await?)
                 .await?;
         }
+        crate::actions::remove_quotes(&mut change).await?;
         change.leave_no_trace();
         let left = change.commit().await?.responses;
         context.stored()?.forget(&name);

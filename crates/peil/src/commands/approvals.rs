@@ -1,0 +1,124 @@
+//! `peil approvals`: deciding on what agents propose.
+
+use std::io::{Write, stdout};
+
+use anyhow::Result;
+use clap::{Args, Subcommand};
+use service::{
+    Caller, Service,
+    operations::{
+        ApprovalEntry, DEFAULT_NAME, DecideApproval, Delivery, ListApprovals, PermitTool,
+        ReadRecord, Review, ReviewApproval, SavedReport, ToolRecord,
+    },
+    report::{Cell, Table},
+    untrusted::clean,
+};
+
+use crate::terminal;
+
+#[derive(Args)]
+pub(crate) struct Approvals {
+    #[command(subcommand)]
+    action: Option<Action>,
+    /// The account whose approvals these are
+    #[arg(long, global = true, default_value = DEFAULT_NAME)]
+    account: String,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// List what waits for a decision, and then the latest of the rest (the default)
+    List,
+    /// Show exactly what a proposal would do, and to whom
+    Show { id: String },
+    /// Approve a proposal, which is carried out at once. A running server sends its mail
+    Approve { id: String },
+    /// Reject a proposal
+    Reject { id: String },
+    /// Show how often each tool was approved and rejected
+    Record,
+    /// Let a create tool run without asking
+    Allow { tool: String },
+    /// Make a tool ask again
+    Ask { tool: String },
+}
+
+impl Approvals {
+    pub(super) async fn run(self, service: &Service) -> Result<()> {
+        let operator = service.operator(&self.account).await?;
+        let text = match self.action.unwrap_or(Action::List) {
+            Action::List => list(operator.run(ListApprovals).await?),
+            Action::Show { id } => review(operator.run(ReviewApproval { approval: id }).await?),
+            Action::Approve { id } => decide(&operator, id, true).await?,
+            Action::Reject { id } => decide(&operator, id, false).await?,
+            Action::Record => record(&operator).await?,
+            Action::Allow { tool } => permit(&operator, tool, true).await?,
+            Action::Ask { tool } => permit(&operator, tool, false).await?,
+        };
+        Ok(writeln!(stdout(), "{text}")?)
+    }
+}
+
+async fn decide(operator: &Caller, approval: String, approve: bool) -> Result<String> {
+    Ok(standing(&operator.run(DecideApproval { approval, approve }).await?))
+}
+
+async fn permit(operator: &Caller, tool: String, is_permitted: bool) -> Result<String> {
+    operator.run(PermitTool { tool, is_permitted }).await?;
+    record(operator).await
+}
+
+async fn record(operator: &Caller) -> Result<String> {
+    let row = |ToolRecord { action, approved, rejected, unasked, is_permitted }| {
+        let counts = [approved, rejected, unasked].map(|count| Cell::Count(count as u64));
+        [action.name().into(), (!is_permitted).into()].into_iter().chain(counts).collect()
+    };
+    let columns = ["tool", "asks", "approved", "rejected", "ran unasked"];
+    Ok(terminal::table(&Table::new(columns, operator.run(ReadRecord).await?.map(row))))
+}
+
+fn list(entries: Vec<ApprovalEntry>) -> String {
+    if entries.is_empty() {
+        return "Nothing has been proposed.".to_owned();
+    }
+    let row = |ApprovalEntry { approval, status, .. }| {
+        let proposed = format!("{:.0}", approval.created_at);
+        [approval.id, status.to_string(), proposed, approval.proposer, approval.intent]
+            .map(Cell::Text)
+            .into()
+    };
+    let columns = ["id", "status", "proposed", "by", "action"];
+    terminal::table(&Table::new(columns, entries.into_iter().map(row)))
+}
+
+fn standing(ApprovalEntry { approval, status, mail }: &ApprovalEntry) -> String {
+    let mail = mail.map(|counts| format!(" Mail: {counts}.")).unwrap_or_default();
+    terminal::safe_lines(&format!("{}\n{}{mail}", approval.intent, status.explain(approval)))
+}
+
+fn review(Review { entry, token_name, arguments, preview, recipients }: Review) -> String {
+    let approval = &entry.approval;
+    let name = token_name.map(|name| format!(" ({})", clean(&name))).unwrap_or_default();
+    let call = format!("{}{name} called {} with", approval.proposer, approval.tool);
+    let mut blocks =
+        vec![standing(&entry), format!("{call}\n{}", terminal::json(&arguments, true))];
+    blocks.extend(preview.table.as_ref().map(terminal::table));
+    if let Some(letter) = preview.letter {
+        let columns = ["to", "state", "attempts", "detail"];
+        blocks.push(terminal::table(&Table::new(columns, recipients.into_iter().map(delivery))));
+        blocks.push(terminal::safe_lines(&format!(
+            "Subject: {}\n\n{}",
+            letter.subject,
+            letter.text()
+        )));
+    }
+    for section in preview.report.iter().flat_map(|report: &SavedReport| &report.sections) {
+        blocks.push(format!("# {}", clean(&section.heading)));
+        blocks.extend(terminal::finding(&section.report));
+    }
+    blocks.join("\n\n")
+}
+
+fn delivery(Delivery { address, state, attempts, detail }: Delivery) -> Vec<Cell> {
+    vec![address.into(), state.to_string().into(), attempts.into(), detail.into()]
+}

@@ -1,0 +1,106 @@
+//! Approving and rejecting. No token can do this.
+
+use serde_json::{Value, json};
+use store::{Approval, Deed};
+
+use super::{Action, ApprovalEntry, Plan, Status, review, status};
+use crate::{Caller, Code, Context, Effect, Error, Operation, Policy, Result, audit::Attempt};
+
+/// Who decided, when nobody was asked.
+pub(super) const STANDING_PERMISSION: &str = "standing permission";
+
+/// Approves a proposal, which is carried out at once, or rejects it. Taking the same decision again
+/// changes nothing.
+#[derive(Clone, Debug)]
+pub struct DecideApproval {
+    /// The approval's id.
+    pub approval: String,
+    /// True to approve, false to reject.
+    pub approve: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Verdict {
+    Approved,
+    Rejected,
+    /// Approved by a standing permission.
+    Permitted,
+}
+
+impl Operation for DecideApproval {
+    type Output = ApprovalEntry;
+
+    const IS_PERSONAL: bool = true;
+
+    fn policy(&self) -> Policy {
+        Policy { name: "decide_approval", scopes: &[], effect: Effect::Change }
+    }
+
+    fn arguments(&self) -> Value {
+        json!({ "approval": self.approval, "approve": self.approve })
+    }
+
+    async fn run(self, context: &Context) -> Result<ApprovalEntry> {
+        let (verdict, wanted) = match self.approve {
+            true => (Verdict::Approved, Status::Approved),
+            false => (Verdict::Rejected, Status::Rejected),
+        };
+        if context.outlet().read_only && self.approve {
+            return Err(Error::new(Code::Forbidden, "This server is read-only."));
+        }
+        let (found, _) = review::decidable(&self.approval, context).await?;
+        let entry = ApprovalEntry::of(settle(&found, verdict, context).await?, context).await?;
+        if entry.status == wanted {
+            return Ok(entry);
+        }
+        Err(Error::new(Code::Conflict, entry.status.explain(&entry.approval)))
+    }
+}
+
+/// Takes a decision unless there is one, and gives the approval as it then is.
+pub(super) async fn settle(
+    found: &Approval,
+    verdict: Verdict,
+    context: &Context,
+) -> Result<Approval> {
+    let account = context.account()?;
+    let (name, decider) = match verdict {
+        Verdict::Approved => ("approve", context.actor()),
+        Verdict::Rejected => ("reject", context.actor()),
+        Verdict::Permitted => ("approve", STANDING_PERMISSION.to_owned()),
+    };
+    let Approval { id, tool, proposer, workspace, survey, .. } = found;
+    let about = json!({
+        "approval": id, "tool": tool, "proposer": proposer, "workspace": workspace, "survey": survey,
+    });
+    let attempt = Attempt::begin(decider, context.caller().channel, name, &about);
+    // Rights are read under the lock, so a token cannot be revoked between the check and the deed.
+    if let Some(decision) = account.decide(id).await?
+        && let Some(proposer) = status::proposer(found, context).await?
+    {
+        if verdict == Verdict::Rejected {
+            decision.reject(attempt.end(None)).await?;
+        } else {
+            match deed(found, &proposer).await {
+                Ok(deed) => decision.approve(deed, attempt.end(None)).await?,
+                Err(error) if is_passing(&error) => return Err(error),
+                Err(error) => {
+                    let cause = error.message().to_owned();
+                    decision.fail(cause, attempt.end(Some(error.code()))).await?;
+                }
+            }
+        }
+    }
+    status::find(id, context).await
+}
+
+async fn deed(approval: &Approval, proposer: &Caller) -> Result<Deed> {
+    let context = proposer.context_for(&Action::of(approval)?.policy())?;
+    let plan = Plan::read(&context.account()?.details(approval).await?.plan)?;
+    plan.deed(approval, &context).await
+}
+
+/// A fault of the server does not use the approval up.
+fn is_passing(error: &Error) -> bool {
+    matches!(error.code(), Code::Unavailable | Code::Internal)
+}

@@ -1,0 +1,122 @@
+//! What an action will do, worked out when it is proposed.
+
+use domain::Definition;
+use render::Letter;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use store::{Approval, Deed, Recipients, SurveyHead};
+
+use super::{
+    Action, Preview, SavedReport, draft, invitations::Invitation, report_mail::ReportMail,
+    segment::SavedFilter,
+};
+use crate::{Code, Context, Error, Result};
+
+/// The arguments of an [`Action`].
+pub(super) trait Proposable: Serialize + DeserializeOwned + JsonSchema {
+    const ACTION: Action;
+
+    /// Does everything short of the effect, so that nobody is asked about what cannot work.
+    fn prepare(self, context: &Context) -> impl Future<Output = Result<Prepared>> + Send;
+}
+
+/// An action that has been seen to work.
+pub(super) struct Prepared {
+    pub(super) place: Place,
+    /// What it would do, in a sentence.
+    pub(super) intent: String,
+    pub(super) plan: Plan,
+    pub(super) recipients: Recipients,
+}
+
+/// What an action touches.
+pub(super) enum Place {
+    Workspace(String),
+    Survey(SurveyHead),
+}
+
+/// All that an action needs to be shown and to be carried out.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Plan {
+    Draft(Definition),
+    Segment(SavedFilter),
+    Report(SavedReport),
+    ReportMail(ReportMail),
+    Invitation(Invitation),
+}
+
+impl Plan {
+    pub(crate) fn read(json: &str) -> Result<Self> {
+        super::stored(json)
+    }
+
+    /// Checks that the plan still holds for its proposer, whose `context` this is.
+    pub(super) async fn deed(self, approval: &Approval, context: &Context) -> Result<Deed> {
+        let survey = async || {
+            let head =
+                named_survey(approval.survey.as_deref().unwrap_or_default(), context).await?;
+            let moved = || Error::new(Code::Conflict, "The survey is in another workspace now.");
+            (head.workspace == approval.workspace).then_some(head).ok_or_else(moved)
+        };
+        match self {
+            Self::Draft(definition) => draft::deed(definition, &approval.workspace, context).await,
+            Self::Segment(segment) => segment.deed(&survey().await?, context).await,
+            Self::Report(report) => report.deed(&survey().await?, context).await,
+            Self::ReportMail(mail) => mail.deed(&survey().await?, approval, context).await,
+            Self::Invitation(mail) => mail.deed(&survey().await?, approval, context).await,
+        }
+    }
+
+    pub(super) fn preview(self) -> Preview {
+        let letter = self.letter(Some("(their own code)"));
+        let (table, report) = match self {
+            Self::Draft(definition) => (Some(draft::table(&definition)), None),
+            Self::Segment(segment) => (Some(segment.table()), None),
+            Self::Report(report) | Self::ReportMail(ReportMail { report, .. }) => {
+                (None, Some(report))
+            }
+            Self::Invitation(_) => (None, None),
+        };
+        Preview { table, letter, report }
+    }
+
+    /// The mail that it sends, to the holder of the secret `subscription`.
+    pub(crate) fn letter(&self, subscription: Option<&str>) -> Option<Letter> {
+        match self {
+            Self::ReportMail(mail) => Some(mail.letter()),
+            Self::Invitation(mail) => Some(mail.letter(subscription?)),
+            Self::Draft(_) | Self::Segment(_) | Self::Report(_) => None,
+        }
+    }
+
+    /// The link by which the holder of the secret `subscription` unsubscribes.
+    pub(crate) fn unsubscribe_link(&self, subscription: Option<&str>) -> Option<String> {
+        let Self::Invitation(mail) = self else { return None };
+        Some(mail.unsubscribe_link(subscription?))
+    }
+
+    /// The report that is attached to its mail, or that it saves.
+    pub(crate) fn report(&self) -> Option<&SavedReport> {
+        match self {
+            Self::Report(report) | Self::ReportMail(ReportMail { report, .. }) => Some(report),
+            Self::Draft(_) | Self::Segment(_) | Self::Invitation(_) => None,
+        }
+    }
+}
+
+impl Place {
+    pub(super) fn workspace(&self) -> &str {
+        match self {
+            Self::Workspace(name) => name,
+            Self::Survey(head) => &head.workspace,
+        }
+    }
+}
+
+/// The survey that the argument `survey` names. As for any change, a near miss will not do.
+pub(super) async fn named_survey(id: &str, context: &Context) -> Result<SurveyHead> {
+    let at_fault =
+        |error: Error| if error.code() == Code::NotFound { error.at("survey") } else { error };
+    context.stored()?.exact_head(id).await.map_err(at_fault)
+}

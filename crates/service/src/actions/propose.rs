@@ -1,0 +1,112 @@
+//! Turns a call into an approval, and its retries into the same one.
+
+use analytics_core::wire;
+use domain::untrusted::clean;
+use jiff::{SignedDuration, Timestamp};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use store::{Approval, Details, Proposal};
+
+use super::{
+    Action, ApprovalStatus, Status,
+    decide::{self, Verdict},
+    plan::{Place, Prepared, Proposable},
+};
+use crate::{Code, Context, Error, Result, access::random_hex};
+
+/// How long a proposal can be approved.
+const LIFE: SignedDuration = SignedDuration::from_hours(24);
+/// For this long after a decision, the same call is a retry and not a new proposal.
+const RETRY_WINDOW: SignedDuration = SignedDuration::from_hours(24);
+/// An agent in a loop cannot bury people in proposals.
+const MOST_PENDING: usize = 20;
+
+pub(super) async fn propose<P: Proposable>(
+    mut arguments: Value,
+    context: &Context,
+) -> Result<ApprovalStatus> {
+    make_visible(&mut arguments);
+    let call: P = wire::parse(arguments)?;
+    let (account, arguments) = (context.account()?, json!(call).to_string());
+    let fingerprint = json!([context.identity(), P::ACTION.name(), arguments]).to_string();
+    let fingerprint = hex::encode(Sha256::digest(fingerprint));
+    let earlier = account.approval_like(&fingerprint).await?;
+    let approval = match &earlier {
+        Some(earlier) if answers_retries(earlier) => earlier.clone(),
+        _ => {
+            let new = async {
+                check_room(context).await?;
+                let prepared = call.prepare(context).await?;
+                let proposal = proposal(P::ACTION, prepared, (arguments, &fingerprint), context)?;
+                Ok::<_, Error>(account.propose(proposal, earlier.as_ref()).await?)
+            };
+            match new.await {
+                Ok(approval) => approval,
+                // A twin of this call may have been carried out meanwhile, and be what is in the way.
+                Err(error) => {
+                    let twin = account.approval_like(&fingerprint).await?;
+                    twin.filter(answers_retries).ok_or(error)?
+                }
+            }
+        }
+    };
+    ApprovalStatus::of(run_if_permitted(P::ACTION, approval, context).await?, context).await
+}
+
+/// A person cannot judge what they cannot see, so hidden characters go. Line breaks stay.
+fn make_visible(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = text.lines().map(clean).collect::<Vec<_>>().join("\n"),
+        Value::Array(items) => items.iter_mut().for_each(make_visible),
+        Value::Object(fields) => fields.values_mut().for_each(make_visible),
+        _ => {}
+    }
+}
+
+/// A rejection answers retries too, so that an agent cannot wear people down.
+fn answers_retries(approval: &Approval) -> bool {
+    match (Status::as_stored(approval), &approval.decided) {
+        (Status::Approved | Status::Rejected, Some((_, at))) => {
+            Timestamp::now().duration_since(*at) < RETRY_WINDOW
+        }
+        (status, _) => status == Status::Pending,
+    }
+}
+
+async fn check_room(context: &Context) -> Result<()> {
+    let (open, caller) = (context.account()?.open_approvals().await?, context.actor());
+    if open.iter().filter(|approval| approval.proposer == caller).count() < MOST_PENDING {
+        return Ok(());
+    }
+    let advice = "Ask a person to decide on those first.";
+    Err(Error::new(Code::Conflict, format!("{MOST_PENDING} of your proposals wait. {advice}")))
+}
+
+fn proposal(
+    action: Action,
+    prepared: Prepared,
+    (arguments, fingerprint): (String, &str),
+    context: &Context,
+) -> Result<Proposal> {
+    let Prepared { place, intent, plan, recipients } = prepared;
+    Ok(Proposal {
+        id: random_hex::<10>()?,
+        fingerprint: fingerprint.to_owned(),
+        tool: action.name().to_owned(),
+        proposer: context.actor(),
+        identity: json!(context.identity()).to_string(),
+        workspace: place.workspace().to_owned(),
+        survey: if let Place::Survey(head) = place { Some(head) } else { None },
+        intent,
+        expires_at: Timestamp::now() + LIFE,
+        details: Details { arguments, plan: json!(plan).to_string() },
+        recipients,
+    })
+}
+
+async fn run_if_permitted(action: Action, found: Approval, context: &Context) -> Result<Approval> {
+    let is_permitted = Status::as_stored(&found) == Status::Pending
+        && !action.sends_mail()
+        && context.account()?.permitted_tools().await?.contains(&found.tool);
+    if is_permitted { decide::settle(&found, Verdict::Permitted, context).await } else { Ok(found) }
+}

@@ -1,0 +1,127 @@
+//! `send_report_email`: a saved report, to the account's own people.
+
+use std::collections::BTreeSet;
+
+use domain::names::quoted;
+use render::{Block, Letter};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use store::{Approval, Deed, Recipients, SurveyHead};
+
+use super::{
+    Action, REPORT_PATH, SavedReport,
+    plan::{Place, Plan, Prepared, Proposable, named_survey},
+    saved,
+};
+use crate::{Code, Context, Error, Result, mail::address_in, paging::counted};
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct SendReportEmail {
+    /// The report's survey.
+    survey: String,
+    /// Its id, from list_reports or get_approval.
+    report: String,
+    /// Addresses of this account's users, or at its allowed domains.
+    #[schemars(length(min = 1, max = 50))]
+    to: Vec<String>,
+    /// A covering note in plain text. It is marked as written by a model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 2000))]
+    message: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct ReportMail {
+    pub(super) report: SavedReport,
+    message: Option<String>,
+    link: String,
+}
+
+impl Proposable for SendReportEmail {
+    const ACTION: Action = Action::SendReportEmail;
+
+    async fn prepare(self, context: &Context) -> Result<Prepared> {
+        let survey = named_survey(&self.survey, context).await?;
+        let (report, own_survey) = saved::readable(&self.report, context).await?;
+        if own_survey.name != survey.name {
+            let error = Error::argument("survey", "The report is on another survey.");
+            return Err(error.with_nearest([own_survey.name]));
+        }
+        let addresses = allowed_addresses(&self.to, context).await?;
+        let intent = format!(
+            "Mail the report {} on the survey {} to {}.",
+            quoted(&report.title),
+            quoted(&survey.name),
+            counted(addresses.len(), "recipient"),
+        );
+        let message = self.message.filter(|text| !text.trim().is_empty());
+        let link = context.outlet().link(REPORT_PATH, &self.report);
+        Ok(Prepared {
+            place: Place::Survey(survey),
+            intent,
+            plan: Plan::ReportMail(ReportMail { report, message, link }),
+            recipients: Recipients { addresses, is_optional: false },
+        })
+    }
+}
+
+impl ReportMail {
+    pub(super) async fn deed(
+        self,
+        survey: &SurveyHead,
+        approval: &Approval,
+        context: &Context,
+    ) -> Result<Deed> {
+        self.report.check_readable(survey, context).await?;
+        let held = context.account()?.deliveries(approval).await?;
+        let addresses: Vec<_> = held.into_iter().map(|mail| mail.address).collect();
+        allowed_addresses(&addresses, context).await.map(|_| Deed::Mail)
+    }
+
+    pub(super) fn letter(&self) -> Letter {
+        let Self { report, message, link } = self;
+        let mut blocks = vec![Block::Heading(report.title.clone())];
+        let words =
+            [("Note by an AI model", message), (SavedReport::COMMENTARY_LABEL, &report.commentary)];
+        for (label, text) in words {
+            if let Some(text) = text {
+                blocks.extend([Block::Small(format!("{label}:")), Block::Quote(text.clone())]);
+            }
+        }
+        for section in &report.sections {
+            let finding = &section.report;
+            blocks.extend([
+                Block::Heading(section.heading.clone()),
+                Block::Text(finding.summary.clone()),
+                Block::Small(format!("Base: {}. {}", finding.base, finding.notes.join(" "))),
+            ]);
+        }
+        let label = "The charts and tables are attached, and for those who can sign in at";
+        blocks.push(Block::Link { label, url: link.clone() });
+        blocks.push(Block::Small(SavedReport::ATTRIBUTION.to_owned()));
+        Letter { subject: format!("Report: {}", report.title), blocks }
+    }
+}
+
+/// Each address once, in the one spelling in which it is stored.
+async fn allowed_addresses(typed: &[String], context: &Context) -> Result<Vec<String>> {
+    let account = context.account()?;
+    let (users, domains) = (account.users().await?, account.mail_domains().await?);
+    let check = |(place, typed): (usize, &String)| {
+        let field = format!("to[{place}]");
+        let Some(address) = address_in(typed) else {
+            let message = format!("{} is not one address, as in name@example.org.", quoted(typed));
+            return Err(Error::argument(field, message));
+        };
+        let is_allowed = users.iter().any(|user| user.email == address.as_ref() as &str)
+            || domains.iter().any(|domain| domain == address.domain());
+        let rule = "Reports go only to this account's users and to domains that its owner allowed.";
+        let refusal = || format!("{} may not get a report. {rule}", quoted(typed));
+        is_allowed
+            .then(|| address.to_string())
+            .ok_or_else(|| Error::new(Code::Forbidden, refusal()).at(field))
+    };
+    let addresses: BTreeSet<_> = typed.iter().enumerate().map(check).collect::<Result<_>>()?;
+    Ok(addresses.into_iter().collect())
+}

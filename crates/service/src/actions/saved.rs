@@ -1,0 +1,157 @@
+//! Finding and reading saved reports.
+
+use domain::names::quoted;
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use store::{ReportHead, SurveyHead};
+
+use super::{MAY_FOLLOW, SavedReport, stored};
+use crate::{
+    Code, Context, Effect, Error, Operation, Policy, Result,
+    library::check_name,
+    paging::{Page, counted},
+};
+
+/// What the path of every report's page starts with.
+pub const REPORT_PATH: &str = "/reports/";
+
+/// Lists saved reports, newest first.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ListReports {
+    /// Only those on this survey.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub survey: Option<String>,
+    /// The last page's next_cursor.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cursor: Option<String>,
+}
+
+/// A page of reports.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct ReportList {
+    /// How many there are.
+    pub summary: String,
+    /// Newest first.
+    pub reports: Vec<ReportEntry>,
+    /// Pass this as `cursor` for the next page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_cursor: Option<String>,
+}
+
+/// A report in a list.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct ReportEntry {
+    /// What to pass as `report`.
+    pub id: String,
+    /// The id of its survey.
+    pub survey: String,
+    /// Its title, as a model wrote it.
+    pub title: String,
+    /// When it was saved.
+    #[schemars(with = "String")]
+    pub created_at: Timestamp,
+    /// Its page, for signed-in people.
+    pub link: String,
+}
+
+/// Reads a saved report. No token can do this.
+#[derive(Clone, Debug)]
+pub struct GetReport {
+    /// The report's id.
+    pub report: String,
+}
+
+impl ListReports {
+    /// See [`Operation::policy`].
+    pub const POLICY: Policy =
+        Policy { name: "list_reports", scopes: MAY_FOLLOW, effect: Effect::Read };
+
+    /// The same list for a person, who needs no right to propose in order to read.
+    pub fn for_person(self) -> impl Operation<Output = ReportList> {
+        BrowseReports(self)
+    }
+}
+
+impl Operation for ListReports {
+    type Output = ReportList;
+
+    fn policy(&self) -> Policy {
+        Self::POLICY
+    }
+
+    fn arguments(&self) -> Value {
+        json!(self)
+    }
+
+    async fn run(self, context: &Context) -> Result<ReportList> {
+        let mut all = context.account()?.reports().await?;
+        if let Some(name) = &self.survey {
+            let survey = context.stored()?.head(name).await.map_err(|error| error.at("survey"))?;
+            all.retain(|report| report.survey == survey.name);
+        }
+        let entry = |ReportHead { id, survey, title, created_at }| ReportEntry {
+            link: context.outlet().link(REPORT_PATH, &id),
+            id,
+            survey,
+            title,
+            created_at,
+        };
+        let total = counted(all.len(), "saved report");
+        let page = Page::of(all.into_iter().map(entry), self.cursor.as_deref(), usize::MAX)?;
+        let summary = format!("{total}.{}", page.position());
+        Ok(ReportList { summary, reports: page.items, next_cursor: page.next_cursor })
+    }
+}
+
+struct BrowseReports(ListReports);
+
+impl Operation for BrowseReports {
+    type Output = ReportList;
+
+    const IS_PERSONAL: bool = true;
+
+    fn policy(&self) -> Policy {
+        Policy { scopes: &[], ..ListReports::POLICY }
+    }
+
+    fn arguments(&self) -> Value {
+        self.0.arguments()
+    }
+
+    async fn run(self, context: &Context) -> Result<ReportList> {
+        self.0.run(context).await
+    }
+}
+
+impl Operation for GetReport {
+    type Output = SavedReport;
+
+    const IS_PERSONAL: bool = true;
+
+    fn policy(&self) -> Policy {
+        Policy { name: "get_report", scopes: &[], effect: Effect::Read }
+    }
+
+    fn arguments(&self) -> Value {
+        json!({ "report": self.report })
+    }
+
+    async fn run(self, context: &Context) -> Result<SavedReport> {
+        Ok(readable(&self.report, context).await?.0)
+    }
+}
+
+/// The report with this id and its survey, if the caller has the rights to all that it holds.
+pub(super) async fn readable(id: &str, context: &Context) -> Result<(SavedReport, SurveyHead)> {
+    let absent =
+        || Error::new(Code::NotFound, format!("There is no report {}.", quoted(id))).at("report");
+    check_name("report", id).map_err(|_| absent())?;
+    let (survey, contents) = context.account()?.report(id).await?.ok_or_else(absent)?;
+    let (report, survey): (SavedReport, _) =
+        (stored(&contents)?, context.stored()?.exact_head(&survey).await?);
+    report.check_readable(&survey, context).await.map_err(|error| error.at("report"))?;
+    Ok((report, survey))
+}

@@ -1,0 +1,224 @@
+//! What a proposer learns of an approval. It never holds an address or a mail server's words.
+
+use std::fmt;
+
+use domain::names::quoted;
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use store::{Approval, ApprovalState, DeliveryState};
+
+use super::{Action, MAY_FOLLOW, stored};
+use crate::{Caller, Code, Context, Effect, Error, Operation, Policy, Result, library::check_name};
+
+/// What the path of every approval's page starts with.
+pub const APPROVAL_PATH: &str = "/approvals/";
+
+/// Tells what has become of one of the caller's own proposals.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct GetApproval {
+    /// The id that the proposing call returned.
+    pub approval: String,
+}
+
+/// A proposal, and what has become of it.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct ApprovalStatus {
+    /// What was proposed, what has happened, and what to do next.
+    pub summary: String,
+    /// What to pass to get_approval.
+    pub approval: String,
+    /// Only an approved action has had an effect.
+    pub status: Status,
+    /// The page on which a signed-in person decides.
+    pub link: String,
+    /// Until when they can.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub expires_at: Option<Timestamp>,
+    /// The id of the survey or report that was made, or the name of the segment.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub created: Option<String>,
+    /// What has become of approved mail.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mail: Option<MailCounts>,
+}
+
+/// Where an approval stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// It waits for a person.
+    Pending,
+    /// It was carried out.
+    Approved,
+    /// A person said no.
+    Rejected,
+    /// It was approved, but could no longer be carried out.
+    Failed,
+    /// Nobody decided in time.
+    Expired,
+    /// Its token or user lost access first.
+    Lapsed,
+}
+
+/// How many mails are in each state.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct MailCounts {
+    /// Accepted by the mail server.
+    pub sent: usize,
+    /// Under way, or to be tried again.
+    pub waiting: usize,
+    /// Refused for good, or too often.
+    pub failed: usize,
+    /// Interrupted, so perhaps delivered. They are not sent again.
+    pub unknown: usize,
+    /// Not sent, as the recipient unsubscribed first.
+    pub unsubscribed: usize,
+}
+
+impl GetApproval {
+    /// See [`Operation::policy`].
+    pub const POLICY: Policy =
+        Policy { name: "get_approval", scopes: MAY_FOLLOW, effect: Effect::Read };
+}
+
+impl Operation for GetApproval {
+    type Output = ApprovalStatus;
+
+    fn policy(&self) -> Policy {
+        Self::POLICY
+    }
+
+    fn arguments(&self) -> Value {
+        json!(self)
+    }
+
+    async fn run(self, context: &Context) -> Result<ApprovalStatus> {
+        let approval = find(&self.approval, context).await?;
+        if approval.proposer != context.actor() {
+            return Err(no_such_approval(&self.approval));
+        }
+        ApprovalStatus::of(approval, context).await
+    }
+}
+
+impl ApprovalStatus {
+    pub(super) async fn of(approval: Approval, context: &Context) -> Result<Self> {
+        let status = Status::of(&approval, context).await?;
+        let mail = MailCounts::of(&approval, context).await?;
+        let link = context.outlet().link(APPROVAL_PATH, &approval.id);
+        let next = match (status, mail) {
+            (Status::Pending, _) => format!(" Give the user this link to decide on it: {link}"),
+            (Status::Rejected, _) => " Do not propose it again unless the user asks.".to_owned(),
+            (_, Some(mail)) => format!(" Mail: {mail}."),
+            (_, None) => String::new(),
+        };
+        Ok(Self {
+            summary: format!("{} {}{next}", approval.intent, status.explain(&approval)),
+            expires_at: (status == Status::Pending).then_some(approval.expires_at),
+            created: approval.outcome.filter(|_| status == Status::Approved),
+            approval: approval.id,
+            status,
+            link,
+            mail,
+        })
+    }
+}
+
+impl Status {
+    pub(super) async fn of(approval: &Approval, context: &Context) -> Result<Self> {
+        Ok(match Self::as_stored(approval) {
+            Self::Pending if proposer(approval, context).await?.is_none() => Self::Lapsed,
+            status => status,
+        })
+    }
+
+    /// Without asking whether its proposer still has access.
+    pub(super) fn as_stored(approval: &Approval) -> Self {
+        match approval.state {
+            ApprovalState::Pending if approval.expires_at <= Timestamp::now() => Self::Expired,
+            ApprovalState::Pending => Self::Pending,
+            ApprovalState::Approved => Self::Approved,
+            ApprovalState::Rejected => Self::Rejected,
+            ApprovalState::Failed => Self::Failed,
+        }
+    }
+
+    /// What this status means for `approval`, in whole sentences.
+    pub fn explain(self, approval: &Approval) -> String {
+        let when = approval.decided.as_ref().map_or(approval.expires_at, |(_, at)| *at);
+        let when = when.strftime("%Y-%m-%d %H:%M UTC");
+        match self {
+            Self::Pending => format!("Nothing happens unless a person approves it by {when}."),
+            Self::Approved => format!("This was approved and carried out at {when}."),
+            Self::Rejected => format!("This was rejected at {when}, so nothing was done."),
+            Self::Expired => format!("This expired at {when}, so nothing was done."),
+            Self::Lapsed => "Its proposer has lost access, so nothing was done.".to_owned(),
+            Self::Failed => {
+                let cause = approval.outcome.as_deref().unwrap_or_default();
+                format!("This could no longer be carried out, so nothing was done. {cause}")
+            }
+        }
+    }
+}
+
+impl MailCounts {
+    /// There are none until mail is approved.
+    pub(super) async fn of(approval: &Approval, context: &Context) -> Result<Option<Self>> {
+        if approval.state != ApprovalState::Approved || !Action::of(approval)?.sends_mail() {
+            return Ok(None);
+        }
+        let mut counts = Self::default();
+        for (state, count) in context.account()?.delivery_counts(approval).await? {
+            *match state {
+                DeliveryState::Sent => &mut counts.sent,
+                DeliveryState::Failed => &mut counts.failed,
+                DeliveryState::Unknown => &mut counts.unknown,
+                DeliveryState::Unsubscribed => &mut counts.unsubscribed,
+                DeliveryState::Held | DeliveryState::Queued | DeliveryState::Sending => {
+                    &mut counts.waiting
+                }
+            } += count;
+        }
+        Ok(Some(counts))
+    }
+}
+
+/// The approval with this id, if it is within the caller's reach.
+pub(super) async fn find(id: &str, context: &Context) -> Result<Approval> {
+    check_name("approval", id).map_err(|_| no_such_approval(id))?;
+    context.account()?.approval(id).await?.ok_or_else(|| no_such_approval(id))
+}
+
+/// Whoever proposed it, with the rights that they have now.
+pub(super) async fn proposer(approval: &Approval, context: &Context) -> Result<Option<Caller>> {
+    context.caller_for(&stored(&approval.identity)?).await
+}
+
+fn no_such_approval(id: &str) -> Error {
+    Error::new(Code::NotFound, format!("There is no approval {}.", quoted(id))).at("approval")
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+/// As in "3 sent, 1 failed".
+impl fmt::Display for MailCounts {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let others = [
+            (self.waiting, "waiting"),
+            (self.failed, "failed"),
+            (self.unknown, "of unknown outcome"),
+            (self.unsubscribed, "unsubscribed"),
+        ];
+        write!(formatter, "{} sent", self.sent)?;
+        let mut others = others.into_iter().filter(|(count, _)| *count > 0);
+        others.try_for_each(|(count, state)| write!(formatter, ", {count} {state}"))
+    }
+}

@@ -1,0 +1,66 @@
+//! The domains that reports may go to, besides the account's users. No token can see or set them.
+
+use domain::names::quoted;
+use serde_json::{Value, json};
+
+use super::address_in;
+use crate::{Code, Context, Effect, Error, Operation, Policy, Result};
+
+/// Lists the allowed domains.
+#[derive(Clone, Copy, Debug)]
+pub struct ListDomains;
+
+/// Lets reports go to any address at exactly one domain, or stops that.
+#[derive(Clone, Debug)]
+pub struct AllowDomain {
+    /// As in `example.org`.
+    pub domain: String,
+    /// False stops it.
+    pub is_allowed: bool,
+}
+
+impl ListDomains {
+    /// See [`Operation::policy`].
+    pub const POLICY: Policy = Policy { name: "list_domains", scopes: &[], effect: Effect::Read };
+}
+
+impl Operation for ListDomains {
+    type Output = Vec<String>;
+
+    fn policy(&self) -> Policy {
+        Self::POLICY
+    }
+
+    fn arguments(&self) -> Value {
+        json!({})
+    }
+
+    async fn run(self, context: &Context) -> Result<Vec<String>> {
+        Ok(context.account()?.mail_domains().await?)
+    }
+}
+
+impl Operation for AllowDomain {
+    type Output = ();
+
+    fn policy(&self) -> Policy {
+        Policy { name: "allow_domain", scopes: &[], effect: Effect::Change }
+    }
+
+    fn arguments(&self) -> Value {
+        json!({ "domain": self.domain, "is_allowed": self.is_allowed })
+    }
+
+    async fn run(self, context: &Context) -> Result<()> {
+        let typed = self.domain.trim().trim_start_matches('@');
+        let address = address_in(&format!("name@{typed}")).filter(|_| !typed.contains('*'));
+        let address = address.ok_or_else(|| {
+            Error::argument("domain", format!("{} is no domain, as in example.org.", quoted(typed)))
+        })?;
+        let account = context.account()?;
+        if account.allow_mail_domain(address.domain(), self.is_allowed).await? || self.is_allowed {
+            return Ok(());
+        }
+        Err(Error::new(Code::NotFound, format!("{} was not allowed.", quoted(typed))))
+    }
+}

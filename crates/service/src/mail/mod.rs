@@ -1,0 +1,44 @@
+//! Mail: who may get it, and how the outbox is emptied into an SMTP server.
+
+mod contacts;
+mod courier;
+mod domains;
+mod relay;
+mod subscription;
+
+use lettre::{Address, message::Mailbox};
+
+pub(crate) use self::contacts::contact_list;
+pub use self::{
+    contacts::{ListContactLists, RemoveContactList, SaveContactList},
+    courier::Courier,
+    domains::{AllowDomain, ListDomains},
+    relay::Relay,
+};
+use crate::access::email_address;
+
+/// The one address in `text`, which may come with a name, in the spelling in which it is stored.
+pub(crate) fn address_in(text: &str) -> Option<Address> {
+    let text = text.trim().trim_start_matches("mailto:");
+    let bare = email_address(text).or_else(|refusal| {
+        email_address(text.parse::<Mailbox>().map_err(|_| refusal)?.email.as_ref())
+    });
+    // With these signs, some servers pass a mail on to another domain than the one that was allowed.
+    bare.ok().filter(|address| !address.contains(['%', '!']))?.parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_is_read_as_people_write_it_and_only_when_it_is_one() {
+        for typed in [" Ana@Example.org ", "Ana Lee <ana@example.org>", "mailto:ana@example.org"] {
+            assert_eq!(address_in(typed).unwrap().to_string(), "ana@example.org");
+        }
+        let two = ["a@example.org, b@example.org", "a@example.org\r\nBcc: b@example.org"];
+        for typed in two.into_iter().chain(["", "ana", "ana@", "a%b.example@example.org"]) {
+            assert_eq!(address_in(typed), None, "{typed}");
+        }
+    }
+}

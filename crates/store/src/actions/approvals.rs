@@ -1,0 +1,239 @@
+//! Proposed actions, and what was decided about them.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use sea_orm::{
+    ActiveModelTrait, ActiveValue::Set, ColumnTrait, Condition, ConnectionTrait, EntityTrait,
+    QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select, sea_query::Expr,
+};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Recipients, read_state,
+    tables::{approval, plan},
+};
+use crate::{
+    Account, Error, Result, SurveyHead,
+    tables::{moment, now, survey, workspace},
+};
+
+/// A proposed action.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Approval {
+    pub(super) key: i64,
+    pub(super) survey_key: Option<i64>,
+    /// The id that callers know it by.
+    pub id: String,
+    /// The tool that was called.
+    pub tool: String,
+    /// Who called it, as the audit trail names them.
+    pub proposer: String,
+    /// The same caller as JSON, from which their present rights can be found.
+    pub identity: String,
+    /// The workspace that it touches.
+    pub workspace: String,
+    /// The survey that it touches.
+    pub survey: Option<String>,
+    /// What it would do, in a sentence.
+    pub intent: String,
+    /// What was decided.
+    pub state: ApprovalState,
+    /// When it was proposed.
+    pub created_at: Timestamp,
+    /// From when it can no longer be approved.
+    pub expires_at: Timestamp,
+    /// Who decided, and when.
+    pub decided: Option<(String, Timestamp)>,
+    /// The id of what it made, or why it failed.
+    pub outcome: Option<String>,
+}
+
+/// What was decided about an [`Approval`]. Only `Pending` ever changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ApprovalState {
+    /// Nothing yet.
+    Pending,
+    /// It was approved and carried out.
+    Approved,
+    /// It was rejected.
+    Rejected,
+    /// It was approved, but could no longer be carried out.
+    Failed,
+}
+
+/// What an approval is bound to, as JSON. Only an erasure can take something out of it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Details {
+    /// The arguments of the call.
+    pub arguments: String,
+    /// What was worked out from them, to show and then to carry out.
+    pub plan: String,
+}
+
+/// What is stored of a new [`Approval`].
+#[derive(Clone, Debug)]
+pub struct Proposal {
+    /// See [`Approval::id`].
+    pub id: String,
+    /// The same for every retry of the call.
+    pub fingerprint: String,
+    /// See [`Approval::tool`].
+    pub tool: String,
+    /// See [`Approval::proposer`].
+    pub proposer: String,
+    /// See [`Approval::identity`].
+    pub identity: String,
+    /// See [`Approval::workspace`].
+    pub workspace: String,
+    /// See [`Approval::survey`].
+    pub survey: Option<SurveyHead>,
+    /// See [`Approval::intent`].
+    pub intent: String,
+    /// See [`Approval::expires_at`].
+    pub expires_at: Timestamp,
+    /// What it is bound to.
+    pub details: Details,
+    /// Who gets mail if it is approved.
+    pub recipients: Recipients,
+}
+
+impl Account {
+    /// Stores a proposal, unless one has its fingerprint, and gives the one that has it now.
+    /// `replaces` is an earlier one that gives up the fingerprint first.
+    pub async fn propose(&self, new: Proposal, replaces: Option<&Approval>) -> Result<Approval> {
+        let transaction = self.begin().await?;
+        if let Some(old) = replaces {
+            approval::Entity::update_many()
+                .col_expr(approval::Column::Fingerprint, Expr::val(None::<String>))
+                .filter(approval::Column::Id.eq(old.key))
+                .exec(&transaction)
+                .await?;
+        }
+        let same = self.own_approvals().filter(approval::Column::Fingerprint.eq(&new.fingerprint));
+        if let Some(winner) = one(same, &transaction).await? {
+            return Ok(winner);
+        }
+        let row = approval::ActiveModel {
+            account_id: Set(self.id()),
+            survey_id: Set(new.survey.as_ref().map(|head| head.version.key)),
+            name: Set(new.id),
+            fingerprint: Set(Some(new.fingerprint)),
+            tool: Set(new.tool),
+            proposer: Set(new.proposer),
+            identity: Set(new.identity),
+            workspace: Set(new.workspace),
+            survey: Set(new.survey.map(|head| head.name)),
+            intent: Set(new.intent),
+            state: Set(ApprovalState::Pending.to_string()),
+            created_at: Set(now()),
+            expires_at: Set(new.expires_at.as_millisecond()),
+            ..Default::default()
+        };
+        let stored = row.insert(&transaction).await?;
+        let details = plan::ActiveModel {
+            approval_id: Set(stored.id),
+            arguments: Set(new.details.arguments),
+            plan: Set(new.details.plan),
+            ..Default::default()
+        };
+        plan::Entity::insert(details).exec_without_returning(&transaction).await?;
+        new.recipients.hold(&transaction, stored.id).await?;
+        transaction.commit().await?;
+        stored.try_into()
+    }
+
+    /// The approval with this id.
+    pub async fn approval(&self, id: &str) -> Result<Option<Approval>> {
+        one(self.own_approvals().filter(approval::Column::Name.eq(id)), self.readers()).await
+    }
+
+    /// The approval that has this fingerprint.
+    pub async fn approval_like(&self, fingerprint: &str) -> Result<Option<Approval>> {
+        let same = approval::Column::Fingerprint.eq(fingerprint);
+        one(self.own_approvals().filter(same), self.readers()).await
+    }
+
+    /// Every approval that is neither decided nor expired, newest first.
+    pub async fn open_approvals(&self) -> Result<Vec<Approval>> {
+        self.newest_first(self.own_approvals().filter(is_open())).await
+    }
+
+    /// The latest `count` of the other approvals, newest first.
+    pub async fn closed_approvals(&self, count: u64) -> Result<Vec<Approval>> {
+        self.newest_first(self.own_approvals().filter(is_open().not()).limit(count)).await
+    }
+
+    /// What an approval is bound to.
+    pub async fn details(&self, approval: &Approval) -> Result<Details> {
+        details(self.readers(), approval.key).await
+    }
+
+    /// Those on a survey within reach, and those on a workspace that is wholly within reach.
+    pub(super) fn own_approvals(&self) -> Select<approval::Entity> {
+        use approval::Column::{AccountId, SurveyId, Workspace};
+        let on_survey =
+            SurveyId.in_subquery(self.own_surveys().column(survey::Column::Id).into_query());
+        let workspaces = self.own_workspaces().column(workspace::Column::Name).into_query();
+        let on_workspace =
+            Condition::all().add(SurveyId.is_null()).add(Workspace.in_subquery(workspaces));
+        let on_workspace = self.reach().surveys.is_none().then_some(on_workspace);
+        let within_reach = Condition::any().add(on_survey).add_option(on_workspace);
+        approval::Entity::find().filter(AccountId.eq(self.id())).filter(within_reach)
+    }
+
+    async fn newest_first(&self, query: Select<approval::Entity>) -> Result<Vec<Approval>> {
+        let rows = query.order_by_desc(approval::Column::Id).all(self.readers()).await?;
+        rows.into_iter().map(Approval::try_from).collect()
+    }
+}
+
+pub(super) fn is_open() -> Condition {
+    Condition::all()
+        .add(approval::Column::State.eq(ApprovalState::Pending.to_string()))
+        .add(approval::Column::ExpiresAt.gt(now()))
+}
+
+pub(super) async fn one(
+    query: Select<approval::Entity>,
+    database: &impl ConnectionTrait,
+) -> Result<Option<Approval>> {
+    query.one(database).await?.map(Approval::try_from).transpose()
+}
+
+pub(super) async fn details(database: &impl ConnectionTrait, approval: i64) -> Result<Details> {
+    let own = plan::Entity::find().filter(plan::Column::ApprovalId.eq(approval));
+    // It goes with its approval, when their survey is erased.
+    let row = own.one(database).await?.ok_or(Error::Superseded)?;
+    Ok(Details { arguments: row.arguments, plan: row.plan })
+}
+
+impl TryFrom<approval::Model> for Approval {
+    type Error = Error;
+
+    fn try_from(row: approval::Model) -> Result<Self> {
+        Ok(Self {
+            key: row.id,
+            survey_key: row.survey_id,
+            id: row.name,
+            tool: row.tool,
+            proposer: row.proposer,
+            identity: row.identity,
+            workspace: row.workspace,
+            survey: row.survey,
+            intent: row.intent,
+            state: read_state(row.state)?,
+            created_at: moment(row.created_at),
+            expires_at: moment(row.expires_at),
+            decided: row.decided_by.zip(row.decided_at.map(moment)),
+            outcome: row.outcome,
+        })
+    }
+}
+
+impl fmt::Display for ApprovalState {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}

@@ -1,0 +1,111 @@
+//! Deciding on an approval. The decision, its effect and its audit row are one transaction.
+
+use sea_orm::{ColumnTrait, DatabaseTransaction, EntityTrait, QueryFilter, sea_query::Expr};
+
+use super::{
+    Approval, ApprovalState, Segment,
+    approvals::{is_open, one},
+    outbox, saved,
+    tables::approval,
+};
+use crate::{Account, AuditEntry, Error, PackedSurvey, Result, audit, tables::now};
+
+/// An open approval, under its account's write lock. Whatever is read of the account in the
+/// meantime is therefore current. Dropping it decides nothing.
+pub struct Decision {
+    account: Account,
+    transaction: DatabaseTransaction,
+    approval: Approval,
+}
+
+/// What an approved action writes.
+pub enum Deed {
+    /// A draft survey in the approval's workspace.
+    Draft {
+        /// Its id.
+        id: String,
+        /// Its questionnaire.
+        packed: PackedSurvey,
+        /// The secret part of its preview's address.
+        link: String,
+    },
+    /// A segment of the approval's survey.
+    Segment(Segment),
+    /// A report on the approval's survey.
+    Report {
+        /// Its id.
+        id: String,
+        /// Its title.
+        title: String,
+        /// All of it, as JSON.
+        contents: String,
+    },
+    /// The mail that was held with the approval goes out.
+    Mail,
+}
+
+impl Account {
+    /// Waits for the turn to decide on an approval. There is none once it is decided or expired.
+    pub async fn decide(&self, id: &str) -> Result<Option<Decision>> {
+        let transaction = self.begin().await?;
+        let open = self.own_approvals().filter(approval::Column::Name.eq(id)).filter(is_open());
+        let found = one(open, &transaction).await?;
+        Ok(found.map(|approval| Decision { account: self.clone(), transaction, approval }))
+    }
+}
+
+impl Decision {
+    /// Approves, and writes the deed. The actor of `entry` is who decided.
+    pub async fn approve(self, deed: Deed, entry: AuditEntry) -> Result<()> {
+        let Self { account, transaction, approval } = &self;
+        let survey = || approval.survey_key.ok_or_else(|| Error::damaged("approval", "no survey"));
+        let made = match deed {
+            Deed::Draft { id, packed, link } => {
+                let draft = packed.into_draft(link);
+                account.write_survey(transaction, &id, &approval.workspace, draft, None).await?;
+                Some(id)
+            }
+            Deed::Segment(segment) => {
+                saved::add_segment(transaction, survey()?, &segment).await?;
+                Some(segment.name)
+            }
+            Deed::Report { id, title, contents } => {
+                saved::add_report(transaction, survey()?, &id, title, contents).await?;
+                Some(id)
+            }
+            Deed::Mail => outbox::release(transaction, approval.key).await.map(|()| None)?,
+        };
+        self.close(ApprovalState::Approved, made, entry).await
+    }
+
+    /// Rejects.
+    pub async fn reject(self, entry: AuditEntry) -> Result<()> {
+        self.close(ApprovalState::Rejected, None, entry).await
+    }
+
+    /// Uses the approval up without any effect, since it can no longer be carried out.
+    pub async fn fail(self, cause: String, entry: AuditEntry) -> Result<()> {
+        self.close(ApprovalState::Failed, Some(cause), entry).await
+    }
+
+    async fn close(
+        self,
+        state: ApprovalState,
+        outcome: Option<String>,
+        entry: AuditEntry,
+    ) -> Result<()> {
+        use approval::Column::{DecidedAt, DecidedBy, Id, Outcome, State};
+        let update = approval::Entity::update_many()
+            .col_expr(State, Expr::val(state.to_string()))
+            .col_expr(DecidedBy, Expr::val(entry.actor.clone()))
+            .col_expr(DecidedAt, Expr::val(now()))
+            .col_expr(Outcome, Expr::val(outcome))
+            .filter(Id.eq(self.approval.key))
+            .filter(State.eq(ApprovalState::Pending.to_string()));
+        if update.exec(&self.transaction).await?.rows_affected != 1 {
+            return Err(Error::Superseded);
+        }
+        audit::insert(&self.transaction, Some(&self.account), entry).await?;
+        Ok(self.transaction.commit().await?)
+    }
+}

@@ -1,0 +1,148 @@
+//! The segments and reports of a survey.
+
+use jiff::Timestamp;
+use sea_orm::{
+    ActiveValue::Set, ColumnTrait, DatabaseTransaction, EntityTrait, JoinType, QueryFilter,
+    QueryOrder, QuerySelect, QueryTrait, Select, sea_query::Expr,
+};
+
+use super::tables::{approval, plan, report, segment};
+use crate::{
+    Account, Change, Result,
+    tables::{link, moment, now, survey},
+};
+
+/// A saved filter.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Segment {
+    /// Its name, which is unique in the survey.
+    pub name: String,
+    /// Its conditions, as JSON.
+    pub filter: String,
+}
+
+/// What is known of a saved report without reading it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ReportHead {
+    /// The id that callers know it by.
+    pub id: String,
+    /// The id of its survey.
+    pub survey: String,
+    /// Its title.
+    pub title: String,
+    /// When it was saved.
+    pub created_at: Timestamp,
+}
+
+/// Stored JSON that may hold something of a survey's answers.
+#[derive(Clone, Copy, Debug)]
+pub enum SavedText<'a> {
+    /// A saved report.
+    Report(&'a str),
+    /// The plan of an approval.
+    Plan(&'a str),
+}
+
+impl Account {
+    /// The segments of the survey with this id, oldest first.
+    pub async fn segments(&self, survey: &str) -> Result<Vec<Segment>> {
+        let owner = link::<segment::Entity, survey::Entity>;
+        let rows: Vec<(String, String)> = self
+            .own_surveys()
+            .filter(survey::Column::Name.eq(survey))
+            .join_rev(JoinType::InnerJoin, owner(segment::Column::SurveyId, survey::Column::Id))
+            .columns([segment::Column::Name, segment::Column::Filter])
+            .order_by_asc(segment::Column::Id)
+            .into_tuple()
+            .all(self.readers())
+            .await?;
+        Ok(rows.into_iter().map(|(name, filter)| Segment { name, filter }).collect())
+    }
+
+    /// Every report, newest first.
+    pub async fn reports(&self) -> Result<Vec<ReportHead>> {
+        let rows: Vec<(String, String, String, i64)> = self
+            .own_reports()
+            .column_as(survey::Column::Name, "survey")
+            .columns([report::Column::Name, report::Column::Title, report::Column::CreatedAt])
+            .order_by_desc(report::Column::Id)
+            .into_tuple()
+            .all(self.readers())
+            .await?;
+        let head =
+            |(survey, id, title, at)| ReportHead { id, survey, title, created_at: moment(at) };
+        Ok(rows.into_iter().map(head).collect())
+    }
+
+    /// The id of the survey of the report with this id, and all of the report as JSON.
+    pub async fn report(&self, id: &str) -> Result<Option<(String, String)>> {
+        let named = self.own_reports().filter(report::Column::Name.eq(id));
+        let row = named.column(survey::Column::Name).column(report::Column::Contents);
+        Ok(row.into_tuple().one(self.readers()).await?)
+    }
+
+    fn own_reports(&self) -> Select<survey::Entity> {
+        let owner = link::<report::Entity, survey::Entity>;
+        self.own_surveys()
+            .join_rev(JoinType::InnerJoin, owner(report::Column::SurveyId, survey::Column::Id))
+    }
+}
+
+impl Change {
+    /// Replaces each of the survey's reports and plans for which `rewrite` gives a new text.
+    pub async fn rewrite_saved(
+        &mut self,
+        rewrite: impl Fn(SavedText<'_>) -> Option<String>,
+    ) -> Result<()> {
+        let reports = report::Entity::find().filter(report::Column::SurveyId.eq(self.key()));
+        for row in reports.all(&self.transaction).await? {
+            let Some(text) = rewrite(SavedText::Report(&row.contents)) else { continue };
+            let update =
+                report::Entity::update_many().col_expr(report::Column::Contents, Expr::val(text));
+            update.filter(report::Column::Id.eq(row.id)).exec(&self.transaction).await?;
+        }
+        let approvals = approval::Entity::find().filter(approval::Column::SurveyId.eq(self.key()));
+        let approvals = approvals.select_only().column(approval::Column::Id).into_query();
+        let plans = plan::Entity::find().filter(plan::Column::ApprovalId.in_subquery(approvals));
+        for row in plans.all(&self.transaction).await? {
+            let Some(text) = rewrite(SavedText::Plan(&row.plan)) else { continue };
+            let update = plan::Entity::update_many().col_expr(plan::Column::Plan, Expr::val(text));
+            update.filter(plan::Column::Id.eq(row.id)).exec(&self.transaction).await?;
+        }
+        Ok(())
+    }
+}
+
+pub(super) async fn add_segment(
+    transaction: &DatabaseTransaction,
+    survey: i64,
+    new: &Segment,
+) -> Result<()> {
+    let row = segment::ActiveModel {
+        survey_id: Set(survey),
+        name: Set(new.name.clone()),
+        filter: Set(new.filter.clone()),
+        ..Default::default()
+    };
+    segment::Entity::insert(row).exec_without_returning(transaction).await?;
+    Ok(())
+}
+
+pub(super) async fn add_report(
+    transaction: &DatabaseTransaction,
+    survey: i64,
+    id: &str,
+    title: String,
+    contents: String,
+) -> Result<()> {
+    let row = report::ActiveModel {
+        survey_id: Set(survey),
+        name: Set(id.to_owned()),
+        title: Set(title),
+        created_at: Set(now()),
+        contents: Set(contents),
+        ..Default::default()
+    };
+    report::Entity::insert(row).exec_without_returning(transaction).await?;
+    Ok(())
+}

@@ -1,0 +1,102 @@
+//! Deciding on what agents propose, and letting a tool run without asking.
+
+use askama::Template;
+use axum::{
+    Router,
+    extract::Path,
+    response::{IntoResponse, Redirect},
+    routing::{get, post},
+};
+use service::{
+    Error, Status,
+    operations::{
+        APPROVAL_PATH, ApprovalEntry, DecideApproval, ListApprovals, PermitTool, ReadRecord,
+        Review, ReviewApproval, SavedReport, ToolRecord,
+    },
+};
+
+use super::person::{Owner, Posted};
+use crate::{
+    Site,
+    page::{Outcome, encoded, show, show_with},
+};
+
+pub(super) fn routes() -> Router<Site> {
+    let review = async |Path(id): Path<String>, owner| show_review(owner, id, None).await;
+    Router::new()
+        .route("/approvals", get(list_approvals))
+        .route(&format!("{APPROVAL_PATH}{{id}}"), get(review).post(decide))
+        .route("/permissions", post(permit_tool))
+}
+
+#[derive(Template)]
+#[template(path = "owner/approvals.html")]
+struct ApprovalsPage {
+    owner: Owner,
+    /// Each heading with its approvals.
+    groups: [(&'static str, Vec<ApprovalEntry>); 2],
+    /// Only an owner of the account sees it.
+    record: Vec<ToolRecord>,
+}
+
+#[derive(Template)]
+#[template(path = "owner/approval.html")]
+struct ReviewPage<'a> {
+    owner: Owner,
+    review: Review,
+    problem: Option<&'a Error>,
+}
+
+async fn list_approvals(owner: Owner) -> Outcome {
+    let entries = owner.run(ListApprovals).await?.into_iter();
+    let (waiting, earlier) = entries.partition(|entry| entry.status == Status::Pending);
+    let record = match owner.person.caller.may(&ReadRecord::POLICY) {
+        true => owner.run(ReadRecord).await?.into(),
+        false => Vec::new(),
+    };
+    Ok(show(&ApprovalsPage { owner, groups: [("Waiting", waiting), ("Earlier", earlier)], record }))
+}
+
+async fn show_review(owner: Owner, approval: String, problem: Option<&Error>) -> Outcome {
+    let review = owner.run(ReviewApproval { approval }).await?;
+    Ok(show_with(problem, &ReviewPage { owner, review, problem }))
+}
+
+async fn decide(Path(id): Path<String>, Posted(owner, fields): Posted) -> Outcome {
+    let approve = match fields.raw("decision") {
+        "approve" => true,
+        "reject" => false,
+        _ => return Err(Error::argument("decision", "Choose to approve or to reject.").into()),
+    };
+    match owner.run(DecideApproval { approval: id.clone(), approve }).await {
+        Ok(_) => Ok(Redirect::to(&format!("{APPROVAL_PATH}{}", encoded(&id))).into_response()),
+        Err(error) => show_review(owner, id, Some(&error)).await,
+    }
+}
+
+async fn permit_tool(Posted(owner, fields): Posted) -> Outcome {
+    let (tool, is_permitted) = (fields.raw("tool").to_owned(), fields.raw("asks") == "no");
+    owner.run(PermitTool { tool, is_permitted }).await?;
+    Ok(Redirect::to("/approvals").into_response())
+}
+
+fn badge_of(status: &Status) -> &'static str {
+    match status {
+        Status::Approved => "badge good",
+        Status::Pending | Status::Failed => "badge warning",
+        Status::Rejected | Status::Expired | Status::Lapsed => "badge",
+    }
+}
+
+impl ReviewPage<'_> {
+    /// The page of the report or the draft that was made.
+    fn made(&self) -> Option<String> {
+        let ApprovalEntry { approval, status, .. } = &self.review.entry;
+        let id = approval.outcome.as_deref().filter(|_| *status == Status::Approved)?;
+        match (&approval.survey, &self.review.preview.report) {
+            (None, _) => Some(super::survey::path_of(id)),
+            (_, Some(_)) => Some(format!("{}{id}", service::operations::REPORT_PATH)),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! Where an invitation's recipient stops further ones. Only a POST does, as mail filters open links.
+
+use askama::Template;
+use axum::{
+    Router,
+    extract::{Path, State},
+    routing::get,
+};
+use service::operations::UNSUBSCRIBE_PATH;
+
+use crate::{
+    Site,
+    page::{Outcome, show},
+};
+
+pub(crate) fn routes() -> Router<Site> {
+    Router::new().route(&format!("{UNSUBSCRIBE_PATH}{{secret}}"), get(ask).post(unsubscribe))
+}
+
+#[derive(Template)]
+#[template(path = "unsubscribe.html")]
+struct UnsubscribePage {
+    is_done: bool,
+}
+
+async fn ask(State(site): State<Site>, Path(secret): Path<String>) -> Outcome {
+    Ok(show(&UnsubscribePage { is_done: site.service.has_unsubscribed(&secret).await? }))
+}
+
+/// A mail program posts here by itself (RFC 8058), so the link's secret is the only proof.
+async fn unsubscribe(State(site): State<Site>, Path(secret): Path<String>) -> Outcome {
+    site.service.unsubscribe(&secret).await?;
+    Ok(show(&UnsubscribePage { is_done: true }))
+}
