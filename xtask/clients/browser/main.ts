@@ -9,7 +9,9 @@ import type { Readable } from "node:stream";
 import { chromium } from "playwright-core";
 
 import { setting } from "../settings.js";
+import { approveReport } from "./approve.js";
 import { checkChatView } from "./chat.js";
+import { openMailbox } from "./mailbox.js";
 import { tourDemo } from "./tour.js";
 import { Visitors } from "./visitors.js";
 import { setUp, walk } from "./walk.js";
@@ -41,8 +43,9 @@ rmSync(scratch, { recursive: true, force: true });
 mkdirSync(scratch, { recursive: true });
 
 const browser = await chromium.launch({ executablePath: findChromium() });
+const mailbox = await openMailbox();
 const server = spawn(setting("PEIL"), ["demo", "--listen", "127.0.0.1:0"], {
-  env: { PEIL_DATABASE_URL: `sqlite://${scratch}/peil.db` },
+  env: { PEIL_DATABASE_URL: `sqlite://${scratch}/peil.db`, PEIL_SMTP_URL: mailbox.url, PEIL_MAIL_FROM: "peil@example.org" },
   stdio: ["ignore", "ignore", "pipe"],
 });
 try {
@@ -51,10 +54,12 @@ try {
   const { owner, client } = await setUp(visitors, link);
   await walk(visitors, owner, client);
   await tourDemo(visitors, owner);
+  await approveReport(visitors, owner, mailbox);
   await checkChatView(visitors, client);
   await client.close();
   visitors.conclude();
 } finally {
   server.kill();
+  mailbox.close();
   await browser.close();
 }
