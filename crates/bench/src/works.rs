@@ -143,16 +143,23 @@ pub(crate) fn filters(seed: u64) -> Vec<Value> {
     filters
 }
 
-/// Those of the [`filters`] that leave a small survey with groups large enough for every work.
-pub(crate) fn permitted_filters(seed: u64, mut snapshot: &Snapshot) -> Vec<Value> {
-    let mut filters = filters(seed);
-    filters.retain(|filter| {
-        WORKS.iter().all(|work| snapshot.call(work.tool, &work.arguments(filter)).is_ok())
-    });
-    filters
-}
-
 impl Work {
+    /// Those of the [`filters`] that the privacy rules permit, which in a small survey are not all.
+    pub(crate) fn permitted_filters(
+        &self,
+        seed: u64,
+        mut snapshot: &Snapshot,
+    ) -> Result<Vec<Value>> {
+        let (mut filters, mut refusal) = (filters(seed), None);
+        filters.retain(|filter| {
+            snapshot
+                .call(self.tool, &self.arguments(filter))
+                .map_err(|error| refusal = Some(error))
+                .is_ok()
+        });
+        refusal.filter(|_| filters.is_empty()).map_or(Ok(filters), Err)
+    }
+
     pub(crate) fn arguments(&self, filter: &Value) -> Value {
         let mut arguments = (self.arguments)();
         arguments["filter"] = filter.clone();

@@ -100,7 +100,7 @@ fn select_named(
     }
     let mut selector = Selector::default();
     for (index, Literal(name)) in names.iter().enumerate() {
-        match (question.find_choice(name), name.trim().parse::<f64>()) {
+        match (question.find_named_choice(name), name.trim().parse::<f64>()) {
             (Some(choice), _) => selector.choices.push(choice),
             (None, Ok(number)) if question.kind == Kind::Number => {
                 selector.ranges.push(number..=number);

@@ -94,6 +94,16 @@ impl Question {
             .or_else(|| find(&name.trim().parse::<f64>().ok()?.to_string()))
     }
 
+    /// Like [`Question::find_choice`], for a caller who may pass back a label that was shortened.
+    pub fn find_named_choice(&self, name: &str) -> Option<usize> {
+        self.find_choice(name).or_else(|| {
+            let start = fold(name.trim_end().strip_suffix('…')?);
+            let mut starting = (0..self.choices.len())
+                .filter(|&choice| fold(&self.choices[choice].label).starts_with(&start));
+            starting.next().filter(|_| starting.next().is_none())
+        })
+    }
+
     /// The index of the choice with this value, whatever any label says.
     pub fn find_value(&self, value: &str) -> Option<usize> {
         let values = || self.choices.iter().map(|choice| choice.value.as_str());

@@ -29,8 +29,9 @@ pub fn spearman(ranks: &PairMoments) -> Result<Correlation, Degenerate> {
 
 /// Pearson's correlation of weighted cases.
 ///
-/// The test is that of the slope in R's `svyglm(y ~ x)`. The interval has the linearised standard
-/// error of r, as from `svycontrast` on the means of x, y and their products.
+/// The test and the interval are both on Fisher's z scale, with the linearised standard error of r
+/// as from `svycontrast` on the means of x, y and their products. The slope in `svyglm(y ~ x)` would
+/// give another p-value with x and y the other way round.
 pub fn design_pearson(pair: &PairMoments) -> Result<Correlation, Degenerate> {
     correlate(pair, |r, df| {
         let bessel = (df + 2.0) / (df + 1.0);
@@ -38,28 +39,30 @@ pub fn design_pearson(pair: &PairMoments) -> Result<Correlation, Degenerate> {
         let [xxxx, xxxy, xxyy, xyyy, yyyy] = std::array::from_fn(|k| {
             pair.fourth[k] / pair.xx.sqrt().powi(4 - k as i32) / pair.yy.sqrt().powi(k as i32)
         });
-        let of_slope = xxyy - 2.0 * r * xxxy + r * r * xxxx;
         let of_r = xxyy - r * (xxxy + xyyy) + r * r / 4.0 * (xxxx + 2.0 * xxyy + yyyy);
-        let margin = t_95(df)? * (finite(of_r)?.max(0.0) * bessel).sqrt() / (1.0 - r * r);
-        Ok((of_slope * bessel, margin))
+        let variance = finite(of_r)?.max(0.0) * bessel / (1.0 - r * r).powi(2);
+        Ok((Studentized { value: r.atanh(), variance, df }, t_95(df)? * variance.sqrt()))
     })
 }
 
 /// Spearman's correlation of weighted cases: [`design_pearson`] on weighted mid-ranks
-/// (R: `svyglm` on the ranks).
+/// (R: the same `svycontrast` on the ranks).
 pub fn design_spearman(ranks: &PairMoments) -> Result<Correlation, Degenerate> {
     design_pearson(ranks)
 }
 
 fn classic(pair: &PairMoments, inflation: impl Fn(f64) -> f64) -> Result<Correlation, Degenerate> {
     // With three cases the margin is infinite, and the interval runs from -1 to 1.
-    correlate(pair, |r, df| Ok(((1.0 - r * r) / df, Z_95 * (inflation(r) / (df - 1.0)).sqrt())))
+    correlate(pair, |r, df| {
+        let margin = Z_95 * (inflation(r) / (df - 1.0)).sqrt();
+        Ok((Studentized { value: r, variance: (1.0 - r * r) / df, df }, margin))
+    })
 }
 
-/// `errors` turns r and its df into the variance for the test, and the margin on the z scale.
+/// `errors` turns r and its df into what is tested, and the margin on the z scale.
 fn correlate(
     pair: &PairMoments,
-    errors: impl Fn(f64, f64) -> Result<(f64, f64), Degenerate>,
+    errors: impl Fn(f64, f64) -> Result<(Studentized, f64), Degenerate>,
 ) -> Result<Correlation, Degenerate> {
     let df = residual_df(pair.tally.n as f64, 2.0)?;
     spread(pair.xx).and(spread(pair.yy))?;
@@ -69,13 +72,13 @@ fn correlate(
         let test = TestResult { df: Some(df), ..TestResult::of_p_value(0.0)? };
         return Ok(Correlation { r: Estimate { value, low: value, high: value }, test });
     }
-    let (variance, margin) = errors(r, df)?;
+    let (tested, margin) = errors(r, df)?;
     Ok(Correlation {
         r: Estimate {
             value: r,
             low: (r.atanh() - margin).tanh(),
             high: (r.atanh() + margin).tanh(),
         },
-        test: Studentized { value: r, variance, df }.test()?,
+        test: tested.test()?,
     })
 }

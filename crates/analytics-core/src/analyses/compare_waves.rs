@@ -221,8 +221,9 @@ impl WaveComparison {
         let (mut listed, seconds): (Vec<_>, Vec<_>) =
             places.partition(|&place| seen.insert(scanned.comparisons[place].about.subject.index));
         listed.extend(seconds.into_iter().filter(|&place| place < scanned.found));
-        listed.truncate(most);
+        // Findings come first among the comparisons, and so are the last to be cut.
         listed.sort_unstable();
+        listed.truncate(most);
         let change = |each: &Comparison<About<'_>>| {
             let ([value, earlier], question) = (each.values(), &each.about.subject.code);
             Change {

@@ -178,8 +178,11 @@ impl Crosstab {
                     "Only {} can be shown for {question}, so there is nothing to compare it with.",
                     prose::name(&only.label)
                 ),
+                (groups, _) if groups.iter().any(|group| group.counts.contains(&None)) => format!(
+                    "Too much of {question} by {split_by} is hidden to compare the groups; test_significance can still test them."
+                ),
                 _ => format!(
-                    "The figures that can be shown for {question} do not differ by {split_by}."
+                    "The shares of {question} are the same in each group of {split_by} that is shown."
                 ),
             };
         };

@@ -1,6 +1,6 @@
 //! What stands out?
 
-use domain::Kind;
+use domain::{Field, Kind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -46,8 +46,9 @@ pub struct GetOverview {}
 pub struct Overview {
     /// How many began.
     pub started: u64,
-    /// How many reached the end.
-    pub completed: u64,
+    /// How many reached the end, when the data says so.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub completed: Option<u64>,
     /// How many were screened out.
     pub screened_out: u64,
     /// The question at which most people gave up.
@@ -96,7 +97,7 @@ impl Request for GetOverview {
         let scanned = scan_groups(sample, &scores)?;
         let overview = Overview {
             started: funnel.started,
-            completed: funnel.completed,
+            completed: sample.survey().has(Field::Exit).then_some(funnel.completed),
             screened_out: funnel.screened_out,
             most_left_at: worst.map(|(subject, _)| subject.code.clone()),
             scores: headlines(sample, &scores),
@@ -205,8 +206,10 @@ fn distinct_findings(scanned: &Scanned<GroupOn<'_>>, is_weighted: bool) -> Vec<S
 
 impl Overview {
     fn participation(&self) -> String {
-        let people =
-            format!("{} started and {} completed", prose::people(self.started), self.completed);
+        let people = match (prose::people(self.started), self.completed) {
+            (people, Some(completed)) => format!("{people} started and {completed} completed"),
+            (people, None) => format!("{people} responded"),
+        };
         match self.scores.first() {
             Some(score) => format!(
                 "{people}; {} is {}.",

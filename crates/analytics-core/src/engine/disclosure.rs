@@ -19,10 +19,20 @@ pub(super) struct Blocked<const N: usize> {
     sets: HashSet<[usize; N]>,
     /// An opinion takes no part in the grid, so its category is not part of a set's key.
     opinions: Vec<usize>,
+    /// For an axis, the categories that a coarser grid hides. They are hidden where they hold nobody
+    /// too, since a zero would say where their people are not.
+    covered: Vec<(usize, HashSet<[usize; 1]>)>,
 }
 
 impl<const N: usize> Blocked<N> {
-    pub(super) fn contains(&self, mut categories: [usize; N]) -> bool {
+    pub(super) fn contains(&self, categories: [usize; N]) -> bool {
+        let is_covered =
+            |(place, hidden): &(usize, HashSet<_>)| hidden.contains(&[categories[*place]]);
+        self.holds_hidden_people(categories) || self.covered.iter().any(is_covered)
+    }
+
+    /// Unlike an empty set that is hidden, one of these can be the cover for another.
+    pub(super) fn holds_hidden_people(&self, mut categories: [usize; N]) -> bool {
         self.opinions.iter().for_each(|&place| categories[place] = 0);
         self.sets.contains(&categories)
     }
@@ -36,7 +46,33 @@ impl Sample<'_> {
         role: Role,
         by: [&Arc<Axis>; N],
     ) -> Result<Blocked<N>> {
-        let terms = || self.filter.background.iter().flatten();
+        let mut blocked = self.blocked_if_occupied(&self.filter.background, role, by)?;
+        // What a filter on the axis itself leaves out is no secret.
+        let is_named = |axis: &Axis| {
+            self.filter.background.iter().flatten().any(|term| term.axis.key == axis.key)
+        };
+        for (place, axis) in
+            by.into_iter().enumerate().filter(|(_, axis)| axis.is_background && !is_named(axis))
+        {
+            for clauses in [&[][..], &self.filter.background] {
+                let is_coarser = N > 1 || clauses.len() < self.filter.background.len();
+                if is_coarser {
+                    blocked
+                        .covered
+                        .push((place, self.blocked_if_occupied(clauses, role, [axis])?.sets));
+                }
+            }
+        }
+        Ok(blocked)
+    }
+
+    fn blocked_if_occupied<const N: usize>(
+        &self,
+        clauses: &[Clause],
+        role: Role,
+        by: [&Arc<Axis>; N],
+    ) -> Result<Blocked<N>> {
+        let terms = || clauses.iter().flatten();
         let mut axes: Vec<&Arc<Axis>> = terms().map(|term| &term.axis).chain(by).collect();
         axes.retain(|axis| axis.is_background);
         axes.sort_by_key(|axis| axis.key);
@@ -66,7 +102,7 @@ impl Sample<'_> {
         let set_of = |at: &Coordinates| {
             let holds =
                 |clause: &Clause| clause.iter().any(|term| term.takes[category_on(at, &term.axis)]);
-            self.filter.background.iter().all(holds).then(|| by.map(|axis| category_on(at, axis)))
+            clauses.iter().all(holds).then(|| by.map(|axis| category_on(at, axis)))
         };
         let role = if takes_dont_know { Role::Group } else { role };
         let mut sets = HashSet::default();
@@ -74,7 +110,8 @@ impl Sample<'_> {
             let key = GridKey { axes: axes.iter().map(|axis| axis.key).collect(), audiences };
             sets.extend(self.snapshot.grid(key)?.blocked(role, set_of));
         }
-        Ok(Blocked { sets, opinions: (0..N).filter(|&place| !by[place].is_background).collect() })
+        let opinions = (0..N).filter(|&place| !by[place].is_background).collect();
+        Ok(Blocked { sets, opinions, covered: Vec::new() })
     }
 
     /// The whole survey, and where routing makes it fewer, the people whom the call can be about.

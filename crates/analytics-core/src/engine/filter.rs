@@ -19,6 +19,8 @@ use crate::{Error, Result, calendar::Unit};
 #[derive(Clone)]
 pub(super) struct Filter {
     pub(super) rows: Arc<RowSet>,
+    /// Who meets the conditions on background, whatever their opinions.
+    pub(super) by_background: Arc<RowSet>,
     /// The background part of the conditions. Every clause holds.
     pub(super) background: Vec<Clause>,
     /// Whether any condition is on something other than background.
@@ -48,6 +50,7 @@ impl Filter {
     pub(super) fn everyone(snapshot: &Snapshot) -> Self {
         Self {
             rows: Arc::clone(&snapshot.everyone),
+            by_background: Arc::clone(&snapshot.everyone),
             background: Vec::new(),
             has_opinion: false,
             level: snapshot.level,
@@ -162,12 +165,12 @@ impl Filter {
             .iter()
             .flat_map(|term| term.axis.partition.sets_where(|category| term.takes[category]));
         let sets: Vec<Arc<RowSet>> = sets.collect();
-        self.rows = Arc::new(kernels::in_any(
-            self.level,
-            &self.rows,
-            &sets.iter().map(Arc::as_ref).collect::<Vec<_>>(),
-        ));
+        let sets: Vec<&RowSet> = sets.iter().map(Arc::as_ref).collect();
+        let narrow = |rows: &RowSet| Arc::new(kernels::in_any(self.level, rows, &sets));
+        self.rows = narrow(&self.rows);
         if clause.iter().all(|term| term.axis.is_background) {
+            self.by_background =
+                if self.has_opinion { narrow(&self.by_background) } else { Arc::clone(&self.rows) };
             self.background.push(clause);
         } else {
             self.has_opinion = true;

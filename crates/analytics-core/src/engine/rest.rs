@@ -32,7 +32,7 @@ impl Versus {
 }
 
 impl<'a> Sample<'a> {
-    /// Each group of `split` against the other groups that may be shown. An option of a multi-select
+    /// Each group of `split` against the others. An option of a multi-select
     /// stands against those who did not tick it. Of two groups only the smaller is listed.
     pub(crate) fn groups_against_rest(
         &self,
@@ -45,14 +45,16 @@ impl<'a> Sample<'a> {
             part.listed = vec![TICKED, NOT_TICKED];
         }
         let (groups, mut contrasts) = (self.levels_or_gaps(metric, &split)?, Vec::new());
-        // Leaving out the groups whose share is hidden would bias the rest, so it is everyone then.
-        let has_gaps = groups.shown.iter().any(|group| group.figures.is_none());
+        // Leaving out what is hidden would bias the rest, so it is everyone else then.
+        let has_gaps =
+            !groups.hidden.is_empty() || groups.shown.iter().any(|group| group.figures.is_none());
         let everyone = if has_gaps { Some(self.level(metric)?.0) } else { None };
+        let are_all_listed = groups.hidden.is_empty() || split.overlaps();
         for groups in groups.shown.chunk_by(|a, b| a.place.0 == b.place.0) {
             let whole = everyone.unwrap_or_else(|| groups.iter().filter_map(|g| g.figures).sum());
             let listed = match groups {
-                [_] => &[],
-                [first, second] => {
+                [_] if are_all_listed => &[],
+                [first, second] if are_all_listed => {
                     let is_ticks = is_option(split.parts[first.place.0].axis.key);
                     let is_first = is_ticks || first.tally.n <= second.tally.n;
                     std::slice::from_ref(if is_first { first } else { second })

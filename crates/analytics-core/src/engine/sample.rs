@@ -107,7 +107,8 @@ impl<'a> Sample<'a> {
             narrowed.add_audiences(self.opinions_among(named.iter().copied()))?;
         }
         if !conditions.is_empty() {
-            if narrowed.count(&narrowed.filter.rows) < self.min_group() {
+            let people = narrowed.count(&narrowed.filter.rows);
+            if people < self.min_group() || narrowed.leaves_a_few_over(people) {
                 return Err(self.refusal_of_filter().at(field));
             }
             narrowed.ensure_permitted(field)?;
@@ -117,6 +118,13 @@ impl<'a> Sample<'a> {
             );
         }
         Ok(narrowed)
+    }
+
+    /// Whether the opinions in the filter exclude 1 to K-1 of those whom its background takes. The
+    /// grid never sees them, and the same call without those conditions would give their answers.
+    fn leaves_a_few_over(&self, people: u64) -> bool {
+        let excluded = || self.count(&self.filter.by_background) - people;
+        self.filter.has_opinion && (1..self.min_group()).contains(&excluded())
     }
 
     /// The survey, for its questionnaire and for finding questions.

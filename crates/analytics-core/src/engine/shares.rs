@@ -11,7 +11,10 @@ use super::{
     partition::{MOST_DENSE_CELLS, Partition, cells_in},
     privacy::Role,
 };
-use crate::{Error, Result, report::Base};
+use crate::{
+    Error, Result,
+    report::{Base, prose},
+};
 
 /// The answers to one closed question.
 pub(crate) struct Shares {
@@ -100,6 +103,12 @@ impl Sample<'_> {
         self.ensure_enough(self.count(&mask), quoted(&subject.code))?;
         self.ensure_distinct(subject, split)?;
         self.note_coverage(counted.categories());
+        if subject.kind == Kind::Ranking {
+            self.note(format!(
+                "{} is counted by the option that people put first.",
+                prose::name(&subject.code)
+            ));
+        }
         self.release(split, &mask, |axis| self.count_options(&mask, counted, Some(&axis.partition)))
     }
 

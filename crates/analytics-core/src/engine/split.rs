@@ -116,8 +116,9 @@ impl Sample<'_> {
         let question =
             split.question.map(|index| &self.snapshot.questionnaire().questions()[index]);
         let label_of = |(place, name): (usize, &String)| {
-            let by_value = question
-                .and_then(|question| Some(&question.choices[question.find_choice(name)?].label));
+            let by_value = question.and_then(|question| {
+                Some(&question.choices[question.find_named_choice(name)?].label)
+            });
             let wanted = fold(by_value.unwrap_or(name));
             split.labels().find(|label| fold(label) == wanted).map(str::to_owned).ok_or_else(|| {
                 let problem = format!("{} is not a group of {}", quoted(name), quoted(&split.code));
@@ -171,8 +172,14 @@ impl Sample<'_> {
             }
         }
         if !hidden.is_empty() {
+            let skippers = match (hidden.len(), split.question) {
+                (1, Some(_)) => {
+                    format!(" Those who skipped {} can be such a group.", prose::name(&split.code))
+                }
+                _ => String::new(),
+            };
             self.note(format!(
-                "Left out so that no group under {} people shows or follows by subtraction: {}.",
+                "Left out so that no group under {} people shows or follows by subtraction: {}.{skippers}",
                 self.min_group(),
                 prose::list(&hidden),
             ));
@@ -191,9 +198,9 @@ impl Sample<'_> {
         let line: Vec<usize> = (0..sizes.len()).collect();
         let is_small = |category: usize| (1..self.min_group()).contains(&sizes[category]);
         let mut is_hidden: Vec<bool> =
-            line.iter().map(|&c| is_small(c) || blocked.contains([c])).collect();
+            line.iter().map(|&c| is_small(c) || blocked.holds_hidden_people([c])).collect();
         hide_along(&line, sizes, &mut is_hidden, self.min_group());
-        Ok(is_hidden)
+        Ok(line.into_iter().map(|c| is_hidden[c] || blocked.contains([c])).collect())
     }
 }
 

@@ -66,12 +66,14 @@ fn a_share_is_compared_between_those_who_ticked_an_option_and_those_who_did_not(
 }
 
 #[test]
-fn hidden_groups_are_neither_reported_nor_part_of_the_rest() {
+fn hidden_groups_are_not_reported_but_are_part_of_the_rest() {
     let rows = "team, trust\n 2 * D, 1\n 6 * C, 1\n 10 * A, 2\n 10 * A, 3\n 15 * B, 4\n 15 * B, 5";
     let found = Survey::new(questions(), rows).json(TOOL, json!({ "question": "trust" }));
-    let group = &found["groups"][0];
-    assert_eq!(json!([group["label"], group["value"], group["rest"]]), json!(["A", 2.5, 4.5]));
-    assert_eq!(found["found"], 1);
+    let groups = found["groups"].as_array().unwrap().iter();
+    let listed: Vec<_> =
+        groups.map(|group| json!([group["label"], group["value"], group["rest"]])).collect();
+    // Outside B: (8 * 1 + 50) / 28. Outside A: (8 * 1 + 135) / 38.
+    assert_eq!(listed, [json!(["B", 4.5, 2.0714]), json!(["A", 2.5, 3.7632])]);
 }
 
 #[test]

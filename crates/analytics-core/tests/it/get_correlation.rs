@@ -36,9 +36,11 @@ fn spearman_ranks_only_those_who_answered_both() {
 #[test]
 fn a_weighted_correlation_matches_r() {
     let found = staff().json(TOOL, json!({ "question": "nps", "with": "hours" }));
-    // cov.wt(d[c("nps", "hours")], d$w, cor = TRUE); summary(svyglm(nps ~ hours, s))
+    // cov.wt(d[c("nps", "hours")], d$w, cor = TRUE); Fisher's z with SE(svycontrast(...))
     assert_close(&found["r"], 0.3545918);
-    assert_close(&found["p_value"], 0.03261261);
+    assert_close(&found["p_value"], 0.1648305);
+    let swapped = staff().json(TOOL, json!({ "question": "hours", "with": "nps" }));
+    assert_eq!(swapped["p_value"], found["p_value"]);
 }
 
 #[test]

@@ -58,7 +58,8 @@ fn texts(answer: &Value) -> Vec<&str> {
 fn both_tools_need_twice_k_writers_in_the_filter() {
     // Nine sixes wrote something, and a tenth only hidden characters.
     let sixes = ["Slow"; 9].into_iter().chain(["\u{200b}", ""]).map(|why| ("Sales", 6, why));
-    let survey = survey(json!({}), sixes.chain([("Sales", 7, "Slow")]));
+    let survey =
+        survey(json!({}), sixes.chain([("Sales", 7, "Slow")]).chain([("Sales", 7, ""); 4]));
     for analysis in [Analysis::GetVerbatims, Analysis::GetTextThemes] {
         assert!(analysis.reads_verbatims());
         let refusal =
@@ -71,7 +72,7 @@ fn both_tools_need_twice_k_writers_in_the_filter() {
         );
         assert_eq!(
             ask(analysis, &survey, json!({})).unwrap()["base"],
-            json!({ "n": 10, "skipped": 2 })
+            json!({ "n": 10, "skipped": 6 })
         );
     }
 }

@@ -165,3 +165,39 @@ fn a_fifth_background_question_is_refused() {
     "#]]
         .assert_eq(&staff().text("get_nps", json!({ "filter": filter, "split_by": "age" })));
 }
+
+fn teams() -> Survey {
+    let questions = json!([
+        { "code": "team", "kind": "single", "options": ["Sales", "Support", "Design", "Legal"] },
+        { "code": "stay", "kind": "single", "options": ["Yes", "No"] },
+        { "code": "mood", "kind": "scale", "min": 1, "max": 5 },
+    ]);
+    let rows = "team, stay, mood
+        30 * Sales, Yes, 5
+        30 * Sales, No, 4
+        20 * Support, Yes, 3
+        20 * Support, No, 2
+        10 * Design, Yes, 2
+        10 * Design, No, 2
+        2 * Legal, Yes, 2
+        1 * Legal, Yes, 1";
+    Survey::new(questions, rows)
+}
+
+#[test]
+fn a_zero_does_not_say_where_a_small_group_is_not() {
+    let leaving = json!([{ "question": "stay", "any_of": ["No"] }]);
+    let found = teams().json("get_distribution", json!({ "question": "team", "filter": leaving }));
+    assert_eq!(found["options"][3]["count"], json!(null));
+    let by_team = json!({ "question": "mood", "split_by": "team", "filter": leaving });
+    let hidden = teams().json("get_crosstab", by_team)["hidden_groups"].take();
+    assert!(hidden.as_array().unwrap().contains(&json!("Legal")), "{hidden}");
+}
+
+#[test]
+fn a_filter_on_an_opinion_may_not_leave_one_person_over() {
+    let from = |min| json!({ "question": "stay", "filter": [{ "question": "mood", "min": min }] });
+    let refusal = teams().refusal("get_distribution", from(2));
+    assert_eq!(refusal.code(), analytics_core::ErrorCode::GroupTooSmall);
+    assert_eq!(teams().json("get_distribution", from(3))["base"]["n"], 80);
+}

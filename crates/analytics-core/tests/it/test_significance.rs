@@ -105,3 +105,17 @@ fn overlapping_groups_are_refused() {
     "#]]
         .assert_eq(&customers().text("test_significance", call("ease", "help", true, None)));
 }
+
+#[test]
+fn a_unanimous_group_is_tested_by_ranks_and_a_shortened_label_is_understood() {
+    let questions = json!([
+        { "code": "site", "kind": "single", "options": ["North", "South", "Far beyond the river"] },
+        { "code": "mood", "kind": "scale", "min": 1, "max": 5 },
+    ]);
+    let rows = "site, mood\n 6 * North, 5\n 3 * South, 2\n 3 * South, 3\n 3 * Far beyond the river, 1\n 3 * Far beyond the river, 4";
+    let survey = crate::fixture::Survey::new(questions, rows);
+    let found = survey.json("test_significance", json!({ "question": "mood", "split_by": "site" }));
+    assert_eq!(found["method"], "kruskal_wallis");
+    let two = json!({ "question": "mood", "split_by": "site", "groups": ["South", "Far bey…"] });
+    assert_eq!(survey.json("test_significance", two)["base"]["n"], 12);
+}

@@ -1,7 +1,7 @@
 //! A response to a large survey and the analysis after it, beside loading the survey again.
 
 use anyhow::{Result, ensure};
-use serde_json::json;
+use serde_json::{Value, json};
 use synthetic::Shape;
 
 use super::{LARGE, generate};
@@ -27,18 +27,24 @@ pub(crate) fn run(setup: &Setup) -> Result<()> {
         &title,
         &[
             "Analysis",
-            "Reload and answer",
+            "Reload every column",
+            "Reload only its columns",
             "Submit durably and answer",
             "Of which submit",
-            "Faster by",
+            "Faster than every column",
         ],
     );
-    for work in [NPS, DRIVERS] {
-        let answer = |rest: &mut Rest| rest.call(work.tool, &work.arguments(filter));
-        let reload = median_of(RELOADS, || {
+    let after_restart = |answer: &dyn Fn(&mut Rest) -> Result<Value>| {
+        median_of(RELOADS, || {
             let server = site.serve()?;
             Ok(timed(|| answer(&mut Rest(server.connect(SURVEY))))?.0)
-        })?;
+        })
+    };
+    // The funnel is the one analysis that reads every question.
+    let whole = after_restart(&|rest| rest.call("get_funnel", &json!({})))?;
+    for work in [NPS, DRIVERS] {
+        let answer = |rest: &mut Rest| rest.call(work.tool, &work.arguments(filter));
+        let reload = after_restart(&answer)?;
         let server = site.serve()?;
         let (mut rest, mut submissions) = (Rest(server.connect(SURVEY)), Vec::new());
         answer(&mut rest)?;
@@ -56,10 +62,11 @@ pub(crate) fn run(setup: &Setup) -> Result<()> {
         let submit = quantile(submissions, 0.5);
         print_row(&[
             work.tool.to_owned(),
+            ms(whole),
             ms(reload),
             ms(extend),
             ms(submit),
-            ratio(reload, extend, Some(10.0)),
+            ratio(whole, extend, Some(10.0)),
         ]);
     }
     Ok(())

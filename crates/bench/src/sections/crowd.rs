@@ -16,7 +16,7 @@ use crate::{
     callers::{Caller, McpOverHttp},
     site::{SURVEY, Server, Site},
     timing::{ms, print_heading, print_row, quantile, timed},
-    works::{DRIVERS, NPS, Work, permitted_filters},
+    works::{DRIVERS, NPS, Work},
 };
 
 const CLIENTS: usize = 32;
@@ -30,7 +30,7 @@ pub(crate) fn run(setup: &Setup) -> Result<()> {
     site.import(&site, SURVEY)?;
     (0..SMALL_SURVEYS).try_for_each(|number| site.import(&small, &format!("small-{number}")))?;
     let (server, filters) =
-        (&site.serve()?, &permitted_filters(setup.seed, &Snapshot::new(dataset)));
+        (&site.serve()?, &NPS.permitted_filters(setup.seed, &Snapshot::new(dataset))?);
 
     let title = format!("{CLIENTS} clients on small surveys over MCP, without a pause, in ms");
     print_heading(&title, &["Meanwhile", "Small calls", "Median", "p99", "Large calls"]);

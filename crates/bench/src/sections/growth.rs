@@ -49,7 +49,8 @@ fn measure(setup: &Setup, responses: usize) -> Result<Measured> {
     let mut seconds = vec![("import", timed(|| site.import(&site, SURVEY))?.0)];
     let texts = dataset.columns().filter(|(_, column)| matches!(column, Column::Texts(_)));
     let text_bytes: usize = texts.map(|(_, column)| column.heap_bytes()).sum();
-    let snapshot = Snapshot::new(dataset);
+    // As in a server, only what the questions load and derive is counted.
+    let snapshot = Snapshot::lazy(dataset.outline().clone(), Box::new(dataset));
     for work in &WORKS {
         seconds.push((work.name, work.time(&mut &snapshot, &filters(setup.seed))?.0));
     }

@@ -14,7 +14,7 @@ use crate::{
     peers::Peers,
     site::{SURVEY, Site},
     timing::{median_of, ms, print_heading, print_row, ratio, timed},
-    works::{CROSSTAB, WORKS, filters, permitted_filters},
+    works::{CROSSTAB, WORKS, filters},
 };
 
 const HTTP_TARGET: f64 = 3.0;
@@ -24,13 +24,13 @@ pub(crate) fn in_library(setup: &Setup) -> Result<()> {
         let dataset = generate(setup, Shape::new(responses));
         let site = Site::new(setup, &dataset)?;
         let (mut peers, snapshot) = (Peers::start(setup, &site)?, Snapshot::new(dataset));
-        let filters = permitted_filters(setup.seed, &snapshot);
         let title = format!("Library, {responses} responses, in ms ({})", peers.versions()?);
         print_heading(
             &title,
             &["Work", "DuckDB", "Polars", "Peil", "Reading its bytes", "Faster by"],
         );
         for work in &WORKS {
+            let filters = work.permitted_filters(setup.seed, &snapshot)?;
             let (ours, answers) = work.time(&mut &snapshot, &filters)?;
             let theirs = peers.time(work, &filters, &[&answers])?;
             let times =
@@ -39,7 +39,7 @@ pub(crate) fn in_library(setup: &Setup) -> Result<()> {
             print_row(&[&[work.name.to_owned()][..], &times, &[ratio]].concat());
         }
         if responses == LARGE {
-            print_privacy_cost(snapshot, &filters)?;
+            print_privacy_cost(snapshot, &filters(setup.seed))?;
         }
     }
     Ok(())

@@ -14,13 +14,12 @@ use crate::{
     peers::Peers,
     site::Site,
     timing::{ms, print_heading, print_row, quantile, ratio, timed},
-    works::{WORKS, permitted_filters},
+    works::WORKS,
 };
 
 pub(crate) fn run(setup: &Setup) -> Result<()> {
     let dataset = generate(setup, Shape::new(SMALL));
-    let (site, filters) =
-        (Site::new(setup, &dataset)?, permitted_filters(setup.seed, &Snapshot::new(dataset)));
+    let (site, snapshot) = (Site::new(setup, &dataset)?, Snapshot::new(dataset));
     let (mut peers, database) = (Peers::start(setup, &site)?, site.path("peer.duckdb"));
     peers.ask::<f64>(json!(["store", database]))?;
     // By default it opens the file anew for each query; keeping it open is its best.
@@ -35,6 +34,7 @@ pub(crate) fn run(setup: &Setup) -> Result<()> {
         &["Work", "DuckDB's MCP server", "Peil", "Faster by"],
     );
     for work in &WORKS {
+        let filters = work.permitted_filters(setup.seed, &snapshot)?;
         let mut query = |filter: &Value| {
             let arguments =
                 json!({ "sql": peers.ask::<String>(json!(["sql", work.name, filter]))? });

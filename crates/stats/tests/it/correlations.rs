@@ -38,12 +38,12 @@ fn pearson_correlation() {
 #[test]
 fn weighted_pearson_correlation() {
     let found = design_pearson(&pair(&weighted())).unwrap();
-    // m <- coef(summary(svyglm(y ~ x, s))); c(m[2, 3], 28, m[2, 4])
-    check(found.test, &[6.07738507, 28.0, 1.48647208e-06]);
     // m <- svymean(~x + y + xx + xy + yy, update(s, xx = x^2, xy = x * y, yy = y^2))
     // r <- svycontrast(m, quote((xy - x * y) / sqrt((xx - x^2) * (yy - y^2))))
     // tanh(atanh(coef(r)) + c(0, -1, 1) * qt(0.975, 28) * c(SE(r)) / (1 - coef(r)^2))
     check(found.r, &[0.703992644, 0.497895279, 0.834822537]);
+    // t <- atanh(coef(r)) * (1 - coef(r)^2) / c(SE(r)); c(t, 28, 2 * pt(-t, 28))
+    check(found.test, &[5.45445708, 28.0, 8.01922602e-06]);
     // svyvar(~x + y, s)[1, 2]
     check(pair(&weighted()).covariance(), &[1.83993221]);
 }

@@ -60,6 +60,6 @@ fn spearman_correlations() {
     // tanh(atanh(r) + c(0, -1, 1) * qnorm(0.975) * sqrt((1 + r^2 / 2) / 27))
     check(classic.r, &[0.743528371, 0.487041155, 0.881949187]);
     // mid <- function(v) sapply(v, function(at) sum(d$w[v < at]) + sum(d$w[v == at]) / 2)
-    // coef(summary(svyglm(mid(y) ~ mid(x), s)))[2, 4]
-    check(design_spearman(&pair(&weighted())).unwrap().test.p_value, &[3.25446965e-06]);
+    // The test of weighted_pearson_correlation, on mid(d$x) and mid(d$y)
+    check(design_spearman(&pair(&weighted())).unwrap().test.p_value, &[1.08499704e-04]);
 }

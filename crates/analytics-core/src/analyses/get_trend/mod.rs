@@ -138,7 +138,8 @@ impl Request for GetTrend {
             None => suitable_unit(survey, sample.aside().level(&metric)?.1.n)?,
         };
         let groups = sample.levels_by(&metric, &sample.split_by_time(by)?)?;
-        let series = series_of(survey, by, &groups)?;
+        let everyone = sample.aside().level(&metric).map_or(0, |(_, base)| base.n);
+        let series = series_of(survey, by, &groups, everyone)?;
         let measure = metric.statistic();
         let value = |(period, moments): &(Period, Moments)| PeriodValue {
             period: period.label(),
@@ -198,10 +199,12 @@ fn suitable_unit(survey: &Snapshot, people: u64) -> Result<Unit> {
     Ok(suitable)
 }
 
+/// Refuses periods so short that most of `everyone` is hidden, as those left say nothing of the rest.
 fn series_of(
     survey: &Snapshot,
     unit: Unit,
     groups: &Groups<Moments>,
+    everyone: u64,
 ) -> Result<Vec<(Period, Moments)>> {
     let mut shown = groups.shown.iter().peekable();
     let with_figures = |period: Period| {
@@ -209,12 +212,12 @@ fn series_of(
     };
     let series: Vec<_> = survey.periods(unit)?.into_iter().filter_map(with_figures).collect();
     match (series.is_empty(), groups.hidden.is_empty()) {
-        (false, _) => Ok(series),
         (true, true) => Err(Error::cannot_compute("None of these answers has a time of response")),
-        (true, false) => {
+        (false, is_whole) if is_whole || 2 * groups.base.n >= everyone => Ok(series),
+        _ => {
             let problem = format!(
-                "No {} can be shown without singling out a small group. Take a longer period, or \
-                 drop a condition",
+                "By {}, most people cannot be shown without singling out a small group. Take a \
+                 longer period, or drop a condition",
                 unit.word()
             );
             let longer = Unit::ALL.into_iter().filter(|&other| other > unit).map(Unit::word);

@@ -30,16 +30,11 @@ pub(super) fn compare<'a>(
         leave_out_lone_answers(sample, &mut groups);
     }
     ensure_two_groups(&groups, split)?;
-    let method = method.unwrap_or(match (sample.is_weighted(), groups.shown.len()) {
-        (false, 2) => Method::WelchT,
-        (false, _) => Method::WelchAnova,
-        (true, 2) => Method::DesignT,
-        (true, _) => Method::DesignF,
-    });
     let moments_of = |groups: &Groups<Moments>| {
         groups.shown.iter().map(|group| group.figures).collect::<Vec<_>>()
     };
     let scores = moments_of(&groups);
+    let method = method.unwrap_or_else(|| suitable_method(sample, &groups, &scores));
     let tested = if method.is_on_ranks() {
         moments_of(&sample.ranks_by(&measure, split)?)
     } else {
@@ -75,6 +70,26 @@ pub(super) fn compare<'a>(
     Ok(sample.finding(summary, groups.base, result))
 }
 
+fn suitable_method(sample: &Sample<'_>, groups: &Groups<Moments>, scores: &[Moments]) -> Method {
+    let method = match (sample.is_weighted(), scores.len()) {
+        (false, 2) => Method::WelchT,
+        (false, _) => Method::WelchAnova,
+        (true, 2) => Method::DesignT,
+        (true, _) => Method::DesignF,
+    };
+    let between_all = tests_of(method, sample.is_weighted()).1;
+    if between_all.is_none_or(|test| test(scores) != Err(Degenerate::ConstantGroup)) {
+        return method;
+    }
+    let unanimous = groups.shown.iter().filter(|group| group.figures.sd() == Some(0.0));
+    sample.note(format!(
+        "{} needs some spread in each group, and there is none in {}. Ranks are tested instead.",
+        method.title(),
+        prose::list(unanimous.map(|group| &group.label)),
+    ));
+    Method::KruskalWallis
+}
+
 /// The test between two groups, and the one between all of them if the method has one.
 fn tests_of(method: Method, is_weighted: bool) -> (TwoGroupTest, Option<ManyGroupTest>) {
     match (method, is_weighted) {
@@ -95,9 +110,11 @@ fn tests_of(method: Method, is_weighted: bool) -> (TwoGroupTest, Option<ManyGrou
 
 fn with_advice(cause: Degenerate) -> Error {
     match cause {
-        Degenerate::ConstantGroup => Error::cannot_compute(format_args!(
-            "This cannot be computed: {cause}. Leave that group out with groups, or use method anova or kruskal_wallis"
-        )),
+        Degenerate::ConstantGroup => {
+            Error::cannot_compute(format_args!("This cannot be computed: {cause}"))
+                .at("method")
+                .with_nearest(["kruskal_wallis", "anova"])
+        }
         _ => cause.into(),
     }
 }
@@ -173,7 +190,12 @@ impl Significance {
             all => effect("eta_squared", stats::eta_squared(all)),
         };
         if let [a, b] = scores {
-            let difference = stats::mean_difference(a, b).ok();
+            // Only an interval that goes with the test cannot contradict it.
+            let difference = match self.method {
+                Method::WelchT | Method::WelchAnova => stats::mean_difference(a, b).ok(),
+                Method::DesignT | Method::DesignF => stats::design_mean_difference(a, b).ok(),
+                _ => None,
+            };
             self.difference = difference.map(|estimate| Difference {
                 value: Figure(estimate.value),
                 interval: estimate.into(),

@@ -60,7 +60,7 @@ pub struct Significance {
     /// How large the difference is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub effect: Option<Effect>,
-    /// With two groups, the first mean less the second.
+    /// With two groups and Welch's or a design-based test, the first mean less the second.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub difference: Option<Difference>,
     /// When not significant: the smallest difference that the sample would find four times in five.

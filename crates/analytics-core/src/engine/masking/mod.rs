@@ -56,6 +56,9 @@ impl Snapshot {
         let exits = self.has(Field::Exit).then(|| self.load(Field::Exit)).transpose()?;
         let rows = order::canonical(blocks, answers.iter().chain(exits.as_deref()));
         let mut notes = self.outline().notes.clone();
+        if background.values().any(|question| !question.pooled.is_empty()) {
+            notes.push("This survey is anonymous: rare background answers are pooled, so a group may cover only part of its members.".to_owned());
+        }
         if let screened @ 1.. = self.rows() - rows.len() {
             notes.push(format!(
                 "This anonymous survey leaves out those who were screened out: {screened}."

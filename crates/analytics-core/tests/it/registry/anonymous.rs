@@ -172,6 +172,7 @@ fn a_group_states_its_coverage_and_the_whole_keeps_its_totals() {
         Staff    7       0.0    0.0    100.0  0.0    0.0    3
 
         base: n = 13
+        note: This survey is anonymous: rare background answers are pooled, so a group may cover only part of its members.
         note: Some answers are pooled to keep people anonymous, so groups cover: 6 of 7 for Manager and 7 of 15 for Staff.
     "#]].assert_eq(
         &survey.text("get_crosstab", json!({ "question": "trust", "split_by": "role" })),
