@@ -65,7 +65,7 @@ export async function approveReport(visitors: Visitors, owner: Page, mailbox: Ma
 
 /** A client that can open a URL, and says at once that its user has done so. */
 async function connectAgent(owner: Page, offered: string[]): Promise<Client> {
-  await follow(owner, "Tokens");
+  await owner.goto("/tokens");
   await owner.getByLabel("Name", { exact: true }).fill("Reporting agent");
   for (const scope of ["create", "send"]) await owner.locator(`[name="scope"][value="${scope}"]`).check();
   await press(owner, "Create token");
