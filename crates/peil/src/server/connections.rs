@@ -10,6 +10,7 @@ use std::{
 
 use axum::{
     Router,
+    body::{Body, HttpBody, to_bytes},
     http::{HeaderValue, Request, StatusCode, header},
     response::{IntoResponse, Response},
 };
@@ -38,6 +39,8 @@ use super::{
 
 /// A request's line and headers together.
 const HEADER_BYTES: usize = 64 << 10;
+/// A body up to this length is read before the request is looked at.
+const SHORT_BODY_BYTES: u64 = 64 << 10;
 /// With every connection taken, those that have kept the server waiting this long are closed.
 const CROWDED_PATIENCE: Duration = Duration::from_secs(1);
 /// How long a newcomer waits for those to close.
@@ -168,12 +171,36 @@ impl Connections {
         let request = request.map(|body| PacedBody::new(body, pace.clone()));
         let response = tokio::select! {
             biased;
-            Ok(response) = self.router.call(request) => response,
+            response = self.route(request) => response,
             () = pace.falls_behind_by(self.patience) => self.too_slow(),
         };
         pace.start_waiting();
         self.traffic.answered(response.status());
         Ok(response)
+    }
+
+    /// A connection whose last body is unread is closed, which would fail the client's next request.
+    /// So a short body is read even if the request is refused, and refusing a longer one says so.
+    async fn route(&self, request: Request<PacedBody>) -> Response {
+        let (parts, body) = request.into_parts();
+        let is_short = body.size_hint().upper().is_some_and(|bytes| bytes <= SHORT_BODY_BYTES);
+        let mut body = Body::new(body);
+        if is_short {
+            let Ok(bytes) = to_bytes(body, usize::MAX).await else {
+                return Problem::new(
+                    StatusCode::BAD_REQUEST,
+                    Code::InvalidArgument,
+                    "The body broke off.",
+                )
+                .into_response();
+            };
+            body = bytes.into();
+        }
+        let Ok(mut response) = self.router.call(Request::from_parts(parts, body)).await;
+        if !is_short && !response.status().is_success() {
+            response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+        }
+        response
     }
 
     fn too_slow(&self) -> Response {

@@ -65,8 +65,6 @@ impl Server {
         let agent = Agent::config_builder()
             .http_status_as_error(false)
             .max_redirects(0)
-            // A server that answers before it has read the body may then close the connection.
-            .max_idle_connections(0)
             .proxy(None)
             .build()
             .into();
