@@ -32,7 +32,7 @@ pub(crate) fn run() -> Result<()> {
         npm.args(arguments.split(' ')).current_dir(root().join("xtask/conformance"));
         npm
     };
-    run_command(&mut npm("ci --no-audit --no-fund --loglevel error"))?;
+    run_command(&mut npm("install --no-save --no-audit --no-fund --loglevel error"))?;
     let site = Site::new(&build_peil("dev")?, None)?;
     let server = site.start("demo")?;
     let token = site.run("token create --scope results,verbatims,create,send")?;

@@ -1,6 +1,6 @@
 //! Kills a server at random moments while it stores responses, folds them and imports.
 
-use std::{path::Path, thread::sleep, time::Duration};
+use std::{path::Path, thread::sleep, time::Instant};
 
 use anyhow::Result;
 
@@ -8,16 +8,17 @@ use super::load::Load;
 use crate::site::Site;
 
 const KILLS: usize = 200;
-const LONGEST_LIFE_MS: u64 = 300;
 
 pub(super) fn run(peil: &Path) -> Result<()> {
     let site = Site::new(peil, None)?;
     let (token, mut server) = (site.token("default")?, site.start("serve")?);
     let (load, mut random) = (Load::prepare(&server.client(&token))?, fastrand::Rng::with_seed(9));
-    for _ in 0..KILLS {
-        let life = Duration::from_millis(random.u64(..LONGEST_LIFE_MS));
+    for kill in 0..KILLS {
         load.during(&server.client(&token), || {
-            sleep(life);
+            // However slow the machine is, the kill falls anywhere in an import or a batch.
+            let (began, before) = (Instant::now(), load.notes().progress()[kill % 2]);
+            load.wait_until(|notes| notes.progress()[kill % 2] > before)?;
+            sleep(began.elapsed().mul_f64(random.f64()));
             drop(server);
             Ok(())
         })?;

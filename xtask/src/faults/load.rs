@@ -7,7 +7,7 @@ use std::{
         atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst},
     },
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -48,6 +48,14 @@ pub(super) struct Notes {
     pub(super) cut_at_fold: usize,
 }
 
+impl Notes {
+    /// How many imports, and about how many batches, have been answered.
+    pub(super) fn progress(&self) -> [usize; 2] {
+        let imports = self.answered.get("import_survey").copied().unwrap_or_default();
+        [imports, self.acknowledged.len() / BATCH]
+    }
+}
+
 impl Load {
     /// Creates the survey `live`, which collects, and `file`, which is imported again and again.
     pub(super) fn prepare(client: &Client) -> Result<Self> {
@@ -61,6 +69,15 @@ impl Load {
 
     pub(super) fn notes(&self) -> MutexGuard<'_, Notes> {
         self.notes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn wait_until(&self, holds: impl Fn(&Notes) -> bool) -> Result<()> {
+        let began = Instant::now();
+        while !holds(&self.notes()) {
+            ensure!(began.elapsed().as_secs() < 120, "the callers have stalled");
+            thread::sleep(Duration::from_millis(2));
+        }
+        Ok(())
     }
 
     /// Has four callers submit, import and analyse for as long as `fault` runs.

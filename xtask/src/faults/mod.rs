@@ -5,7 +5,7 @@ mod load;
 mod memory;
 mod outages;
 
-use std::path::Path;
+use std::{env, path::{self, Path}};
 
 use anyhow::{Result, bail};
 
@@ -21,13 +21,13 @@ const FAULTS: [(&str, Fault); 5] = [
     ("accounts", memory::many_accounts),
 ];
 
-/// Runs the faults with these names, or all.
+/// Runs the faults with these names, or all, on the binary in `PEIL` or else on a debug build.
 pub(crate) fn run(chosen: &[&str]) -> Result<()> {
     let names = FAULTS.map(|(name, _)| name);
     if let Some(unknown) = chosen.iter().find(|name| !names.contains(name)) {
         bail!("there is no fault {unknown}; choose from {}", names.join(", "));
     }
-    let peil = build_peil("dev")?;
+    let peil = env::var_os("PEIL").map_or_else(|| build_peil("dev"), |own| Ok(path::absolute(own)?))?;
     for (name, fault) in
         FAULTS.iter().filter(|(name, _)| chosen.is_empty() || chosen.contains(name))
     {

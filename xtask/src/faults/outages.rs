@@ -4,7 +4,7 @@ use std::{
     path::Path,
     process::Command,
     thread::sleep,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use anyhow::{Result, ensure};
@@ -52,12 +52,9 @@ fn endure(
     for outage in 0..OUTAGES {
         load.during(&client, || {
             sleep(HEALTHY_TIME);
-            let (enough, began) = (load.notes().refused + REFUSALS, Instant::now());
+            let enough = load.notes().refused + REFUSALS;
             begin(outage)?;
-            while load.notes().refused < enough {
-                ensure!(began.elapsed().as_secs() < 120, "the outage does not reach the callers");
-                sleep(Duration::from_millis(50));
-            }
+            load.wait_until(|notes| notes.refused >= enough)?;
             end().map(|()| sleep(HEALTHY_TIME))
         })?;
         load.settle(&client)?;
