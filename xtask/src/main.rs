@@ -6,6 +6,7 @@ mod clients;
 mod conformance;
 mod eval;
 mod faults;
+mod format;
 mod openapi;
 mod postgres;
 mod privacy;
@@ -27,6 +28,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   openapi [FLAG]...  Test the REST API against its OpenAPI document with Schemathesis
   postgres [FLAG]... Run the integration tests on a throwaway PostgreSQL server
   faults [FAULT]...  Kill servers, stop their database, fill their disk and cap their memory
+  format NAME        Write a small database with this version, for the tests of later ones
   proxy              Test the nginx set-up of docs/operations.md, with TLS on loopback
   conformance        Run the official MCP conformance scenarios and Inspector's strict check
   dist [PROFILE]     Build an archive in target/dist/, and run its demo from an empty folder
@@ -44,6 +46,7 @@ fn main() -> Result<()> {
         ["openapi", options @ ..] => openapi::run(options),
         ["postgres", options @ ..] => postgres::test(options),
         ["faults", chosen @ ..] => faults::run(chosen),
+        ["format", name] => format::write(name),
         ["proxy"] => proxy::run(),
         ["conformance"] => conformance::run(),
         ["dist"] => release::dist("release"),

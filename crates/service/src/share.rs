@@ -2,11 +2,11 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, PoisonError},
     time::Duration,
 };
 
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, SemaphorePermit};
 
 use crate::{
     Caller, Code, Effect, Error, Result,
@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// The calls that one account may have under way on one server.
-const CALLS_AT_ONCE: u32 = 256;
+const CALLS_AT_ONCE: usize = 256;
 /// Bodies up to this size need no turn.
 const SHORT_BODY_BYTES: u64 = 16 << 10;
 
@@ -39,13 +39,19 @@ pub enum Body {
 
 impl Shares {
     pub(crate) fn of(&self, account: Option<i64>, server: &Compute) -> Arc<Share> {
-        let calls = Semaphore::new(CALLS_AT_ONCE as usize);
+        let calls = Semaphore::new(CALLS_AT_ONCE);
         let new = || Arc::new(Share { compute: server.for_account(), calls });
-        self.lock().entry(account).or_insert_with(new).clone()
+        let mut shares = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        shares.entry(account).or_insert_with(new).clone()
     }
+}
 
-    fn lock(&self) -> MutexGuard<'_, HashMap<Option<i64>, Arc<Share>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+impl Share {
+    fn admit(&self) -> Result<SemaphorePermit<'_>> {
+        self.calls.try_acquire().map_err(|_| {
+            let message = format!("An account may have {CALLS_AT_ONCE} calls under way at once.");
+            Error::new(Code::RateLimited, message).with_retry_after(Duration::from_secs(1))
+        })
     }
 }
 
@@ -58,6 +64,8 @@ impl Caller {
             Body::Json(_) => Lane::LongBody,
             Body::Upload => Lane::Upload,
         };
+        // A request that waits holds a connection, so it counts as a call.
+        let _under_way = self.share.admit()?;
         self.room = Some(Arc::new(self.in_time(self.share.compute.turn(lane)).await?));
         Ok(())
     }
@@ -69,10 +77,7 @@ impl Caller {
         effect: Effect,
         work: impl Future<Output = Result<T>>,
     ) -> Result<T> {
-        let _under_way = self.share.calls.try_acquire().map_err(|_| {
-            let message = format!("An account may have {CALLS_AT_ONCE} calls under way at once.");
-            Error::new(Code::RateLimited, message).with_retry_after(Duration::from_secs(1))
-        })?;
+        let _under_way = self.share.admit()?;
         if effect == Effect::Read {
             return self.in_time(work).await;
         }

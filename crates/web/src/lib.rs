@@ -8,6 +8,7 @@ mod assets;
 mod fields;
 mod form;
 mod headers;
+mod long_forms;
 mod owner;
 mod page;
 mod unsubscribe;
@@ -38,6 +39,7 @@ pub fn router(site: Site) -> Router {
         .merge(owner::routes(site.upload_bytes))
         .merge(unsubscribe::routes())
         .fallback(async || Failure::not_found())
+        .layer(middleware::from_fn_with_state(long_forms::turns(), long_forms::bound))
         .layer(middleware::map_response(headers::protect))
         .with_state(site)
 }

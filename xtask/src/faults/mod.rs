@@ -5,7 +5,10 @@ mod load;
 mod memory;
 mod outages;
 
-use std::{env, path::{self, Path}};
+use std::{
+    env,
+    path::{self, Path},
+};
 
 use anyhow::{Result, bail};
 
@@ -27,7 +30,8 @@ pub(crate) fn run(chosen: &[&str]) -> Result<()> {
     if let Some(unknown) = chosen.iter().find(|name| !names.contains(name)) {
         bail!("there is no fault {unknown}; choose from {}", names.join(", "));
     }
-    let peil = env::var_os("PEIL").map_or_else(|| build_peil("dev"), |own| Ok(path::absolute(own)?))?;
+    let peil =
+        env::var_os("PEIL").map_or_else(|| build_peil("dev"), |own| Ok(path::absolute(own)?))?;
     for (name, fault) in
         FAULTS.iter().filter(|(name, _)| chosen.is_empty() || chosen.contains(name))
     {

@@ -1,11 +1,6 @@
 //! Takes the database away from a server under load, and gives it back.
 
-use std::{
-    path::Path,
-    process::Command,
-    thread::sleep,
-    time::Duration,
-};
+use std::{path::Path, process::Command, thread::sleep, time::Duration};
 
 use anyhow::{Result, ensure};
 

@@ -65,6 +65,16 @@ fn each_refusal_names_its_limit() {
 }
 
 #[test]
+fn a_long_form_is_read_up_to_its_limit_of_fields() {
+    let site = Site::new();
+    let server = Server::start(&site, "serve");
+    let client = server.stranger().with("Content-Type", "application/x-www-form-urlencoded");
+    let send = |fields| client.with("Cookie", "peil_response=1").send("POST", "/s/absent", fields);
+    let (most, more) = (["a"; 50_000].join("&"), ["a"; 50_001].join("&"));
+    assert_eq!([send(&most).status, send(&more).status], [404, 413]);
+}
+
+#[test]
 fn a_client_that_stalls_is_closed() {
     let site = Site::with_poll();
     let server = Server::start(&site, "serve --client-timeout 1");

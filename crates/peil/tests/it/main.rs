@@ -6,6 +6,7 @@ mod access;
 mod actions;
 mod collecting;
 mod commands;
+mod formats;
 mod harness;
 mod installation;
 mod limits;

@@ -7,6 +7,7 @@ use std::{
 };
 
 use analytics_core::Snapshot;
+use domain::{Choice, Outline, Question};
 use store::{Account, Revision, SurveyHead, SurveyVersion};
 
 use super::live::Live;
@@ -33,6 +34,8 @@ struct Entry {
     workspace: String,
     /// A revision of the account that was read before `version` was last seen to be current.
     checked_at: Option<Revision>,
+    /// The part of `bytes` that does not grow with use.
+    fixed_bytes: usize,
     bytes: usize,
     used_at: Instant,
 }
@@ -104,6 +107,7 @@ impl SnapshotCache {
             version,
             workspace: head.workspace.clone(),
             checked_at,
+            fixed_bytes: fixed_bytes(snapshot.outline()),
             bytes: 0,
             used_at,
         };
@@ -117,14 +121,12 @@ impl SnapshotCache {
         let (key, mut state) = ((account, survey.to_owned()), self.lock());
         let Some(entry) = state.entries.get_mut(&key) else { return };
         entry.used_at = Instant::now();
-        let bytes = bytes + entry.live.as_ref().map_or(0, Live::heap_bytes);
+        let bytes = bytes + entry.fixed_bytes + entry.live.as_ref().map_or(0, Live::heap_bytes);
         let before = std::mem::replace(&mut entry.bytes, bytes);
         state.bytes = state.bytes - before + bytes;
-        while state.bytes > self.budget {
-            let others = state.entries.iter().filter(|(other, _)| **other != key);
-            let oldest = others.min_by_key(|(_, entry)| entry.used_at).map(|(key, _)| key.clone());
-            let Some(oldest) = oldest else { break };
-            state.remove(&oldest);
+        if state.bytes > self.budget {
+            // With room to spare, the sorting is shared by the many small surveys that follow.
+            state.shrink_to(self.budget - self.budget / 16, &key);
         }
     }
 
@@ -139,7 +141,29 @@ impl SnapshotCache {
 }
 
 impl State {
+    fn shrink_to(&mut self, bytes: usize, spared: &Key) {
+        let others = self.entries.iter().filter(|(key, _)| *key != spared);
+        let mut by_age: Vec<_> = others.map(|(key, entry)| (entry.used_at, key.clone())).collect();
+        by_age.sort_unstable();
+        for (_, key) in by_age {
+            if self.bytes <= bytes {
+                break;
+            }
+            self.remove(&key);
+        }
+    }
+
     fn remove(&mut self, key: &Key) {
         self.bytes -= self.entries.remove(key).map_or(0, |entry| entry.bytes);
     }
+}
+
+/// An estimate of a survey's memory before any column is loaded, which for a small survey is most
+/// of it. The snapshot and its source each hold the questionnaire, with its definition and indexes.
+fn fixed_bytes(outline: &Outline) -> usize {
+    let choice = |choice: &Choice| 320 + 4 * choice.label.len();
+    let question = |question: &Question| {
+        1_024 + 4 * question.text.len() + question.choices.iter().map(choice).sum::<usize>()
+    };
+    2 * (4_096 + outline.questionnaire.questions().iter().map(question).sum::<usize>())
 }

@@ -26,11 +26,11 @@ impl Operation for SuggestArguments {
     }
 
     async fn run(self, context: &Context) -> Result<Object> {
-        let snapshot =
-            context.library().open(&self.survey, "survey", context.compute()).await?.snapshot;
-        let lane = Lane::of(snapshot.outline());
+        let survey = context.library().open(&self.survey, "survey", context.compute()).await?;
+        let (snapshot, lane) = (survey.snapshot.clone(), Lane::of(survey.snapshot.outline()));
         let example =
             context.compute().run(lane, move || Ok(self.analysis.example(&snapshot))).await?;
+        context.library().used(&survey);
         Ok(example.as_ref().and_then(Value::as_object).cloned().unwrap_or_default())
     }
 }

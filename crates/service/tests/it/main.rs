@@ -119,6 +119,19 @@ async fn loaded_surveys_stay_within_the_budget() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn the_questionnaire_of_a_small_survey_counts_towards_the_budget() {
+    let site = Site::new(usize::MAX).await;
+    let question =
+        |code| json!({ "code": format!("q{code}"), "kind": "date", "text": "?".repeat(500) });
+    let definition = json!({ "questions": (0..100).map(question).collect::<Value>() });
+    let questionnaire = Questionnaire::from_json(&definition.to_string()).unwrap();
+    let dataset = Dataset::from_rows(questionnaire, [[""; 100]]).unwrap();
+    site.operator().await.run(AddSurvey { survey: "wordy".to_owned(), dataset }).await.unwrap();
+    site.call("describe_survey", json!({ "survey": "wordy" })).await.unwrap();
+    assert!(site.service.loaded_bytes() > 100 * 500);
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn nothing_is_answered_without_its_audit_row() {
     let site = Site::new(usize::MAX).await;
     site.add("poll", 10).await;
