@@ -225,6 +225,9 @@ impl From<store::Error> for Error {
                 let message = "A survey with this id in this workspace is not open to you. Choose another id or workspace.";
                 Self::new(Code::Forbidden, message)
             }
+            store::Error::Nul => {
+                Self::new(Code::InvalidArgument, "A name cannot hold the character NUL.")
+            }
             store::Error::Database(cause) => {
                 tracing::error!("the database failed: {cause}");
                 Self::new(Code::Unavailable, "The database cannot be used at the moment.")

@@ -2,6 +2,11 @@
 
 use std::path::PathBuf;
 
+use sea_orm::{DbErr, RuntimeErr};
+
+/// PostgreSQL's code for a byte that text cannot hold. In UTF-8 there is only one.
+const NOT_IN_REPERTOIRE: &str = "22021";
+
 /// A result whose error is this crate's.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -10,7 +15,9 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[expect(missing_docs, reason = "each variant's message documents it")]
 pub enum Error {
     #[error("the database failed: {0}")]
-    Database(#[from] sea_orm::DbErr),
+    Database(DbErr),
+    #[error("PostgreSQL takes no text with the character NUL")]
+    Nul,
     #[error("the database URL must be like sqlite://data/peil.db or postgres://user@host/peil")]
     UnsupportedUrl,
     #[error("the database cannot be reached: {0}")]
@@ -37,6 +44,19 @@ pub enum Error {
     NoRandomness(getrandom::Error),
     #[error("the stored {what} is damaged: {cause}")]
     Damaged { what: String, cause: String },
+}
+
+impl From<DbErr> for Error {
+    fn from(fault: DbErr) -> Self {
+        if let DbErr::Exec(RuntimeErr::SqlxError(cause))
+        | DbErr::Query(RuntimeErr::SqlxError(cause)) = &fault
+            && let Some(refusal) = cause.as_database_error()
+            && refusal.code().as_deref() == Some(NOT_IN_REPERTOIRE)
+        {
+            return Self::Nul;
+        }
+        Self::Database(fault)
+    }
 }
 
 impl From<domain::DatasetError> for Error {

@@ -108,6 +108,8 @@ pub(super) fn many_accounts(peil: &Path) -> Result<()> {
     println!("most loaded: {most_loaded} bytes, of a budget of {BUDGET_MIB} MiB");
     println!("resident memory: {idle} MiB idle, {peak} MiB at its peak; database: {file} MiB");
     ensure!(most_loaded <= BUDGET_MIB << 20, "the budget was passed");
+    // The database's caches and the allocator take some besides.
+    ensure!(peak - idle <= 4 * BUDGET_MIB, "the server counts far less memory than it takes");
     Ok(())
 }
 

@@ -74,6 +74,14 @@ fn the_same_responses_sent_to_two_servers_at_once_are_stored_once() {
 }
 
 #[test]
+fn text_that_postgres_cannot_hold_is_the_callers_fault_and_no_outage() {
+    let site = Site::new();
+    let (server, token) = collecting(&site);
+    let erased = server.client(&token).send("DELETE", &format!("{SURVEY}/responses/a%00b"), "");
+    assert!([400, 404].contains(&erased.status), "{}", erased.body);
+}
+
+#[test]
 fn a_backup_of_a_busy_server_is_one_moment_and_restores_to_a_working_one() {
     let (site, restored) = (Site::new(), Site::new());
     let (server, token) = collecting(&site);
