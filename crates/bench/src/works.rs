@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use analytics_core::Snapshot;
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
 
 use crate::{
@@ -144,20 +144,26 @@ pub(crate) fn filters(seed: u64) -> Vec<Value> {
 }
 
 impl Work {
-    /// Those of the [`filters`] that the privacy rules permit, which in a small survey are not all.
+    /// Those of the [`filters`] that the privacy rules permit. Where a small survey permits none,
+    /// their condition on background gives way to one on an opinion.
     pub(crate) fn permitted_filters(
         &self,
         seed: u64,
         mut snapshot: &Snapshot,
     ) -> Result<Vec<Value>> {
-        let (mut filters, mut refusal) = (filters(seed), None);
-        filters.retain(|filter| {
-            snapshot
-                .call(self.tool, &self.arguments(filter))
-                .map_err(|error| refusal = Some(error))
-                .is_ok()
-        });
-        refusal.filter(|_| filters.is_empty()).map_or(Ok(filters), Err)
+        let on_opinions = |(mut filter, place): (Value, usize)| {
+            filter[0] = json!({ "question": format!("driver_{}", 2 + place % 19), "min": 3 });
+            filter
+        };
+        for mut filters in
+            [filters(seed), filters(seed).into_iter().zip(0..).map(on_opinions).collect()]
+        {
+            filters.retain(|filter| snapshot.call(self.tool, &self.arguments(filter)).is_ok());
+            if !filters.is_empty() {
+                return Ok(filters);
+            }
+        }
+        bail!("{} is refused under every filter", self.name)
     }
 
     pub(crate) fn arguments(&self, filter: &Value) -> Value {
