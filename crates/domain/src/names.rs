@@ -24,6 +24,9 @@ pub fn fold(name: &str) -> String {
 /// ```
 /// let roles = ["Staff", "Manager", "Director"];
 /// assert_eq!(domain::names::nearest("Manger", roles, 1), ["Manager"]);
+///
+/// let codes = ["rate_price", "rate_help_desk", "help"];
+/// assert_eq!(domain::names::nearest("Help desk", codes, 1), ["rate_help_desk"]);
 /// ```
 pub fn nearest<'a>(
     wanted: &str,
@@ -55,7 +58,7 @@ pub fn nearest_by<'a, T: PartialEq>(
 }
 
 fn likeness(wanted: &str, name: &str) -> f64 {
-    let is_part = wanted.len() >= 3 && name.contains(wanted);
+    let is_part = wanted.len() >= 3 && name.replace('_', " ").contains(&wanted.replace('_', " "));
     strsim::jaro_winkler(wanted, name) + if is_part { 0.5 } else { 0.0 }
 }
 
