@@ -9,7 +9,8 @@ use rmcp::{
 };
 use serde_json::{Value, json};
 use service::{
-    Analysis, Caller, Code, Error, SurveyEntry, Tool, names::quoted, operations::ListSurveys,
+    Analysis, Caller, Code, Error, Operation, SurveyEntry, Tool, names::quoted,
+    operations::ListSurveys,
 };
 
 use crate::handler::{Result, protocol_error};

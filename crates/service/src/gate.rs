@@ -1,6 +1,8 @@
 //! The only way in: check the rate and the rights, run, commit the audit row, answer.
 
 use std::{
+    convert::Infallible,
+    pin::Pin,
     sync::atomic::{AtomicBool, Ordering::Relaxed},
     time::Instant,
 };
@@ -21,12 +23,12 @@ pub trait Operation: Send + 'static {
     /// What it answers.
     type Output: Send + 'static;
 
+    /// Its name, who may run it, and what it does to the world.
+    const POLICY: Policy;
+
     /// Whether everyone who is signed in may run it, whatever its policy says. It sees what they
     /// see, and must itself ask what more their role allows.
     const IS_PERSONAL: bool = false;
-
-    /// Its name, who may run it, and what it does to the world.
-    fn policy(&self) -> Policy;
 
     /// What the audit trail keeps of the request: a JSON object, with no secrets or responses.
     fn arguments(&self) -> Value;
@@ -61,17 +63,30 @@ pub enum Effect {
 /// account in which they may run it.
 pub struct Context(Caller, AtomicBool);
 
+type Work<'a, T> = Pin<Box<dyn Future<Output = Result<T>> + Send + 'a>>;
+
 impl Caller {
     /// Runs an operation through the gate.
     pub async fn run<O: Operation>(&self, operation: O) -> Result<O::Output> {
-        let policy = operation.policy();
-        let attempt = self.attempt(policy.name, &operation.arguments());
+        let attempt = self.attempt(O::POLICY.name, &operation.arguments());
+        self.pass(O::POLICY, O::IS_PERSONAL, attempt, |context| Box::pin(operation.run(context)))
+            .await
+    }
+
+    /// The gate itself, also for work whose policy is known only when it is called.
+    pub(crate) async fn pass<T: Send + 'static>(
+        &self,
+        policy: Policy,
+        is_personal: bool,
+        attempt: Attempt,
+        work: impl FnOnce(&Context) -> Work<'_, T> + Send + 'static,
+    ) -> Result<T> {
         let mut context = Context(self.clone(), AtomicBool::new(false));
         let (began, under_way) = (Instant::now(), self.shared.calls.subscribe());
         // In a task of its own, the call reaches the trail even when its caller hangs up.
         let call = tokio::spawn(async move {
-            let outcome = match context.0.admit(&policy, O::IS_PERSONAL) {
-                Ok(()) => context.0.within_share(policy.effect, operation.run(&context)).await,
+            let outcome = match context.0.admit(&policy, is_personal) {
+                Ok(()) => context.0.within_share(policy.effect, work(&context)).await,
                 Err(refusal) => Err(refusal),
             };
             let attempt = if context.1.load(Relaxed) { attempt.by_day() } else { attempt };
@@ -86,10 +101,11 @@ impl Caller {
     /// Takes a request that cannot become an operation through the gate, so that it is counted and
     /// audited like any other. A caller who would have been stopped anyway learns only that.
     pub async fn refuse(&self, policy: Policy, arguments: Value, error: Error) -> Error {
-        match self.run(Refused { policy, arguments, error }).await {
-            Err(error) => error,
-            Ok(never) => match never {},
-        }
+        let attempt = self.attempt(policy.name, &arguments);
+        let Err(error) = self
+            .pass::<Infallible>(policy, false, attempt, |_| Box::pin(async { Err(error) }))
+            .await;
+        error
     }
 
     /// As [`Caller::refuse`], for a request that names no operation that Peil knows.
@@ -127,7 +143,7 @@ impl Caller {
         self.shared.metrics.count((self.channel, tool), error.map(Error::code), began.elapsed());
     }
 
-    fn attempt(&self, tool: &str, arguments: &Value) -> Attempt {
+    pub(crate) fn attempt(&self, tool: &str, arguments: &Value) -> Attempt {
         Attempt::begin(self.actor.to_string(), self.channel, tool, arguments)
     }
 
@@ -188,27 +204,5 @@ impl Context {
     /// The threads for work that computes or blocks.
     pub(crate) fn compute(&self) -> &Compute {
         &self.0.share.compute
-    }
-}
-
-struct Refused {
-    policy: Policy,
-    arguments: Value,
-    error: Error,
-}
-
-impl Operation for Refused {
-    type Output = std::convert::Infallible;
-
-    fn policy(&self) -> Policy {
-        self.policy
-    }
-
-    fn arguments(&self) -> Value {
-        self.arguments.clone()
-    }
-
-    async fn run(self, _: &Context) -> Result<Self::Output> {
-        Err(self.error)
     }
 }

@@ -3,7 +3,7 @@
 use axum::http::Method;
 use serde_json::{Value, json};
 use service::{
-    Action, Result, Tool,
+    Action, Operation, Result, Tool,
     operations::{GetApproval, ListReports},
     wire::Object,
 };

@@ -4,7 +4,7 @@ use axum::http::Method;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use service::{
-    Definition, Result,
+    Definition, Operation, Result,
     operations::{
         ChangeSettings, CloseSurvey, CreateDraft, EditSurvey, EraseSurvey, Erased, GetStatus,
         PublishSurvey, SurveySettings, SurveyStatus,

@@ -3,7 +3,7 @@
 use axum::http::Method;
 use schemars::json_schema;
 use service::{
-    Error, Result,
+    Error, Operation, Result,
     operations::{ImportOptions, ImportOutcome, ImportSurvey},
 };
 

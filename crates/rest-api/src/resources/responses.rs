@@ -7,7 +7,7 @@ use axum::{
 use schemars::JsonSchema;
 use serde::Deserialize;
 use service::{
-    Result,
+    Operation, Result,
     operations::{
         Batch, EraseResponse, Erased, ExportFormat, ExportResponses, ListResponses, Paging,
         Receipt, ResponseList, Submission, SubmitBatch, SubmitResponse, UpdateResponse,

@@ -2,7 +2,7 @@
 
 use axum::http::Method;
 use service::{
-    Definition, Result, SurveyEntry,
+    Definition, Operation, Result, SurveyEntry,
     operations::{
         GetDefinition, GetSurvey, ListSurveys, ListWorkspaces, SurveyList, WorkspaceList,
     },

@@ -2,7 +2,7 @@
 
 use axum::http::Method;
 use service::{
-    Raking, RakingReport, Result, SurveyEntry,
+    Operation, Raking, RakingReport, Result, SurveyEntry,
     operations::{RakeOptions, RakeSurvey, RemoveWeight},
     wire,
 };

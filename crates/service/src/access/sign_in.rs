@@ -157,10 +157,7 @@ struct SignOut {
 impl Operation for SignOut {
     type Output = ();
     const IS_PERSONAL: bool = true;
-
-    fn policy(&self) -> Policy {
-        Policy { name: "sign_out", scopes: &[], effect: Effect::Change }
-    }
+    const POLICY: Policy = Policy { name: "sign_out", scopes: &[], effect: Effect::Change };
 
     fn arguments(&self) -> Value {
         json!({})

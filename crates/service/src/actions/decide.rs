@@ -29,12 +29,8 @@ pub(super) enum Verdict {
 
 impl Operation for DecideApproval {
     type Output = ApprovalEntry;
-
     const IS_PERSONAL: bool = true;
-
-    fn policy(&self) -> Policy {
-        Policy { name: "decide_approval", scopes: &[], effect: Effect::Change }
-    }
+    const POLICY: Policy = Policy { name: "decide_approval", scopes: &[], effect: Effect::Change };
 
     fn arguments(&self) -> Value {
         json!({ "approval": self.approval, "approve": self.approve })

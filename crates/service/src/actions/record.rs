@@ -35,17 +35,9 @@ pub struct PermitTool {
     pub is_permitted: bool,
 }
 
-impl ReadRecord {
-    /// See [`Operation::policy`].
-    pub const POLICY: Policy = Policy { name: "read_record", scopes: &[], effect: Effect::Read };
-}
-
 impl Operation for ReadRecord {
     type Output = [ToolRecord; Action::ALL.len()];
-
-    fn policy(&self) -> Policy {
-        Self::POLICY
-    }
+    const POLICY: Policy = Policy { name: "read_record", scopes: &[], effect: Effect::Read };
 
     fn arguments(&self) -> Value {
         json!({})
@@ -75,10 +67,7 @@ impl ToolRecord {
 
 impl Operation for PermitTool {
     type Output = ();
-
-    fn policy(&self) -> Policy {
-        Policy { name: "permit_tool", scopes: &[], effect: Effect::Change }
-    }
+    const POLICY: Policy = Policy { name: "permit_tool", scopes: &[], effect: Effect::Change };
 
     fn arguments(&self) -> Value {
         json!({ "tool": self.tool, "is_permitted": self.is_permitted })

@@ -60,12 +60,8 @@ pub struct Preview {
 
 impl Operation for ListApprovals {
     type Output = Vec<ApprovalEntry>;
-
     const IS_PERSONAL: bool = true;
-
-    fn policy(&self) -> Policy {
-        Policy { name: "list_approvals", scopes: &[], effect: Effect::Read }
-    }
+    const POLICY: Policy = Policy { name: "list_approvals", scopes: &[], effect: Effect::Read };
 
     fn arguments(&self) -> Value {
         json!({})
@@ -85,12 +81,8 @@ impl Operation for ListApprovals {
 
 impl Operation for ReviewApproval {
     type Output = Review;
-
     const IS_PERSONAL: bool = true;
-
-    fn policy(&self) -> Policy {
-        Policy { name: "review_approval", scopes: &[], effect: Effect::Read }
-    }
+    const POLICY: Policy = Policy { name: "review_approval", scopes: &[], effect: Effect::Read };
 
     fn arguments(&self) -> Value {
         json!({ "approval": self.approval })

@@ -65,10 +65,6 @@ pub struct GetReport {
 }
 
 impl ListReports {
-    /// See [`Operation::policy`].
-    pub const POLICY: Policy =
-        Policy { name: "list_reports", scopes: MAY_FOLLOW, effect: Effect::Read };
-
     /// The same list for a person, who needs no right to propose in order to read.
     pub fn for_person(self) -> impl Operation<Output = ReportList> {
         BrowseReports(self)
@@ -77,10 +73,8 @@ impl ListReports {
 
 impl Operation for ListReports {
     type Output = ReportList;
-
-    fn policy(&self) -> Policy {
-        Self::POLICY
-    }
+    const POLICY: Policy =
+        Policy { name: "list_reports", scopes: MAY_FOLLOW, effect: Effect::Read };
 
     fn arguments(&self) -> Value {
         json!(self)
@@ -110,12 +104,8 @@ struct BrowseReports(ListReports);
 
 impl Operation for BrowseReports {
     type Output = ReportList;
-
     const IS_PERSONAL: bool = true;
-
-    fn policy(&self) -> Policy {
-        Policy { scopes: &[], ..ListReports::POLICY }
-    }
+    const POLICY: Policy = Policy { scopes: &[], ..ListReports::POLICY };
 
     fn arguments(&self) -> Value {
         self.0.arguments()
@@ -128,12 +118,8 @@ impl Operation for BrowseReports {
 
 impl Operation for GetReport {
     type Output = SavedReport;
-
     const IS_PERSONAL: bool = true;
-
-    fn policy(&self) -> Policy {
-        Policy { name: "get_report", scopes: &[], effect: Effect::Read }
-    }
+    const POLICY: Policy = Policy { name: "get_report", scopes: &[], effect: Effect::Read };
 
     fn arguments(&self) -> Value {
         json!({ "report": self.report })

@@ -79,18 +79,10 @@ pub struct MailCounts {
     pub unsubscribed: usize,
 }
 
-impl GetApproval {
-    /// See [`Operation::policy`].
-    pub const POLICY: Policy =
-        Policy { name: "get_approval", scopes: MAY_FOLLOW, effect: Effect::Read };
-}
-
 impl Operation for GetApproval {
     type Output = ApprovalStatus;
-
-    fn policy(&self) -> Policy {
-        Self::POLICY
-    }
+    const POLICY: Policy =
+        Policy { name: "get_approval", scopes: MAY_FOLLOW, effect: Effect::Read };
 
     fn arguments(&self) -> Value {
         json!(self)

@@ -50,12 +50,9 @@ impl SaveContactList {
 impl Operation for SaveContactList {
     /// How many different addresses it holds.
     type Output = usize;
-
     const IS_PERSONAL: bool = true;
-
-    fn policy(&self) -> Policy {
-        Policy { name: "save_contact_list", scopes: &[], effect: Effect::Change }
-    }
+    const POLICY: Policy =
+        Policy { name: "save_contact_list", scopes: &[], effect: Effect::Change };
 
     fn arguments(&self) -> Value {
         json!({ "workspace": self.workspace, "name": self.name })
@@ -82,12 +79,8 @@ impl Operation for SaveContactList {
 
 impl Operation for ListContactLists {
     type Output = Vec<ContactList>;
-
     const IS_PERSONAL: bool = true;
-
-    fn policy(&self) -> Policy {
-        Policy { name: "list_contact_lists", scopes: &[], effect: Effect::Read }
-    }
+    const POLICY: Policy = Policy { name: "list_contact_lists", scopes: &[], effect: Effect::Read };
 
     fn arguments(&self) -> Value {
         json!({})
@@ -102,12 +95,9 @@ impl Operation for ListContactLists {
 
 impl Operation for RemoveContactList {
     type Output = ();
-
     const IS_PERSONAL: bool = true;
-
-    fn policy(&self) -> Policy {
-        Policy { name: "remove_contact_list", scopes: &[], effect: Effect::Change }
-    }
+    const POLICY: Policy =
+        Policy { name: "remove_contact_list", scopes: &[], effect: Effect::Change };
 
     fn arguments(&self) -> Value {
         json!({ "workspace": self.workspace, "name": self.name })

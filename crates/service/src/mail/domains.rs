@@ -19,17 +19,9 @@ pub struct AllowDomain {
     pub is_allowed: bool,
 }
 
-impl ListDomains {
-    /// See [`Operation::policy`].
-    pub const POLICY: Policy = Policy { name: "list_domains", scopes: &[], effect: Effect::Read };
-}
-
 impl Operation for ListDomains {
     type Output = Vec<String>;
-
-    fn policy(&self) -> Policy {
-        Self::POLICY
-    }
+    const POLICY: Policy = Policy { name: "list_domains", scopes: &[], effect: Effect::Read };
 
     fn arguments(&self) -> Value {
         json!({})
@@ -42,10 +34,7 @@ impl Operation for ListDomains {
 
 impl Operation for AllowDomain {
     type Output = ();
-
-    fn policy(&self) -> Policy {
-        Policy { name: "allow_domain", scopes: &[], effect: Effect::Change }
-    }
+    const POLICY: Policy = Policy { name: "allow_domain", scopes: &[], effect: Effect::Change };
 
     fn arguments(&self) -> Value {
         json!({ "domain": self.domain, "is_allowed": self.is_allowed })

@@ -35,18 +35,10 @@ pub struct WorkspaceList {
     pub next_cursor: Option<String>,
 }
 
-impl ListWorkspaces {
-    /// See [`Operation::policy`].
-    pub const POLICY: Policy =
-        Policy { name: "list_workspaces", scopes: MAY_LOOK, effect: Effect::Read };
-}
-
 impl Operation for ListWorkspaces {
     type Output = WorkspaceList;
-
-    fn policy(&self) -> Policy {
-        Self::POLICY
-    }
+    const POLICY: Policy =
+        Policy { name: "list_workspaces", scopes: MAY_LOOK, effect: Effect::Read };
 
     fn arguments(&self) -> Value {
         json!(self)
@@ -95,10 +87,6 @@ pub struct SurveyList {
 }
 
 impl ListSurveys {
-    /// See [`Operation::policy`].
-    pub const POLICY: Policy =
-        Policy { name: "list_surveys", scopes: MAY_LOOK, effect: Effect::Read };
-
     fn criteria(&self) -> String {
         let search = self.search.iter().map(|words| format!(" matching {}", quoted(words)));
         let workspace = self.workspace.iter().map(|name| format!(" in {}", quoted(name)));
@@ -108,10 +96,7 @@ impl ListSurveys {
 
 impl Operation for ListSurveys {
     type Output = SurveyList;
-
-    fn policy(&self) -> Policy {
-        Self::POLICY
-    }
+    const POLICY: Policy = Policy { name: "list_surveys", scopes: MAY_LOOK, effect: Effect::Read };
 
     fn arguments(&self) -> Value {
         json!(self)

@@ -9,11 +9,12 @@ use store::{PackedSurvey, StoredColumns};
 
 use super::{
     collect::{as_stored, check_importable},
+    managing,
     weight::check_not_raked,
 };
 use crate::{
-    Code, Context, Effect, Error, Export, NamedFile, Operation, Policy, Result, Scope,
-    compute::Lane, library::check_name,
+    Code, Context, Effect, Error, Export, NamedFile, Operation, Policy, Result, compute::Lane,
+    library::check_name,
 };
 
 /// Imports a file. It is stored whole or not at all.
@@ -68,18 +69,9 @@ pub struct ImportOutcome {
     pub report: Report,
 }
 
-impl ImportSurvey {
-    /// See [`Operation::policy`].
-    pub const POLICY: Policy =
-        Policy { name: "import_survey", scopes: &[Scope::Manage], effect: Effect::Change };
-}
-
 impl Operation for ImportSurvey {
     type Output = ImportOutcome;
-
-    fn policy(&self) -> Policy {
-        Self::POLICY
-    }
+    const POLICY: Policy = managing("import_survey", Effect::Change);
 
     fn arguments(&self) -> Value {
         let describe = |file: &NamedFile| json!({ "name": file.name, "bytes": file.bytes.len() });

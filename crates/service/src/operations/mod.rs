@@ -23,6 +23,7 @@ pub use self::{
     users::{AddUser, LinkUser, ListUsers, RemoveUser, ResetUser, SetRole},
     weight::{RakeOptions, RakeSurvey, RemoveWeight},
 };
+use crate::{Effect, Policy, Scope};
 pub use crate::{
     actions::{
         APPROVAL_PATH, ApprovalEntry, ApprovalStatus, DecideApproval, GetApproval, GetReport,
@@ -36,3 +37,7 @@ pub use store::{Approval, ContactList, Delivery, DeliveryState, Subject, Token, 
 
 /// The name of the account and of the workspace that are used when none is given.
 pub const DEFAULT_NAME: &str = "default";
+
+const fn managing(name: &'static str, effect: Effect) -> Policy {
+    Policy { name, scopes: &[Scope::Manage], effect }
+}

@@ -16,10 +16,8 @@ pub struct SuggestArguments {
 
 impl Operation for SuggestArguments {
     type Output = Object;
-
-    fn policy(&self) -> Policy {
-        Policy { name: "suggest_arguments", scopes: &[Scope::Results], effect: Effect::Read }
-    }
+    const POLICY: Policy =
+        Policy { name: "suggest_arguments", scopes: &[Scope::Results], effect: Effect::Read };
 
     fn arguments(&self) -> Value {
         json!({ "survey": self.survey, "analysis": self.analysis.name() })

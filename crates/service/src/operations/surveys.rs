@@ -4,10 +4,9 @@ use domain::{Dataset, Definition};
 use serde_json::{Value, json};
 use store::PackedSurvey;
 
-use super::{DEFAULT_NAME, catalog::MAY_LOOK, collect::as_stored};
+use super::{DEFAULT_NAME, catalog::MAY_LOOK, collect::as_stored, managing};
 use crate::{
-    Context, Effect, Operation, Policy, Result, Scope, SurveyEntry, compute::Lane,
-    library::check_name,
+    Context, Effect, Operation, Policy, Result, SurveyEntry, compute::Lane, library::check_name,
 };
 
 /// Looks up one survey.
@@ -17,18 +16,9 @@ pub struct GetSurvey {
     pub survey: String,
 }
 
-impl GetSurvey {
-    /// See [`Operation::policy`].
-    pub const POLICY: Policy =
-        Policy { name: "get_survey", scopes: MAY_LOOK, effect: Effect::Read };
-}
-
 impl Operation for GetSurvey {
     type Output = SurveyEntry;
-
-    fn policy(&self) -> Policy {
-        Self::POLICY
-    }
+    const POLICY: Policy = Policy { name: "get_survey", scopes: MAY_LOOK, effect: Effect::Read };
 
     fn arguments(&self) -> Value {
         json!({ "survey": self.survey })
@@ -46,18 +36,9 @@ pub struct GetDefinition {
     pub survey: String,
 }
 
-impl GetDefinition {
-    /// See [`Operation::policy`].
-    pub const POLICY: Policy =
-        Policy { name: "get_definition", scopes: &[Scope::Manage], effect: Effect::Read };
-}
-
 impl Operation for GetDefinition {
     type Output = Definition;
-
-    fn policy(&self) -> Policy {
-        Self::POLICY
-    }
+    const POLICY: Policy = managing("get_definition", Effect::Read);
 
     fn arguments(&self) -> Value {
         json!({ "survey": self.survey })
@@ -82,10 +63,7 @@ pub struct AddSurvey {
 impl Operation for AddSurvey {
     /// Whether it was stored.
     type Output = bool;
-
-    fn policy(&self) -> Policy {
-        Policy { name: "add_survey", scopes: &[Scope::Manage], effect: Effect::Create }
-    }
+    const POLICY: Policy = managing("add_survey", Effect::Create);
 
     fn arguments(&self) -> Value {
         json!({ "survey": self.survey })

@@ -46,10 +46,7 @@ pub struct TokenCreated {
 impl Operation for CreateToken {
     type Output = TokenCreated;
     const IS_PERSONAL: bool = true;
-
-    fn policy(&self) -> Policy {
-        Policy { name: "create_token", scopes: &[], effect: Effect::Create }
-    }
+    const POLICY: Policy = Policy { name: "create_token", scopes: &[], effect: Effect::Create };
 
     fn arguments(&self) -> Value {
         let Self { name, scopes, workspaces, surveys, tools, user, expires_at } = self;
@@ -135,10 +132,7 @@ pub struct ListTokens;
 impl Operation for ListTokens {
     type Output = Vec<Token>;
     const IS_PERSONAL: bool = true;
-
-    fn policy(&self) -> Policy {
-        Policy { name: "list_tokens", scopes: &[], effect: Effect::Read }
-    }
+    const POLICY: Policy = Policy { name: "list_tokens", scopes: &[], effect: Effect::Read };
 
     fn arguments(&self) -> Value {
         json!({})
@@ -161,10 +155,7 @@ pub struct RevokeToken {
 impl Operation for RevokeToken {
     type Output = ();
     const IS_PERSONAL: bool = true;
-
-    fn policy(&self) -> Policy {
-        Policy { name: "revoke_token", scopes: &[], effect: Effect::Change }
-    }
+    const POLICY: Policy = Policy { name: "revoke_token", scopes: &[], effect: Effect::Change };
 
     fn arguments(&self) -> Value {
         json!({ "id": self.id })

@@ -21,10 +21,7 @@ impl ReadTrail {
 
 impl Operation for ReadTrail {
     type Output = Vec<AuditLine>;
-
-    fn policy(&self) -> Policy {
-        Policy { name: "read_trail", scopes: &[], effect: Effect::Read }
-    }
+    const POLICY: Policy = Policy { name: "read_trail", scopes: &[], effect: Effect::Read };
 
     fn arguments(&self) -> Value {
         json!({ "before": self.before, "channel": self.channel })

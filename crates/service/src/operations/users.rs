@@ -27,10 +27,7 @@ pub struct AddUser {
 impl Operation for AddUser {
     /// The secret of the one-time link by which they choose a password.
     type Output = String;
-
-    fn policy(&self) -> Policy {
-        Policy { name: "add_user", scopes: &[], effect: Effect::Create }
-    }
+    const POLICY: Policy = Policy { name: "add_user", scopes: &[], effect: Effect::Create };
 
     fn arguments(&self) -> Value {
         json!({ "email": self.email, "role": self.role, "workspace": self.workspace })
@@ -63,10 +60,7 @@ pub struct SetRole {
 impl Operation for SetRole {
     /// All their roles afterwards.
     type Output = Roles;
-
-    fn policy(&self) -> Policy {
-        Policy { name: "set_role", scopes: &[], effect: Effect::Change }
-    }
+    const POLICY: Policy = Policy { name: "set_role", scopes: &[], effect: Effect::Change };
 
     fn arguments(&self) -> Value {
         json!({ "email": self.email, "role": self.role, "workspace": self.workspace })
@@ -115,10 +109,7 @@ pub struct LinkUser {
 
 impl Operation for LinkUser {
     type Output = ();
-
-    fn policy(&self) -> Policy {
-        Policy { name: "link_user", scopes: &[], effect: Effect::Change }
-    }
+    const POLICY: Policy = Policy { name: "link_user", scopes: &[], effect: Effect::Change };
 
     fn arguments(&self) -> Value {
         let subject = self.subject.as_ref().map(|subject| [&subject.issuer, &subject.name]);
@@ -146,10 +137,7 @@ pub struct ListUsers;
 
 impl Operation for ListUsers {
     type Output = Vec<User>;
-
-    fn policy(&self) -> Policy {
-        Policy { name: "list_users", scopes: &[], effect: Effect::Read }
-    }
+    const POLICY: Policy = Policy { name: "list_users", scopes: &[], effect: Effect::Read };
 
     fn arguments(&self) -> Value {
         json!({})
@@ -170,10 +158,7 @@ pub struct ResetUser {
 impl Operation for ResetUser {
     /// The secret of the one-time link by which they choose a new password.
     type Output = String;
-
-    fn policy(&self) -> Policy {
-        Policy { name: "reset_user", scopes: &[], effect: Effect::Change }
-    }
+    const POLICY: Policy = Policy { name: "reset_user", scopes: &[], effect: Effect::Change };
 
     fn arguments(&self) -> Value {
         json!({ "email": self.email })
@@ -195,10 +180,7 @@ pub struct RemoveUser {
 
 impl Operation for RemoveUser {
     type Output = ();
-
-    fn policy(&self) -> Policy {
-        Policy { name: "remove_user", scopes: &[], effect: Effect::Change }
-    }
+    const POLICY: Policy = Policy { name: "remove_user", scopes: &[], effect: Effect::Change };
 
     fn arguments(&self) -> Value {
         json!({ "email": self.email })

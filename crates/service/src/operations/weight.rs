@@ -7,9 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use store::{PackedSurvey, StoredColumns};
 
-use crate::{
-    Code, Context, Effect, Error, Operation, Policy, Result, Scope, SurveyEntry, compute::Lane,
-};
+use super::managing;
+use crate::{Code, Context, Effect, Error, Operation, Policy, Result, SurveyEntry, compute::Lane};
 
 /// Rakes a survey to population targets, and stores the weight in the place of an earlier raked one.
 #[derive(Clone, Debug)]
@@ -37,18 +36,9 @@ pub struct RemoveWeight {
     pub survey: String,
 }
 
-impl RakeSurvey {
-    /// See [`Operation::policy`].
-    pub const POLICY: Policy =
-        Policy { name: "rake_survey", scopes: &[Scope::Manage], effect: Effect::Change };
-}
-
 impl Operation for RakeSurvey {
     type Output = RakingReport;
-
-    fn policy(&self) -> Policy {
-        Self::POLICY
-    }
+    const POLICY: Policy = managing("rake_survey", Effect::Change);
 
     fn arguments(&self) -> Value {
         json!({ "survey": self.survey, "raking": self.raking, "options": self.options })
@@ -77,18 +67,9 @@ impl Operation for RakeSurvey {
     }
 }
 
-impl RemoveWeight {
-    /// See [`Operation::policy`].
-    pub const POLICY: Policy =
-        Policy { name: "remove_weight", scopes: &[Scope::Manage], effect: Effect::Change };
-}
-
 impl Operation for RemoveWeight {
     type Output = SurveyEntry;
-
-    fn policy(&self) -> Policy {
-        Self::POLICY
-    }
+    const POLICY: Policy = managing("remove_weight", Effect::Change);
 
     fn arguments(&self) -> Value {
         json!({ "survey": self.survey })

@@ -145,6 +145,26 @@ impl Tool {
             Self::CountItems => wire::output_schema::<ItemCounts>(),
         }
     }
+
+    /// Arguments are checked inside the gate, so that a malformed call is audited like any other.
+    async fn answer(self, arguments: Value, context: &Context) -> Result<Reply> {
+        let reply = match self {
+            Self::ListWorkspaces => list::<ListWorkspaces>(arguments, context).await,
+            Self::ListSurveys => list::<ListSurveys>(arguments, context).await,
+            Self::Analysis(analysis) => {
+                analyse(analysis, arguments, context).await.map(Reply::Finding)
+            }
+            Self::Action(action) => Reply::listing(&action.propose(arguments, context).await?),
+            Self::ListReports => list::<ListReports>(arguments, context).await,
+            Self::GetApproval => {
+                Reply::listing(&wire::parse::<GetApproval>(arguments)?.run(context).await?)
+            }
+            Self::ListItems => items::run::<ListItems>(arguments, context).await,
+            Self::SearchItems => items::run::<SearchItems>(arguments, context).await,
+            Self::CountItems => items::run::<CountItems>(arguments, context).await,
+        };
+        reply?.under_ceiling()
+    }
 }
 
 impl Caller {
@@ -182,7 +202,11 @@ impl Caller {
     ) -> Result<Reply> {
         let tools: Vec<_> = tools.collect();
         if let Some(&tool) = tools.iter().find(|tool| tool.name() == name) {
-            return self.run(ToolCall { tool, arguments }).await;
+            let attempt = self.attempt(name, &arguments);
+            let call = self.pass(tool.policy(), false, attempt, move |context| {
+                Box::pin(tool.answer(arguments, context))
+            });
+            return call.await;
         }
         let allowed = tools.iter().filter(|tool| self.may(&tool.policy()));
         let near = nearest(name, allowed.map(|tool| tool.name()), 3);
@@ -195,44 +219,6 @@ impl Caller {
             true => self.has_database() && self.shared.outlet.offers(tool),
             false => Tool::ON_LISTS.contains(&tool) == self.has_list(),
         })
-    }
-}
-
-/// Arguments are checked inside the gate, so that a malformed call is audited like any other.
-struct ToolCall {
-    tool: Tool,
-    arguments: Value,
-}
-
-impl Operation for ToolCall {
-    type Output = Reply;
-
-    fn policy(&self) -> Policy {
-        self.tool.policy()
-    }
-
-    fn arguments(&self) -> Value {
-        self.arguments.clone()
-    }
-
-    async fn run(self, context: &Context) -> Result<Reply> {
-        let Self { tool, arguments } = self;
-        let reply = match tool {
-            Tool::ListWorkspaces => list::<ListWorkspaces>(arguments, context).await,
-            Tool::ListSurveys => list::<ListSurveys>(arguments, context).await,
-            Tool::Analysis(analysis) => {
-                analyse(analysis, arguments, context).await.map(Reply::Finding)
-            }
-            Tool::Action(action) => Reply::listing(&action.propose(arguments, context).await?),
-            Tool::ListReports => list::<ListReports>(arguments, context).await,
-            Tool::GetApproval => {
-                Reply::listing(&wire::parse::<GetApproval>(arguments)?.run(context).await?)
-            }
-            Tool::ListItems => items::run::<ListItems>(arguments, context).await,
-            Tool::SearchItems => items::run::<SearchItems>(arguments, context).await,
-            Tool::CountItems => items::run::<CountItems>(arguments, context).await,
-        };
-        reply?.under_ceiling()
     }
 }
 

@@ -12,10 +12,7 @@ struct Recall(Identity);
 
 impl Operation for Recall {
     type Output = Option<Caller>;
-
-    fn policy(&self) -> Policy {
-        Policy { name: "recall", scopes: &[], effect: Effect::Read }
-    }
+    const POLICY: Policy = Policy { name: "recall", scopes: &[], effect: Effect::Read };
 
     fn arguments(&self) -> Value {
         json!({})

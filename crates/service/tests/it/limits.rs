@@ -13,16 +13,18 @@ use crate::Site;
 
 /// An operation that lasts until its gate is closed.
 #[derive(Clone)]
-struct Wait {
-    effect: Effect,
+struct Wait<const WRITES: bool> {
     /// Gains a permit for each that has begun.
     begun: Arc<Semaphore>,
     gate: Arc<Semaphore>,
 }
 
-impl Wait {
-    fn new(effect: Effect) -> Self {
-        Self { effect, begun: Arc::new(Semaphore::new(0)), gate: Arc::new(Semaphore::new(0)) }
+type Read = Wait<false>;
+type Write = Wait<true>;
+
+impl<const WRITES: bool> Wait<WRITES> {
+    fn new() -> Self {
+        Self { begun: Arc::new(Semaphore::new(0)), gate: Arc::new(Semaphore::new(0)) }
     }
 
     /// Returns once so many are under way.
@@ -35,19 +37,20 @@ impl Wait {
         running
     }
 
-    fn passed(effect: Effect) -> Self {
-        let wait = Self::new(effect);
+    fn passed() -> Self {
+        let wait = Self::new();
         wait.gate.close();
         wait
     }
 }
 
-impl Operation for Wait {
+impl<const WRITES: bool> Operation for Wait<WRITES> {
     type Output = ();
-
-    fn policy(&self) -> Policy {
-        Policy { name: "wait", scopes: &[Scope::Results], effect: self.effect }
-    }
+    const POLICY: Policy = Policy {
+        name: "wait",
+        scopes: &[Scope::Results],
+        effect: if WRITES { Effect::Change } else { Effect::Read },
+    };
 
     fn arguments(&self) -> Value {
         json!({})
@@ -78,20 +81,20 @@ async fn hurried() -> (Site, Caller, Caller) {
 async fn an_account_at_its_limit_of_calls_is_refused_and_another_is_not() {
     let site = Site::with(Settings::default()).await;
     let (busy, other) = (token_holder(&site, "busy").await, token_holder(&site, "other").await);
-    let wait = Wait::new(Effect::Read);
+    let wait = Read::new();
     let running = wait.start(&busy, 256).await;
-    let refusal = busy.run(Wait::passed(Effect::Read)).await.unwrap_err();
+    let refusal = busy.run(Read::passed()).await.unwrap_err();
     assert!(refusal.code() == Code::RateLimited && refusal.message().contains("256 calls"));
-    other.run(Wait::passed(Effect::Read)).await.unwrap();
+    other.run(Read::passed()).await.unwrap();
     wait.gate.close();
     assert!(running.join_all().await.iter().all(Result::is_ok));
-    busy.run(Wait::passed(Effect::Read)).await.unwrap();
+    busy.run(Read::passed()).await.unwrap();
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_read_is_stopped_at_the_time_limit_and_audited() {
     let (site, caller, _) = hurried().await;
-    let error = caller.run(Wait::new(Effect::Read)).await.unwrap_err();
+    let error = caller.run(Read::new()).await.unwrap_err();
     assert!(error.message().contains("time limit of 50ms"), "{error}");
     let last = site.service.trail(None, 0).await.unwrap().pop().unwrap();
     assert_eq!((&*last.tool, &*last.outcome), ("wait", "unavailable"));
@@ -100,11 +103,11 @@ async fn a_read_is_stopped_at_the_time_limit_and_audited() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_write_that_has_begun_outlasts_the_time_limit_and_one_that_cannot_begin_is_refused() {
     let (_site, busy, other) = hurried().await;
-    let wait = Wait::new(Effect::Change);
+    let wait = Write::new();
     let running = wait.start(&busy, 4).await;
-    let refusal = busy.run(Wait::passed(Effect::Change)).await.unwrap_err();
+    let refusal = busy.run(Write::passed()).await.unwrap_err();
     assert!(refusal.message().ends_with("Nothing was changed."), "{refusal}");
-    other.run(Wait::passed(Effect::Change)).await.unwrap();
+    other.run(Write::passed()).await.unwrap();
     wait.gate.close();
     assert!(running.join_all().await.iter().all(Result::is_ok));
 }

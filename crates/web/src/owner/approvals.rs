@@ -8,7 +8,7 @@ use axum::{
     routing::{get, post},
 };
 use service::{
-    Error, Status,
+    Error, Operation, Status,
     operations::{
         APPROVAL_PATH, ApprovalEntry, DecideApproval, ListApprovals, PermitTool, ReadRecord,
         Review, ReviewApproval, SavedReport, ToolRecord,

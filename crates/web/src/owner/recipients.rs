@@ -10,7 +10,7 @@ use axum::{
     routing::{get, post},
 };
 use service::{
-    Action, Error, NamedFile,
+    Action, Error, NamedFile, Operation,
     operations::{
         AllowDomain, ContactList, ListContactLists, ListDomains, RemoveContactList, SaveContactList,
     },

@@ -7,7 +7,7 @@ use axum::{
 };
 use domain::{Definition, Questionnaire, SurveyState};
 use service::{
-    Analysis, Code, Error, Tool,
+    Analysis, Code, Error, Operation, Tool,
     operations::{GetStatus, SurveyStatus, ViewSurvey},
 };
 

@@ -3,7 +3,10 @@
 use askama::Template;
 use axum::{Router, routing::get};
 use domain::SurveyState;
-use service::operations::{CreateDraft, ListSurveys, SurveyList};
+use service::{
+    Operation,
+    operations::{CreateDraft, ListSurveys, SurveyList},
+};
 
 use super::{
     person::Owner,

@@ -58,17 +58,9 @@ impl ExportFormat {
     }
 }
 
-impl ExportResponses {
-    /// See [`Operation::policy`].
-    pub const POLICY: Policy = managing("export_responses", Effect::Read);
-}
-
 impl Operation for ExportResponses {
     type Output = ExportedFile;
-
-    fn policy(&self) -> Policy {
-        Self::POLICY
-    }
+    const POLICY: Policy = managing("export_responses", Effect::Read);
 
     fn arguments(&self) -> Value {
         json!({ "survey": self.survey, "format": self.format })

@@ -34,17 +34,9 @@ pub struct CreateDraft {
     pub definition: Definition,
 }
 
-impl CreateDraft {
-    /// See [`Operation::policy`].
-    pub const POLICY: Policy = managing("create_draft", Effect::Create);
-}
-
 impl Operation for CreateDraft {
     type Output = SurveyStatus;
-
-    fn policy(&self) -> Policy {
-        Self::POLICY
-    }
+    const POLICY: Policy = managing("create_draft", Effect::Create);
 
     fn arguments(&self) -> Value {
         json!({ "survey": self.survey, "workspace": self.workspace, "title": self.definition.title })

@@ -59,17 +59,9 @@ pub struct SurveySettings {
     pub quotes_by: Option<String>,
 }
 
-impl EditSurvey {
-    /// See [`Operation::policy`].
-    pub const POLICY: Policy = managing("edit_survey", Effect::Change);
-}
-
 impl Operation for EditSurvey {
     type Output = SurveyStatus;
-
-    fn policy(&self) -> Policy {
-        Self::POLICY
-    }
+    const POLICY: Policy = managing("edit_survey", Effect::Change);
 
     fn arguments(&self) -> Value {
         let Definition { min_group, questions, .. } = &self.definition;
@@ -129,17 +121,9 @@ fn revise(survey: &Found, mut whole: Dataset, edited: &Questionnaire) -> Result<
     }
 }
 
-impl ChangeSettings {
-    /// See [`Operation::policy`].
-    pub const POLICY: Policy = managing("change_settings", Effect::Change);
-}
-
 impl Operation for ChangeSettings {
     type Output = SurveyStatus;
-
-    fn policy(&self) -> Policy {
-        Self::POLICY
-    }
+    const POLICY: Policy = managing("change_settings", Effect::Change);
 
     fn arguments(&self) -> Value {
         json!({ "survey": self.survey, "settings": self.settings })

@@ -47,9 +47,6 @@ pub struct Erased {
 }
 
 impl PublishSurvey {
-    /// See [`Operation::policy`].
-    pub const POLICY: Policy = managing("publish_survey", Effect::Change);
-
     fn definition_of(&self, survey: &Found) -> Result<Definition> {
         let stored = survey.questionnaire().definition();
         let Some(anonymous) = self.anonymous.or(stored.anonymous) else {
@@ -67,10 +64,7 @@ impl PublishSurvey {
 
 impl Operation for PublishSurvey {
     type Output = SurveyStatus;
-
-    fn policy(&self) -> Policy {
-        Self::POLICY
-    }
+    const POLICY: Policy = managing("publish_survey", Effect::Change);
 
     fn arguments(&self) -> Value {
         json!({ "survey": self.survey, "anonymous": self.anonymous })
@@ -119,17 +113,9 @@ pub(super) fn with_collected_fields(mut dataset: Dataset) -> Result<Dataset> {
     Ok(dataset)
 }
 
-impl CloseSurvey {
-    /// See [`Operation::policy`].
-    pub const POLICY: Policy = managing("close_survey", Effect::Change);
-}
-
 impl Operation for CloseSurvey {
     type Output = SurveyStatus;
-
-    fn policy(&self) -> Policy {
-        Self::POLICY
-    }
+    const POLICY: Policy = managing("close_survey", Effect::Change);
 
     fn arguments(&self) -> Value {
         json!({ "survey": self.survey })
@@ -164,17 +150,9 @@ impl Operation for CloseSurvey {
     }
 }
 
-impl EraseSurvey {
-    /// See [`Operation::policy`].
-    pub const POLICY: Policy = managing("erase_survey", Effect::Change);
-}
-
 impl Operation for EraseSurvey {
     type Output = Erased;
-
-    fn policy(&self) -> Policy {
-        Self::POLICY
-    }
+    const POLICY: Policy = managing("erase_survey", Effect::Change);
 
     fn arguments(&self) -> Value {
         json!({ "survey": self.survey })

@@ -29,11 +29,8 @@ pub(crate) use self::{
     draft::{free_id, new_link, packed_draft},
     form::FORM_POLICIES,
 };
-use crate::{Code, Effect, Error, Policy, Scope};
-
-const fn managing(name: &'static str, effect: Effect) -> Policy {
-    Policy { name, scopes: &[Scope::Manage], effect }
-}
+use super::managing;
+use crate::{Code, Error};
 
 /// Refuses what the survey's state does not allow.
 fn conflict(message: impl std::fmt::Display) -> Error {

@@ -83,17 +83,9 @@ pub struct EraseResponse {
 /// What the list is ordered by: the id, and for a response without one its row.
 type Place<'a> = (&'a str, usize);
 
-impl ListResponses {
-    /// See [`Operation::policy`].
-    pub const POLICY: Policy = managing("list_responses", Effect::Read);
-}
-
 impl Operation for ListResponses {
     type Output = ResponseList;
-
-    fn policy(&self) -> Policy {
-        Self::POLICY
-    }
+    const POLICY: Policy = managing("list_responses", Effect::Read);
 
     fn arguments(&self) -> Value {
         json!({ "survey": self.survey, "limit": self.paging.limit })
@@ -188,17 +180,9 @@ impl ResponseRecord {
     }
 }
 
-impl EraseResponse {
-    /// See [`Operation::policy`].
-    pub const POLICY: Policy = managing("erase_response", Effect::Change);
-}
-
 impl Operation for EraseResponse {
     type Output = Erased;
-
-    fn policy(&self) -> Policy {
-        Self::POLICY
-    }
+    const POLICY: Policy = managing("erase_response", Effect::Change);
 
     fn arguments(&self) -> Value {
         json!({ "survey": self.survey, "response": self.id })

@@ -39,17 +39,9 @@ pub struct SurveyStatus {
     pub definition: Definition,
 }
 
-impl GetStatus {
-    /// See [`Operation::policy`].
-    pub const POLICY: Policy = managing("get_status", Effect::Read);
-}
-
 impl Operation for GetStatus {
     type Output = SurveyStatus;
-
-    fn policy(&self) -> Policy {
-        Self::POLICY
-    }
+    const POLICY: Policy = managing("get_status", Effect::Read);
 
     fn arguments(&self) -> Value {
         json!({ "survey": self.survey })
@@ -71,10 +63,8 @@ pub struct ViewSurvey {
 
 impl Operation for ViewSurvey {
     type Output = SurveyStatus;
-
-    fn policy(&self) -> Policy {
-        Policy { name: "view_survey", scopes: &[Scope::Results], effect: Effect::Read }
-    }
+    const POLICY: Policy =
+        Policy { name: "view_survey", scopes: &[Scope::Results], effect: Effect::Read };
 
     fn arguments(&self) -> Value {
         json!({ "survey": self.survey })

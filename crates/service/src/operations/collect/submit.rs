@@ -70,17 +70,9 @@ const fn collecting(name: &'static str, effect: Effect) -> Policy {
     Policy { name, scopes: &[Scope::Collect], effect }
 }
 
-impl SubmitResponse {
-    /// See [`Operation::policy`].
-    pub const POLICY: Policy = collecting("submit_response", Effect::Create);
-}
-
 impl Operation for SubmitResponse {
     type Output = Receipt;
-
-    fn policy(&self) -> Policy {
-        Self::POLICY
-    }
+    const POLICY: Policy = collecting("submit_response", Effect::Create);
 
     fn arguments(&self) -> Value {
         json!({ "survey": self.survey })
@@ -93,17 +85,9 @@ impl Operation for SubmitResponse {
     }
 }
 
-impl SubmitBatch {
-    /// See [`Operation::policy`].
-    pub const POLICY: Policy = collecting("submit_batch", Effect::Create);
-}
-
 impl Operation for SubmitBatch {
     type Output = Batch<Receipt>;
-
-    fn policy(&self) -> Policy {
-        Self::POLICY
-    }
+    const POLICY: Policy = collecting("submit_batch", Effect::Create);
 
     fn arguments(&self) -> Value {
         json!({ "survey": self.survey, "responses": self.batch.responses.len() })
@@ -194,17 +178,9 @@ impl Receipt {
     }
 }
 
-impl UpdateResponse {
-    /// See [`Operation::policy`].
-    pub const POLICY: Policy = collecting("update_response", Effect::Change);
-}
-
 impl Operation for UpdateResponse {
     type Output = Receipt;
-
-    fn policy(&self) -> Policy {
-        Self::POLICY
-    }
+    const POLICY: Policy = collecting("update_response", Effect::Change);
 
     fn arguments(&self) -> Value {
         json!({ "survey": self.survey, "response": self.id })

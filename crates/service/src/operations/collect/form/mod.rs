@@ -76,10 +76,7 @@ struct See {
 
 impl Operation for See {
     type Output = FormView;
-
-    fn policy(&self) -> Policy {
-        SEE
-    }
+    const POLICY: Policy = SEE;
 
     fn arguments(&self) -> Value {
         json!({ "survey": self.visit.survey })
@@ -110,10 +107,7 @@ struct Save {
 
 impl Operation for Save {
     type Output = FormView;
-
-    fn policy(&self) -> Policy {
-        SEND
-    }
+    const POLICY: Policy = SEND;
 
     fn arguments(&self) -> Value {
         json!({ "survey": self.visit.survey })
