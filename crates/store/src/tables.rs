@@ -45,7 +45,14 @@ table!(survey = "surveys" {
     outline: String,
 });
 
-table!(tail = "tail" { survey_id: i64, name: String, serial: i64, settles_at: i64, sheet: String });
+table!(tail = "tail" {
+    survey_id: i64,
+    name: String,
+    serial: i64,
+    settles_at: i64,
+    checksum: i64,
+    sheet: String,
+});
 
 table!(response_key = "response_keys" {
     survey_id: i64,

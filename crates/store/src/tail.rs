@@ -6,6 +6,7 @@ use sea_orm::{
     ActiveValue::Set, ColumnTrait, ConnectionTrait, EntityTrait, PaginatorTrait, QueryFilter,
     QueryOrder, QuerySelect, QueryTrait, Select, sea_query::OnConflict,
 };
+use twox_hash::XxHash3_64;
 
 use crate::{
     Account, Change, Error, Result, SurveyVersion, sheet,
@@ -19,7 +20,10 @@ const ROWS_PER_STATEMENT: usize = 1_000;
 
 /// Some responses of a tail in the order of their ids, as they are stored.
 #[derive(Default)]
-pub struct Tail(Vec<(String, String)>);
+pub struct Tail(Vec<Row>);
+
+/// A response's id, its checksum and its JSON.
+type Row = (String, i64, String);
 
 /// What is kept of an idempotency key or of a respondent's secret.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,12 +48,21 @@ pub enum Arrival {
 impl Tail {
     /// Reads the responses. This computes.
     pub fn sheets(self, questionnaire: &Questionnaire) -> Result<Vec<Sheet>> {
-        self.0.into_iter().map(|(id, json)| sheet::decode(id, &json, questionnaire)).collect()
+        let read = |(id, stored, json): Row| {
+            if stored != checksum(&id, &json) {
+                // Only the log names it, so that it can be erased. No tool may learn an id.
+                tracing::error!(response = id, "a response does not match its checksum");
+                return Err(Error::damaged("response", "it does not match its checksum"));
+            }
+            sheet::decode(id, &json, questionnaire)
+        };
+        self.0.into_iter().map(read).collect()
     }
 
     async fn of(rows: Select<tail::Entity>, database: &impl ConnectionTrait) -> Result<Self> {
-        let pairs = rows.select_only().columns([tail::Column::Name, tail::Column::Sheet]);
-        Ok(Self(pairs.order_by_asc(tail::Column::Name).into_tuple().all(database).await?))
+        use tail::Column::{Checksum, Name, Sheet as Json};
+        let rows = rows.select_only().columns([Name, Checksum, Json]);
+        Ok(Self(rows.order_by_asc(Name).into_tuple().all(database).await?))
     }
 }
 
@@ -110,7 +123,7 @@ impl Change {
         questionnaire: &Questionnaire,
         arrival: Arrival,
     ) -> Result<()> {
-        use tail::Column::{Name, Serial, SettlesAt, Sheet as Json, SurveyId};
+        use tail::Column::{Checksum, Name, Serial, SettlesAt, Sheet as Json, SurveyId};
         let is_noted = arrival == Arrival::Noted;
         self.head.version.serial += 1;
         if !is_noted {
@@ -118,6 +131,7 @@ impl Change {
         }
         let resumable_until = (Timestamp::now() + RESUMABLE_FOR).as_millisecond();
         let row = |sheet: &Sheet| {
+            let json = sheet::encode(sheet, questionnaire)?;
             Ok(tail::ActiveModel {
                 id: Set(random_key()?),
                 survey_id: Set(self.key()),
@@ -128,12 +142,13 @@ impl Change {
                 } else {
                     0
                 }),
-                sheet: Set(sheet::encode(sheet, questionnaire)?),
+                checksum: Set(checksum(&sheet.id, &json)),
+                sheet: Set(json),
             })
         };
         for batch in sheets.chunks(ROWS_PER_STATEMENT) {
             let replace = OnConflict::columns([SurveyId, Name])
-                .update_columns([Serial, SettlesAt, Json])
+                .update_columns([Serial, SettlesAt, Checksum, Json])
                 .to_owned();
             let rows = batch.iter().map(row).collect::<Result<Vec<_>>>()?;
             tail::Entity::insert_many(rows)
@@ -206,6 +221,11 @@ impl Change {
 
 fn tail_of(survey: i64) -> Select<tail::Entity> {
     tail::Entity::find().filter(tail::Column::SurveyId.eq(survey))
+}
+
+/// The id is part of the sum, so sound answers under another id are noticed too.
+fn checksum(id: &str, json: &str) -> i64 {
+    XxHash3_64::oneshot_with_seed(XxHash3_64::oneshot(id.as_bytes()), json.as_bytes()).cast_signed()
 }
 
 /// Well short of the largest key, which a database's own counter must be able to pass.

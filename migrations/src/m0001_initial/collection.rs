@@ -11,6 +11,7 @@ pub(super) fn tables() -> Vec<TableCreateStatement> {
             .col(text("name"))
             .col(big_integer("serial"))
             .col(big_integer("settles_at"))
+            .col(big_integer("checksum"))
             .col(text("sheet"))
             .take(),
         child("response_keys", "survey_id", "surveys")

@@ -1,6 +1,8 @@
-use domain::{Answer, Column, Dataset, Field, Progress, Questionnaire, Responses, RowSet, Times};
+use domain::{
+    Answer, Column, Dataset, Field, Progress, Questionnaire, Responses, RowSet, Sheet, Times,
+};
 use serde_json::json;
-use store::{Account, Error, PackedSurvey, StoredColumns, SurveyVersion, Workspace};
+use store::{Account, Arrival, Error, PackedSurvey, StoredColumns, SurveyVersion, Workspace};
 use tokio::task::spawn_blocking;
 
 use crate::Site;
@@ -124,5 +126,32 @@ async fn a_damaged_or_missing_chunk_is_reported() {
             error.to_string(),
             format!("the stored column \"answer:nps\" is damaged: {cause}")
         );
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_damaged_response_in_the_tail_is_reported_and_can_be_erased() {
+    for damage in ["sheet = replace(sheet, 'warm', 'worm')", "name = 'b'"] {
+        let site = Site::new().await;
+        let account = site.store.account_or_new("own").await.unwrap();
+        save(&account, 0, None).await.unwrap();
+        let questionnaire = dataset(0).outline().questionnaire.clone();
+        let mut sheet = Sheet { id: "a".to_owned(), ..Sheet::default() };
+        sheet.set(7, Answer::Text("warm".to_owned()));
+        let mut change = account.change_survey("lunch").await.unwrap().unwrap();
+        change.add(&[sheet.clone()], &questionnaire, Arrival::Noted).await.unwrap();
+        change.commit().await.unwrap();
+        let read = async || {
+            account.tail(version(&account).await, None).await.unwrap().sheets(&questionnaire)
+        };
+        assert_eq!(read().await.unwrap(), [sheet]);
+
+        site.database.tamper(&format!("UPDATE tail SET {damage}"));
+        let error = read().await.unwrap_err().to_string();
+        assert_eq!(error, "the stored response is damaged: it does not match its checksum");
+        let mut change = account.change_survey("lunch").await.unwrap().unwrap();
+        assert!(change.remove("a").await.unwrap() || change.remove("b").await.unwrap());
+        change.commit().await.unwrap();
+        assert_eq!(read().await.unwrap(), []);
     }
 }
