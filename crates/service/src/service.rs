@@ -1,9 +1,14 @@
 //! Setting the service up, on a database or on local files.
 
-use std::{num::NonZeroU32, path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    num::NonZeroU32,
+    path::PathBuf,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use store::Store;
-use tokio::sync::watch;
+use tokio::sync::{Mutex, watch};
 
 use crate::{
     Caller, Channel, LocalFiles, Outlet, Result,
@@ -16,6 +21,9 @@ use crate::{
     upkeep::cannot,
 };
 
+/// Anyone may ask whether a server is ready, so a trial write that succeeded holds this long.
+const TRIAL_LIFE: Duration = Duration::from_secs(1);
+
 /// The service on a database. Clones share everything.
 #[derive(Clone)]
 pub struct Service {
@@ -23,6 +31,7 @@ pub struct Service {
     pub(crate) cache: Arc<SnapshotCache>,
     pub(crate) shared: Arc<Shared>,
     pub(crate) verifier: Option<Arc<oauth::Verifier>>,
+    last_trial: Arc<Mutex<Option<Instant>>>,
 }
 
 /// What all callers of one service pass through.
@@ -85,12 +94,19 @@ impl Service {
             shared: Shared::new(Trail::Database(store.clone()), &settings),
             store,
             verifier: None,
+            last_trial: Arc::default(),
         })
     }
 
-    /// Checks that the database answers.
+    /// Checks that a call could be answered: the database is of this release, and takes audit rows.
     pub async fn health(&self) -> Result<()> {
-        Ok(self.store.ping().await?)
+        self.store.ping().await?;
+        let mut last_trial = self.last_trial.lock().await;
+        if last_trial.is_none_or(|at| at.elapsed() >= TRIAL_LIFE) {
+            self.store.try_recording().await?;
+            *last_trial = Some(Instant::now());
+        }
+        Ok(())
     }
 
     /// The bytes that loaded surveys take, which [`Settings::memory_budget`] bounds.

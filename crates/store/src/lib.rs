@@ -13,6 +13,7 @@ mod columns;
 mod connection;
 mod copy;
 mod error;
+mod health;
 mod reach;
 mod roles;
 mod sheet;

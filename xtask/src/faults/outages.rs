@@ -1,6 +1,11 @@
 //! Takes the database away from a server under load, and gives it back.
 
-use std::{path::Path, process::Command, thread::sleep, time::Duration};
+use std::{
+    path::Path,
+    process::Command,
+    thread::sleep,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Result, ensure};
 
@@ -8,7 +13,7 @@ use super::load::Load;
 use crate::{
     postgres::Postgres,
     process::run,
-    site::{Server, Site},
+    site::{Client, Server, Site},
 };
 
 const OUTAGES: usize = 6;
@@ -44,20 +49,36 @@ fn endure(
 ) -> Result<()> {
     let client = server.client(&site.token("default")?);
     let load = Load::prepare(&client)?;
+    // A load balancer sends no calls to a server that is not ready, so none may be needed.
+    begin(0)?;
+    await_readiness(&client, 503)?;
+    end()?;
+    await_readiness(&client, 200)?;
     for outage in 0..OUTAGES {
         load.during(&client, || {
             sleep(HEALTHY_TIME);
             let enough = load.notes().refused + REFUSALS;
             begin(outage)?;
             load.wait_until(|notes| notes.refused >= enough)?;
+            await_readiness(&client, 503)?;
             end().map(|()| sleep(HEALTHY_TIME))
         })?;
+        await_readiness(&client, 200)?;
         load.settle(&client)?;
     }
     load.verify(site, &client)?;
     let notes = load.notes();
     ensure!(notes.cut.is_empty(), "calls got no reply: {:?}", notes.cut);
-    println!("outages: {OUTAGES}, each survived without a restart");
+    println!("outages: {OUTAGES}, each shown by /readyz and survived without a restart");
     println!("calls refused with 503: {}, left without a reply: 0", notes.refused);
+    Ok(())
+}
+
+fn await_readiness(client: &Client, status: u16) -> Result<()> {
+    let began = Instant::now();
+    while client.send("GET", "/readyz", "")?.status != status {
+        ensure!(began.elapsed().as_secs() < 60, "/readyz never answered {status}");
+        sleep(Duration::from_millis(50));
+    }
     Ok(())
 }

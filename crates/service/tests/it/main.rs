@@ -143,6 +143,18 @@ async fn nothing_is_answered_without_its_audit_row() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_server_is_ready_only_while_it_can_write_audit_rows() {
+    let site = Site::new(usize::MAX).await;
+    site.database.tamper("ALTER TABLE audit RENAME TO elsewhere");
+    assert_eq!(site.service.health().await.unwrap_err().code(), Code::Unavailable);
+    site.database.tamper("ALTER TABLE elsewhere RENAME TO audit");
+    site.service.health().await.unwrap();
+    site.add("poll", 10).await;
+    let trail = site.service.trail(None, i64::MIN).await.unwrap();
+    assert_eq!(trail.iter().map(|line| line.id).collect::<Vec<_>>(), [Some(1)]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_damaged_chunk_is_an_error_and_never_data() {
     let site = Site::new(usize::MAX).await;
     site.add("poll", 10).await;
