@@ -84,6 +84,31 @@ fn retries_double_clicks_two_servers_and_a_restart_give_one_proposal_and_one_mai
 }
 
 #[test]
+fn a_decision_on_one_server_holds_on_the_other_at_its_next_call() {
+    let mut scene = Scene::new();
+    let (owner, second) = (scene.person(OWNER), Server::start(&scene.site, "serve"));
+    let decide = |server: &Server, id: &str, decision: &str| {
+        let click = [("decision", decision), ("csrf", &owner.csrf)];
+        owner.client.at(server).submit(&format!("/approvals/{id}"), &click).status
+    };
+    let [kept, refused] =
+        ["Kept", "Refused"].map(|name| scene.propose("create_segment", segment(name)));
+    let base = |name: &str| {
+        let path = "/api/v1/surveys/poll/analyses/get_nps";
+        scene.agent.post(path, &json!({ "segment": name })).body["base"]["n"].as_u64()
+    };
+    assert_eq!(base("Kept"), None);
+
+    assert_eq!([decide(&second, &kept, "approve"), decide(&second, &refused, "reject")], [303; 2]);
+    assert_eq!([base("Kept"), base("Refused")], [Some(15), None]);
+    assert_eq!(decide(&scene.server, &refused, "approve"), 409);
+    assert_eq!(
+        [kept, refused].map(|id| scene.status(&id)["status"].take()),
+        ["approved", "rejected"]
+    );
+}
+
+#[test]
 fn other_arguments_are_another_proposal_and_a_decision_is_final() {
     let mut scene = Scene::new();
     let [kept, refused] =
