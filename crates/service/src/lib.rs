@@ -26,7 +26,9 @@ pub use analytics_core::{Analysis, Answer, Raking, RakingReport, report, wire};
 pub use domain::{DateOrder, Definition, SurveyState, names, untrusted};
 pub use import::{Omission, limits as file_limits};
 
-pub use access::{Caller, Channel, Identity, Password, Respondent, Scope, SignedIn, Welcome};
+pub use access::{
+    Admission, Caller, Channel, Identity, Password, Respondent, Scope, SignedIn, Welcome,
+};
 pub use actions::{Action, Status};
 pub use audit::AuditLine;
 pub use error::{Code, Error, Result};

@@ -22,10 +22,12 @@ impl Store {
     }
 
     /// Counts an attempt to sign in as `email` until `expires_at`. Where `most` already count, it
-    /// gives the moment at which there is room again instead.
+    /// gives the moment at which there is room again instead. Attempts from a browser in which they
+    /// have signed in before are counted apart.
     pub async fn count_attempt(
         &self,
         email: &str,
+        is_familiar: bool,
         expires_at: Timestamp,
         most: usize,
     ) -> Result<Option<Timestamp>> {
@@ -36,13 +38,17 @@ impl Store {
         Entity::delete_many().filter(Column::ExpiresAt.lte(now())).exec(&transaction).await?;
         let row = ActiveModel {
             email: Set(email.to_owned()),
+            is_familiar: Set(is_familiar),
             expires_at: Set(expires_at.as_millisecond()),
             ..Default::default()
         };
         let id = Entity::insert(row).exec(&transaction).await?.last_insert_id;
         transaction.commit().await?;
 
-        let others = Entity::find().filter(Column::Email.eq(email)).filter(Column::Id.ne(id));
+        let others = Entity::find()
+            .filter(Column::Email.eq(email))
+            .filter(Column::IsFamiliar.eq(is_familiar))
+            .filter(Column::Id.ne(id));
         let others = others.order_by_asc(Column::ExpiresAt).all(self.readers()).await?;
         if others.len() < most {
             return Ok(None);

@@ -87,7 +87,7 @@ table!(user = "users" {
 
 table!(sign_in = "sign_ins" { user_id: i64, hash: String, expires_at: i64 });
 
-table!(sign_in_attempt = "sign_in_attempts" { email: String, expires_at: i64 });
+table!(sign_in_attempt = "sign_in_attempts" { email: String, is_familiar: bool, expires_at: i64 });
 
 table!(welcome_link = "welcome_links" { user_id: Option<i64>, hash: String, expires_at: i64 });
 

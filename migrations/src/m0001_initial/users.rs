@@ -27,7 +27,11 @@ pub(super) fn tables() -> Vec<TableCreateStatement> {
             .col(text_uniq("hash"))
             .col(big_integer("expires_at"))
             .take(),
-        table("sign_in_attempts").col(text("email")).col(big_integer("expires_at")).take(),
+        table("sign_in_attempts")
+            .col(text("email"))
+            .col(boolean("is_familiar"))
+            .col(big_integer("expires_at"))
+            .take(),
     ]
 }
 

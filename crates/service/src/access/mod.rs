@@ -23,4 +23,4 @@ pub use respondent::Respondent;
 pub use scope::Scope;
 pub(crate) use secret::{Secret, digest, random_hex};
 pub(crate) use sign_in::LINK_LIFE;
-pub use sign_in::{SignedIn, Welcome};
+pub use sign_in::{Admission, SignedIn, Welcome};

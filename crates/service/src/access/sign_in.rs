@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 use store::{Account, Invitee, Pass, User};
 
-use super::{Actor, Password, Secret, email_address};
+use super::{Actor, Password, Secret, digest, email_address};
 use crate::{
     Caller, Channel, Code, Context, Effect, Error, Operation, Policy, Result, Service,
     audit::Attempt, compute::Lane, operations::DEFAULT_NAME,
@@ -15,6 +15,7 @@ use crate::{
 /// How long a one-time link works.
 pub(crate) const LINK_LIFE: SignedDuration = SignedDuration::from_hours(72);
 /// One address gets this many attempts within [`ATTEMPT_LIFE`], on all servers together.
+/// Its owner's browsers get as many of their own, so that a stranger cannot lock them out.
 const ATTEMPTS: usize = 10;
 const ATTEMPT_LIFE: SignedDuration = SignedDuration::from_mins(15);
 
@@ -30,6 +31,14 @@ pub struct SignedIn {
     hash: String,
 }
 
+/// What a browser is to keep after a sign-in.
+pub struct Admission {
+    /// What [`Service::signed_in`] recognises.
+    pub secret: String,
+    /// Shows a later [`Service::sign_in`] that this browser has had the password. It opens nothing.
+    pub browser_mark: String,
+}
+
 /// Whom a one-time link is for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Welcome {
@@ -42,20 +51,24 @@ pub enum Welcome {
 impl Service {
     /// Recognises a person by the secret in their cookie, as the database has it now.
     pub async fn signed_in(&self, secret: &str) -> Result<Option<SignedIn>> {
-        let hash = Secret(secret.to_owned()).hash();
+        let hash = digest(secret);
         let Some((user, account)) = self.store.signed_in(&hash).await? else { return Ok(None) };
-        let csrf_token = Secret(format!("csrf {secret}")).hash();
+        let csrf_token = digest(&format!("csrf {secret}"));
         let caller = self.caller(account, actor(&user), Channel::Page);
         Ok(Some(SignedIn { caller, email: user.email, csrf_token, hash }))
     }
 
-    /// Checks a password, and gives the secret for a cookie. A refusal does not tell whether the
-    /// address is known.
-    pub async fn sign_in(&self, email: &str, password: Password) -> Result<String> {
+    /// Checks a password. A refusal does not tell whether the address is known.
+    pub async fn sign_in(
+        &self,
+        email: &str,
+        password: Password,
+        browser_mark: Option<&str>,
+    ) -> Result<Admission> {
         let email = email_address(email)?;
         let found = self.store.user(&email).await?;
         let attempt = attempt("sign_in", found.as_ref().map(|(user, _)| user));
-        let outcome = self.check_password(&email, found.as_ref(), password).await;
+        let outcome = self.check_password(&email, found.as_ref(), password, browser_mark).await;
         self.conclude(attempt, found.as_ref().map(|(_, account)| account), outcome).await
     }
 
@@ -73,14 +86,13 @@ impl Service {
         })
     }
 
-    /// Uses up a link to set a password, and gives the secret for a cookie. Only the first owner
-    /// chooses `email`.
+    /// Uses up a link to set a password, and signs in. Only the first owner chooses `email`.
     pub async fn accept_welcome(
         &self,
         link: &str,
         email: &str,
         password: Password,
-    ) -> Result<String> {
+    ) -> Result<Admission> {
         let (email, account) = match self.invitee(link).await? {
             Invitee::FirstOwner => {
                 (email_address(email)?, self.store.account_or_new(DEFAULT_NAME).await?)
@@ -88,14 +100,14 @@ impl Service {
             Invitee::User(user, account) => (user.email, account),
         };
         let hashed = self.shared.compute.run(Lane::Password, move || password.hash()).await?;
-        let user = account.redeem_link(&Secret(link.to_owned()).hash(), &email, hashed).await?;
+        let user = account.redeem_link(&digest(link), &email, hashed).await?;
         let user = user.ok_or_else(spent_link)?;
         let attempt = attempt("set_password", Some(&user));
         self.conclude(attempt, Some(&account), begin_sign_in(&user, &account).await).await
     }
 
     async fn invitee(&self, link: &str) -> Result<Invitee> {
-        self.store.invitee(&Secret(link.to_owned()).hash()).await?.ok_or_else(spent_link)
+        self.store.invitee(&digest(link)).await?.ok_or_else(spent_link)
     }
 
     async fn check_password(
@@ -103,9 +115,12 @@ impl Service {
         email: &str,
         found: Option<&(User, Account)>,
         password: Password,
-    ) -> Result<String> {
-        let now = Timestamp::now();
-        if let Some(free) = self.store.count_attempt(email, now + ATTEMPT_LIFE, ATTEMPTS).await? {
+        shown_mark: Option<&str>,
+    ) -> Result<Admission> {
+        let (now, mark) = (Timestamp::now(), found.and_then(|(user, _)| browser_mark(user)));
+        let is_familiar = mark.zip(shown_mark).is_some_and(|(own, shown)| is_same(&own, shown));
+        let counted = self.store.count_attempt(email, is_familiar, now + ATTEMPT_LIFE, ATTEMPTS);
+        if let Some(free) = counted.await? {
             let minutes = free.duration_since(now).as_mins().unsigned_abs() + 1;
             let message = format!("There were too many attempts. Try again in {minutes} min.");
             let wait = Duration::from_mins(minutes);
@@ -124,8 +139,8 @@ impl Service {
         &self,
         attempt: Attempt,
         account: Option<&Account>,
-        outcome: Result<String>,
-    ) -> Result<String> {
+        outcome: Result<Admission>,
+    ) -> Result<Admission> {
         let code = outcome.as_ref().err().map(Error::code);
         if code.is_none() || self.shared.rate.audits_stranger() {
             self.shared.trail.record(account, attempt, code).await?;
@@ -138,10 +153,9 @@ impl SignedIn {
     /// How long a sign-in lasts.
     pub const LIFE: SignedDuration = SignedDuration::from_hours(14 * 24);
 
-    /// Whether a form carried [`SignedIn::csrf_token`]. Hashes are compared, so that the time this
-    /// takes says nothing about the token.
+    /// Whether a form carried [`SignedIn::csrf_token`].
     pub fn vouches_for(&self, token: &str) -> bool {
-        Secret(token.to_owned()).hash() == Secret(self.csrf_token.clone()).hash()
+        is_same(token, &self.csrf_token)
     }
 
     /// Ends this sign-in on every server.
@@ -177,9 +191,21 @@ impl Secret {
     }
 }
 
-async fn begin_sign_in(user: &User, account: &Account) -> Result<String> {
+async fn begin_sign_in(user: &User, account: &Account) -> Result<Admission> {
     let (secret, pass) = Secret::pass(SignedIn::LIFE)?;
-    account.sign_in(user, pass).await?.then_some(secret).ok_or_else(wrong_password)
+    let admission = Admission { secret, browser_mark: browser_mark(user).unwrap_or_default() };
+    account.sign_in(user, pass).await?.then_some(admission).ok_or_else(wrong_password)
+}
+
+/// The stored hash has a random salt, so its digest cannot be guessed, is no help in guessing the
+/// password, and ends with it.
+fn browser_mark(user: &User) -> Option<String> {
+    user.password_hash.as_ref().map(|hash| digest(&format!("browser {hash}")))
+}
+
+/// Hashes are compared, so that the time this takes says nothing about a secret.
+fn is_same(one: &str, other: &str) -> bool {
+    digest(one) == digest(other)
 }
 
 fn actor(user: &User) -> Actor {

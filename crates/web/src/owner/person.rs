@@ -4,10 +4,10 @@ use askama::filters::Safe;
 use axum::{
     extract::{FromRequest, FromRequestParts, Request},
     http::{Method, header, request::Parts},
-    response::{IntoResponse, Redirect, Response},
+    response::{AppendHeaders, IntoResponse, Redirect, Response},
 };
 use cookie::{Cookie, SameSite, time::Duration};
-use service::{Code, Operation, SignedIn, operations::ListWorkspaces};
+use service::{Admission, Code, Operation, SignedIn, operations::ListWorkspaces};
 
 use crate::{
     PublicUrl, Site,
@@ -16,6 +16,7 @@ use crate::{
 };
 
 const COOKIE: &str = "peil_sign_in";
+pub(super) const BROWSER_COOKIE: &str = "peil_browser";
 const CSRF_FIELD: &str = "csrf";
 
 /// Each part of the navigation: its path and its name.
@@ -118,19 +119,28 @@ impl FromRequest<Site> for Posted {
     }
 }
 
-/// Sends the browser to `path` with the cookie that holds `secret`, or without one.
+/// Sends the browser to `path`, signed in or else signed out. Its mark outlives a sign-in.
 pub(super) fn redirect_with_cookie(
     path: &str,
-    secret: Option<String>,
+    admission: Option<Admission>,
     url: &PublicUrl,
 ) -> Response {
-    let life = secret.as_ref().map_or(0, |_| SignedIn::LIFE.as_secs());
-    // Lax, so that a link from a chat or a mail finds its reader signed in.
-    let cookie = Cookie::build((COOKIE, secret.unwrap_or_default()))
-        .path("/")
-        .http_only(true)
-        .same_site(SameSite::Lax)
-        .secure(url.is_secure())
-        .max_age(Duration::seconds(life));
-    ([(header::SET_COOKIE, cookie.to_string())], Redirect::to(path)).into_response()
+    let cookies = match admission {
+        Some(Admission { secret, browser_mark }) => vec![
+            (COOKIE, secret, Duration::seconds(SignedIn::LIFE.as_secs())),
+            (BROWSER_COOKIE, browser_mark, Duration::days(365)),
+        ],
+        None => vec![(COOKIE, String::new(), Duration::ZERO)],
+    };
+    let headers = cookies.into_iter().map(|(name, value, life)| {
+        // Lax, so that a link from a chat or a mail finds its reader signed in.
+        let cookie = Cookie::build((name, value))
+            .path("/")
+            .http_only(true)
+            .same_site(SameSite::Lax)
+            .secure(url.is_secure())
+            .max_age(life);
+        (header::SET_COOKIE, cookie.to_string())
+    });
+    (AppendHeaders(headers), Redirect::to(path)).into_response()
 }

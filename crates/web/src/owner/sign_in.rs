@@ -10,10 +10,10 @@ use axum::{
 };
 use service::{Code, Error, Password, Welcome};
 
-use super::person::{Posted, redirect_with_cookie};
+use super::person::{BROWSER_COOKIE, Posted, redirect_with_cookie};
 use crate::{
     Site,
-    fields::Fields,
+    fields::{Fields, cookie_in},
     page::{Failure, Outcome, show, show_with},
 };
 
@@ -49,10 +49,11 @@ async fn show_sign_in(fields: Fields) -> Response {
 async fn sign_in(State(site): State<Site>, headers: HeaderMap, fields: Fields) -> Outcome {
     check_own_site(&headers)?;
     let password = Password::new(fields.raw("password"));
-    Ok(match site.service.sign_in(fields.raw("email"), password).await {
-        Ok(secret) => {
+    let mark = cookie_in(&headers, BROWSER_COOKIE);
+    Ok(match site.service.sign_in(fields.raw("email"), password, mark.as_deref()).await {
+        Ok(admission) => {
             let next = fields.get("next").filter(|path| is_own_path(path)).unwrap_or(HOME);
-            redirect_with_cookie(next, Some(secret), &site.url(&headers))
+            redirect_with_cookie(next, Some(admission), &site.url(&headers))
         }
         Err(error) => {
             show_with(Some(&error), &SignInPage { fields: &fields, problem: Some(&error) })
@@ -79,7 +80,7 @@ async fn accept_welcome(
     check_own_site(&headers)?;
     let password = Password::new(fields.raw("password"));
     match site.service.accept_welcome(&link, fields.raw("email"), password).await {
-        Ok(secret) => Ok(redirect_with_cookie(HOME, Some(secret), &site.url(&headers))),
+        Ok(admission) => Ok(redirect_with_cookie(HOME, Some(admission), &site.url(&headers))),
         Err(error) => {
             let (welcome, problem) = (site.service.welcome(&link).await?, Some(&error));
             Ok(show_with(problem, &WelcomePage { welcome, fields: &fields, problem }))

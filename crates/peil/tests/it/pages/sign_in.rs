@@ -1,7 +1,7 @@
 //! Who gets in, and who does not.
 
 use super::{OWNER, signed_in};
-use crate::harness::{Browser, PASSWORD, Response, Server, Site, path_in};
+use crate::harness::{Browser, Client, PASSWORD, Response, Server, Site, path_in};
 
 fn sign_in(server: &Server, email: &str, password: &str) -> Response {
     server.stranger().submit("/sign-in", &[("email", email), ("password", password)])
@@ -91,6 +91,27 @@ fn attempts_are_throttled_across_servers_whether_or_not_the_user_exists() {
     assert!(
         trail.contains("unauthenticated") && !trail.contains("guess") && !trail.contains("nobody")
     );
+}
+
+#[test]
+fn a_stranger_cannot_lock_out_a_browser_that_has_signed_in_before() {
+    let (site, server, _) = signed_in();
+    Browser::new_user(&site, &server, "default", "other@example.org");
+    let browser_of = |email| {
+        let admitted = sign_in(&server, email, PASSWORD);
+        let cookie = admitted.headers.get_all("set-cookie").iter().next_back().unwrap();
+        server.stranger().with("Cookie", cookie.to_str().unwrap().split(';').next().unwrap())
+    };
+    let (own, other) = (browser_of(OWNER), browser_of("other@example.org"));
+    let attempt = |client: &Client, password| {
+        client.submit("/sign-in", &[("email", OWNER), ("password", password)]).status
+    };
+    assert_eq!(own.get("/surveys").status, 303, "the mark alone opens nothing");
+    assert_eq!([(); 10].map(|()| attempt(&server.stranger(), "a wrong guess")), [403; 10]);
+    assert_eq!([attempt(&other, PASSWORD), attempt(&own, PASSWORD)], [429, 303]);
+
+    assert_eq!([(); 10].map(|()| attempt(&own, "a wrong guess")), [403; 10]);
+    assert_eq!(attempt(&own, PASSWORD), 429);
 }
 
 #[test]
