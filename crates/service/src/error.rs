@@ -124,6 +124,11 @@ impl Error {
         self
     }
 
+    /// Whether the server is at fault, so that the same call may work later.
+    pub(crate) fn is_passing(&self) -> bool {
+        matches!(self.code(), Code::Unavailable | Code::Internal)
+    }
+
     /// The kind of error.
     pub fn code(&self) -> Code {
         self.0.code

@@ -8,7 +8,7 @@ use sea_orm::{
 };
 
 use crate::{
-    Account, Error, PackedSurvey, Result,
+    Account, Error, PackedSurvey, Result, Rewrite,
     tables::{chunk, link, moment, now, response_key, survey, workspace},
 };
 
@@ -104,9 +104,24 @@ impl Account {
         packed: PackedSurvey,
         replaces: Option<SurveyVersion>,
     ) -> Result<()> {
+        self.save_survey_and(name, workspace, packed, replaces, None).await
+    }
+
+    /// As [`Account::save_survey`], and rewrites what was saved about the one that it replaces.
+    pub async fn save_survey_and(
+        &self,
+        name: &str,
+        workspace: &str,
+        packed: PackedSurvey,
+        replaces: Option<SurveyVersion>,
+        rewrite: Option<&dyn Rewrite>,
+    ) -> Result<()> {
         let is_masking = replaces.is_some() && packed.state == SurveyState::Sealed;
         let transaction = self.begin().await?;
         self.write_survey(&transaction, name, workspace, packed, replaces).await?;
+        if let Some((old, rewrite)) = replaces.zip(rewrite) {
+            self.rewrite_saved(&transaction, old.key, rewrite).await?;
+        }
         transaction.commit().await?;
         // The raw responses that a masked table replaces must not linger.
         if is_masking {

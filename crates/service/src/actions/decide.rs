@@ -79,7 +79,8 @@ pub(super) async fn settle(
         } else {
             match deed(found, &proposer).await {
                 Ok(deed) => decision.approve(deed, attempt.end(None)).await?,
-                Err(error) if is_passing(&error) => return Err(error),
+                // A fault of the server does not use the approval up.
+                Err(error) if error.is_passing() => return Err(error),
                 Err(error) => {
                     let cause = error.message().to_owned();
                     decision.fail(cause, attempt.end(Some(error.code()))).await?;
@@ -94,9 +95,4 @@ async fn deed(approval: &Approval, proposer: &Caller) -> Result<Deed> {
     let context = proposer.context_for(&Action::of(approval)?.policy())?;
     let plan = Plan::read(&context.account()?.details(approval).await?.plan)?;
     plan.deed(approval, &context).await
-}
-
-/// A fault of the server does not use the approval up.
-fn is_passing(error: &Error) -> bool {
-    matches!(error.code(), Code::Unavailable | Code::Internal)
 }

@@ -3,7 +3,7 @@
 
 mod decide;
 mod draft;
-mod erasure;
+mod findings;
 mod invitations;
 mod plan;
 mod propose;
@@ -14,15 +14,16 @@ mod review;
 mod saved;
 pub(crate) mod segment;
 mod status;
+mod withdrawal;
 
 use analytics_core::wire::{self, Object};
 use serde_json::Value;
 
 pub use self::{
     decide::DecideApproval,
+    findings::{ReportSection, SavedReport},
     invitations::UNSUBSCRIBE_PATH,
     record::{PermitTool, ReadRecord, ToolRecord},
-    report::{ReportSection, SavedReport},
     review::{ApprovalEntry, ListApprovals, Preview, Review, ReviewApproval},
     saved::{GetReport, ListReports, REPORT_PATH, ReportEntry, ReportList},
     status::{APPROVAL_PATH, ApprovalStatus, GetApproval, MailCounts, Status},
@@ -31,7 +32,7 @@ use self::{
     draft::CreateSurveyDraft, invitations::SendSurveyInvitations, propose::propose,
     report::CreateReport, report_mail::SendReportEmail, segment::CreateSegment,
 };
-pub(crate) use self::{erasure::remove_quotes, plan::Plan};
+pub(crate) use self::{plan::Plan, withdrawal::Withdrawal};
 use crate::{Context, Effect, Error, Policy, Result, Scope};
 
 /// Whoever may propose something may follow what comes of it.

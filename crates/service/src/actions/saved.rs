@@ -136,8 +136,9 @@ pub(super) async fn readable(id: &str, context: &Context) -> Result<(SavedReport
         || Error::new(Code::NotFound, format!("There is no report {}.", quoted(id))).at("report");
     check_name("report", id).map_err(|_| absent())?;
     let (survey, contents) = context.account()?.report(id).await?.ok_or_else(absent)?;
-    let (report, survey): (SavedReport, _) =
+    let (mut report, survey): (SavedReport, _) =
         (stored(&contents)?, context.stored()?.exact_head(&survey).await?);
     report.check_readable(&survey, context).await.map_err(|error| error.at("report"))?;
+    report.fill_in(context).await?;
     Ok((report, survey))
 }

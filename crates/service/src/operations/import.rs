@@ -5,7 +5,7 @@ use import::{Merged, OnProgress, Report};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use store::{PackedSurvey, StoredColumns};
+use store::{PackedSurvey, Rewrite, StoredColumns};
 
 use super::{
     collect::{as_stored, check_importable},
@@ -13,8 +13,8 @@ use super::{
     weight::check_not_raked,
 };
 use crate::{
-    Code, Context, Effect, Error, Export, NamedFile, Operation, Policy, Result, compute::Lane,
-    library::check_name,
+    Code, Context, Effect, Error, Export, NamedFile, Operation, Policy, Result,
+    actions::Withdrawal, compute::Lane, library::check_name,
 };
 
 /// Imports a file. It is stored whole or not at all.
@@ -93,10 +93,14 @@ impl Operation for ImportSurvey {
         let workspace = workspace.unwrap_or(context.stored()?.default_workspace());
         check_name("workspace", &workspace)?;
         let old = old.map(|head| head.version);
-        let stored = match old.filter(|_| !options.replace) {
+        let stored = match old {
+            // A survey that is damaged can still be replaced.
+            Some(version) if options.replace => account.open_survey(version).await.ok(),
             Some(version) => Some(account.open_survey(version).await?),
             None => None,
         };
+        let before = stored.as_ref().map(|stored| stored.outline().questionnaire.clone());
+        let stored = stored.filter(|_| !options.replace);
 
         let export = Export { file, definition, date_order: options.date_order };
         let prepare = move || {
@@ -104,14 +108,20 @@ impl Operation for ImportSurvey {
             let (mut merged, report) = combine(export, stored, progress)?;
             merged.dataset = as_stored(merged.dataset, options.anonymous)?;
             let packed = (!options.dry_run).then(|| PackedSurvey::new(&merged.dataset));
-            let counts = (merged.added, merged.updated, merged.dataset.outline().rows);
-            Ok((packed.transpose()?, counts, report))
+            let outline = merged.dataset.outline().clone();
+            Ok((packed.transpose()?, (merged.added, merged.updated), outline, report))
         };
-        let (packed, counts, report) = context.compute().run(Lane::Import, prepare).await?;
+        let (packed, (added, updated), outline, report) =
+            context.compute().run(Lane::Import, prepare).await?;
         if let Some(packed) = packed {
-            account.save_survey(&survey, &workspace, packed, old).await?;
+            let withdrawal = match before.filter(|_| outline.masking.is_none()) {
+                Some(before) => Withdrawal::if_stricter(&survey, &before, &outline.questionnaire),
+                None => Some(Withdrawal(&survey)),
+            };
+            let rewrite = withdrawal.as_ref().map(|withdrawal| withdrawal as &dyn Rewrite);
+            account.save_survey_and(&survey, &workspace, packed, old, rewrite).await?;
         }
-        let ((added, updated, responses), created) = (counts, old.is_none());
+        let (responses, created) = (outline.rows, old.is_none());
         Ok(ImportOutcome { survey, workspace, created, added, updated, responses, report })
     }
 }

@@ -16,7 +16,7 @@ pub use self::{
     decision::{Decision, Deed},
     outbox::{ClaimedMail, Delivery, DeliveryState, Recipients},
     permissions::DecisionCount,
-    saved::{ReportHead, SavedText, Segment},
+    saved::{ReportHead, Rewrite, SavedText, Segment},
 };
 use crate::{Error, Result};
 

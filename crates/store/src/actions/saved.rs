@@ -2,8 +2,8 @@
 
 use jiff::Timestamp;
 use sea_orm::{
-    ActiveValue::Set, ColumnTrait, DatabaseTransaction, EntityTrait, JoinType, QueryFilter,
-    QueryOrder, QuerySelect, QueryTrait, Select, sea_query::Expr,
+    ActiveModelTrait, ActiveValue::Set, ColumnTrait, DatabaseTransaction, EntityTrait, ExprTrait,
+    JoinType, QueryFilter, QueryOrder, QuerySelect, Select,
 };
 
 use super::tables::{approval, plan, report, segment};
@@ -41,6 +41,15 @@ pub enum SavedText<'a> {
     Report(&'a str),
     /// The plan of an approval.
     Plan(&'a str),
+}
+
+/// A change to what was saved about a survey.
+pub trait Rewrite: Sync {
+    /// What is saved about another survey is offered too, if it holds this.
+    fn mark_elsewhere(&self) -> &str;
+
+    /// The text to store instead, if any.
+    fn rewritten(&self, text: SavedText<'_>) -> Option<String>;
 }
 
 impl Account {
@@ -81,6 +90,35 @@ impl Account {
         Ok(row.into_tuple().one(self.readers()).await?)
     }
 
+    /// It goes through the whole account, as a report out of reach may compare with the survey.
+    pub(crate) async fn rewrite_saved(
+        &self,
+        transaction: &DatabaseTransaction,
+        survey: i64,
+        rewrite: &dyn Rewrite,
+    ) -> Result<()> {
+        let mark = rewrite.mark_elsewhere();
+        let owner = link::<report::Entity, survey::Entity>;
+        let reports = report::Entity::find()
+            .join(JoinType::InnerJoin, owner(report::Column::SurveyId, survey::Column::Id))
+            .filter(survey::Column::AccountId.eq(self.id()))
+            .filter(survey::Column::Id.eq(survey).or(report::Column::Contents.contains(mark)));
+        for row in reports.all(transaction).await? {
+            let Some(text) = rewrite.rewritten(SavedText::Report(&row.contents)) else { continue };
+            report::ActiveModel { contents: Set(text), ..row.into() }.update(transaction).await?;
+        }
+        let owner = link::<plan::Entity, approval::Entity>;
+        let plans = plan::Entity::find()
+            .join(JoinType::InnerJoin, owner(plan::Column::ApprovalId, approval::Column::Id))
+            .filter(approval::Column::AccountId.eq(self.id()))
+            .filter(approval::Column::SurveyId.eq(survey).or(plan::Column::Plan.contains(mark)));
+        for row in plans.all(transaction).await? {
+            let Some(text) = rewrite.rewritten(SavedText::Plan(&row.plan)) else { continue };
+            plan::ActiveModel { plan: Set(text), ..row.into() }.update(transaction).await?;
+        }
+        Ok(())
+    }
+
     fn own_reports(&self) -> Select<survey::Entity> {
         let owner = link::<report::Entity, survey::Entity>;
         self.own_surveys()
@@ -89,27 +127,9 @@ impl Account {
 }
 
 impl Change {
-    /// Replaces each of the survey's reports and plans for which `rewrite` gives a new text.
-    pub async fn rewrite_saved(
-        &mut self,
-        rewrite: impl Fn(SavedText<'_>) -> Option<String>,
-    ) -> Result<()> {
-        let reports = report::Entity::find().filter(report::Column::SurveyId.eq(self.key()));
-        for row in reports.all(&self.transaction).await? {
-            let Some(text) = rewrite(SavedText::Report(&row.contents)) else { continue };
-            let update =
-                report::Entity::update_many().col_expr(report::Column::Contents, Expr::val(text));
-            update.filter(report::Column::Id.eq(row.id)).exec(&self.transaction).await?;
-        }
-        let approvals = approval::Entity::find().filter(approval::Column::SurveyId.eq(self.key()));
-        let approvals = approvals.select_only().column(approval::Column::Id).into_query();
-        let plans = plan::Entity::find().filter(plan::Column::ApprovalId.in_subquery(approvals));
-        for row in plans.all(&self.transaction).await? {
-            let Some(text) = rewrite(SavedText::Plan(&row.plan)) else { continue };
-            let update = plan::Entity::update_many().col_expr(plan::Column::Plan, Expr::val(text));
-            update.filter(plan::Column::Id.eq(row.id)).exec(&self.transaction).await?;
-        }
-        Ok(())
+    /// Rewrites the reports and plans that may hold something of this survey.
+    pub async fn rewrite_saved(&mut self, rewrite: &dyn Rewrite) -> Result<()> {
+        self.account.rewrite_saved(&self.transaction, self.key(), rewrite).await
     }
 }
 

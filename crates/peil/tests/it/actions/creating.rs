@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use service::{Analysis, Tool};
 
 use super::{OWNER, Scene, id_of, report, segment};
-use crate::harness::{Mcp, Server, Site, poll};
+use crate::harness::{DEFINITION, Mcp, Server, Site, poll};
 
 fn draft(jump_to: &str) -> Value {
     let no = json!([{ "question": "user", "any_of": ["No"] }]);
@@ -199,8 +199,61 @@ fn a_report_is_no_way_round_the_right_to_quotes_or_their_erasure() {
 
     assert!(scene.site.stores("long on day 7"));
     assert_eq!(scene.agent.send("DELETE", "/api/v1/surveys/said/responses/r7", "").status, 200);
-    assert!(owner.get(&page).text().contains("quotes were removed"));
+    let shown = owner.get(&page).text();
+    assert!(shown.contains("long on day 6") && !shown.contains("long on day 7"));
     assert!(!scene.site.stores("long on day 7"));
+}
+
+#[test]
+fn a_finding_outlives_neither_an_erasure_nor_the_rules_that_released_it() {
+    type Change<'a> = &'a dyn Fn(&Scene);
+    let send = |scene: &Scene, method, path: &str, body| {
+        assert_eq!(scene.agent.send(method, &format!("/api/v1/surveys/{path}"), body).status, 200);
+    };
+    let import = |scene: &Scene, options: &str| {
+        scene.site.write("strict.json", &DEFINITION.replacen('{', r#"{ "min_group": 6,"#, 1));
+        scene.site.write("few.csv", &poll(17, 3));
+        scene.site.run(&format!("import {options} --id poll --replace"));
+    };
+    let changes: [Change; 4] = [
+        &|scene| send(scene, "PATCH", "poll/settings", r#"{ "min_group": 6 }"#),
+        &|scene| send(scene, "DELETE", "poll/responses/r19", ""),
+        &|scene| import(scene, "poll.csv --definition strict.json"),
+        &|scene| import(scene, "few.csv --definition poll.json --anonymous"),
+    ];
+    // The five who had rice are all detractors.
+    let rice = json!({ "filter": [{ "question": "lunch", "any_of": ["Rice"] }] });
+    for change in changes {
+        let mut scene = Scene::new();
+        let mut call = report("Rice");
+        call["sections"][0]["arguments"] = rice.clone();
+        let saved = scene.carry_out("create_report", call.clone())["created"].take();
+        call["title"] = "Waiting".into();
+        let pages = [
+            format!("/reports/{}", saved.as_str().unwrap()),
+            format!("/approvals/{}", scene.propose("create_report", call)),
+        ];
+        let owner = scene.person(OWNER);
+        let show = |text| pages.each_ref().map(|page| owner.get(page).text().contains(text));
+        send(&scene, "PATCH", "poll/settings", r#"{ "min_group": 5 }"#);
+        assert_eq!(show("is -100"), [true; 2]);
+        change(&scene);
+        assert_eq!([show("is -100"), show("was withdrawn")], [[false; 2], [true; 2]]);
+    }
+}
+
+#[test]
+fn a_finding_goes_with_the_survey_that_it_compares_with() {
+    let mut scene = Scene::new();
+    scene.site.run("import poll.csv --definition poll.json --id earlier");
+    let mut call = report("Change");
+    let arguments = json!({ "earlier_survey": "earlier" });
+    let compared = json!({ "heading": "H", "tool": "compare_waves", "arguments": arguments });
+    call["sections"].as_array_mut().unwrap().push(compared);
+    let saved = scene.carry_out("create_report", call)["created"].take();
+    assert_eq!(scene.agent.send("DELETE", "/api/v1/surveys/earlier", "").status, 200);
+    let page = scene.person(OWNER).get(&format!("/reports/{}", saved.as_str().unwrap())).text();
+    assert_eq!(page.matches("was withdrawn").count(), 1, "{page}");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use domain::{Dataset, Outline, Questionnaire, Sheet, SurveyState};
 use store::{Change, PackedSurvey, StoredColumns, SurveyHead, Tail};
 
 use super::{SurveyStatus, conflict};
-use crate::{Code, Context, Result, compute::Lane};
+use crate::{Code, Context, Result, actions::Withdrawal, compute::Lane};
 
 /// A survey as it was at one moment.
 #[derive(Clone)]
@@ -103,7 +103,11 @@ impl Held {
     }
 
     /// Commits, and describes the survey, which now has this questionnaire.
-    pub(super) async fn commit(self, questionnaire: &Questionnaire) -> Result<SurveyStatus> {
+    pub(super) async fn commit(mut self, questionnaire: &Questionnaire) -> Result<SurveyStatus> {
+        let (name, before) = (&self.survey.head.name, self.survey.questionnaire());
+        if let Some(withdrawal) = Withdrawal::if_stricter(name, before, questionnaire) {
+            self.change.rewrite_saved(&withdrawal).await?;
+        }
         Ok(SurveyStatus::of(self.change.commit().await?, questionnaire))
     }
 }

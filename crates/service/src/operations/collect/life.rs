@@ -14,7 +14,7 @@ use super::{
     held::{Found, Held, lock},
     managing,
 };
-use crate::{Context, Effect, Error, Operation, Policy, Result};
+use crate::{Context, Effect, Error, Operation, Policy, Result, actions::Withdrawal};
 
 /// Opens a draft, whose test responses are dropped, or a closed survey, whose responses stay.
 #[derive(Clone, Debug)]
@@ -160,7 +160,8 @@ impl Operation for EraseSurvey {
 
     async fn run(self, context: &Context) -> Result<Erased> {
         // Nothing of the survey is read, so that a damaged one can be erased too.
-        let change = lock(context, &self.survey).await?;
+        let mut change = lock(context, &self.survey).await?;
+        change.rewrite_saved(&Withdrawal(&self.survey)).await?;
         let responses = change.found().responses;
         change.erase().await?;
         context.stored()?.forget(&self.survey);

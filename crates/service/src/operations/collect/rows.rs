@@ -15,7 +15,7 @@ use super::{
     intake::is_own_id,
     managing,
 };
-use crate::{Code, Context, Effect, Error, Operation, Policy, Result};
+use crate::{Code, Context, Effect, Error, Operation, Policy, Result, actions::Withdrawal};
 
 const PAGE: usize = 100;
 const LARGEST_PAGE: usize = 1_000;
@@ -197,7 +197,7 @@ impl Operation for EraseResponse {
                 .set_chunks(survey.compute(context, move |survey| survey.without(&id)).await?)
                 .await?;
         }
-        crate::actions::remove_quotes(&mut change).await?;
+        change.rewrite_saved(&Withdrawal(&name)).await?;
         change.leave_no_trace();
         let left = change.commit().await?.responses;
         context.stored()?.forget(&name);

@@ -1,0 +1,177 @@
+//! What a saved report holds, and who may read it.
+
+use analytics_core::{Analysis, report::Report, wire::Object};
+use domain::untrusted::clean;
+use render::{Document, Section};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use store::{Deed, SurveyHead};
+
+use crate::{Code, Context, Error, Result, Tool, access::random_hex, tools};
+
+const WHEN_WITHDRAWN: &str = "when responses were erased or the privacy rules became stricter";
+
+/// Findings as they were when a report was proposed, with a model's words around them. One that
+/// had to be withdrawn since is computed for each reader.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SavedReport {
+    /// The model's title.
+    pub title: String,
+    /// The model's reading of the findings, in plain text.
+    pub commentary: Option<String>,
+    /// The findings.
+    pub sections: Vec<ReportSection>,
+}
+
+/// One finding in a [`SavedReport`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ReportSection {
+    /// The model's heading.
+    pub heading: String,
+    /// What Peil computed. Its last note says what was asked.
+    pub report: Report,
+    tool: String,
+    /// Less `survey`.
+    arguments: Object,
+    survey: String,
+    earlier_survey: Option<String>,
+    /// Whether `report` only says that the finding is gone.
+    is_withdrawn: bool,
+}
+
+impl SavedReport {
+    /// Tells the model's words from Peil's figures, wherever a report is shown.
+    pub const ATTRIBUTION: &str = "The title, the headings and the commentary were written by an \
+        AI model. Peil computed the findings under each heading.";
+    /// What goes above the commentary.
+    pub const COMMENTARY_LABEL: &str = "Commentary by an AI model";
+
+    /// The report as a file to keep.
+    pub fn document(&self) -> Document {
+        let paragraphs = self.commentary.iter().flat_map(|text| text.lines());
+        let commentary = paragraphs
+            .filter(|paragraph| !paragraph.trim().is_empty())
+            .map(|paragraph| format!("{}: {paragraph}", Self::COMMENTARY_LABEL));
+        let section = |section: &ReportSection| Section {
+            heading: section.heading.clone(),
+            report: section.report.clone(),
+        };
+        Document {
+            title: self.title.clone(),
+            introduction: [Self::ATTRIBUTION.to_owned()].into_iter().chain(commentary).collect(),
+            sections: self.sections.iter().map(section).collect(),
+        }
+    }
+
+    /// Removes the findings that rest on this survey, and says whether it had any.
+    pub(super) fn withdraw(&mut self, survey: &str) -> bool {
+        let rests_on_it = |section: &&mut ReportSection| {
+            section.survey == survey || section.earlier_survey.as_deref() == Some(survey)
+        };
+        let remove = |section: &mut ReportSection| {
+            section.report = only_saying(format!("This finding was withdrawn {WHEN_WITHDRAWN}."));
+            section.is_withdrawn = true;
+        };
+        self.sections.iter_mut().filter(rests_on_it).map(remove).count() > 0
+    }
+
+    /// Replaces what was withdrawn by what the same analyses give now, if they give anything.
+    pub(super) async fn fill_in(&mut self, context: &Context) -> Result<()> {
+        for section in self.sections.iter_mut().filter(|section| section.is_withdrawn) {
+            match section.compute(context).await {
+                Ok(()) => section.report.notes.insert(0, format!(
+                    "This is computed from the survey as it is now, so the commentary may not fit. The saved finding was withdrawn {WHEN_WITHDRAWN}."
+                )),
+                Err(error) if error.is_passing() => return Err(error),
+                Err(error) => section.report.notes.push(error.message().to_owned()),
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) async fn deed(self, survey: &SurveyHead, context: &Context) -> Result<Deed> {
+        for section in &self.sections {
+            allowed(&section.tool, survey, context)?;
+        }
+        self.check_readable(survey, context).await?;
+        let contents = json!(self).to_string();
+        Ok(Deed::Report { id: random_hex::<8>()?, title: self.title, contents })
+    }
+
+    /// A report is no way round a caller's rights to quotes, or to a survey that it compares with.
+    pub(super) async fn check_readable(
+        &self,
+        survey: &SurveyHead,
+        context: &Context,
+    ) -> Result<()> {
+        let account = context.account()?;
+        for section in &self.sections {
+            if Analysis::from_name(&section.tool).is_none_or(Analysis::reads_verbatims) {
+                allowed(&section.tool, survey, context)?;
+            }
+            if let Some(earlier) = &section.earlier_survey
+                && account.survey(earlier).await?.is_none()
+                && account.is_taken(earlier).await?
+            {
+                let message = "This report compares with a survey that you cannot see.";
+                return Err(Error::new(Code::Forbidden, message));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl ReportSection {
+    pub(super) async fn new(
+        heading: String,
+        tool: String,
+        arguments: Object,
+        survey: &SurveyHead,
+        context: &Context,
+    ) -> Result<Self> {
+        let (report, survey) = (only_saying(String::new()), survey.name.clone());
+        let mut section = Self {
+            heading,
+            report,
+            tool,
+            arguments,
+            survey,
+            earlier_survey: None,
+            is_withdrawn: false,
+        };
+        section.compute(context).await.map(|()| section)
+    }
+
+    async fn compute(&mut self, context: &Context) -> Result<()> {
+        let unknown = || Error::new(Code::UnknownTool, format!("There is no tool {}.", self.tool));
+        let analysis = Analysis::from_name(&self.tool).ok_or_else(unknown)?;
+        let mut arguments = json!(self.arguments);
+        // Readers see what was asked, since a heading could claim anything.
+        let asked = match self.arguments.is_empty() {
+            true => format!("Computed by {}.", self.tool),
+            false => format!("Computed by {} with {}", self.tool, clean(&arguments.to_string())),
+        };
+        arguments["survey"] = self.survey.as_str().into();
+        self.earlier_survey = match analysis.earlier_survey(&arguments) {
+            Some(name) => context.stored()?.head(name).await.ok().map(|head| head.name),
+            None => None,
+        };
+        self.report = tools::analyse(analysis, arguments, context).await?.report();
+        self.report.notes.push(asked);
+        Ok(())
+    }
+}
+
+fn only_saying(summary: String) -> Report {
+    let (base, source) = Default::default();
+    Report { summary, tables: Vec::new(), chart: None, base, source, notes: Vec::new() }
+}
+
+/// The analysis with this name, if the caller could run it themselves.
+pub(super) fn allowed(tool: &str, survey: &SurveyHead, context: &Context) -> Result<()> {
+    let may_run = |&analysis: &Analysis| context.may_on(&Tool::Analysis(analysis).policy(), survey);
+    Analysis::from_name(tool).filter(may_run).map(drop).ok_or_else(|| {
+        let message = format!("This report holds findings of {tool}, which you may not run.");
+        Error::new(Code::Forbidden, message).at("tool")
+    })
+}
