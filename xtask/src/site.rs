@@ -153,11 +153,16 @@ impl Client {
 
     /// Imports a file with its definition, in place of what is stored under the id.
     pub(crate) fn import(&self, survey: &str, definition: &str, csv: &str) -> Result<Reply> {
-        let part = |name: &str, contents: &str| {
+        self.upload(survey, &[("definition", definition), ("file", csv)])
+    }
+
+    /// As [`Client::import`], with each part's name and contents.
+    pub(crate) fn upload(&self, survey: &str, parts: &[(&str, &str)]) -> Result<Reply> {
+        let part = |(name, contents): &(&str, &str)| {
             let about = format!("Content-Disposition: form-data; name={name}; filename={name}.txt");
             format!("--EDGE\r\n{about}\r\n\r\n{contents}\r\n")
         };
-        let body = part("definition", definition) + &part("file", csv) + "--EDGE--\r\n";
+        let body = parts.iter().map(part).collect::<String>() + "--EDGE--\r\n";
         let path = format!("/api/v1/surveys/{survey}/imports?replace=true");
         self.send_as("multipart/form-data; boundary=EDGE", ("POST", &path), &body)
     }
@@ -168,6 +173,9 @@ impl Client {
             .uri(format!("{}{path}", self.url))
             .header("Authorization", format!("Bearer {}", self.token))
             .header("Content-Type", media_type);
+        // A refusal of so large a body would otherwise break the connection before it is read.
+        let is_large = body.len() > 100 << 20;
+        let request = if is_large { request.header("Expect", "100-continue") } else { request };
         let (head, mut body) = self.agent.run(request.body(body)?)?.into_parts();
         Ok(Reply { status: head.status.as_u16(), text: body.with_config().read_to_string()? })
     }

@@ -11,6 +11,8 @@ use domain::{
 pub enum ImportError {
     #[error("{what} is over the limit of {limit}")]
     TooLarge { what: String, limit: usize },
+    #[error("it would take more memory than the limit of {limit_mib} MiB")]
+    Memory { limit_mib: usize },
     #[error("the file cannot be read as {format}: {}", quoted(.cause))]
     Unreadable { format: &'static str, cause: String },
     #[error("the file holds no table; expected CSV, TSV, XLSX or SPSS with a row of headers")]

@@ -18,6 +18,7 @@ mod error;
 mod infer;
 pub mod limits;
 mod list;
+mod memory;
 mod merge;
 mod platform;
 mod qsf;
@@ -28,6 +29,7 @@ mod table;
 
 pub use error::ImportError;
 pub use list::List;
+pub use memory::Allowance;
 pub use merge::{MergeError, Merged, merge};
 pub use read::{Imported, Input, OnProgress, read};
 pub use report::{ColumnLeftOut, Format, Gate, Omission, Report, ReportedQuestion, RowsLeftOut};

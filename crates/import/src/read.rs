@@ -4,7 +4,7 @@ use domain::{Dataset, DateOrder, Definition, Questionnaire};
 use foldhash::HashSet;
 
 use crate::{
-    ColumnLeftOut, ImportError, Omission, Report, convert, infer, limits,
+    Allowance, ColumnLeftOut, ImportError, Omission, Report, convert, infer, limits,
     platform::{Export, Role},
     qsf::Qsf,
     table::{Table, decode},
@@ -27,6 +27,8 @@ pub struct Input<'a> {
     /// The survey that the file is about to be [merged](crate::merge) into. Its time zone, date
     /// order, decimal mark and weight then hold for the file too.
     pub stored: Option<&'a Definition>,
+    /// The memory that reading may take, and storing what was read.
+    pub memory: Allowance,
     /// For a progress bar.
     pub progress: Option<OnProgress<'a>>,
 }
@@ -51,11 +53,12 @@ pub struct Imported {
 ///
 /// # Errors
 ///
-/// When the file is past one of the [`limits`] or is no table, when the definition is broken, or
+/// When the file is past one of the [`limits`] or its memory, or is no table, when the definition is broken, or
 /// when a cell is no answer to the question that a definition gives it.
 pub fn read(input: Input<'_>) -> Result<Imported, ImportError> {
+    let memory = input.memory.less_definition(input.definition.map_or(0, <[u8]>::len))?;
     let given = Given::parse(input.definition)?;
-    let mut export = Export::new(Table::read(input.bytes, input.progress)?);
+    let mut export = Export::new(Table::read(input.bytes, memory, input.progress)?);
     let mut notes = Vec::new();
     let infers_gates = matches!(given, Given::Nothing);
     let mut definition = given.into_definition(&mut export, &mut notes)?;
@@ -67,6 +70,7 @@ pub fn read(input: Input<'_>) -> Result<Imported, ImportError> {
 
     let mut questionnaire = Questionnaire::try_from(definition.clone())?;
     let binding = convert::Binding::new(&export, &questionnaire)?;
+    export.table.memory.check_answers(&export, &questionnaire, &binding)?;
     let used = binding.columns();
     export.find_identifiers(&used);
     let columns_left_out = columns_left_out(&export, &used);

@@ -25,7 +25,7 @@ pub(crate) enum Lane {
     Write,
     /// Holding a long JSON body, which takes many times its size once it is parsed.
     LongBody,
-    /// Holding an uploaded file.
+    /// Holding a file that was uploaded, or is to be downloaded.
     Upload,
 }
 

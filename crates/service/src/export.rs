@@ -3,7 +3,7 @@
 use std::{fs, io, path::Path};
 
 use domain::{DateOrder, Definition, names::quoted};
-use import::{ImportError, Imported, Input, OnProgress, limits::FILE_BYTES};
+use import::{Allowance, ImportError, Imported, Input, OnProgress, limits::FILE_BYTES};
 
 use crate::{Code, Error, Result};
 
@@ -30,19 +30,21 @@ pub struct NamedFile {
 impl Export {
     /// Works out the questions and answers, and stores nothing. This computes, on all cores.
     pub fn read(&self, progress: Option<OnProgress>) -> Result<Imported> {
-        self.read_for(None, progress)
+        self.read_for(None, Allowance::default(), progress)
     }
 
     /// As [`Export::read`], with the settings of the survey that the file will be added to.
     pub(crate) fn read_for(
         &self,
         stored: Option<&Definition>,
+        memory: Allowance,
         progress: Option<OnProgress>,
     ) -> Result<Imported> {
         let input = Input {
             definition: self.definition.as_ref().map(|file| file.bytes.as_slice()),
             date_order: self.date_order,
             stored,
+            memory,
             progress,
             ..Input::new(&self.file.name, &self.file.bytes)
         };
@@ -74,7 +76,7 @@ impl NamedFile {
     }
 
     pub(crate) fn refusal(&self, cause: &ImportError) -> Error {
-        let is_large = matches!(cause, ImportError::TooLarge { .. });
+        let is_large = matches!(cause, ImportError::TooLarge { .. } | ImportError::Memory { .. });
         let code = if is_large { Code::TooLarge } else { Code::InvalidFile };
         Error::new(code, format!("Cannot read {}: {cause}.", quoted(&self.name)))
     }

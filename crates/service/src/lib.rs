@@ -13,6 +13,7 @@ mod export;
 mod gate;
 mod library;
 mod mail;
+mod memory;
 mod metrics;
 pub mod operations;
 mod outlet;

@@ -7,6 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use import::Allowance;
 use store::Store;
 use tokio::sync::{Mutex, watch};
 
@@ -42,6 +43,7 @@ pub(crate) struct Shared {
     pub(crate) compute: Compute,
     pub(crate) shares: Shares,
     pub(crate) time_limit: Duration,
+    pub(crate) file_memory: Allowance,
     pub(crate) metrics: Metrics,
     /// Each call that is under way holds a receiver.
     pub(crate) calls: watch::Sender<()>,
@@ -57,6 +59,8 @@ pub struct Settings {
     pub rate_limit: Option<NonZeroU32>,
     /// The bytes that loaded surveys may take together.
     pub memory_budget: usize,
+    /// The bytes that one import or export may take. Two run at once.
+    pub file_memory: usize,
     /// The longest that a call may read, or wait for its turn to write.
     pub time_limit: Duration,
     /// Where links lead, and whether agents may act and send mail.
@@ -78,6 +82,7 @@ impl Default for Settings {
             database_url: None,
             rate_limit: NonZeroU32::new(Self::RATE_LIMIT),
             memory_budget: Self::MEMORY_BUDGET_MIB << 20,
+            file_memory: usize::MAX,
             time_limit: Duration::from_secs(Self::TIME_LIMIT_SECONDS.into()),
             outlet: Outlet::default(),
         }
@@ -109,6 +114,11 @@ impl Service {
         Ok(())
     }
 
+    /// The size past which no file fits in [`Settings::file_memory`].
+    pub fn largest_file(&self) -> usize {
+        self.shared.file_memory.largest_file()
+    }
+
     /// The bytes that loaded surveys take, which [`Settings::memory_budget`] bounds.
     pub fn loaded_bytes(&self) -> usize {
         self.cache.bytes()
@@ -131,6 +141,7 @@ impl Shared {
             compute: Compute::new(),
             shares: Shares::default(),
             time_limit: settings.time_limit,
+            file_memory: Allowance::of(settings.file_memory),
             metrics: Metrics::new(),
             calls: watch::Sender::new(()),
             outlet: settings.outlet.clone(),

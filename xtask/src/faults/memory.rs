@@ -28,7 +28,7 @@ const BUDGET_MIB: usize = 16;
 /// One account sends what is past each limit, from many connections at once, while another asks.
 pub(super) fn capped(peil: &Path) -> Result<()> {
     let site = Site::new(peil, None)?;
-    let mut server = site.start_after(&format!("ulimit -d {CAP_KIB}"), "serve --upload-limit 8")?;
+    let mut server = site.start_after(&format!("ulimit -d {CAP_KIB}"), "serve")?;
     let (noisy, quiet) =
         (server.client(&site.token("noisy")?), server.client(&site.token("quiet")?));
     for client in [&noisy, &quiet] {
@@ -64,9 +64,44 @@ pub(super) fn capped(peil: &Path) -> Result<()> {
         slowest_other = slowest_other.max(replies[CALLERS].1);
         println!("{name}: refused in {alone:.0?} alone; at once, by status: {statuses:?}");
     }
+    large_files([&noisy, &quiet])?;
     ensure!(server.is_running()?, "the server has died");
     println!("slowest answer to the other account: {slowest_other:.0?}");
     println!("peak resident memory: {} MiB", peak_mib(&server)?);
+    Ok(())
+}
+
+/// Two accounts upload at once, and export what was stored. Each file is under the default limit.
+fn large_files(clients: [&Client; 2]) -> Result<()> {
+    let header = (0..50).map(|column| format!("q{column}")).collect::<Vec<_>>().join(",");
+    let ratings = "1,2,3,4,5,".repeat(9) + "5,4,3,2,1\n";
+    let comment = |row| format!("9,The queue was {:x} long on day {row}\n", fastrand::u128(..));
+    let comments = |rows| "nps,mark\n".to_owned() + &(0..rows).map(comment).collect::<String>();
+    let files = [
+        ("250 MiB of ratings", format!("{header}\n{}", ratings.repeat(2_600_000)), false),
+        (
+            "short rows",
+            format!("{header}\n{}{}", ratings.repeat(30), "1\n".repeat(15_000_000)),
+            false,
+        ),
+        ("40 MiB of comments", comments(600_000), false),
+        ("20 MiB of comments", comments(300_000), true),
+        ("20 MiB of ratings", format!("{header}\n{}", ratings.repeat(200_000)), true),
+    ];
+    for (name, file, fits) in &files {
+        let replies = at_once(2, |account| {
+            let (reply, took) = timed(|| clients[account].upload("large", &[("file", file)]))?;
+            let is_named = reply.status == 413 && reply.text.contains(" MiB");
+            ensure!(if *fits { reply.status == 200 } else { is_named }, "{name}: {}", reply.text);
+            if *fits {
+                let export = clients[account].send("GET", "/api/v1/surveys/large/export", "")?;
+                ensure!(export.text.lines().count() == file.lines().count(), "{name}: no export");
+            }
+            Ok(took)
+        })?;
+        let outcome = if *fits { "stored and exported" } else { "refused with its limit" };
+        println!("{name}, twice at once: {outcome}; the uploads took {replies:.1?}");
+    }
     Ok(())
 }
 

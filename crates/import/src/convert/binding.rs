@@ -41,7 +41,7 @@ impl Binding {
     }
 
     /// The columns of one question.
-    pub(super) fn of(&self, question: usize) -> &[usize] {
+    pub(crate) fn of(&self, question: usize) -> &[usize] {
         &self.questions[question]
     }
 

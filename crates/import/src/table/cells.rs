@@ -43,6 +43,19 @@ impl Cells {
         self.pieces.iter().map(|piece| piece.codes.rows()).sum()
     }
 
+    /// How many texts are held, which is at least how many differ.
+    pub(crate) fn value_count(&self) -> usize {
+        self.pieces.iter().map(|piece| piece.values.rows()).sum()
+    }
+
+    /// The length of all rows' texts together.
+    pub(crate) fn text_bytes(&self) -> usize {
+        let of_piece = |piece: &Piece| -> usize {
+            piece.values.iter().zip(piece.counts()).map(|(text, rows)| text.len() * rows).sum()
+        };
+        self.pieces.iter().map(of_piece).sum()
+    }
+
     /// Each row's text.
     pub(crate) fn iter(&self) -> impl Iterator<Item = &str> + Clone {
         self.pieces.iter().flat_map(|piece| piece.codes.iter().map(|code| piece.values.get(code)))

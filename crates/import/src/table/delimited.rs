@@ -16,7 +16,7 @@ use super::{
     head::{self, Head, Row},
     records::{Fields, PADDING, Records, UnclosedQuote, past_line_break},
 };
-use crate::{ImportError, OnProgress, limits};
+use crate::{Allowance, ImportError, OnProgress, limits};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// UTF-8 never holds this byte, so it stands for the delimiter of a file with one column.
@@ -28,12 +28,16 @@ const BLOCK_CELLS: usize = 16_384;
 /// How much text the encoding is guessed from.
 const GUESSED_BYTES: usize = 1 << 18;
 
-pub(super) fn read(bytes: &[u8], progress: Option<OnProgress<'_>>) -> Result<Table, ImportError> {
+pub(super) fn read(
+    bytes: &[u8],
+    memory: Allowance,
+    progress: Option<OnProgress<'_>>,
+) -> Result<Table, ImportError> {
     let text = decode(bytes);
     // A table that was copied from a chat or a README comes with its code fence.
     let fenced = text.strip_prefix("```").and_then(|rest| rest.trim_end().strip_suffix("```"));
     let inside = fenced.map(|rest| rest.trim_start_matches(char::is_alphabetic));
-    read_in_chunks(inside.unwrap_or(&text), CHUNK_BYTES, progress)
+    read_in_chunks(inside.unwrap_or(&text), CHUNK_BYTES, memory, progress)
 }
 
 /// Turns bytes into text.
@@ -51,12 +55,14 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
 pub(super) fn read_in_chunks(
     text: &str,
     chunk_bytes: usize,
+    memory: Allowance,
     progress: Option<OnProgress<'_>>,
 ) -> Result<Table, ImportError> {
     let Opening { delimiter, head, body, line } = Opening::find(text)?;
-    let mut table = Table::new(head)?;
+    let mut table = Table::new(head, memory)?;
     table.delimiter = Some(delimiter).filter(|&delimiter| delimiter != NO_DELIMITER);
-    let reader = ChunkReader { text, delimiter, width: table.columns.len(), rows: 0.into() };
+    let reader =
+        ChunkReader { text, delimiter, width: table.columns.len(), memory, rows: 0.into() };
     let spans = spans(text.as_bytes(), body, chunk_bytes.max(reader.width * (chunk_bytes >> 9)));
     let done = AtomicUsize::new(body);
     let guess = |span: &Range<usize>| {
@@ -157,6 +163,7 @@ struct ChunkReader<'a> {
     text: &'a str,
     delimiter: u8,
     width: usize,
+    memory: Allowance,
     /// Rows read by all threads, to stop at the limit before the memory is taken.
     rows: AtomicUsize,
 }
@@ -206,7 +213,7 @@ impl ChunkReader<'_> {
                 self.row(&mut records, &mut fields, &mut chunk)?;
             }
             let rows = self.rows.fetch_add(fields.bounds.len() / stride, Ordering::Relaxed);
-            Table::check_size(rows, self.width).map_err(Fault)?;
+            Table::check_size(rows, self.width, self.memory).map_err(Fault)?;
             for (index, column) in columns.iter_mut().enumerate() {
                 codes.clear();
                 let rows = fields.bounds.chunks_exact(stride);
@@ -334,8 +341,9 @@ mod tests {
             let text = String::from_utf8(writer.into_inner().unwrap()).unwrap();
             let expected: Vec<Vec<&str>> =
                 rows.iter().map(|row| row.iter().map(|cell| cell.trim()).collect()).collect();
-            let whole = read_in_chunks(&text, usize::MAX >> 16, None).unwrap();
-            let chunked = read_in_chunks(&text, 1 + case % 50, None).unwrap();
+            let whole =
+                read_in_chunks(&text, usize::MAX >> 16, Allowance::default(), None).unwrap();
+            let chunked = read_in_chunks(&text, 1 + case % 50, Allowance::default(), None).unwrap();
             assert_eq!(rows_of(&whole), expected, "{text:?}");
             assert_eq!(rows_of(&chunked), expected, "{text:?}");
             assert_eq!(chunked.lines, whole.lines);
@@ -344,13 +352,22 @@ mod tests {
 
     #[test]
     fn a_stray_quote_never_swallows_the_rows_after_it() {
-        let table = read_in_chunks("size,note\n5\" nail,fine\n7,\"short\" \n", 4, None).unwrap();
+        let table = read_in_chunks(
+            "size,note\n5\" nail,fine\n7,\"short\" \n",
+            4,
+            Allowance::default(),
+            None,
+        )
+        .unwrap();
         assert_eq!(rows_of(&table), [["5\" nail", "fine"], ["7", "short"]]);
-        let tabbed = read_in_chunks("size\tnote\n5\t\"open\n7\t\"shut\"\n", 4, None).unwrap();
+        let tabbed =
+            read_in_chunks("size\tnote\n5\t\"open\n7\t\"shut\"\n", 4, Allowance::default(), None)
+                .unwrap();
         assert_eq!(rows_of(&tabbed), [["5", "\"open"], ["7", "shut"]]);
         for text in ["size,note\n4,a\n5,\"open\n7,\"shut\"\n", "size,note\n4,a\n5,\"open\n7,shut\n"]
         {
-            let refusal = read_in_chunks(text, 4, None).err().unwrap().to_string();
+            let refusal =
+                read_in_chunks(text, 4, Allowance::default(), None).err().unwrap().to_string();
             assert!(refusal.contains("line 3") && refusal.contains("never closes"), "{refusal}");
         }
     }

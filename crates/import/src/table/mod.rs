@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use self::head::Head;
 pub(crate) use self::{cells::Cells, delimited::decode, head::Row};
-use crate::{Format, ImportError, OnProgress, RowsLeftOut, limits};
+use crate::{Allowance, Format, ImportError, OnProgress, RowsLeftOut, limits};
 
 const TOTALS: [&str; 10] = [
     "total",
@@ -42,6 +42,8 @@ pub(crate) struct Table {
     pub(crate) left_out: Vec<RowsLeftOut>,
     /// Rows that ended before the last column.
     pub(crate) short_rows: usize,
+    /// What is left once the table has been read.
+    pub(crate) memory: Allowance,
     empty_rows: usize,
     /// Columns at the left that are empty in the first rows.
     margin: usize,
@@ -53,22 +55,27 @@ impl Table {
     /// Reads CSV, TSV, XLSX or SPSS, which it tells apart by their first bytes.
     pub(crate) fn read(
         bytes: &[u8],
+        memory: Allowance,
         progress: Option<OnProgress<'_>>,
     ) -> Result<Self, ImportError> {
         ImportError::check_limit("the file's size in bytes", bytes.len(), limits::FILE_BYTES)?;
+        let memory = memory.less_file(bytes.len())?;
         let mut table = match bytes {
-            [b'P', b'K', 3, 4, ..] => workbook::read(bytes, progress)?,
-            [b'$', b'F', b'L', b'2' | b'3', ..] => spss::read(bytes, progress)?,
+            [b'P', b'K', 3, 4, ..] => workbook::read(bytes, memory, progress)?,
+            [b'$', b'F', b'L', b'2' | b'3', ..] => spss::read(bytes, memory, progress)?,
             [0xD0, 0xCF, 0x11, 0xE0, ..] => {
                 let cause = "it is an old .xls or has a password; save it as plain .xlsx or CSV";
                 return Err(ImportError::unreadable("a workbook", cause));
             }
-            _ => delimited::read(bytes, progress)?,
+            _ => delimited::read(bytes, memory, progress)?,
         };
         // Binary files decode to something too, but no header holds a NUL between its letters.
         if table.header.iter().flatten().any(|name| name.contains('\0')) {
             return Err(ImportError::NoTable);
         }
+        let left = table.memory.less_table(table.rows(), table.columns.len())?;
+        table.memory =
+            left.less_distinct_texts(table.columns.iter().map(Cells::value_count).sum())?;
         table.close_margin();
         table.note_left_out("empty", table.empty_rows);
         table.remove(&[
@@ -78,21 +85,22 @@ impl Table {
         Ok(table)
     }
 
-    fn new(head: Head) -> Result<Self, ImportError> {
+    fn new(head: Head, memory: Allowance) -> Result<Self, ImportError> {
         let Head { format, rows: mut header, margin, titles, .. } = head;
         let width = header.iter().map(Vec::len).max().unwrap_or(0);
-        Self::check_size(0, width)?;
+        Self::check_size(0, width, memory)?;
         header.iter().flatten().try_for_each(|name| Self::check_cell(name.len()))?;
         header.iter_mut().for_each(|row| row.resize(width, String::new()));
         let columns = vec![Cells::default(); width];
-        let mut table = Self { format, header, columns, margin, ..Self::default() };
+        let mut table = Self { format, header, columns, margin, memory, ..Self::default() };
         table.note_left_out("above the header", titles);
         Ok(table)
     }
 
-    fn check_size(rows: usize, width: usize) -> Result<(), ImportError> {
+    fn check_size(rows: usize, width: usize, memory: Allowance) -> Result<(), ImportError> {
         ImportError::check_limit("the number of columns", width, limits::COLUMNS)?;
-        ImportError::check_limit("the number of cells", rows.saturating_mul(width), limits::CELLS)
+        ImportError::check_limit("the number of cells", rows.saturating_mul(width), limits::CELLS)?;
+        memory.less_table(rows, width).map(drop)
     }
 
     fn check_cell(bytes: usize) -> Result<(), ImportError> {

@@ -15,24 +15,29 @@ use super::{
     cells::{Piece, PieceBuilder},
     head::Head,
 };
-use crate::{Format, ImportError, OnProgress, limits};
+use crate::{Allowance, Format, ImportError, OnProgress, limits};
 
 /// Rows that are unpacked at a time.
 const BATCH_ROWS: usize = 8192;
 
-pub(super) fn read(bytes: &[u8], progress: Option<OnProgress<'_>>) -> Result<Table, ImportError> {
+pub(super) fn read(
+    bytes: &[u8],
+    memory: Allowance,
+    progress: Option<OnProgress<'_>>,
+) -> Result<Table, ImportError> {
     let unreadable = |cause| ImportError::unreadable("an SPSS file", cause);
     let mut scanner =
         ambers::scan_sav_from_reader(Cursor::new(bytes), BATCH_ROWS).map_err(unreadable)?;
     let dictionary = scanner.metadata().clone();
     let rows = vec![dictionary.variable_names.clone()];
-    let mut table = Table::new(Head { format: Format::Spss, rows, margin: 0, titles: 0, end: 0 })?;
+    let mut table =
+        Table::new(Head { format: Format::Spss, rows, margin: 0, titles: 0, end: 0 }, memory)?;
     let stated = dictionary.number_rows.and_then(|rows| usize::try_from(rows).ok());
     let row_bytes: usize = dictionary.variable_storage_widths.values().sum();
     let check_size = |rows: usize, width| {
         let size = rows.saturating_mul(row_bytes);
         ImportError::check_limit("the unpacked size in bytes", size, limits::UNPACKED_BYTES)?;
-        Table::check_size(rows, width)
+        Table::check_size(rows, width, memory.less(size, 2)?)
     };
     check_size(stated.unwrap_or(0), table.columns.len())?;
     while let Some(batch) = scanner.next_batch().map_err(unreadable)? {

@@ -12,17 +12,21 @@ use super::{
     cells::{PieceBuilder, trim},
     head::{self, Head, Row},
 };
-use crate::{Format, ImportError, OnProgress, limits};
+use crate::{Allowance, Format, ImportError, OnProgress, limits};
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
-pub(super) fn read(bytes: &[u8], progress: Option<OnProgress<'_>>) -> Result<Table, ImportError> {
-    check_unpacked_size(bytes)?;
+pub(super) fn read(
+    bytes: &[u8],
+    memory: Allowance,
+    progress: Option<OnProgress<'_>>,
+) -> Result<Table, ImportError> {
+    let memory = check_unpacked_size(bytes, memory)?;
     let mut workbook = Workbook::new(Cursor::new(bytes)).map_err(unreadable)?;
-    let Opening { sheet, head, last_line, .. } = best_sheet(&mut workbook)?;
-    let mut table = Table { is_workbook: true, ..Table::new(head)? };
+    let Opening { sheet, head, last_line, .. } = best_sheet(&mut workbook, memory)?;
+    let mut table = Table { is_workbook: true, ..Table::new(head, memory)? };
     let mut builders: Vec<_> = table.columns.iter().map(|_| PieceBuilder::default()).collect();
-    for_each_row(&mut workbook, &sheet, |line, row, share| {
+    for_each_row(&mut workbook, &sheet, memory, |line, row, share| {
         if line <= last_line {
             return Ok(true);
         }
@@ -33,7 +37,7 @@ pub(super) fn read(bytes: &[u8], progress: Option<OnProgress<'_>>) -> Result<Tab
                 builder
             });
         }
-        Table::check_size(table.rows(), builders.len())?;
+        Table::check_size(table.rows(), builders.len(), memory)?;
         let cells = row.iter().map(Cow::as_ref).chain(std::iter::repeat(""));
         builders.iter_mut().zip(cells).for_each(|(builder, cell)| builder.push(cell));
         table.empty_rows +=
@@ -49,14 +53,16 @@ pub(super) fn read(bytes: &[u8], progress: Option<OnProgress<'_>>) -> Result<Tab
 }
 
 /// An archive may understate its size, so past the stated sizes the real ones are counted too.
-fn check_unpacked_size(bytes: &[u8]) -> Result<(), ImportError> {
+fn check_unpacked_size(bytes: &[u8], memory: Allowance) -> Result<Allowance, ImportError> {
     const BEST_DEFLATE_RATIO: usize = 1032;
-    let check =
-        |size| ImportError::check_limit("the unpacked size in bytes", size, limits::UNPACKED_BYTES);
+    let check = |size| {
+        ImportError::check_limit("the unpacked size in bytes", size, limits::UNPACKED_BYTES)?;
+        memory.less(size, 3)
+    };
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
-    check(archive.decompressed_size().unwrap_or(0).try_into().unwrap_or(usize::MAX))?;
-    if bytes.len().saturating_mul(BEST_DEFLATE_RATIO) <= limits::UNPACKED_BYTES {
-        return Ok(());
+    let left = check(archive.decompressed_size().unwrap_or(0).try_into().unwrap_or(usize::MAX))?;
+    if check(bytes.len().saturating_mul(BEST_DEFLATE_RATIO)).is_ok() {
+        return Ok(left);
     }
     let mut size = 0;
     for index in 0..archive.len() {
@@ -65,7 +71,7 @@ fn check_unpacked_size(bytes: &[u8]) -> Result<(), ImportError> {
         size += io::copy(&mut part, &mut io::sink()).map_err(unreadable)? as usize;
         check(size)?;
     }
-    Ok(())
+    check(size)
 }
 
 struct Opening {
@@ -78,14 +84,14 @@ struct Opening {
 }
 
 /// The first sheet of a known platform, or else the first that is not small beside the fullest.
-fn best_sheet(workbook: &mut Workbook<'_>) -> Result<Opening, ImportError> {
+fn best_sheet(workbook: &mut Workbook<'_>, memory: Allowance) -> Result<Opening, ImportError> {
     let sheets = workbook.sheets_metadata().iter();
     let shown =
         sheets.filter(|s| s.typ == SheetType::WorkSheet && s.visible == SheetVisible::Visible);
     let mut openings = Vec::new();
     for sheet in shown.map(|sheet| sheet.name.clone()).collect::<Vec<_>>() {
         let (mut rows, mut lines) = (Vec::<Row>::new(), Vec::new());
-        for_each_row(workbook, &sheet, |line, row, _| {
+        for_each_row(workbook, &sheet, memory, |line, row, _| {
             if lines.last().is_some_and(|last| line > last + 1) {
                 rows.push(Row::new());
                 lines.push(line - 1);
@@ -110,6 +116,7 @@ fn best_sheet(workbook: &mut Workbook<'_>) -> Result<Opening, ImportError> {
 fn for_each_row(
     workbook: &mut Workbook<'_>,
     sheet: &str,
+    mut memory: Allowance,
     mut visit: impl FnMut(u32, &[Cow<'_, str>], f64) -> Result<bool, ImportError>,
 ) -> Result<(), ImportError> {
     let mut reader = workbook.worksheet_cells_reader(sheet).map_err(unreadable::<XlsxError>)?;
@@ -131,7 +138,8 @@ fn for_each_row(
         line = next_line;
         let (column, text) = (cell.get_position().1 as usize, text_of(cell.get_value()));
         if !trim(&text).is_empty() {
-            Table::check_size(0, column + 1)?;
+            memory = memory.less(text.len(), 1)?;
+            Table::check_size(0, column + 1, memory)?;
             Table::check_cell(text.len())?;
             row.resize(row.len().max(column + 1), Cow::Borrowed(""));
             row[column] = text;

@@ -7,7 +7,7 @@ use std::{
 
 use ambers::{Compression, MissingSpec, MrSet, MrType, SpssMetadata, Value};
 use arrow_array::{ArrayRef, Float64Array, RecordBatch, StringArray};
-use import::Input;
+use import::{Allowance, ImportError, Input};
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
 use crate::support::*;
@@ -44,7 +44,7 @@ fn workbook(sheets: &[&str]) -> Vec<u8> {
         archive
             .start_file(
                 name,
-                SimpleFileOptions::default().compression_method(CompressionMethod::Stored),
+                SimpleFileOptions::default().compression_method(CompressionMethod::Deflated),
             )
             .unwrap();
         archive.write_all(xml.as_bytes()).unwrap();
@@ -141,4 +141,14 @@ fn a_file_that_was_cut_off_is_refused() {
     {
         assert!(import::read(Input::new("poll", &bytes[..bytes.len() - 60])).is_err());
     }
+}
+
+#[test]
+fn a_workbook_counts_as_what_it_unpacks_to() {
+    let read = |rows| {
+        let file = workbook(&[&format!("Lunch\n{}", "Soup\nRice\n".repeat(rows))]);
+        assert!(file.len() < 200_000);
+        import::read(Input { memory: Allowance::of(2 << 20), ..Input::new("a.xlsx", &file) }).err()
+    };
+    assert_eq!([read(100), read(6_000)], [None, Some(ImportError::Memory { limit_mib: 2 })]);
 }

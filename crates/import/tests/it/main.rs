@@ -6,6 +6,7 @@ mod binary_formats;
 mod definitions;
 mod edited_exports;
 mod inference;
+mod memory;
 mod merging;
 mod platforms;
 mod qsf;

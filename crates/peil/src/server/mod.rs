@@ -3,6 +3,7 @@
 mod acting;
 mod connections;
 mod guard;
+mod memory;
 mod metrics;
 mod oauth;
 mod operating;
@@ -38,11 +39,10 @@ pub(crate) struct ServerOptions {
     /// Calls a minute for each token; 0 lifts the limit
     #[arg(long, env = "PEIL_RATE_LIMIT", value_name = "N", default_value_t = Settings::RATE_LIMIT)]
     rate_limit: u32,
-    /// The memory that loaded surveys may take together
+    /// The memory that loaded surveys may take together [default: 1024, or a quarter of a smaller machine]
     #[arg(long, env = "PEIL_MEMORY_BUDGET", value_name = "MIB")]
-    #[arg(default_value_t = Settings::MEMORY_BUDGET_MIB)]
-    memory_budget: usize,
-    /// The largest upload
+    memory_budget: Option<usize>,
+    /// The largest upload, if the server has the memory for it
     #[arg(long, env = "PEIL_UPLOAD_LIMIT", value_name = "MIB", default_value_t = 256)]
     #[arg(value_parser = value_parser!(u16).range(1..))]
     upload_limit: u16,
@@ -80,7 +80,7 @@ impl ServerOptions {
 
     pub(crate) async fn start(mut self, settings: Settings) -> Result<Server> {
         let rate_limit = NonZeroU32::new(self.rate_limit);
-        let memory_budget = self.memory_budget.saturating_mul(1 << 20);
+        let (memory_budget, file_memory) = memory::shares(self.memory_budget);
         let settings = Settings { time_limit: self.operating.time_limit(), ..settings };
         let listener = TcpListener::bind(&self.listen).await.with_context(|| {
             format!("cannot listen on {}; choose another address with --listen", self.listen)
@@ -89,7 +89,8 @@ impl ServerOptions {
         let public_url = self.public_url.clone();
         let outlet = self.acting.outlet(public_url.as_ref(), address)?;
         let mut service =
-            Service::open(Settings { rate_limit, memory_budget, outlet, ..settings }).await?;
+            Service::open(Settings { rate_limit, memory_budget, file_memory, outlet, ..settings })
+                .await?;
         let oauth = self.oauth.apply(&mut service, public_url.as_ref(), address)?;
         Ok(Server {
             router: self.router(&service, address, oauth),
@@ -115,7 +116,7 @@ impl ServerOptions {
             hosts: self.allowed_host.clone(),
             origins: self.allowed_origin.clone(),
         };
-        let upload_bytes = usize::from(self.upload_limit).saturating_mul(1 << 20);
+        let upload_bytes = usize::from(self.upload_limit).min(service.largest_file() >> 20) << 20;
         Router::new()
             .route("/healthz", get("ok\n"))
             .route("/readyz", get(readiness).with_state(service.clone()))

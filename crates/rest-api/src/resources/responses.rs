@@ -119,5 +119,5 @@ async fn export_responses(mut request: Incoming) -> Result<Response> {
         (header::CONTENT_TYPE, file.media_type.to_owned()),
         (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{}\"", file.name)),
     ];
-    Ok((headers, file.bytes).into_response())
+    Ok((headers, axum::body::Bytes::from_owner(file)).into_response())
 }

@@ -65,8 +65,10 @@ impl Operation for SaveContactList {
         if file.bytes.len() > Self::FILE_BYTES {
             return Err(Error::too_large(Self::FILE_BYTES));
         }
+        let memory = context.file_memory();
         let read = move || {
-            let table = List::read(&file.bytes).map_err(|cause| file.refusal(&cause))?;
+            let table =
+                List::read_within(&file.bytes, memory).map_err(|cause| file.refusal(&cause))?;
             addresses_in(&table, column.as_deref())
         };
         let addresses = context.compute().run(Lane::Import, read).await?;

@@ -1,7 +1,7 @@
 //! Stores a file as a new survey, or adds it to the survey that has its id.
 
-use domain::{DateOrder, names::quoted};
-use import::{Merged, OnProgress, Report};
+use domain::{DateOrder, Outline, names::quoted};
+use import::{Allowance, Merged, OnProgress, Report};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -14,7 +14,10 @@ use super::{
 };
 use crate::{
     Code, Context, Effect, Error, Export, NamedFile, Operation, Policy, Result,
-    actions::Withdrawal, compute::Lane, library::check_name,
+    actions::Withdrawal,
+    compute::Lane,
+    library::check_name,
+    memory::{load_within, too_large},
 };
 
 /// Imports a file. It is stored whole or not at all.
@@ -103,9 +106,10 @@ impl Operation for ImportSurvey {
         let stored = stored.filter(|_| !options.replace);
 
         let export = Export { file, definition, date_order: options.date_order };
+        let memory = context.file_memory();
         let prepare = move || {
             let progress = progress.as_deref().map(|progress| progress as OnProgress);
-            let (mut merged, report) = combine(export, stored, progress)?;
+            let (mut merged, report) = combine(export, stored, memory, progress)?;
             merged.dataset = as_stored(merged.dataset, options.anonymous)?;
             let packed = (!options.dry_run).then(|| PackedSurvey::new(&merged.dataset));
             let outline = merged.dataset.outline().clone();
@@ -130,17 +134,26 @@ impl Operation for ImportSurvey {
 fn combine(
     export: Export,
     stored: Option<StoredColumns>,
+    memory: Allowance,
     progress: Option<OnProgress>,
 ) -> Result<(Merged, Report)> {
     let definition = stored.as_ref().map(|stored| stored.outline().questionnaire.definition());
-    let import::Imported { dataset, report } = export.read_for(definition, progress)?;
+    let import::Imported { dataset, report } = export.read_for(definition, memory, progress)?;
     let name = quoted(&export.file.name);
     drop(export);
     let Some(stored) = stored else {
         return Ok((Merged { added: dataset.outline().rows, updated: 0, dataset }, report));
     };
     check_not_raked(stored.outline())?;
-    let (_, stored) = stored.read_from(0)?;
+    let new_bytes = dataset.columns().map(|(_, column)| column.heap_bytes()).sum();
+    let (stored, left) = load_within(&stored, memory.less_columns(new_bytes).map_err(too_large)?)?;
+    // Each side gets blanks for the columns that only the other has.
+    let (old, new) = (stored.outline(), dataset.outline());
+    let blanks = |own: &Outline, other: &Outline| {
+        own.rows.saturating_mul(other.fields().count().saturating_sub(own.fields().count()))
+    };
+    left.less_columns((blanks(old, new) + blanks(new, old)) * size_of::<f64>())
+        .map_err(too_large)?;
     let merged = import::merge(&stored, dataset).map_err(|cause| {
         let advice = "Nothing was changed. To start again from this file, import it with replace.";
         Error::new(Code::Conflict, format!("Cannot add {name} to the survey: {cause}. {advice}"))

@@ -4,8 +4,8 @@ use std::{sync::Arc, time::Duration};
 
 use serde_json::{Value, json};
 use service::{
-    Body, Caller, Channel, Code, Context, Effect, Operation, Policy, Scope, Settings,
-    operations::CreateToken,
+    Body, Caller, Channel, Code, Context, Effect, NamedFile, Operation, Policy, Scope, Settings,
+    operations::{CreateToken, ExportFormat, ExportResponses, ImportOptions, ImportSurvey},
 };
 use tokio::{sync::Semaphore, task::JoinSet};
 
@@ -122,4 +122,53 @@ async fn an_upload_holds_up_only_the_uploads_of_its_own_account() {
     other.make_room(Body::Upload).await.unwrap();
     drop(busy);
     second.make_room(Body::Upload).await.unwrap();
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn work_on_a_whole_survey_that_outgrows_its_memory_is_refused_with_the_limit() {
+    let site = Site::with(Settings { file_memory: 1 << 20, ..Settings::default() }).await;
+    let operator = site.operator().await;
+    let import = async |survey: &str, rows| {
+        let bytes = format!("lunch,nps\n{}", "Soup,9\n".repeat(rows)).into_bytes();
+        let file = NamedFile { name: "poll.csv".to_owned(), bytes };
+        let (survey, options) = (survey.to_owned(), ImportOptions::default());
+        operator
+            .run(ImportSurvey { survey, file, definition: None, options, progress: None })
+            .await
+            .err()
+    };
+    let export = async |survey: &str, format| {
+        operator.run(ExportResponses { survey: survey.to_owned(), format }).await.err()
+    };
+    site.add("large", 200_000).await;
+    site.add("middling", 100_000).await;
+    assert!(
+        import("small", 5_000).await.is_none()
+            && export("small", ExportFormat::Csv).await.is_none()
+    );
+    for refusal in [
+        import("new", 50_000).await,
+        import("large", 10).await,
+        export("large", ExportFormat::Csv).await,
+        export("middling", ExportFormat::Csv).await,
+        export("small", ExportFormat::Xlsx).await,
+    ] {
+        let error = refusal.unwrap();
+        assert!(
+            error.code() == Code::TooLarge && error.message().contains("limit of 1 MiB"),
+            "{error}"
+        );
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_export_keeps_its_turn_until_it_has_been_sent() {
+    let (site, mut busy, _) = hurried().await;
+    let operator = site.service.operator("busy").await.unwrap();
+    crate::replace_poll(operator.clone(), "Soup,9").await;
+    let export = ExportResponses { survey: "poll".to_owned(), format: ExportFormat::Csv };
+    let file = operator.run(export).await.unwrap();
+    assert_eq!(busy.make_room(Body::Upload).await.unwrap_err().code(), Code::Unavailable);
+    drop(file);
+    busy.make_room(Body::Upload).await.unwrap();
 }

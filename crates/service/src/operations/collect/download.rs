@@ -4,16 +4,22 @@ use domain::{
     Dataset,
     plain::{PlainColumn, guarded},
 };
+use import::Allowance;
 use rust_xlsxwriter::{Format, Workbook, XlsxError};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{held::Found, managing};
-use crate::{Code, Context, Effect, Error, Operation, Policy, Result, compute::Lane};
+use crate::{
+    Code, Context, Effect, Error, Operation, Policy, Result,
+    compute::{Lane, Turn},
+    memory::{load_within, too_large},
+};
 
-/// A workbook is built in memory, at some hundred bytes a cell.
 const WORKBOOK_CELLS: usize = 5_000_000;
+/// A workbook is built in memory.
+const WORKBOOK_CELL_BYTES: usize = 200;
 /// Without it, Excel reads a CSV in a local code page.
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
@@ -37,15 +43,20 @@ pub enum ExportFormat {
     Xlsx,
 }
 
-/// A file to download.
-#[derive(Clone, Debug)]
+/// A file to download. It keeps its turn at the server's memory until it is dropped.
 pub struct ExportedFile {
     /// A name for it, of ASCII letters, digits, dashes and one dot.
     pub name: String,
     /// Its media type.
     pub media_type: &'static str,
-    /// Its contents.
-    pub bytes: Vec<u8>,
+    bytes: Vec<u8>,
+    _turn: Turn,
+}
+
+impl AsRef<[u8]> for ExportedFile {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
 }
 
 impl ExportFormat {
@@ -70,18 +81,22 @@ impl Operation for ExportResponses {
         let format = self.format;
         let export = |survey: Found| async move {
             survey.check_rows_are_open()?;
+            let (turn, memory) =
+                (context.compute().turn(Lane::Upload).await?, context.file_memory());
             let tail = context.account()?.tail(survey.head.version, None).await?;
             let write = move || {
-                let dataset = survey.whole(tail)?;
+                let (in_chunks, memory) = load_within(&survey.stored, memory)?;
+                let dataset = in_chunks.extended(&tail.sheets(survey.questionnaire())?)?;
                 let (extension, bytes) = match format {
-                    ExportFormat::Csv => ("csv", csv(&dataset).map_err(Error::internal)?),
-                    ExportFormat::Xlsx => ("xlsx", workbook(&dataset)?),
+                    ExportFormat::Csv => ("csv", csv(&dataset, memory)?),
+                    ExportFormat::Xlsx => ("xlsx", workbook(&dataset, memory)?),
                 };
                 let stem = survey.head.name.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
                 Ok(ExportedFile {
                     name: format!("{stem}.{extension}"),
                     media_type: format.media_type(),
                     bytes,
+                    _turn: turn,
                 })
             };
             context.compute().run(Lane::Import, write).await
@@ -90,33 +105,38 @@ impl Operation for ExportResponses {
     }
 }
 
-fn csv(dataset: &Dataset) -> csv::Result<Vec<u8>> {
+fn csv(dataset: &Dataset, memory: Allowance) -> Result<Vec<u8>> {
     let columns = dataset.plain_columns();
     let mut file = csv::Writer::from_writer(Vec::from(BYTE_ORDER_MARK));
-    file.write_record(columns.iter().map(|column| guarded(column.header).into_owned()))?;
+    file.write_record(columns.iter().map(|column| guarded(column.header).into_owned()))
+        .map_err(Error::internal)?;
     for row in 0..dataset.outline().rows {
         for column in &columns {
             let cell = column.cell(row);
             let is_negative = cell.starts_with('-') && number_in(column, &cell).is_some();
-            file.write_field(&*if is_negative { cell.as_ref().into() } else { guarded(&cell) })?;
+            file.write_field(&*if is_negative { cell.as_ref().into() } else { guarded(&cell) })
+                .map_err(Error::internal)?;
         }
-        file.write_record(None::<&str>)?;
+        file.write_record(None::<&str>).map_err(Error::internal)?;
+        // The buffer doubles as it grows.
+        memory.less(file.get_ref().len(), 2).map_err(too_large)?;
     }
-    file.into_inner().map_err(|fault| fault.into_error().into())
+    file.into_inner().map_err(Error::internal)
 }
 
-fn workbook(dataset: &Dataset) -> Result<Vec<u8>> {
+fn workbook(dataset: &Dataset, memory: Allowance) -> Result<Vec<u8>> {
     let (columns, rows) = (dataset.plain_columns(), dataset.outline().rows);
-    let too_large = |cause: &dyn std::fmt::Display| {
+    let misfit = |cause: &dyn std::fmt::Display| {
         Error::new(
             Code::TooLarge,
             format!("This survey does not fit a workbook ({cause}). Export it as CSV."),
         )
     };
     if rows.saturating_mul(columns.len()) > WORKBOOK_CELLS {
-        return Err(too_large(&format_args!("the limit is {WORKBOOK_CELLS} cells")));
+        return Err(misfit(&format_args!("the limit is {WORKBOOK_CELLS} cells")));
     }
-    fill_workbook(&columns, rows).map_err(|cause| too_large(&cause))
+    memory.less(rows * columns.len(), WORKBOOK_CELL_BYTES).map_err(|cause| misfit(&cause))?;
+    fill_workbook(&columns, rows).map_err(|cause| misfit(&cause))
 }
 
 /// A cell that is written as a string is never a formula, whatever it starts with.

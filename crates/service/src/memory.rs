@@ -1,0 +1,30 @@
+//! Work on a whole survey, within the memory that the server has for one file.
+
+use domain::Dataset;
+use import::{Allowance, ImportError};
+use store::StoredColumns;
+
+use crate::{Code, Context, Error, Result};
+
+impl Context {
+    pub(crate) fn file_memory(&self) -> Allowance {
+        self.caller().shared.file_memory
+    }
+}
+
+/// Every response in chunks, and the memory that is left. This blocks.
+pub(crate) fn load_within(
+    stored: &StoredColumns,
+    mut memory: Allowance,
+) -> Result<(Dataset, Allowance)> {
+    let dataset = Dataset::from_fn(stored.outline().clone(), |field| {
+        let column = stored.read(field)?;
+        memory = memory.less_columns(column.heap_bytes()).map_err(too_large)?;
+        Ok::<_, Error>(column)
+    })?;
+    Ok((dataset, memory))
+}
+
+pub(crate) fn too_large(cause: ImportError) -> Error {
+    Error::new(Code::TooLarge, format!("The survey is too large for this on this server: {cause}."))
+}
