@@ -85,6 +85,13 @@ impl Error {
         fault.to_string().starts_with("recursion limit").then(|| Self::new(Code::TooLarge, message))
     }
 
+    /// A refusal of a caller who may come back after `wait`.
+    pub(crate) fn rate_limited(message: String, wait: Duration) -> Self {
+        let mut error = Self::new(Code::RateLimited, message);
+        error.0.retry_after = Some(wait);
+        error
+    }
+
     /// A fault of the server. The cause goes to its log, and the caller learns only that much.
     pub(crate) fn internal(cause: impl fmt::Display) -> Self {
         tracing::error!("{cause}");
@@ -117,11 +124,6 @@ impl Error {
     pub(crate) fn or_example(self, arguments: impl FnOnce() -> Value) -> Self {
         let lacks_one = self.code() == Code::InvalidArgument && self.example().is_none();
         if lacks_one { self.with_example(Some(arguments())) } else { self }
-    }
-
-    pub(crate) fn with_retry_after(mut self, wait: Duration) -> Self {
-        self.0.retry_after = Some(wait);
-        self
     }
 
     /// Whether the server is at fault, so that the same call may work later.

@@ -50,7 +50,7 @@ impl Share {
     fn admit(&self) -> Result<SemaphorePermit<'_>> {
         self.calls.try_acquire().map_err(|_| {
             let message = format!("An account may have {CALLS_AT_ONCE} calls under way at once.");
-            Error::new(Code::RateLimited, message).with_retry_after(Duration::from_secs(1))
+            Error::rate_limited(message, Duration::from_secs(1))
         })
     }
 }

@@ -9,7 +9,7 @@ use sea_orm::{
 
 use crate::{
     Account, Error, PackedSurvey, Result, Rewrite,
-    tables::{chunk, link, moment, now, response_key, survey, workspace},
+    tables::{chunk, link, moment, now, read_state, response_key, survey, workspace},
 };
 
 /// Enough to keep statements few, and far below the number of values that one may bind.
@@ -256,8 +256,7 @@ impl HeadRow {
             title: self.title,
             responses: self.responses as usize,
             updated_at: moment(self.updated_at),
-            state: serde_json::from_value(self.state.into())
-                .map_err(|e| Error::damaged("state", e))?,
+            state: read_state(self.state)?,
             link: self.link,
             version: SurveyVersion { key: self.id, number: self.version, serial: self.serial },
         })

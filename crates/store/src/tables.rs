@@ -1,8 +1,14 @@
-//! The tables of `migrations`, as sea-orm entities.
+//! The tables of `migrations` as sea-orm entities, and what all of them have in common.
 
 #![expect(unreachable_pub, reason = "sea-orm's derives need public models")]
 
 use jiff::Timestamp;
+use sea_orm::{ActiveModelTrait, DatabaseTransaction, EntityTrait, IntoActiveModel};
+
+use crate::{Error, Result};
+
+/// Far below the number of values that one statement may bind.
+pub(crate) const ROWS_PER_INSERT: usize = 1_000;
 
 /// Declares a module with the entity of one table, whose key is `id`.
 macro_rules! table {
@@ -103,11 +109,28 @@ table!(audit = "audit" {
 });
 
 /// The link from a column of `Child` to a column of `Parent`, to join on.
-pub(crate) fn link<Child: sea_orm::EntityTrait, Parent: sea_orm::EntityTrait>(
+pub(crate) fn link<Child: EntityTrait, Parent: EntityTrait>(
     from: Child::Column,
     to: Parent::Column,
 ) -> sea_orm::RelationDef {
     Child::belongs_to(Parent::default()).from(from).to(to).into()
+}
+
+pub(crate) async fn insert_all<A>(transaction: &DatabaseTransaction, rows: Vec<A>) -> Result<()>
+where
+    A: ActiveModelTrait<Entity: EntityTrait<Model: IntoActiveModel<A>>> + Send + Sync,
+{
+    let mut rows = rows.into_iter().peekable();
+    while rows.peek().is_some() {
+        let insert = A::Entity::insert_many(rows.by_ref().take(ROWS_PER_INSERT));
+        insert.exec_without_returning(transaction).await?;
+    }
+    Ok(())
+}
+
+/// A state that is stored by its name.
+pub(crate) fn read_state<T: serde::de::DeserializeOwned>(name: String) -> Result<T> {
+    serde_json::from_value(name.into()).map_err(|cause| Error::damaged("state", cause))
 }
 
 /// The present, as the tables hold a moment.

@@ -10,13 +10,11 @@ use twox_hash::XxHash3_64;
 
 use crate::{
     Account, Change, Error, Result, SurveyVersion, sheet,
-    tables::{now, response_key, tail},
+    tables::{ROWS_PER_INSERT, insert_all, now, response_key, tail},
 };
 
 /// How long after its last change an unfinished response stays where it can be continued.
 pub const RESUMABLE_FOR: SignedDuration = SignedDuration::from_hours(14 * 24);
-/// Far below the number of values that one statement may bind.
-const ROWS_PER_STATEMENT: usize = 1_000;
 
 /// Some responses of a tail in the order of their ids, as they are stored.
 #[derive(Default)]
@@ -146,7 +144,7 @@ impl Change {
                 sheet: Set(json),
             })
         };
-        for batch in sheets.chunks(ROWS_PER_STATEMENT) {
+        for batch in sheets.chunks(ROWS_PER_INSERT) {
             let replace = OnConflict::columns([SurveyId, Name])
                 .update_columns([Serial, SettlesAt, Checksum, Json])
                 .to_owned();
@@ -170,13 +168,8 @@ impl Change {
                 fingerprint: Set(key.fingerprint.clone()),
             })
         };
-        for batch in keys.chunks(ROWS_PER_STATEMENT) {
-            let rows = batch.iter().map(row).collect::<Result<Vec<_>>>()?;
-            response_key::Entity::insert_many(rows)
-                .exec_without_returning(&self.transaction)
-                .await?;
-        }
-        Ok(())
+        let rows = keys.iter().map(row).collect::<Result<_>>()?;
+        insert_all(&self.transaction, rows).await
     }
 
     /// Takes the whole tail out, to be put in chunks or dropped.

@@ -1,17 +1,21 @@
-//! How often a caller may call. Each process counts for itself.
+//! How often a caller may call, and a form may be used. Each process counts for itself.
 
-use std::{num::NonZeroU32, time::Duration};
+use std::{hash::Hash, num::NonZeroU32, time::Duration};
 
 use governor::{
     DefaultDirectRateLimiter, DefaultKeyedRateLimiter, Quota, RateLimiter, clock::Clock,
 };
 
 use super::Actor;
-use crate::{Code, Error, Result};
+use crate::{Error, Result};
 
 /// Callers who were not recognised get this many audit rows a minute between them, so that a
 /// stranger cannot fill the disk.
 const STRANGERS_AUDITED: NonZeroU32 = NonZeroU32::new(60).unwrap();
+/// A form takes this many times the requests that a token may make, as each page is two of them.
+const FORM_FACTOR: NonZeroU32 = NonZeroU32::new(20).unwrap();
+/// A form's limiter forgets those who have gone quiet once it knows this many.
+const KEYS_KEPT: usize = 100_000;
 
 pub(crate) struct RateLimit {
     /// By the kind of caller and their id.
@@ -37,10 +41,8 @@ impl RateLimit {
             Actor::Operator | Actor::Respondent => return Ok(()),
         };
         let Some((calls, limiter)) = &self.callers else { return Ok(()) };
-        limiter.check_key(&(kind, id)).map_err(|refusal| {
-            let seconds = refusal.wait_time_from(limiter.clock().now()).as_secs() + 1;
-            let message = format!("This {kind} may make {calls} calls a minute. Wait {seconds} s.");
-            Error::new(Code::RateLimited, message).with_retry_after(Duration::from_secs(seconds))
+        count(limiter, &(kind, id), |seconds| {
+            format!("This {kind} may make {calls} calls a minute. Wait {seconds} s.")
         })
     }
 
@@ -48,4 +50,55 @@ impl RateLimit {
     pub(crate) fn audits_stranger(&self) -> bool {
         self.strangers.check().is_ok()
     }
+}
+
+/// How often forms may be used. It is never counted by address.
+pub(crate) struct FormRate {
+    /// By link.
+    requests: DefaultKeyedRateLimiter<String>,
+    /// By link.
+    starts: DefaultKeyedRateLimiter<String>,
+    /// By a respondent's secret.
+    own_requests: DefaultKeyedRateLimiter<String>,
+}
+
+impl FormRate {
+    pub(crate) fn new(calls_a_minute: NonZeroU32) -> Self {
+        let limiter = |calls| RateLimiter::keyed(Quota::per_minute(calls));
+        Self {
+            requests: limiter(calls_a_minute.saturating_mul(FORM_FACTOR)),
+            starts: limiter(calls_a_minute),
+            own_requests: limiter(calls_a_minute),
+        }
+    }
+
+    pub(super) fn admit_request(&self, link: &str, secret: &str) -> Result<()> {
+        count_visit(&self.own_requests, secret)?;
+        count_visit(&self.requests, link)
+    }
+
+    pub(super) fn admit_start(&self, link: &str) -> Result<()> {
+        count_visit(&self.starts, link)
+    }
+}
+
+fn count_visit(limiter: &DefaultKeyedRateLimiter<String>, key: &str) -> Result<()> {
+    if limiter.len() % KEYS_KEPT == KEYS_KEPT - 1 {
+        limiter.retain_recent();
+    }
+    count(limiter, &key.to_owned(), |seconds| {
+        format!("This survey is very busy. Nothing is lost: reload this page in {seconds} s.")
+    })
+}
+
+/// `refusal` words how many seconds there are to wait.
+fn count<K: Clone + Eq + Hash>(
+    limiter: &DefaultKeyedRateLimiter<K>,
+    key: &K,
+    refusal: impl FnOnce(u64) -> String,
+) -> Result<()> {
+    limiter.check_key(key).map_err(|until| {
+        let seconds = until.wait_time_from(limiter.clock().now()).as_secs() + 1;
+        Error::rate_limited(refusal(seconds), Duration::from_secs(seconds))
+    })
 }

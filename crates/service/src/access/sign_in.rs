@@ -123,8 +123,7 @@ impl Service {
         if let Some(free) = counted.await? {
             let minutes = free.duration_since(now).as_mins().unsigned_abs() + 1;
             let message = format!("There were too many attempts. Try again in {minutes} min.");
-            let wait = Duration::from_mins(minutes);
-            return Err(Error::new(Code::RateLimited, message).with_retry_after(wait));
+            return Err(Error::rate_limited(message, Duration::from_mins(minutes)));
         }
         let hash = found.and_then(|(user, _)| user.password_hash.clone());
         let check = move || Ok(password.matches(hash.as_deref()));

@@ -4,7 +4,6 @@ use analytics_core::wire;
 use domain::untrusted::clean;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 use store::{Approval, Details, Proposal};
 
 use super::{
@@ -12,7 +11,10 @@ use super::{
     decide::{self, Verdict},
     plan::{Place, Prepared, Proposable},
 };
-use crate::{Code, Context, Error, Result, access::random_hex};
+use crate::{
+    Code, Context, Error, Result,
+    access::{digest, random_hex},
+};
 
 /// How long a proposal can be approved.
 const LIFE: SignedDuration = SignedDuration::from_hours(24);
@@ -28,8 +30,7 @@ pub(super) async fn propose<P: Proposable>(
     make_visible(&mut arguments);
     let call: P = wire::parse(arguments)?;
     let (account, arguments) = (context.account()?, json!(call).to_string());
-    let fingerprint = json!([context.identity(), P::ACTION.name(), arguments]).to_string();
-    let fingerprint = hex::encode(Sha256::digest(fingerprint));
+    let fingerprint = digest(&json!([context.identity(), P::ACTION.name(), arguments]).to_string());
     let earlier = account.approval_like(&fingerprint).await?;
     let approval = match &earlier {
         Some(earlier) if answers_retries(earlier) => earlier.clone(),

@@ -21,7 +21,11 @@ use serde::Serialize;
 use store::{Account, Reach};
 
 pub use self::files::LocalFiles;
-pub(crate) use self::{cache::SnapshotCache, list::WatchedList, stored::Stored};
+pub(crate) use self::{
+    cache::SnapshotCache,
+    list::WatchedList,
+    stored::{RESTARTS, Stored},
+};
 use crate::{Code, Error, Result, access::Actor, compute::Compute};
 
 const NAME_CHARS: usize = 100;

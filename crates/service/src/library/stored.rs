@@ -11,8 +11,8 @@ use super::{
 };
 use crate::{Code, Error, Result, compute::Compute, operations::DEFAULT_NAME};
 
-/// How often opening starts again because the survey was changed under it.
-const RESTARTS: usize = 3;
+/// How often a read starts again because the survey was changed under it.
+pub(crate) const RESTARTS: usize = 3;
 
 #[derive(Clone)]
 pub(crate) struct Stored {

@@ -4,7 +4,7 @@ use domain::{Dataset, Definition};
 use serde_json::{Value, json};
 use store::PackedSurvey;
 
-use super::{DEFAULT_NAME, catalog::MAY_LOOK, collect::as_stored, managing};
+use super::{DEFAULT_NAME, GetStatus, catalog::MAY_LOOK, collect::as_stored, managing};
 use crate::{
     Context, Effect, Operation, Policy, Result, SurveyEntry, compute::Lane, library::check_name,
 };
@@ -45,9 +45,7 @@ impl Operation for GetDefinition {
     }
 
     async fn run(self, context: &Context) -> Result<Definition> {
-        let head = context.stored()?.head(&self.survey).await?;
-        let stored = context.account()?.open_survey(head.version).await?;
-        Ok(stored.outline().questionnaire.definition().clone())
+        Ok(GetStatus { survey: self.survey }.run(context).await?.definition)
     }
 }
 

@@ -2,9 +2,10 @@
 
 mod analysis;
 mod items;
+mod reply;
 
 use analytics_core::{
-    Analysis, Answer,
+    Analysis,
     wire::{self, Object},
 };
 use domain::names::{nearest, quoted};
@@ -14,6 +15,7 @@ use serde_json::{Value, json};
 
 pub(crate) use self::analysis::analyse;
 use self::items::{CountItems, ItemCounts, ItemPage, ListItems, SearchItems};
+pub use self::reply::Reply;
 use crate::{
     Action, Caller, Code, Context, Effect, Error, Operation, Policy, Result, Scope,
     library::Library,
@@ -47,15 +49,6 @@ pub enum Tool {
     SearchItems,
     /// How often each value occurs in a column of a hand-kept list.
     CountItems,
-}
-
-/// What a tool answers.
-#[derive(Debug)]
-pub enum Reply {
-    /// The finding of an analysis, which also has a report for people to read.
-    Finding(Answer),
-    /// A page of a list, or where an approval stands.
-    Listing(Object),
 }
 
 impl Tool {
@@ -229,39 +222,4 @@ where
 {
     let page = async { wire::parse::<O>(arguments)?.run(context).await };
     Reply::listing(&page.await.map_err(|error| error.or_example(|| json!({})))?)
-}
-
-impl Reply {
-    /// The answer as programs and models get it. It fits the tool's output schema.
-    pub fn json(&self) -> &Object {
-        match self {
-            Self::Finding(answer) => answer.json(),
-            Self::Listing(json) => json,
-        }
-    }
-
-    /// [`Reply::json`], without a copy.
-    pub fn into_json(self) -> Object {
-        match self {
-            Self::Finding(answer) => answer.into_json(),
-            Self::Listing(json) => json,
-        }
-    }
-
-    fn listing(page: &impl Serialize) -> Result<Self> {
-        let Value::Object(mut json) = json!(page) else {
-            return Err(Error::internal("a listing is not a JSON object"));
-        };
-        wire::fit(&mut json);
-        Ok(Self::Listing(json))
-    }
-
-    /// Each tool pages or trims for itself. This is the last guard.
-    fn under_ceiling(self) -> Result<Self> {
-        if wire::encoded_len(self.json()) <= wire::ANSWER_BYTES {
-            return Ok(self);
-        }
-        let message = "The answer would pass 10 KB. Ask about fewer questions or groups.";
-        Err(Error::new(Code::CannotCompute, message))
-    }
 }

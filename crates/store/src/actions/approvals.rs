@@ -10,12 +10,12 @@ use sea_orm::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Recipients, read_state,
+    Recipients,
     tables::{approval, plan},
 };
 use crate::{
     Account, Error, Result, SurveyHead,
-    tables::{moment, now, survey, workspace},
+    tables::{moment, now, read_state, survey, workspace},
 };
 
 /// A proposed action.

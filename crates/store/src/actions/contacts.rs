@@ -5,13 +5,10 @@ use sea_orm::{
     QueryFilter, QueryOrder, QuerySelect, QueryTrait, sea_query::Expr,
 };
 
-use super::{
-    insert_all,
-    tables::{contact, contact_list, mail_domain, subscription},
-};
+use super::tables::{contact, contact_list, mail_domain, subscription};
 use crate::{
     Account, Error, Result, Store,
-    tables::{account, link, now, workspace},
+    tables::{account, insert_all, link, now, workspace},
 };
 
 /// A list of addresses to invite.

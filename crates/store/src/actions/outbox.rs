@@ -10,10 +10,13 @@ use sea_orm::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Approval, approvals, contacts, insert_all, read_state,
+    Approval, approvals, contacts,
     tables::{approval, mail},
 };
-use crate::{Account, Error, Result, Store, tables::now};
+use crate::{
+    Account, Error, Result, Store,
+    tables::{insert_all, now, read_state},
+};
 
 /// Who gets the mail of one approval.
 #[derive(Clone, Debug, Default)]

@@ -3,10 +3,10 @@
 use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
 
 use super::{
-    ApprovalState, read_state,
+    ApprovalState,
     tables::{approval, permission},
 };
-use crate::{Account, Result};
+use crate::{Account, Result, tables::read_state};
 
 /// How often one decider came to one decision about one tool.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use domain::{Dataset, Outline, Questionnaire, Sheet, SurveyState};
 use store::{Change, PackedSurvey, StoredColumns, SurveyHead, Tail};
 
 use super::{SurveyStatus, conflict};
-use crate::{Code, Context, Result, actions::Withdrawal, compute::Lane};
+use crate::{Code, Context, Result, actions::Withdrawal, compute::Lane, library::RESTARTS};
 
 /// A survey as it was at one moment.
 #[derive(Clone)]
@@ -28,7 +28,7 @@ impl Found {
         name: &str,
         read: impl Fn(Self) -> F,
     ) -> Result<T> {
-        let mut restarts = 0..3;
+        let mut restarts = 0..RESTARTS;
         loop {
             let head = context.stored()?.head(name).await?;
             let attempt = async { read(Self::of(context, head).await?).await };
