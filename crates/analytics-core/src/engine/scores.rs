@@ -39,9 +39,14 @@ impl<'a> Sample<'a> {
         })
     }
 
-    /// Like [`Sample::scores_by`], of each person's mid-rank among the groups that are shown.
-    pub(crate) fn ranks_by(&self, measure: &Measure<'a>, split: &Split) -> Result<Groups<Moments>> {
-        let mut groups = self.scores_by(measure, split)?;
+    /// `groups` from [`Sample::scores_by`], with each person's mid-rank among them for a score.
+    pub(crate) fn ranks_in(
+        &self,
+        groups: &Groups<Moments>,
+        measure: &Measure<'a>,
+        split: &Split,
+    ) -> Groups<Moments> {
+        let mut groups = groups.map(|_| Moments::default());
         let mask = self.members_of(measure) & &split.members(&groups.shown, self.snapshot.rows());
         let ranks = self.ranked(&mask, measure);
         for groups in groups.shown.chunk_by_mut(|a, b| a.place.0 == b.place.0) {
@@ -49,7 +54,7 @@ impl<'a> Sample<'a> {
                 self.moments_in(&mask, &ranks, &split.parts[groups[0].place.0].axis.partition);
             groups.iter_mut().for_each(|group| group.figures = moments[group.place.1]);
         }
-        Ok(groups)
+        groups
     }
 
     /// `measure` with each value replaced by its mid-rank among the members of `mask`.

@@ -119,3 +119,17 @@ fn a_unanimous_group_is_tested_by_ranks_and_a_shortened_label_is_understood() {
     let two = json!({ "question": "mood", "split_by": "site", "groups": ["South", "Far bey…"] });
     assert_eq!(survey.json("test_significance", two)["base"]["n"], 12);
 }
+
+#[test]
+fn a_lone_answer_that_is_left_out_is_not_ranked_either() {
+    let questions = json!([
+        { "code": "site", "kind": "single", "options": ["Lone", "North", "South", "East"] },
+        { "code": "mood", "kind": "scale", "min": 1, "max": 5 },
+    ]);
+    let rows = "site, mood\n Lone, 3\n 2 * North, 5\n South, 1\n South, 2\n East, 3\n East, 4";
+    let survey = crate::fixture::Survey::new(questions, rows).unprotected();
+    let found = survey.json("test_significance", json!({ "question": "mood", "split_by": "site" }));
+    // The six ranks have means of 5.5, 1.5 and 3.5: 16 of their 17 squares lie between groups.
+    assert_close(&found["statistic"], 5.0 * 16.0 / 17.0);
+    assert_close(&found["df"], 2.0);
+}

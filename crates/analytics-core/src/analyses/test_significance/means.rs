@@ -36,7 +36,7 @@ pub(super) fn compare<'a>(
     let scores = moments_of(&groups);
     let method = method.unwrap_or_else(|| suitable_method(sample, &groups, &scores));
     let tested = if method.is_on_ranks() {
-        moments_of(&sample.ranks_by(&measure, split)?)
+        moments_of(&sample.ranks_in(&groups, &measure, split))
     } else {
         scores.clone()
     };
