@@ -100,6 +100,14 @@ impl Error {
     }
 }
 
+/// `None` where the data has no answer.
+pub(crate) fn if_answerable<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.is_about_the_data() => Ok(None),
+        other => other.map(Some),
+    }
+}
+
 fn sentence(mut text: String) -> String {
     if !text.ends_with(['.', '?']) {
         text.push('.');

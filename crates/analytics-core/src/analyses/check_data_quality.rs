@@ -10,6 +10,7 @@ use super::shift::{self, Shift};
 use crate::{
     Error, Request, Result, Sample, Snapshot,
     engine::{Carelessness, Kinds},
+    error::if_answerable,
     report::{Figure, Finding, Pct, Present, Table, prose, row},
 };
 
@@ -151,10 +152,7 @@ fn note_limits(sample: &Sample<'_>, found: &Carelessness, lacks_shifts: bool) {
 fn non_response(sample: &Sample<'_>) -> Result<Vec<NonResponse>> {
     let mut listed = Vec::new();
     for subject in sample.survey().questions_of(Kinds::CLOSED) {
-        let account = match sample.account_of(subject) {
-            Err(error) if error.is_about_the_data() => continue,
-            account => account?,
-        };
+        let Some(account) = if_answerable(sample.account_of(subject))? else { continue };
         let (skipped, dont_know) = (account.skipped, account.dont_know);
         let asked = account.n + account.pooled + skipped + dont_know;
         let pct = Pct::of((skipped + dont_know) as f64 / asked.max(1) as f64);

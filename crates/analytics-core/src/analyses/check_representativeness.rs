@@ -9,7 +9,7 @@ use super::shift::{self, Shift};
 use crate::{
     Request, Result, Sample, Snapshot, Target,
     engine::{Margin, Shares},
-    report::{Base, Cell, Chart, Figure, Finding, Mark, Pct, Present, Table, prose, row},
+    report::{Cell, Chart, Figure, Finding, Mark, Pct, Present, Table, prose, row},
 };
 
 /// How far the sample is from known population shares, and what raking to them would do.
@@ -41,7 +41,7 @@ pub struct CheckRepresentativeness {
 }
 
 /// The sample beside its population.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 pub struct Representativeness {
     /// The test of each target question.
     pub tests: Vec<Fit>,
@@ -94,19 +94,15 @@ impl Request for CheckRepresentativeness {
         if sample.is_weighted() {
             sample.note("This is the sample with its present weight. Set weighted to false to see who really answered.");
         }
-        let mut found = Representativeness {
-            tests: Vec::new(),
-            gaps: Vec::new(),
-            effective_n: None,
-            shifts: Vec::new(),
-        };
-        let mut base = Base::default();
+        let mut found = Representativeness::default();
+        let mut base = None;
         for margin in &margins {
             let shares = sample.distribution(margin.subject)?;
             found.compare(sample, margin, &shares);
-            base = if found.tests.len() == 1 { shares.base } else { base };
+            base.get_or_insert(shares.base);
         }
         found.correct();
+        let mut base = base.unwrap_or_default();
         match sample.try_raking(&margins) {
             Ok(trial) => {
                 base = sample.base(trial.people);

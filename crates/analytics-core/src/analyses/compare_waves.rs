@@ -8,12 +8,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    scan::{About, Comparison, Gap, Scan, Scanned, bounded, counted, if_answerable},
+    scan::{About, Comparison, Gap, Scan, Scanned, bounded},
     waves::{Pairing, Waves, When},
 };
 use crate::{
     Request, Result, Sample, Snapshot,
     engine::{Kinds, Level, Subject, Versus},
+    error::if_answerable,
     report::{Chart, Finding, Present, Score, Statistic, Table, prose, row},
 };
 
@@ -259,7 +260,7 @@ impl WaveComparison {
 
     fn summary(&self) -> String {
         let span = format!("from {} to {}", self.earlier_wave, self.wave);
-        let comparisons = counted(self.comparisons, "comparison");
+        let comparisons = prose::counted(self.comparisons, "comparison");
         let real = self.changes.iter().filter(|change| change.significant);
         let real: Vec<_> = real.take(3).map(Change::say).collect();
         let summary = match self.changes.first() {
@@ -287,7 +288,10 @@ impl WaveComparison {
         match self.changed_wording.len() {
             0 => summary,
             count => {
-                format!("{summary} {} changed in wording or scale.", counted(count, "question"))
+                format!(
+                    "{summary} {} changed in wording or scale.",
+                    prose::counted(count, "question")
+                )
             }
         }
     }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::scan::{Gates, GroupScan, Standout, bounded, counted, grouping_questions};
+use super::scan::{Gates, GroupScan, Standout, bounded, grouping_questions};
 use crate::{
     Request, Result, Sample, Snapshot,
     engine::{Kinds, Split, Subject},
@@ -121,7 +121,7 @@ impl FindStandoutGroups {
 
 impl StandoutGroups {
     fn summary(&self, what: &str) -> String {
-        let comparisons = counted(self.comparisons, "comparison");
+        let comparisons = prose::counted(self.comparisons, "comparison");
         let largest: Vec<_> = self.groups.iter().take(2).map(|g| g.say(self.measure)).collect();
         match self.detectable_difference {
             _ if !largest.is_empty() => format!(

@@ -13,8 +13,8 @@ use crate::{
 
 /// The correlation of two ratings or numbers, on everyone who answered both.
 ///
-/// An NPS question enters as its rating from 0 to 10. When weighted, the test is that of the slope
-/// in a design-based regression of `question` on `with`.
+/// An NPS question enters as its rating from 0 to 10. When weighted, the test and the interval
+/// use the design-based standard error of r.
 ///
 /// ```
 /// # use analytics_core::{Dataset, Questionnaire, Snapshot, analyses::GetCorrelation};

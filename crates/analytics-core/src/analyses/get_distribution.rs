@@ -11,6 +11,7 @@ use stats::Tally;
 use crate::{
     Request, Result, Sample, Snapshot,
     engine::{Kinds, Shares, Subject},
+    error::if_answerable,
     report::{Cell, Chart, Figure, Finding, Interval, Mark, Pct, Present, Table, prose, row},
 };
 
@@ -158,11 +159,8 @@ impl Distribution {
     fn add_mean_ranks<'a>(&mut self, sample: &Sample<'a>, subject: Subject<'a>) -> Result<()> {
         let choices = (0..subject.choices.len()).filter(|&choice| !subject.choices[choice].missing);
         for (choice, option) in choices.zip(&mut self.options) {
-            option.mean_rank = match sample.scores(&sample.rank_of(subject, choice)?) {
-                Ok(scores) => scores.moments.mean().map(Figure),
-                Err(error) if error.is_about_the_data() => None,
-                Err(error) => return Err(error),
-            };
+            let scores = if_answerable(sample.scores(&sample.rank_of(subject, choice)?))?;
+            option.mean_rank = scores.and_then(|scores| scores.moments.mean()).map(Figure);
         }
         Ok(())
     }

@@ -7,12 +7,12 @@ use serde_json::{Value, json};
 use stats::Moments;
 
 use super::scan::{
-    Gates, GroupOn, GroupScan, Scanned, Standout, affordable_passes, bounded, counted,
-    grouping_questions, if_answerable,
+    Gates, GroupOn, GroupScan, Scanned, Standout, affordable_passes, bounded, grouping_questions,
 };
 use crate::{
     Request, Result, Sample, Snapshot,
     engine::{Kinds, Metric, Subject},
+    error::if_answerable,
     report::{Base, Chart, Finding, Interval, Mark, Present, Score, Statistic, Table, prose, row},
 };
 
@@ -221,7 +221,7 @@ impl Overview {
     }
 
     fn say_findings(&self, scanned: &Scanned<GroupOn<'_>>, scores: &[Measured<'_>]) -> String {
-        let comparisons = counted(self.comparisons, "comparison");
+        let comparisons = prose::counted(self.comparisons, "comparison");
         let metric_of = |code: &str| scores.iter().map(|(m, _)| m).find(|m| m.subject.code == code);
         if let Some((first, metric)) =
             self.findings.first().and_then(|first| Some((first, metric_of(&first.question)?)))

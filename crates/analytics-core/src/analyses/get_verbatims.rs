@@ -132,10 +132,7 @@ impl Verbatims {
     fn summary(&self, search: Option<&str>, writers: u64) -> String {
         let who =
             format!("the {} who answered {}", prose::people(writers), prose::name(&self.question));
-        let shown = match self.quotes.len() {
-            1 => "1 quote".to_owned(),
-            count => format!("{count} quotes"),
-        };
+        let shown = prose::counted(self.quotes.len(), "quote");
         match (search.map(quoted), self.matches) {
             (None, _) => format!("{shown} from {who}."),
             (Some(words), Some(0)) => {

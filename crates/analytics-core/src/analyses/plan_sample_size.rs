@@ -9,6 +9,7 @@ use stats::{Degenerate, Tally};
 use crate::{
     Error, Request, Result, Sample, Snapshot,
     engine::{Kinds, Subject},
+    error::if_answerable,
     report::{Figure, Finding, Present, Table, prose, row},
 };
 
@@ -137,10 +138,7 @@ impl PlanSampleSize {
                 .hits(subject, any_of)
                 .map(|found| (found.hits.share_of(found.total), found.total)),
         };
-        let (share, so_far) = match so_far {
-            Err(error) if error.is_about_the_data() => (None, Tally::default()),
-            so_far => so_far?,
-        };
+        let (share, so_far) = if_answerable(so_far)?.unwrap_or_default();
         Ok(Basis { spread: Spread::Share(share), so_far, ..any_percentage() })
     }
 
@@ -223,10 +221,8 @@ impl PlanSampleSize {
 
 fn mean_basis<'a>(sample: &Sample<'a>, subject: Subject<'a>) -> Result<Basis> {
     let is_nps = subject.kind == Kind::Nps;
-    let moments = match sample.score(subject).and_then(|measure| sample.scores(&measure)) {
-        Err(error) if error.is_about_the_data() => stats::Moments::default(),
-        scores => scores?.moments,
-    };
+    let scores = if_answerable(sample.score(subject).and_then(|measure| sample.scores(&measure)))?;
+    let moments = scores.map(|scores| scores.moments).unwrap_or_default();
     let widest = || {
         let half_range = if is_nps { 100.0 } else { (subject.max? - subject.min?) / 2.0 };
         sample.note("The answers so far show no spread to go by, so the widest possible is assumed. Fewer responses will probably do.");

@@ -4,12 +4,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::scan::{
-    About, Comparison, Gap, Gates, Scan, Scanned, Screeners, bounded, counted, if_answerable,
-};
+use super::scan::{About, Comparison, Gap, Gates, Scan, Scanned, Screeners, bounded};
 use crate::{
     Error, Request, Result, Sample, Snapshot,
     engine::{Kinds, Subject},
+    error::if_answerable,
     report::{Chart, Finding, Present, Score, Statistic, Table, prose, row},
 };
 
@@ -158,7 +157,7 @@ impl Profile {
     fn summary(&self, people: u64, scanned: &Scanned<About<'_>>) -> String {
         let sides =
             format!("{} in this group and the other {}", prose::people(people), self.rest_n);
-        let comparisons = counted(self.comparisons, "comparison");
+        let comparisons = prose::counted(self.comparisons, "comparison");
         let say = |each: &Trait| {
             let [value, rest] = [each.value, each.rest].map(|score| each.measure.say(score));
             format!("{} is {value} against {rest}", each.name())

@@ -10,6 +10,7 @@ use super::{battery, test_against_target::t_test};
 use crate::{
     Error, Request, Result, Sample, Snapshot,
     engine::{Measure, Subject},
+    error::if_answerable,
     report::{Chart, Figure, Finding, Interval, Mark, Pct, Present, Table, prose, row},
 };
 
@@ -168,12 +169,11 @@ fn test_neighbours(
         let outcome = sample
             .paired_difference(&pair[0].measure, &pair[1].measure)
             .and_then(|lead| Ok((place, lead, t_test(sample, &lead, 0.0)?.p_value)));
-        match outcome {
-            Ok(outcome) => tested.push(outcome),
-            Err(error) if error.is_about_the_data() => sample.note(
+        match if_answerable(outcome)? {
+            Some(outcome) => tested.push(outcome),
+            None => sample.note(
                 "An item without a p-value could not be tested against the next: too few answered both, or everyone's gap is the same.",
             ),
-            Err(error) => return Err(error),
         }
     }
     let corrected = stats::holm(&tested.iter().map(|&(.., p_value)| p_value).collect::<Vec<_>>());

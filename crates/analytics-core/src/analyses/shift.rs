@@ -8,7 +8,8 @@ use stats::Moments;
 use crate::{
     Result, Sample, Snapshot,
     engine::{Kinds, Measure, Subject},
-    report::{Score, Table, prose, row},
+    error::if_answerable,
+    report::{Score, Statistic, Table, prose, row},
 };
 
 /// Each score costs a pass over the responses.
@@ -48,20 +49,15 @@ pub(super) fn of<'a>(
 ) -> Result<Vec<Shift>> {
     let mut shifts = Vec::new();
     for &subject in scores {
-        let changed = match sample.score(subject).and_then(|measure| change(&measure)) {
-            Err(error) if error.is_about_the_data() => None,
-            changed => changed?,
-        };
-        let Some((moments, after)) = changed else { continue };
+        let changed = if_answerable(sample.score(subject).and_then(|measure| change(&measure)))?;
+        let Some((moments, after)) = changed.flatten() else { continue };
         let Ok(estimate) = stats::mean_interval(&moments) else { continue };
         let margin = estimate.high - estimate.value;
         let margins = if margin > 0.0 { (after - estimate.value).abs() / margin } else { 0.0 };
-        let before = Score::of(&subject, estimate.value);
+        let [before, after] =
+            [estimate.value, after].map(|mean| Statistic::of(&subject).score(mean));
         let question = subject.code.clone();
-        shifts.push((
-            margins,
-            Shift { question, before, after: before.like(after), beyond_margin: margins > 1.0 },
-        ));
+        shifts.push((margins, Shift { question, before, after, beyond_margin: margins > 1.0 }));
     }
     shifts.sort_by(|a, b| b.0.total_cmp(&a.0));
     Ok(shifts.into_iter().map(|(_, shift)| shift).collect())

@@ -13,7 +13,7 @@ use crate::{
     Error, Request, Result, Sample, Snapshot,
     engine::{Hits, Kinds, Subject},
     report::{
-        Base, Chart, Figure, Finding, Interval, Mark, Pct, Present, Score, Table, prose, row,
+        Base, Chart, Figure, Finding, Interval, Mark, Present, Score, Statistic, Table, prose, row,
     },
 };
 
@@ -85,7 +85,7 @@ pub enum TargetMethod {
 struct Outcome {
     /// Such as "mean of ease".
     what: String,
-    value: Score,
+    statistic: Statistic,
     estimate: Estimate,
     method: TargetMethod,
     test: TestResult,
@@ -98,13 +98,14 @@ impl Request for TestAgainstTarget {
 
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<TargetTest>> {
         let subject = sample.survey().question("question", &self.question, Kinds::CLOSED)?;
-        let Outcome { what, value, estimate, method, test, detectable, base } = match &self.any_of {
-            Some(any_of) => self.test_share(sample, subject, any_of)?,
-            None => self.test_mean(sample, subject)?,
-        };
+        let Outcome { what, statistic, estimate, method, test, detectable, base } =
+            match &self.any_of {
+                Some(any_of) => self.test_share(sample, subject, any_of)?,
+                None => self.test_mean(sample, subject)?,
+            };
         let result = TargetTest {
-            value,
-            interval: value.interval(estimate),
+            value: statistic.score(estimate.value),
+            interval: statistic.ends(estimate),
             target: Figure(self.target),
             method,
             statistic: test.statistic.map(Figure),
@@ -145,7 +146,8 @@ impl TestAgainstTarget {
         )?;
         let scores = sample.scores(&sample.score(subject)?)?;
         let mut estimate = stats::mean_interval(&scores.moments)?;
-        let value = Score::of(&subject, estimate.value);
+        let statistic = Statistic::of(&subject);
+        let value = statistic.score(estimate.value);
         if is_nps {
             let (_, ends) = Segments::of(subject, &sample.shares(subject)?.options).score()?;
             (estimate.low, estimate.high) = (ends.ci_low.0, ends.ci_high.0);
@@ -159,7 +161,7 @@ impl TestAgainstTarget {
         let method =
             if sample.is_weighted() { TargetMethod::DesignT } else { TargetMethod::OneSampleT };
         let detectable = stats::detectable_difference_from_target(&scores.moments).ok();
-        Ok(Outcome { what, value, estimate, method, test, detectable, base: scores.base })
+        Ok(Outcome { what, statistic, estimate, method, test, detectable, base: scores.base })
     }
 
     fn test_share(
@@ -191,7 +193,7 @@ impl TestAgainstTarget {
         let answers = if any_of.len() > 1 { format!("any of {answers}") } else { answers };
         Ok(Outcome {
             what: format!("percentage who answered {answers} to {}", prose::name(&subject.code)),
-            value: Score::Points(Pct(estimate.value)),
+            statistic: Statistic::Pct,
             estimate,
             method,
             test,

@@ -35,7 +35,7 @@ pub(crate) struct CompleteCases(RowSet);
 impl<'a> Sample<'a> {
     /// Two measures on everyone who has both.
     pub(crate) fn pair(&self, x: &Measure<'_>, y: &Measure<'_>) -> Result<PairMoments> {
-        Ok(PairMoments::of(self.joint(&self.with_both(x, y)?, x, y).into_iter()))
+        self.pairs_with(std::slice::from_ref(x), y).swap_remove(0)
     }
 
     /// [`Sample::pair`] of each of `measures` with `target`, side by side in a large survey.
@@ -72,15 +72,6 @@ impl<'a> Sample<'a> {
             people,
             format_args!("both {} and {}", quoted(&x.subject.code), quoted(&y.subject.code)),
         )
-    }
-
-    pub(super) fn joint(
-        &self,
-        mask: &RowSet,
-        x: &Measure<'_>,
-        y: &Measure<'_>,
-    ) -> Vec<(f64, f64, Tally)> {
-        self.snapshot.joint(mask, x, y, self.weights())
     }
 
     /// Starts from those who have `measure`.
@@ -123,7 +114,7 @@ impl<'a> Sample<'a> {
 
 impl Snapshot {
     /// Each pair of values with who has it. Where a table would be too large, each row is a cell.
-    fn joint(
+    pub(super) fn joint(
         &self,
         mask: &RowSet,
         x: &Measure<'_>,

@@ -14,7 +14,7 @@ use super::{
     snapshot::misfit,
     split::Part,
 };
-use crate::{Result, report::Base};
+use crate::{Result, error::if_answerable, report::Base};
 
 /// A speeder takes under this part of the median time a question.
 const SPEEDING: f64 = 1.0 / 3.0;
@@ -57,13 +57,10 @@ impl Sample<'_> {
         let count = |set: Option<&RowSet>| Some(self.count(&(set.filter(|_| is_public)? & rows)));
         let (people, split) = (self.aside().unweighted(), self.split_by_conduct()?);
         let tallies = people.tally(rows, &[&split.parts[0].axis.partition]);
-        let is_shown = is_public
-            || match people
-                .release(&split, rows, |_| Ok(tallies.iter().map(|&t| (t, ())).collect()))
-            {
-                Err(error) if error.is_about_the_data() => false,
-                groups => groups?.hidden.is_empty(),
-            };
+        let release =
+            || people.release(&split, rows, |_| Ok(tallies.iter().map(|&t| (t, ())).collect()));
+        let is_shown =
+            is_public || if_answerable(release())?.is_some_and(|groups| groups.hidden.is_empty());
         let speeding = conduct.speeding.as_ref();
         Ok(Carelessness {
             is_timed: speeding.is_some(),

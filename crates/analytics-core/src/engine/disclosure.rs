@@ -54,13 +54,14 @@ impl Sample<'_> {
         for (place, axis) in
             by.into_iter().enumerate().filter(|(_, axis)| axis.is_background && !is_named(axis))
         {
-            for clauses in [&[][..], &self.filter.background] {
-                let is_coarser = N > 1 || clauses.len() < self.filter.background.len();
-                if is_coarser {
-                    blocked
-                        .covered
-                        .push((place, self.blocked_if_occupied(clauses, role, [axis])?.sets));
-                }
+            // The axis by itself, and within the filter, where either is coarser than the call.
+            let is_filtered = !self.filter.background.is_empty();
+            let alone = (N > 1 || is_filtered).then_some(&[][..]);
+            let within = (N > 1 && is_filtered).then_some(&self.filter.background[..]);
+            for clauses in alone.into_iter().chain(within) {
+                blocked
+                    .covered
+                    .push((place, self.blocked_if_occupied(clauses, role, [axis])?.sets));
             }
         }
         Ok(blocked)

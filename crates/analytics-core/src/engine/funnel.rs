@@ -6,7 +6,7 @@ use domain::{Field, RowSet};
 use stats::Tally;
 
 use super::{Groups, Sample, Split, kernels, partition::Partition, standing::Standing};
-use crate::{Error, Result};
+use crate::{Error, Result, error::if_answerable};
 
 /// A split of the funnel costs a pass over every question for each group.
 const MOST_GROUPS: usize = 60;
@@ -37,10 +37,7 @@ impl Sample<'_> {
         if self.filter.has_opinion {
             // Who reached a routed question is a background group, here counted by an opinion.
             for (subject, step) in self.snapshot.questions().zip(&mut funnel.steps) {
-                match self.ensure_permitted_on(subject) {
-                    Err(error) if error.is_about_the_data() => *step = None,
-                    outcome => outcome?,
-                }
+                *step = if_answerable(self.ensure_permitted_on(subject))?.and(*step);
             }
         }
         Ok(funnel)

@@ -41,7 +41,7 @@ impl<'a> Sample<'a> {
 
     /// `x` less `y`, on everyone who has both.
     pub(crate) fn paired_difference(&self, x: &Measure<'_>, y: &Measure<'_>) -> Result<Moments> {
-        let cells = self.joint(&self.with_both(x, y)?, x, y);
+        let cells = self.snapshot.joint(&self.with_both(x, y)?, x, y, self.weights());
         Ok(Moments::of(cells.iter().map(|&(x, y, tally)| (x - y, tally))))
     }
 

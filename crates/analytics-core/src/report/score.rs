@@ -4,9 +4,8 @@ use std::fmt;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use stats::Estimate;
 
-use super::{Cell, Figure, Interval, Pct};
+use super::{Cell, Figure, Pct};
 
 /// A mean, a percentage or an NPS, each rounded in its own way.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
@@ -17,29 +16,6 @@ pub enum Score {
     Mean(Figure),
     /// A percentage or an NPS.
     Points(Pct),
-}
-
-impl Score {
-    /// A mean of the scores of a question, which for an NPS question is the NPS.
-    pub(crate) fn of(question: &domain::Question, value: f64) -> Self {
-        match question.kind {
-            domain::Kind::Nps => Self::Points(Pct(value)),
-            _ => Self::Mean(Figure(value)),
-        }
-    }
-
-    /// Another value in the same unit.
-    pub(crate) fn like(self, value: f64) -> Self {
-        match self {
-            Self::Mean(_) => Self::Mean(Figure(value)),
-            Self::Points(_) => Self::Points(Pct(value)),
-        }
-    }
-
-    /// The ends of an estimate in the same unit.
-    pub(crate) fn interval(self, estimate: Estimate) -> Interval<Self> {
-        Interval { ci_low: self.like(estimate.low), ci_high: self.like(estimate.high) }
-    }
 }
 
 impl From<Score> for f64 {

@@ -60,7 +60,7 @@ impl Statistic {
     }
 
     pub(crate) fn ends(self, estimate: Estimate) -> Interval<Score> {
-        self.score(estimate.value).interval(estimate)
+        Interval { ci_low: self.score(estimate.low), ci_high: self.score(estimate.high) }
     }
 
     /// "the mean of ease", "the NPS of recommend" or "the share of Pro in plan".

@@ -133,13 +133,13 @@ impl Request for GetTrend {
         let survey = sample.survey();
         let subject = survey.question("question", &self.question, Kinds::CLOSED)?;
         let metric = sample.metric(subject, &self.any_of)?;
+        let answered = || sample.aside().level(&metric).map(|(_, base)| base.n);
         let by = match self.by {
             Some(unit) => unit,
-            None => suitable_unit(survey, sample.aside().level(&metric)?.1.n)?,
+            None => suitable_unit(survey, answered()?)?,
         };
         let groups = sample.levels_by(&metric, &sample.split_by_time(by)?)?;
-        let everyone = sample.aside().level(&metric).map_or(0, |(_, base)| base.n);
-        let series = series_of(survey, by, &groups, everyone)?;
+        let series = series_of(survey, by, &groups, || answered().unwrap_or(0))?;
         let measure = metric.statistic();
         let value = |(period, moments): &(Period, Moments)| PeriodValue {
             period: period.label(),
@@ -204,7 +204,7 @@ fn series_of(
     survey: &Snapshot,
     unit: Unit,
     groups: &Groups<Moments>,
-    everyone: u64,
+    everyone: impl FnOnce() -> u64,
 ) -> Result<Vec<(Period, Moments)>> {
     let mut shown = groups.shown.iter().peekable();
     let with_figures = |period: Period| {
@@ -213,7 +213,7 @@ fn series_of(
     let series: Vec<_> = survey.periods(unit)?.into_iter().filter_map(with_figures).collect();
     match (series.is_empty(), groups.hidden.is_empty()) {
         (true, true) => Err(Error::cannot_compute("None of these answers has a time of response")),
-        (false, is_whole) if is_whole || 2 * groups.base.n >= everyone => Ok(series),
+        (false, is_whole) if is_whole || 2 * groups.base.n >= everyone() => Ok(series),
         _ => {
             let problem = format!(
                 "By {}, most people cannot be shown without singling out a small group. Take a \

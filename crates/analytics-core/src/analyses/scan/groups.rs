@@ -4,10 +4,11 @@ use domain::Kind;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Comparison, Gap, Scan, if_answerable};
+use super::{Comparison, Gap, Scan};
 use crate::{
     Result, Sample, Snapshot,
     engine::{Metric, Split, Subject},
+    error::if_answerable,
     report::{Score, Statistic, Table, prose, row},
 };
 

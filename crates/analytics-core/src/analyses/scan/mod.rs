@@ -12,7 +12,7 @@ use serde::Serialize;
 use stats::{Moments, SIGNIFICANCE_LEVEL};
 
 use crate::{
-    Result, Sample,
+    Sample,
     engine::{Subject, Versus},
     report::{Cell, Figure, Interval, Mark, Score, Statistic, prose, row},
 };
@@ -135,11 +135,6 @@ impl<T> Comparison<T> {
         self.sides.map(|side| self.statistic.value(&side))
     }
 
-    /// The difference in standard deviations, by which unlike questions can be ranked.
-    pub(super) fn effect(&self) -> f64 {
-        (self.sides[0] + self.sides[1]).sd().map_or(0.0, |sd| self.difference() / sd)
-    }
-
     /// The smallest difference that it could have found as one of so many `tests`.
     pub(super) fn reach(&self, tests: usize) -> Option<Score> {
         let [first, second] = &self.sides;
@@ -179,8 +174,9 @@ impl<T> Comparison<T> {
         first - second
     }
 
+    /// The difference in standard deviations, by which unlike questions can be ranked.
     fn size(&self) -> f64 {
-        self.effect().abs()
+        (self.sides[0] + self.sides[1]).sd().map_or(0.0, |sd| self.difference().abs() / sd)
     }
 }
 
@@ -230,17 +226,4 @@ pub(super) fn bounded<'a>(
         ));
     }
     questions
-}
-
-/// `None` where the data has no answer, which a scan passes over.
-pub(super) fn if_answerable<T>(result: Result<T>) -> Result<Option<T>> {
-    match result {
-        Err(error) if error.is_about_the_data() => Ok(None),
-        other => other.map(Some),
-    }
-}
-
-/// "1 comparison" or "12 comparisons".
-pub(super) fn counted(count: usize, thing: &str) -> String {
-    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }
