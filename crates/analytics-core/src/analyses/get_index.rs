@@ -110,6 +110,8 @@ impl Request for GetIndex {
 
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<Index>> {
         let items = self.items(sample)?;
+        let subjects = || items.iter().map(|item| item.subject);
+        sample.ensure_permitted_together(subjects())?;
         let covariances = sample.covariances(&items.iter().collect::<Vec<_>>())?;
         let reliability = stats::cronbach_alpha(&covariances.matrix).ok();
         let measure = sample.mean_of(&items[0], &items[1..]);
@@ -126,7 +128,7 @@ impl Request for GetIndex {
             let split = sample.split("split_by", name)?;
             Ok(IndexByGroup::new(
                 sample,
-                sample.among_all(&items)?.scores_by(&measure, &split)?,
+                sample.among_all(subjects()).scores_by(&measure, &split)?,
                 split.overlaps(),
             ))
         };

@@ -169,7 +169,7 @@ impl Themes {
     ) -> Result<()> {
         let Some((overall, contrasts)) = writers.contrasts(phrases, rating)? else {
             sample.note(format!(
-                "Too few of the writers answered {} to give scores.",
+                "Scores on {} are left out: too few of the writers answered it, or a small group would follow by subtraction.",
                 prose::name(&rating.code)
             ));
             return Ok(());

@@ -172,7 +172,7 @@ fn test_neighbours(
         match if_answerable(outcome)? {
             Some(outcome) => tested.push(outcome),
             None => sample.note(
-                "An item without a p-value could not be tested against the next: too few answered both, or everyone's gap is the same.",
+                "An item without a p-value could not be tested against the next: too few answered both or were asked just one, or everyone's gap is the same.",
             ),
         }
     }

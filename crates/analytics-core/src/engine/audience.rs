@@ -1,23 +1,36 @@
 //! Who could be asked a question, going by their background alone. The one manager in Finance is
-//! all of Finance on a question for managers, although no call names the role.
+//! all of Finance on a question for managers, although no call names the role. And on a question
+//! for staff, that manager is the difference between Finance's opinions and those of its base.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use domain::{Field, RowSet, routing::Routes};
 
-use super::{Sample, Snapshot, Split, Subject};
-use crate::Result;
+use super::{Sample, Snapshot, Split, Subject, privacy::Role};
+use crate::{Error, ErrorCode, Result};
 
 pub(super) struct Audiences {
     /// For each question, the first of the run with the same audience, and that audience.
     of_question: Vec<(usize, Arc<RowSet>)>,
 }
 
-impl Audiences {
-    pub(super) fn of(&self, question: usize) -> Arc<RowSet> {
-        Arc::clone(&self.of_question[question].1)
-    }
+/// The people on whom a privacy grid is counted. By default, the whole survey.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Population {
+    /// They could be asked all of these questions.
+    asked: Vec<usize>,
+    /// They could not be asked this one.
+    routed_round: Option<usize>,
+}
 
+impl Population {
+    /// Whether a call gives its figures only by subtraction, so that no base checks its size.
+    pub(super) fn is_left_over(&self) -> bool {
+        self.routed_round.is_some()
+    }
+}
+
+impl Audiences {
     pub(super) fn heap_bytes(&self) -> usize {
         let distinct = self.of_question.iter().enumerate().filter(|(own, (first, _))| own == first);
         size_of_val(&self.of_question[..])
@@ -49,6 +62,17 @@ impl Snapshot {
         })
     }
 
+    pub(super) fn members(&self, population: &Population) -> Result<RowSet> {
+        let mut people = (*self.everyone).clone();
+        for &question in &population.asked {
+            people &= &*self.audiences()?.of_question[question].1;
+        }
+        if let Some(question) = population.routed_round {
+            people -= &*self.audiences()?.of_question[question].1;
+        }
+        Ok(people)
+    }
+
     fn routes_given(&self, opinions_hold: bool) -> Result<Routes> {
         let questions = self.questionnaire().questions();
         Routes::replay(self.questionnaire(), self.rows(), &mut |index, test| {
@@ -62,30 +86,68 @@ impl Snapshot {
 }
 
 impl Sample<'_> {
-    /// The same sample, whose groups are judged too among those who could be asked `subject`, and
-    /// the opinion that `split` is by.
-    pub(super) fn among(&self, subject: Subject<'_>, split: Option<&Split>) -> Result<Self> {
-        let (mut sample, by) = (self.clone(), split.and_then(|split| split.question));
-        sample.add_audiences(self.opinions_among(by).chain([subject.index]))?;
-        Ok(sample)
+    /// The same sample, whose groups are judged too by who could be asked `subject`, and the opinion
+    /// that `split` is by.
+    pub(super) fn among(&self, subject: Subject<'_>, split: Option<&Split>) -> Self {
+        let mut sample = self.among_all([subject]);
+        sample.audiences.extend(self.opinions_among(split.and_then(|split| split.question)));
+        sample
     }
 
-    /// Refuses a filter that is safe on the whole survey, but not among those asked `subject`.
+    /// The same sample, whose groups are judged too by who could be asked each of `subjects`.
+    pub(crate) fn among_all<'s>(&self, subjects: impl IntoIterator<Item = Subject<'s>>) -> Self {
+        let mut sample = self.clone();
+        sample.audiences.extend(subjects.into_iter().map(|subject| subject.index));
+        sample
+    }
+
+    /// Refuses a filter that is safe on the whole survey, but not given who was asked `subject`.
     pub(super) fn ensure_permitted_on(&self, subject: Subject<'_>) -> Result<()> {
-        if self.filter.background.is_empty() {
+        if self.is_filtered() { self.ensure_permitted_together([subject]) } else { Ok(()) }
+    }
+
+    /// Refuses figures on the people who answered all of `subjects`, where routing makes them, or
+    /// those whom it leaves over, a small group.
+    pub(crate) fn ensure_permitted_together<'s>(
+        &self,
+        subjects: impl IntoIterator<Item = Subject<'s>>,
+    ) -> Result<()> {
+        let asked = self.among_all(subjects);
+        if asked.populations()? == self.populations()? {
             return Ok(());
         }
-        let asked = self.among(subject, None)?;
-        if asked.audiences == self.audiences { Ok(()) } else { asked.ensure_permitted("filter") }
-    }
-
-    pub(super) fn add_audiences(&mut self, questions: impl Iterator<Item = usize>) -> Result<()> {
-        for question in questions {
-            let (first, _) = self.snapshot.audiences()?.of_question[question];
-            // Everybody is asked the very first question.
-            self.audiences.extend((first > 0).then_some(first));
+        if self.is_filtered() {
+            return asked.ensure_permitted("filter");
+        }
+        if asked.blocked(Role::Group, [])?.contains([]) {
+            let problem = "Routing asks a few people only some of these questions, so their answers \
+                           would follow by subtraction. Name questions that the same people are asked";
+            return Err(Error::new(ErrorCode::GroupTooSmall, problem));
         }
         Ok(())
+    }
+
+    /// The whole survey; those who could be asked all that the call reads; and for each opinion in
+    /// the call, those who could give it but were routed round another of its questions.
+    pub(super) fn populations(&self) -> Result<Vec<Population>> {
+        let mut populations = vec![Population::default()];
+        if self.audiences.is_empty() || self.min_group() == 1 {
+            return Ok(populations);
+        }
+        let (audiences, read) = (self.snapshot.audiences()?, self.audiences.iter().copied());
+        let first_alike = |question: usize| audiences.of_question[question].0;
+        // Everybody is asked the very first question.
+        let routed: BTreeSet<usize> =
+            read.clone().map(first_alike).filter(|&first| first > 0).collect();
+        if !routed.is_empty() {
+            populations
+                .push(Population { asked: routed.iter().copied().collect(), routed_round: None });
+        }
+        for opinion in self.opinions_among(read).map(first_alike).collect::<BTreeSet<_>>() {
+            let left_over = |&other| Population { asked: vec![opinion], routed_round: Some(other) };
+            populations.extend(routed.iter().filter(|&&other| other != opinion).map(left_over));
+        }
+        Ok(populations)
     }
 
     /// Background is a dimension of the grid itself, on which those not asked are a category.

@@ -29,7 +29,7 @@ impl Sample<'_> {
         subject: Subject<'_>,
         split: &Split,
     ) -> Result<(SharesByGroup, Vec<Contingency>)> {
-        let (asked, counted) = (self.among(subject, Some(split))?, self.split_by(subject)?);
+        let (asked, counted) = (self.among(subject, Some(split)), self.split_by(subject)?);
         let groups = asked.count_by(subject, &counted, split)?;
         let shares = asked.release_cells(&counted, split, &groups)?;
         // With an opinion in the call, a statistic could be worked back to a small group's opinion.

@@ -78,7 +78,9 @@ impl Sample<'_> {
         axes.retain(|axis| axis.is_background);
         axes.sort_by_key(|axis| axis.key);
         axes.dedup_by_key(|axis| axis.key);
-        if axes.is_empty() || self.snapshot.min_group == 1 {
+        let mut populations = self.populations()?;
+        populations.retain(|population| !axes.is_empty() || population.is_left_over());
+        if populations.is_empty() || self.min_group() == 1 {
             return Ok(Blocked::default());
         }
         if axes.len() > MOST_DIMENSIONS {
@@ -107,18 +109,12 @@ impl Sample<'_> {
         };
         let role = if takes_dont_know { Role::Group } else { role };
         let mut sets = HashSet::default();
-        for audiences in self.populations() {
-            let key = GridKey { axes: axes.iter().map(|axis| axis.key).collect(), audiences };
+        for population in populations {
+            let key = GridKey { axes: axes.iter().map(|axis| axis.key).collect(), population };
             sets.extend(self.snapshot.grid(key)?.blocked(role, set_of));
         }
         let opinions = (0..N).filter(|&place| !by[place].is_background).collect();
         Ok(Blocked { sets, opinions, covered: Vec::new() })
-    }
-
-    /// The whole survey, and where routing makes it fewer, the people whom the call can be about.
-    fn populations(&self) -> impl Iterator<Item = Vec<usize>> {
-        let routed = Vec::from_iter(self.audiences.iter().copied());
-        [Vec::new()].into_iter().chain((!routed.is_empty()).then_some(routed))
     }
 
     /// Refuses a filter that takes part of what is hidden.

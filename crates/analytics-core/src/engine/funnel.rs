@@ -5,7 +5,9 @@ use std::sync::Arc;
 use domain::{Field, RowSet};
 use stats::Tally;
 
-use super::{Groups, Sample, Split, kernels, partition::Partition, standing::Standing};
+use super::{
+    Group, Groups, Sample, Split, kernels, partition::Partition, privacy::Role, standing::Standing,
+};
 use crate::{Error, Result, error::if_answerable};
 
 /// A split of the funnel costs a pass over every question for each group.
@@ -52,7 +54,7 @@ impl Sample<'_> {
             return Err(Error::argument("split_by", problem));
         }
         let (mut people, rows) = (self.unweighted(), &*self.filter.rows);
-        people.add_audiences(self.opinions_among(split.question))?;
+        people.audiences.extend(self.opinions_among(split.question));
         let bare = |tally: Tally| (tally, Funnel::default());
         let mut groups = people.release(split, rows, |axis| {
             Ok(people.tally(rows, &[&axis.partition]).into_iter().map(bare).collect())
@@ -61,7 +63,25 @@ impl Sample<'_> {
             let members = split.members(std::slice::from_ref(group), rows.rows()) & rows;
             group.figures = self.funnel_of(&members, self.min_group())?;
         }
+        if self.filter.has_opinion || !split.is_background() {
+            people.withhold_routed_steps(split, &mut groups.shown)?;
+        }
         Ok(groups)
+    }
+
+    /// Judges each group's steps as [`Sample::funnel`] would under a filter on that group.
+    fn withhold_routed_steps(&self, split: &Split, groups: &mut [Group<Funnel>]) -> Result<()> {
+        for subject in self.snapshot.questions() {
+            let asked = self.among(subject, None);
+            for groups in groups.chunk_by_mut(|a, b| a.place.0 == b.place.0) {
+                let blocked = asked.blocked(Role::Group, [&split.parts[groups[0].place.0].axis])?;
+                for group in groups {
+                    group.figures.steps[subject.index]
+                        .take_if(|_| blocked.contains([group.place.1]));
+                }
+            }
+        }
+        Ok(())
     }
 
     fn funnel_of(&self, rows: &RowSet, least_reached: u64) -> Result<Funnel> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{
     Snapshot,
+    audience::Population,
     axis::AxisKey,
     privacy::{Coarser, Coordinates, Grid, GridCell, Source},
 };
@@ -16,8 +17,7 @@ const GRID_CACHE_BYTES: usize = 16 << 20;
 pub(super) struct GridKey {
     /// Ascending.
     pub(super) axes: Vec<AxisKey>,
-    /// Only those who could be asked all of these questions are counted.
-    pub(super) audiences: Vec<usize>,
+    pub(super) population: Population,
 }
 
 /// An axis of a coarser grid, and what it is made of.
@@ -34,12 +34,16 @@ impl Snapshot {
     fn kept_grid(&self, key: GridKey) -> Result<Arc<Grid>> {
         self.grids.get(key.clone(), || {
             let cells = self.grid_cells(&key)?;
+            let people: u64 = cells.iter().map(|cell| cell.people).sum();
+            if key.population.is_left_over() && people < self.min_group {
+                return Ok(Grid::sealed(&cells));
+            }
             if key.axes.is_empty() || cells.iter().all(|cell| cell.people >= self.min_group) {
                 return Ok(Grid::default());
             }
             let coarser = |dimensions: Vec<Dimension>| {
                 let (axes, sources) = dimensions.into_iter().unzip();
-                let grid = self.kept_grid(GridKey { axes, audiences: key.audiences.clone() })?;
+                let grid = self.kept_grid(GridKey { axes, population: key.population.clone() })?;
                 Ok(Coarser { grid, sources })
             };
             let coarser = self.coarsenings(&key.axes)?.into_iter().map(coarser);
@@ -49,10 +53,7 @@ impl Snapshot {
 
     fn grid_cells(&self, key: &GridKey) -> Result<Vec<GridCell>> {
         let axes = key.axes.iter().map(|&axis| self.axis(axis)).collect::<Result<Vec<_>>>()?;
-        let mut people = (*self.everyone).clone();
-        for &question in &key.audiences {
-            people &= &*self.audiences()?.of(question);
-        }
+        let people = self.members(&key.population)?;
         let cell = |(categories, tally): (Vec<usize>, stats::Tally)| {
             let mut cell =
                 GridCell { at: Coordinates::default(), people: tally.n, has_answered: true };

@@ -34,13 +34,9 @@ impl<'a> Sample<'a> {
             .map(|sum| sum / columns.len() as f64)
     }
 
-    /// The same sample, whose groups are judged too among those who could be asked each of `items`.
-    pub(crate) fn among_all(&self, items: &[Measure<'_>]) -> Result<Self> {
-        items.iter().try_fold(self.clone(), |sample, item| sample.among(item.subject, None))
-    }
-
     /// `x` less `y`, on everyone who has both.
     pub(crate) fn paired_difference(&self, x: &Measure<'_>, y: &Measure<'_>) -> Result<Moments> {
+        self.ensure_permitted_together([x.subject, y.subject])?;
         let cells = self.snapshot.joint(&self.with_both(x, y)?, x, y, self.weights());
         Ok(Moments::of(cells.iter().map(|&(x, y, tally)| (x - y, tally))))
     }

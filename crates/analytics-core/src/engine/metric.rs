@@ -157,7 +157,7 @@ impl<'a> Sample<'a> {
             Form::Score(measure) => return Ok(self.scores_by(measure, split)?.map(|&m| Some(m))),
             Form::Share(hits) => hits,
         };
-        let asked = self.among(metric.subject, Some(split))?;
+        let asked = self.among(metric.subject, Some(split));
         let counts = asked.count_by(metric.subject, hits, split)?;
         let cells = asked.release_cells(hits, split, &counts)?.groups;
         let mut groups = cells.map(|_| None);

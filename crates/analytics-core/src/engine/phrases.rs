@@ -11,6 +11,7 @@ use stats::{Moments, Tally};
 use super::{Subject, Writers};
 use crate::{
     Error, Result,
+    error::if_answerable,
     language::{Phrase, PhraseIndex},
 };
 
@@ -81,8 +82,9 @@ impl<'a> Writers<'a> {
         Ok(themes)
     }
 
-    /// The scores of all writers, and their contrast for each theme. `None` if under K have one.
-    /// A contrast is `None` when its users are under K, or leave 1 to K-1 others.
+    /// The scores of all writers, and their contrast for each theme. `None` if under K have one,
+    /// or if those of a few who could not write would follow. A contrast is `None` when its users
+    /// are under K, or leave 1 to K-1 others.
     pub(crate) fn contrasts(
         &self,
         themes: &[CommonPhrase],
@@ -97,6 +99,9 @@ impl<'a> Writers<'a> {
             return Err(Error::argument("score", problem));
         }
         let measure = &self.sample.rating(rating)?;
+        if if_answerable(self.sample.ensure_permitted_together([self.subject, rating]))?.is_none() {
+            return Ok(None);
+        }
         let (scored, min_group) =
             (self.sample.members_of(measure) & &self.rows, self.sample.min_group());
         let moments = |rows: &RowSet| Moments::of(self.sample.histogram(rows, measure).into_iter());

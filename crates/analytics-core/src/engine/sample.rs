@@ -34,7 +34,7 @@ pub struct Sample<'a> {
     earlier: Option<&'a Snapshot>,
     pub(super) filter: Filter,
     weights: Option<Arc<Column>>,
-    /// The routed questions that the call reads, one for each audience.
+    /// The questions whose routing bears on what the call may show.
     pub(super) audiences: BTreeSet<usize>,
     /// What the caller asked for, which also holds for an earlier survey.
     weighted: Option<bool>,
@@ -104,7 +104,7 @@ impl<'a> Sample<'a> {
         for (place, condition) in conditions.iter().enumerate() {
             narrowed.filter.and(self.snapshot, &format!("{field}[{place}]"), condition)?;
             let named = self.snapshot.questionnaire().find(&condition.question);
-            narrowed.add_audiences(self.opinions_among(named.iter().copied()))?;
+            narrowed.audiences.extend(self.opinions_among(named.iter().copied()));
         }
         if !conditions.is_empty() {
             let people = narrowed.count(&narrowed.filter.rows);

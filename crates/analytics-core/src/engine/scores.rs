@@ -33,7 +33,7 @@ impl<'a> Sample<'a> {
         let mask = self.members_of(measure);
         self.ensure_enough(self.count(&mask), quoted(&measure.subject.code))?;
         self.ensure_distinct(measure.subject, split)?;
-        self.among(measure.subject, Some(split))?.release(split, &mask, |axis| {
+        self.among(measure.subject, Some(split)).release(split, &mask, |axis| {
             let moments = self.moments_in(&mask, measure, &axis.partition);
             Ok(moments.into_iter().map(|moments| (moments.tally(), moments)).collect())
         })

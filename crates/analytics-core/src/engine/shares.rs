@@ -58,7 +58,7 @@ impl Sample<'_> {
 
     /// [`Sample::shares`] in each group.
     pub(crate) fn shares_by(&self, subject: Subject<'_>, split: &Split) -> Result<SharesByGroup> {
-        let (asked, counted) = (self.among(subject, Some(split))?, self.split_by(subject)?);
+        let (asked, counted) = (self.among(subject, Some(split)), self.split_by(subject)?);
         let shares =
             asked.release_cells(&counted, split, &asked.count_by(subject, &counted, split)?)?;
         shares.groups.shown.iter().for_each(|group| self.note_hidden_options(&group.figures));

@@ -30,6 +30,7 @@ mod raking;
 mod rank_items;
 mod reference;
 mod registry;
+mod routed_round;
 mod simulation;
 mod small_groups;
 mod staff;

@@ -65,7 +65,7 @@ fn an_item_or_a_pair_that_few_answered_gives_no_figure() {
 
         base: n = 12
         note: Left out, as too few answered or the answers do not vary: bored.
-        note: An item without a p-value could not be tested against the next: too few answered both, or everyone's gap is the same.
+        note: An item without a p-value could not be tested against the next: too few answered both or were asked just one, or everyone's gap is the same.
     "#]].assert_eq(&survey.text(TOOL, json!({})));
     let refusal = survey.refusal(TOOL, json!({ "questions": ["pay", "bored"] }));
     assert_eq!(refusal.code(), ErrorCode::GroupTooSmall);

@@ -12,6 +12,7 @@ use super::battery;
 use crate::{
     Error, Request, Result, Sample, Snapshot,
     engine::{Kinds, Measure, Subject},
+    error::if_answerable,
     report::{Chart, Figure, Finding, Pct, Point, Present, Table, prose, row},
 };
 
@@ -111,7 +112,7 @@ impl Request for KeyDrivers {
         let mut pairs = sample.pairs_with(&measures, &target).into_iter().zip(measures);
         let candidate = |_| {
             let (pair, measure) = pairs.next().ok_or(Degenerate::TooFewVariables)?;
-            Candidate::new(sample, measure, &pair?)
+            Candidate::new(sample, measure, target.subject, &pair?)
         };
         let mut candidates = battery::each_possible(sample, &subjects, 1, candidate)?;
         candidates.sort_by(|a, b| b.driver.r.0.abs().total_cmp(&a.driver.r.0.abs()));
@@ -163,9 +164,20 @@ impl KeyDrivers {
 }
 
 impl<'a> Candidate<'a> {
-    fn new(sample: &Sample<'_>, measure: Measure<'a>, pair: &PairMoments) -> Result<Self> {
+    fn new(
+        sample: &Sample<'_>,
+        measure: Measure<'a>,
+        target: Subject<'_>,
+        pair: &PairMoments,
+    ) -> Result<Self> {
         let correlation =
             if sample.is_weighted() { stats::design_pearson(pair) } else { stats::pearson(pair) }?;
+        // The mean of those who answered both could give away a few who were not asked the target.
+        let mean = match if_answerable(sample.ensure_permitted_together([measure.subject, target]))?
+        {
+            Some(()) => pair.means().map(|(of_driver, _)| of_driver),
+            None => sample.scores(&measure)?.moments.mean(),
+        };
         let driver = Driver {
             question: measure.subject.code.clone(),
             text: None,
@@ -173,7 +185,7 @@ impl<'a> Candidate<'a> {
             r: Figure(correlation.r.value),
             p_value: Figure(correlation.test.p_value),
             importance_pct: None,
-            mean: Figure(pair.means().ok_or(Degenerate::TooFewCases)?.0),
+            mean: Figure(mean.ok_or(Degenerate::TooFewCases)?),
             advice: None,
         };
         Ok(Self { measure, driver })

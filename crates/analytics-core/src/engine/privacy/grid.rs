@@ -82,6 +82,15 @@ impl Grid {
         Self { groups: groups.protect(), counts }
     }
 
+    /// For people who are too few even all together: their one clump can never be taken whole.
+    pub(in crate::engine) fn sealed(cells: &[GridCell]) -> Self {
+        let clumps = || Clumps {
+            of_cell: cells.iter().map(|cell| (cell.at, 0)).collect(),
+            sizes: vec![u32::MAX],
+        };
+        Self { groups: clumps(), counts: clumps() }
+    }
+
     /// Sorts the cells into sets by `set_of`, and returns the sets that take part of a clump.
     pub(in crate::engine) fn blocked<K: Copy + Eq + std::hash::Hash>(
         &self,

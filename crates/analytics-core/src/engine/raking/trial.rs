@@ -129,7 +129,7 @@ impl Trial<'_> {
     pub(crate) fn shift(&self, measure: &Measure<'_>) -> Result<Option<(Moments, f64)>> {
         let Self { sample, cells, tallies, factors, .. } = self;
         let moments = sample.moments_in(&sample.members_of(measure), measure, &cells.partition);
-        let is_blocked = sample.among(measure.subject, None)?.blocked_cells(cells, Role::Group)?;
+        let is_blocked = sample.among(measure.subject, None).blocked_cells(cells, Role::Group)?;
         let is_pooled = self.pooled(&moments, &is_blocked);
         let complete = (0..moments.len()).filter(|&cell| cells.is_complete(cell));
         let (pooled, alone): (Vec<usize>, Vec<usize>) = complete.partition(|&cell| is_pooled[cell]);
