@@ -117,6 +117,16 @@ impl Sample<'_> {
         Ok(Blocked { sets, opinions, covered: Vec::new() })
     }
 
+    /// Whether it is hidden how many of the sample meet `clauses`. What is hidden in the whole survey
+    /// is hidden in the sample too, even where it is nobody.
+    pub(super) fn hides_count_of(&self, clauses: &[Clause]) -> Result<bool> {
+        let hides = |clauses| {
+            self.blocked_if_occupied(clauses, Role::Count, []).map(|blocked| blocked.contains([]))
+        };
+        let within = [&self.filter.background, clauses].concat();
+        Ok(!clauses.is_empty() && (hides(&within)? || hides(clauses)?))
+    }
+
     /// Refuses a filter that takes part of what is hidden.
     pub(super) fn ensure_permitted(&self, field: &str) -> Result<()> {
         match self.blocked(Role::Group, [])?.contains([]) {

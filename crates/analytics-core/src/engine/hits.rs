@@ -3,7 +3,7 @@
 use domain::{Condition, Kind, Literal, names::quoted};
 use stats::Tally;
 
-use super::{Sample, Subject, privacy::Role};
+use super::{Sample, Subject};
 use crate::{Error, ErrorCode, Result, report::Base};
 
 /// The argument that names the answers, in every analysis that has one.
@@ -32,10 +32,8 @@ impl Sample<'_> {
         self.ensure_enough(total.n, quoted(&subject.code))?;
         // An unfiltered distribution hides no option, but does not say how ticks overlap.
         let is_public = !self.is_filtered() && (subject.kind != Kind::Multi || any_of.len() == 1);
-        if subject.is_background
-            && !is_public
-            && chosen.blocked(Role::Count, []).map_err(|error| error.at(FIELD))?.contains([])
-        {
+        let answers = &chosen.filter.background[self.filter.background.len()..];
+        if !is_public && self.hides_count_of(answers).map_err(|error| error.at(FIELD))? {
             let problem = format!(
                 "This share is hidden: it would show a group under {} people, or let one follow by \
                  subtraction. Name other options, or drop a condition",

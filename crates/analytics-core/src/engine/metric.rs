@@ -1,12 +1,12 @@
 //! One figure for a question of any kind, as moments: its mean, its NPS, or the percentage who gave
 //! some answers, which is the mean of 100 for them and 0 for the others.
 
-use domain::{Kind, names::quoted};
+use domain::{Kind, Literal, names::quoted};
 use stats::{Moments, Tally};
 
-use super::{Group, Groups, Measure, Sample, Split, Subject, axis::TICKED};
+use super::{Group, Groups, Hits, Measure, Sample, Split, Subject, axis::TICKED};
 use crate::{
-    Error, ErrorCode, Result,
+    Error, Result,
     report::{Base, Statistic, prose},
 };
 
@@ -97,18 +97,17 @@ impl<'a> Sample<'a> {
 
     /// `metric` in the whole sample.
     pub(crate) fn level(&self, metric: &Metric<'_>) -> Result<(Moments, Base)> {
-        if let Form::Score(measure) = &metric.form {
-            return self.scores(measure).map(|scores| (scores.moments, scores.base));
+        match &metric.form {
+            Form::Score(measure) => {
+                self.scores(measure).map(|scores| (scores.moments, scores.base))
+            }
+            Form::Share(answers) => {
+                let any_of: Vec<Literal> = answers.labels().map(Literal::from).collect();
+                let Hits { hits, total, base } = self.hits(metric.subject, &any_of)?;
+                self.note_coverage(answers.categories());
+                Ok((percentage(hits, total), base))
+            }
         }
-        let (shares, answers) = (self.shares(metric.subject)?, metric.answers());
-        let options = shares.labels.iter().zip(&shares.options);
-        let hits = options.filter(|(label, _)| answers.contains(label)).map(|(_, hits)| *hits);
-        let hits = hits.sum::<Option<Tally>>().ok_or_else(|| {
-            let problem = "This share is hidden here, as it could single out a small group. Drop \
-                           or widen a condition, or ask for a commoner answer";
-            Error::new(ErrorCode::GroupTooSmall, problem)
-        })?;
-        Ok((percentage(hits, shares.total), shares.base))
     }
 
     /// The score of `subject`, or else the share of each of its options.

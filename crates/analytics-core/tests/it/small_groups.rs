@@ -189,6 +189,9 @@ fn a_zero_does_not_say_where_a_small_group_is_not() {
     let leaving = json!([{ "question": "stay", "any_of": ["No"] }]);
     let found = teams().json("get_distribution", json!({ "question": "team", "filter": leaving }));
     assert_eq!(found["options"][3]["count"], json!(null));
+    let share = json!({ "question": "team", "any_of": ["Legal"], "target": 50, "filter": leaving });
+    let refusal = teams().refusal("test_against_target", share);
+    assert_eq!(refusal.code(), analytics_core::ErrorCode::GroupTooSmall);
     let by_team = json!({ "question": "mood", "split_by": "team", "filter": leaving });
     let hidden = teams().json("get_crosstab", by_team)["hidden_groups"].take();
     assert!(hidden.as_array().unwrap().contains(&json!("Legal")), "{hidden}");
