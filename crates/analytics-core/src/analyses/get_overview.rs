@@ -1,5 +1,7 @@
 //! What stands out?
 
+use std::cmp::Reverse;
+
 use domain::{Field, Kind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -92,7 +94,9 @@ impl Request for GetOverview {
         let funnel = sample.funnel()?;
         let steps = sample.survey().questions().zip(&funnel.steps);
         let leaving = steps.filter_map(|(subject, step)| Some((subject, step.as_ref()?.dropped)));
-        let worst = leaving.filter(|(_, dropped)| *dropped > 0).max_by_key(|(_, dropped)| *dropped);
+        let worst = leaving
+            .filter(|(_, dropped)| *dropped > 0)
+            .min_by_key(|(_, dropped)| Reverse(*dropped));
         let scores = scores(sample)?;
         let scanned = scan_groups(sample, &scores)?;
         let overview = Overview {

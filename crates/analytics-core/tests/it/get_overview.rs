@@ -70,3 +70,10 @@ fn a_long_survey_is_scanned_in_part_and_says_so() {
     let survey = Survey::new((0..700).map(scale).collect(), "s0\n 5 * 3");
     expect![[r#"["Only 600 of 700 questions were scanned, up to s599. get_distribution shows any other."]"#]].assert_eq(&survey.json("get_overview", json!({}))["notes"].to_string());
 }
+
+#[test]
+fn of_two_equal_losses_it_names_the_first_as_the_funnel_does() {
+    let rows = "team, role, _completed, _last_seen\n 3 * , , no, team\n 3 * North, , no, role";
+    let overview = crate::staff::staff_with(rows).json("get_overview", json!({}));
+    assert_eq!(overview["most_left_at"], "team");
+}

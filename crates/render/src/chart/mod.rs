@@ -38,7 +38,7 @@ pub(crate) fn draw(chart: &Chart) -> Vec<Drawing> {
 
 /// A value as the tables round it.
 fn written(value: f64, unit: &str) -> String {
-    let has_one_decimal = unit.contains('%') || unit.contains("NPS");
+    let has_one_decimal = ["%", "NPS", "points"].iter().any(|sign| unit.contains(sign));
     if has_one_decimal { Pct(value).to_string() } else { Figure(value).to_string() }
 }
 
