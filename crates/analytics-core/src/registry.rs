@@ -125,7 +125,7 @@ impl Analysis {
         survey: &Snapshot,
         earlier: Option<&Snapshot>,
     ) -> Result<Answer> {
-        let attempt = |arguments: &Value| self.attempt(arguments.clone(), survey, earlier);
+        let attempt = |arguments: &Value| self.attempt(arguments, survey, earlier);
         attempt(arguments).map_err(|error| {
             if error.code() == ErrorCode::Unavailable {
                 return error;
@@ -140,11 +140,11 @@ impl Analysis {
 
     fn attempt(
         self,
-        mut arguments: Value,
+        arguments: &Value,
         survey: &Snapshot,
         earlier: Option<&Snapshot>,
     ) -> Result<Answer> {
-        wire::conform(self.input_schema(), &mut arguments)?;
+        let mut arguments = wire::conform(self.input_schema(), arguments)?;
         let mut take = |name: &str| arguments.as_object_mut()?.shift_remove_entry(name);
         let scope =
             Value::Object([take("filter"), take("weighted")].into_iter().flatten().collect());
@@ -159,14 +159,12 @@ fn mend(
     attempt: impl Fn(&Value) -> Result<Answer>,
 ) -> Option<Value> {
     const MOST_FAULTS: usize = 3;
-    const MOST_BYTES: usize = 2_000;
 
-    let mut mended = wire::repair(arguments.clone(), error)
-        .filter(|mended| wire::encoded_len(mended) <= MOST_BYTES)?;
+    let mut mended = wire::repair(arguments, error)?;
     for _ in 0..MOST_FAULTS {
         match attempt(&mended) {
             Ok(_) => return Some(mended),
-            Err(error) => mended = wire::repair(mended, &error)?,
+            Err(error) => mended = wire::repair(&mended, &error)?,
         }
     }
     None

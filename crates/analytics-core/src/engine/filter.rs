@@ -1,7 +1,7 @@
 //! Turns the conditions of a call into the rows that they take, and into the categories that they
 //! take of each axis, by which the privacy grid judges them.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use domain::{
     Condition, ConditionError, Field, Kind, Literal, RowSet, Test,
@@ -141,16 +141,15 @@ impl Filter {
         if names.is_empty() {
             return Err(refusal(field, ConditionError::EmptyList { field: list }));
         }
-        let find = |(index, Literal(name)): (usize, &Literal)| {
-            let wanted = fold(name);
-            labels().position(|label| fold(label) == wanted).map(|place| place + 1).ok_or_else(
-                || {
+        let category_of: HashMap<String, usize> = labels().map(fold).zip(1..).collect();
+        let find =
+            |(index, Literal(name)): (usize, &Literal)| {
+                category_of.get(&fold(name)).copied().ok_or_else(|| {
                     let problem = format!("{} is not one of the bands or periods", quoted(name));
                     Error::argument(format!("{field}.{list}[{index}]"), problem)
                         .with_nearest(nearest(name, labels(), 6))
-                },
-            )
-        };
+                })
+            };
         let categories = names.iter().enumerate().map(find).collect::<Result<Vec<_>>>()?;
         self.and_clause(vec![Term::new(
             Arc::clone(&axis),

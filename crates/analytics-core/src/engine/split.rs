@@ -1,6 +1,9 @@
 //! Dividing a sample into groups, and withholding those that are not safe to show.
 
-use std::sync::Arc;
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use domain::{
     Kind, RowSet,
@@ -115,12 +118,14 @@ impl Sample<'_> {
     ) -> Result<Split> {
         let question =
             split.question.map(|index| &self.snapshot.questionnaire().questions()[index]);
+        let known: HashMap<String, &str> =
+            split.labels().map(|label| (fold(label), label)).collect();
         let label_of = |(place, name): (usize, &String)| {
             let by_value = question.and_then(|question| {
                 Some(&question.choices[question.find_named_choice(name)?].label)
             });
             let wanted = fold(by_value.unwrap_or(name));
-            split.labels().find(|label| fold(label) == wanted).map(str::to_owned).ok_or_else(|| {
+            known.get(&wanted).map(|&label| label.to_owned()).ok_or_else(|| {
                 let problem = format!("{} is not a group of {}", quoted(name), quoted(&split.code));
                 Error::argument(format!("{field}[{place}]"), problem).with_nearest(nearest(
                     name,
@@ -129,7 +134,7 @@ impl Sample<'_> {
                 ))
             })
         };
-        let labels = names.iter().enumerate().map(label_of).collect::<Result<Vec<_>>>()?;
+        let labels = names.iter().enumerate().map(label_of).collect::<Result<HashSet<_>>>()?;
         for Part { axis, listed } in &mut split.parts {
             listed.retain(|&category| labels.contains(&axis.categories[category].label));
         }

@@ -14,9 +14,8 @@ const STRING_CHARS: usize = 10_000;
 const LIST_ITEMS: usize = 5_000;
 
 /// Checks `arguments` against the input schema of `T`, and reads them.
-pub fn parse<T: DeserializeOwned + JsonSchema>(mut arguments: Value) -> Result<T> {
-    conform(&input_schema::<T>(), &mut arguments)?;
-    read(arguments)
+pub fn parse<T: DeserializeOwned + JsonSchema>(arguments: Value) -> Result<T> {
+    read(conform(&input_schema::<T>(), &arguments)?)
 }
 
 pub(crate) fn read<T: DeserializeOwned>(arguments: Value) -> Result<T> {
@@ -24,36 +23,29 @@ pub(crate) fn read<T: DeserializeOwned>(arguments: Value) -> Result<T> {
         .map_err(|error| Error::argument(error.path().to_string(), error.inner()))
 }
 
-/// Checks `arguments` against a schema made by [`input_schema`].
+/// Checks `arguments` against a schema made by [`input_schema`], and copies only what passes.
 ///
 /// What clients send for the same meaning is brought to one form: `null` for an absent field,
 /// `10.0` for an integer, a number for a label, and a constant in another letter case.
-pub fn conform(schema: &Object, arguments: &mut Value) -> Result<()> {
-    if arguments.is_null() {
-        *arguments = Value::Object(Object::new());
+pub(crate) fn conform(schema: &Object, arguments: &Value) -> Result<Value> {
+    match arguments {
+        Value::Null => check_object(schema, &Object::new(), ""),
+        _ => check(schema, arguments, ""),
     }
-    check(schema, arguments, "")
 }
 
-fn check(schema: &Object, value: &mut Value, path: &str) -> Result<()> {
+fn check(schema: &Object, value: &Value, path: &str) -> Result<Value> {
     let expected = schema.get("type").and_then(Value::as_str).unwrap_or_default();
-    match (expected, &mut *value) {
-        ("object", Value::Object(fields)) => check_object(schema, fields, path),
-        ("array", Value::Array(items)) => check_array(schema, items, path),
-        ("string", Value::String(text)) => check_string(schema, text, path),
-        ("string", Value::Number(number)) => {
-            *value = Value::String(number.as_f64().unwrap_or_default().to_string());
-            check(schema, value, path)
+    match (expected, value, value.as_f64()) {
+        ("object", Value::Object(fields), _) => check_object(schema, fields, path),
+        ("array", Value::Array(items), _) => check_array(schema, items, path),
+        ("string", Value::String(text), _) => check_string(schema, text, path),
+        ("string", _, Some(number)) => check_string(schema, &number.to_string(), path),
+        ("number", _, Some(number)) => check_range(schema, number, path).map(|()| value.clone()),
+        ("integer", _, Some(number)) if number.fract() == 0.0 => {
+            check_range(schema, number, path).map(|()| Value::from(number as i64))
         }
-        ("number", Value::Number(number)) => {
-            check_range(schema, number.as_f64().unwrap_or_default(), path)
-        }
-        ("integer", Value::Number(number)) if number.as_f64().is_some_and(|x| x.fract() == 0.0) => {
-            let number = number.as_f64().unwrap_or_default();
-            *value = Value::from(number as i64);
-            check_range(schema, number, path)
-        }
-        ("boolean", Value::Bool(_)) | ("", _) => Ok(()),
+        ("boolean", Value::Bool(_), _) | ("", ..) => Ok(value.clone()),
         _ => {
             let found = shorten(&value.to_string(), 60);
             let field = if path.is_empty() { "arguments" } else { path };
@@ -62,9 +54,9 @@ fn check(schema: &Object, value: &mut Value, path: &str) -> Result<()> {
     }
 }
 
-fn check_object(schema: &Object, fields: &mut Object, path: &str) -> Result<()> {
+fn check_object(schema: &Object, fields: &Object, path: &str) -> Result<Value> {
     let Some(properties) = schema.get("properties").and_then(Value::as_object) else {
-        return Ok(());
+        return Ok(fields.clone().into());
     };
     let path_of = |name: &str| {
         let name = shorten(&name.escape_debug().to_string(), 60);
@@ -75,20 +67,19 @@ fn check_object(schema: &Object, fields: &mut Object, path: &str) -> Result<()> 
         let message = format!("There is no such field. The fields are: {}", known.join(", "));
         return Err(Error::argument(path_of(unknown), message));
     }
-    fields.retain(|_, value| !value.is_null());
     let required = schema.get("required").and_then(Value::as_array).into_iter().flatten();
-    if let Some(absent) =
-        required.filter_map(Value::as_str).find(|name| !fields.contains_key(*name))
-    {
+    let is_absent = |name: &&str| fields.get(*name).is_none_or(Value::is_null);
+    if let Some(absent) = required.filter_map(Value::as_str).find(is_absent) {
         return Err(Error::argument(path_of(absent), "This field is required"));
     }
-    fields.iter_mut().try_for_each(|(name, value)| match &properties[name] {
-        Value::Object(schema) => check(schema, value, &path_of(name)),
-        _ => Ok(()),
-    })
+    let field = |(name, value): (&String, &Value)| match &properties[name] {
+        Value::Object(schema) => Ok((name.clone(), check(schema, value, &path_of(name))?)),
+        _ => Ok((name.clone(), value.clone())),
+    };
+    fields.iter().filter(|(_, value)| !value.is_null()).map(field).collect()
 }
 
-fn check_array(schema: &Object, items: &mut [Value], path: &str) -> Result<()> {
+fn check_array(schema: &Object, items: &[Value], path: &str) -> Result<Value> {
     let (least, most) = (count(schema, "minItems", 0), count(schema, "maxItems", LIST_ITEMS));
     if !(least..=most).contains(&items.len()) {
         return Err(Error::argument(
@@ -96,24 +87,23 @@ fn check_array(schema: &Object, items: &mut [Value], path: &str) -> Result<()> {
             format!("Give {least} to {most} items, not {}", items.len()),
         ));
     }
-    let Some(Value::Object(schema)) = schema.get("items") else { return Ok(()) };
-    let mut numbered = items.iter_mut().enumerate();
-    numbered.try_for_each(|(index, item)| check(schema, item, &format!("{path}[{index}]")))
+    let Some(Value::Object(schema)) = schema.get("items") else { return Ok(items.into()) };
+    let numbered = items.iter().enumerate();
+    numbered.map(|(index, item)| check(schema, item, &format!("{path}[{index}]"))).collect()
 }
 
-fn check_string(schema: &Object, text: &mut String, path: &str) -> Result<()> {
+fn check_string(schema: &Object, text: &str, path: &str) -> Result<Value> {
     let (least, most) = (count(schema, "minLength", 0), count(schema, "maxLength", STRING_CHARS));
     if !(least..=most).contains(&text.chars().count()) {
         return Err(Error::argument(path, format!("Give {least} to {most} characters")));
     }
-    let Some(Value::Array(constants)) = schema.get("enum") else { return Ok(()) };
+    let Some(Value::Array(constants)) = schema.get("enum") else { return Ok(text.into()) };
     let constants = constants.iter().filter_map(Value::as_str);
     let Some(constant) = constants.clone().find(|constant| fold(constant) == fold(text)) else {
         let error = Error::argument(path, format!("{} is not a valid value", quoted(text)));
         return Err(error.with_nearest(nearest(text, constants, 20)));
     };
-    constant.clone_into(text);
-    Ok(())
+    Ok(constant.into())
 }
 
 fn check_range(schema: &Object, number: f64, path: &str) -> Result<()> {

@@ -6,10 +6,13 @@ mod repair;
 mod schema;
 mod size;
 
-pub use arguments::{conform, parse};
+pub use arguments::parse;
 pub use schema::{input_schema, output_schema};
 pub use size::{ANSWER_BYTES, encoded_len, fit};
-pub(crate) use {arguments::read, repair::repair};
+pub(crate) use {
+    arguments::{conform, read},
+    repair::repair,
+};
 
 /// A JSON object, such as a schema or the arguments of a call.
 pub type Object = serde_json::Map<String, serde_json::Value>;
