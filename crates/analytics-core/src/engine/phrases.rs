@@ -147,8 +147,8 @@ impl<'a> Writers<'a> {
         self.sample.snapshot.phrases.get(self.subject.index, || {
             let sample =
                 comments.pick(&comments.writers, LANGUAGE_SAMPLE).into_iter().map(|(text, _)| text);
-            let all = comments.writers.iter().map(|row| (row, comments.get(row)));
-            Ok(PhraseIndex::new(all, sample, self.fewest_for_a_phrase()))
+            let all: Vec<_> = comments.writers.iter().map(|row| (row, comments.get(row))).collect();
+            Ok(PhraseIndex::new(&all, sample, self.fewest_for_a_phrase()))
         })
     }
 }

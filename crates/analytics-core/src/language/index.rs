@@ -2,16 +2,16 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::hash::Hash;
 
 use domain::{Codes, RowSet, with_codes};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
+use rayon::prelude::*;
 
 use super::Reader;
 use super::reader::{Term, normalise};
+use super::sequence::common_phrases;
 use super::vocabulary::LANGUAGE_COUNT;
 
-const LONGEST_PHRASE: usize = 5;
 /// Only the most used phrases are kept, which bounds the memory and the time of a call.
 const MOST_PHRASES: usize = 20_000;
 
@@ -30,34 +30,21 @@ pub(crate) struct Phrase {
 }
 
 impl PhraseIndex {
-    /// Indexes the phrases that at least `fewest` of the comments have. Rows must ascend. The
-    /// languages in use are judged from `sample`.
+    /// Indexes the phrases that at least `fewest` of the comments have, each given with its row.
+    /// Rows must ascend. The languages in use are judged from `sample`.
     pub(crate) fn new<'a>(
-        comments: impl Iterator<Item = (usize, &'a str)>,
+        comments: &[(usize, &str)],
         sample: impl Iterator<Item = &'a str>,
         fewest: usize,
     ) -> Self {
-        let mut reader = Reader::attuned_to(sample);
-        let mut runs = Runs::of_one_term(comments, &mut reader);
-        let (mut phrases, mut shorter) = (Vec::new(), Vec::new());
-        for length in 1..=LONGEST_PHRASE {
-            let mut found = runs.phrases();
-            if length < LONGEST_PHRASE {
-                let is_common: Vec<bool> =
-                    found.iter().map(|phrase| phrase.people() >= fewest).collect();
-                runs.lengthen(&is_common, fewest);
-            }
-            found.retain(|phrase| phrase.people() >= fewest && phrase.is_complete());
-            drop_mere_parts(&mut shorter, &found);
-            phrases.extend(std::mem::replace(&mut shorter, found));
-        }
-        phrases.extend(shorter);
-        phrases.sort_unstable_by(|a, b| {
+        let head_starts = Reader::attuned_to(sample).head_starts;
+        let mut phrases = without_mere_parts(common_phrases(comments, head_starts, fewest));
+        phrases.par_sort_unstable_by(|a, b| {
             b.people().cmp(&a.people()).then_with(|| a.terms.cmp(&b.terms))
         });
         phrases.truncate(MOST_PHRASES);
         phrases.shrink_to_fit();
-        Self { phrases, head_starts: reader.head_starts }
+        Self { phrases, head_starts }
     }
 
     /// Every phrase, most used first.
@@ -93,17 +80,27 @@ impl PhraseIndex {
     }
 }
 
-/// Drops each phrase that everyone used only as a part of one `longer` phrase.
-fn drop_mere_parts(phrases: &mut Vec<Phrase>, longer: &[Phrase]) {
+/// Drops each phrase that everyone used only as a part of one longer phrase.
+fn without_mere_parts(phrases: Vec<Phrase>) -> Vec<Phrase> {
     let mut parts: HashSet<(&[Term], usize)> = HashSet::default();
-    for whole in longer {
+    for whole in &phrases {
         let (head, tail) = (&whole.terms[..whole.length() - 1], &whole.terms[1..]);
         parts.extend([(head, whole.people()), (tail, whole.people())]);
     }
-    phrases.retain(|phrase| !parts.contains(&(phrase.terms.as_slice(), phrase.people())));
+    let is_part = |phrase: &Phrase| parts.contains(&(phrase.terms.as_slice(), phrase.people()));
+    let are_parts: Vec<bool> = phrases.par_iter().map(is_part).collect();
+    let judged = phrases.into_iter().zip(are_parts);
+    judged.filter_map(|(phrase, is_part)| (!is_part).then_some(phrase)).collect()
 }
 
 impl Phrase {
+    /// `rows` must ascend.
+    pub(super) fn new(terms: Vec<Term>, rows: impl Iterator<Item = usize>) -> Self {
+        let (mut gaps, mut last_row) = (Codes::default(), 0);
+        rows.for_each(|row| gaps.push(row - std::mem::replace(&mut last_row, row)));
+        Self { terms, gaps }
+    }
+
     /// How many rows have it. A comment counts once, however often it repeats the phrase.
     pub(crate) fn people(&self) -> usize {
         self.gaps.rows()
@@ -137,10 +134,6 @@ impl Phrase {
         self.terms.len()
     }
 
-    fn is_complete(&self) -> bool {
-        self.terms.last().is_some_and(|term| !term.is_degree)
-    }
-
     /// Whether either is a part of the other.
     pub(crate) fn nests_with(&self, other: &Self) -> bool {
         let holds = |long: &Self, short: &Self| {
@@ -151,107 +144,5 @@ impl Phrase {
 
     pub(crate) fn shares_a_term_with(&self, other: &Self) -> bool {
         self.terms.iter().any(|term| other.terms.contains(term))
-    }
-}
-
-/// Stands where no run starts, and between clauses.
-const NONE: u32 = u32::MAX;
-
-/// All comments as one sequence of terms, read as runs of one length.
-struct Runs {
-    /// The terms that each number stands for.
-    terms: Vec<Vec<Term>>,
-    /// For each place in the sequence, the number of the run that starts there.
-    at: Vec<u32>,
-    /// Each comment's row, and where it ends in the sequence.
-    comments: Vec<(usize, usize)>,
-}
-
-impl Runs {
-    fn of_one_term<'a>(
-        comments: impl Iterator<Item = (usize, &'a str)>,
-        reader: &mut Reader<'a>,
-    ) -> Self {
-        let (mut at, mut numbering) = (Vec::new(), Numbering::default());
-        let read = |(row, comment)| {
-            for mention in reader.read(comment) {
-                if !mention.continues {
-                    at.push(NONE);
-                }
-                at.push(numbering.number(mention.term));
-            }
-            (row, at.len())
-        };
-        let comments = comments.map(read).collect();
-        Self { terms: numbering.keys.into_iter().map(|term| vec![term]).collect(), at, comments }
-    }
-
-    fn phrases(&self) -> Vec<Phrase> {
-        let unused = |terms: &Vec<Term>| Phrase { terms: terms.clone(), gaps: Codes::default() };
-        let mut phrases: Vec<_> = self.terms.iter().map(unused).collect();
-        let mut last_rows = vec![None; phrases.len()];
-        let mut start = 0;
-        for &(row, end) in &self.comments {
-            for run in
-                self.at[start..end].iter().filter(|&&run| run != NONE).map(|&run| run as usize)
-            {
-                let last_row = last_rows[run].replace(row);
-                if last_row != Some(row) {
-                    phrases[run].gaps.push(row - last_row.unwrap_or(0));
-                }
-            }
-            start = end;
-        }
-        phrases
-    }
-
-    /// Moves on to the runs of one term more. A run can be common only if it is two common runs
-    /// that overlap, and that spares counting most of them.
-    fn lengthen(&mut self, is_common: &[bool], fewest: usize) {
-        let is_common = |run: u32| is_common.get(run as usize) == Some(&true);
-        let mut pairs = Numbering::default();
-        let mut mentions: Vec<usize> = Vec::new();
-        for place in 0..self.at.len() {
-            let pair = [self.at[place], self.at.get(place + 1).copied().unwrap_or(NONE)];
-            self.at[place] = NONE;
-            if pair.into_iter().all(is_common) {
-                self.at[place] = pairs.number(pair);
-                mentions.resize(pairs.keys.len(), 0);
-                mentions[self.at[place] as usize] += 1;
-            }
-        }
-        let shorter = std::mem::take(&mut self.terms);
-        let renumber = |([first, second], mentions): ([u32; 2], usize)| {
-            if mentions < fewest {
-                return NONE;
-            }
-            self.terms.push([&shorter[first as usize][..1], &shorter[second as usize]].concat());
-            self.terms.len() as u32 - 1
-        };
-        let numbers: Vec<u32> = pairs.keys.into_iter().zip(mentions).map(renumber).collect();
-        for run in &mut self.at {
-            *run = numbers.get(*run as usize).copied().unwrap_or(NONE);
-        }
-    }
-}
-
-/// Numbers keys from 0, in the order in which they first appear.
-struct Numbering<K> {
-    numbers: HashMap<K, u32>,
-    keys: Vec<K>,
-}
-
-impl<K> Default for Numbering<K> {
-    fn default() -> Self {
-        Self { numbers: HashMap::default(), keys: Vec::new() }
-    }
-}
-
-impl<K: Copy + Eq + Hash> Numbering<K> {
-    fn number(&mut self, key: K) -> u32 {
-        *self.numbers.entry(key).or_insert_with(|| {
-            self.keys.push(key);
-            self.keys.len() as u32 - 1
-        })
     }
 }

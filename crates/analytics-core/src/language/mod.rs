@@ -5,6 +5,7 @@
 
 mod index;
 mod reader;
+mod sequence;
 mod vocabulary;
 
 use std::hash::{DefaultHasher, Hasher};

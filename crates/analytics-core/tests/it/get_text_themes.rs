@@ -135,3 +135,12 @@ fn noise_seldom_gives_a_theme_a_direction() {
     let findings = (0..SURVEYS).filter(has_finding).count();
     assert!(findings <= SURVEYS * 7 / 100, "{findings} of {SURVEYS}");
 }
+
+#[test]
+fn comments_that_several_threads_read_are_counted_as_one_text() {
+    let rows = "why\n 9000 * slow search\n 3000 * kind staff\n 8000 * kind staff. Slow search";
+    let survey = Survey::new(json!([{ "code": "why", "kind": "text" }]), rows);
+    let themes = survey.json("get_text_themes", json!({ "question": "why" }))["themes"].take();
+    assert_eq!(crate::staff::each(&themes, "phrase"), json!(["slow search", "kind staff"]));
+    assert_eq!(crate::staff::each(&themes, "count"), json!([17_000, 11_000]));
+}

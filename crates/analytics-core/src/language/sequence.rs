@@ -1,0 +1,129 @@
+//! Finds the phrases that enough comments have.
+//!
+//! All comments are read as one sequence of terms. The places of a phrase are sorted by the term
+//! that follows them, which gives the places of each longer phrase. So rare phrases, which are
+//! nearly all, never need a counter.
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::{Phrase, Reader, reader::Term, vocabulary::LANGUAGE_COUNT};
+
+const LONGEST_PHRASE: usize = 5;
+/// Stands before each clause, so that no phrase runs into it.
+const BREAK: u32 = u32::MAX;
+/// Each thread stems the vocabulary anew, which fewer comments do not repay.
+const LEAST_COMMENTS_A_THREAD: usize = 10_000;
+
+/// Every phrase that `fewest` or more of the comments have. Their rows must ascend.
+pub(super) fn common_phrases(
+    comments: &[(usize, &str)],
+    head_starts: [f32; LANGUAGE_COUNT],
+    fewest: usize,
+) -> Vec<Phrase> {
+    let share = comments.len().div_ceil(rayon::current_num_threads()).max(LEAST_COMMENTS_A_THREAD);
+    let parts = comments.par_chunks(share).map(|comments| Sequence::read(comments, head_starts));
+    let sequence = parts.reduce_with(Sequence::followed_by).unwrap_or_default();
+    let starting_with = |mut uses: Vec<Use>| {
+        let mut found = Vec::new();
+        sequence.find(&mut uses, 1, fewest, &mut found);
+        found
+    };
+    sequence.uses_of_each_term().into_par_iter().flat_map_iter(starting_with).collect()
+}
+
+#[derive(Default)]
+struct Sequence {
+    /// The number of the term at each place, or a [`BREAK`].
+    numbers: Vec<u32>,
+    /// The term that each number stands for.
+    terms: Vec<Term>,
+    number_of: HashMap<Term, u32>,
+    /// Each comment's row, and how many places it takes.
+    comments: Vec<(u32, u32)>,
+}
+
+/// One place at which a phrase starts.
+struct Use {
+    row: u32,
+    place: u32,
+    /// What follows the phrase there, once that has been looked up.
+    next: u32,
+}
+
+impl Sequence {
+    fn read(comments: &[(usize, &str)], head_starts: [f32; LANGUAGE_COUNT]) -> Self {
+        let (mut sequence, mut reader) = (Self::default(), Reader::with_head_starts(head_starts));
+        for &(row, comment) in comments {
+            let start = sequence.numbers.len();
+            for mention in reader.read(comment) {
+                if !mention.continues {
+                    sequence.numbers.push(BREAK);
+                }
+                let number = sequence.number(mention.term);
+                sequence.numbers.push(number);
+            }
+            sequence.comments.push((row as u32, (sequence.numbers.len() - start) as u32));
+        }
+        sequence
+    }
+
+    fn followed_by(mut self, later: Self) -> Self {
+        let own: Vec<u32> = later.terms.into_iter().map(|term| self.number(term)).collect();
+        let renumber = |number: u32| own.get(number as usize).copied().unwrap_or(BREAK);
+        self.numbers.extend(later.numbers.into_iter().map(renumber));
+        self.comments.extend(later.comments);
+        self
+    }
+
+    fn number(&mut self, term: Term) -> u32 {
+        *self.number_of.entry(term).or_insert_with(|| {
+            self.terms.push(term);
+            self.terms.len() as u32 - 1
+        })
+    }
+
+    fn uses_of_each_term(&self) -> Vec<Vec<Use>> {
+        let mut counts = vec![0; self.terms.len()];
+        self.numbers
+            .iter()
+            .filter(|&&number| number != BREAK)
+            .for_each(|&number| counts[number as usize] += 1);
+        let mut uses: Vec<Vec<Use>> = counts.into_iter().map(Vec::with_capacity).collect();
+        let mut places = self.numbers.iter().zip(0..);
+        for &(row, length) in &self.comments {
+            for (&number, place) in places.by_ref().take(length as usize) {
+                if number != BREAK {
+                    uses[number as usize].push(Use { row, place, next: BREAK });
+                }
+            }
+        }
+        uses
+    }
+
+    /// Adds the phrase of `length` terms that has these `uses`, and those that start with it.
+    fn find(&self, uses: &mut [Use], length: usize, fewest: usize, found: &mut Vec<Phrase>) {
+        let rows = || uses.chunk_by(|a, b| a.row == b.row).map(|uses| uses[0].row as usize);
+        if rows().take(fewest).count() < fewest {
+            return;
+        }
+        let numbers = &self.numbers[uses[0].place as usize..][..length];
+        let terms: Vec<Term> = numbers.iter().map(|&number| self.terms[number as usize]).collect();
+        if !terms[length - 1].is_degree {
+            found.push(Phrase::new(terms, rows()));
+        }
+        if length == LONGEST_PHRASE {
+            return;
+        }
+        for each in &mut *uses {
+            each.next = self.numbers.get(each.place as usize + length).copied().unwrap_or(BREAK);
+        }
+        // The sort is stable, so the rows of each longer phrase still ascend.
+        uses.sort_by_key(|each| each.next);
+        for longer in uses.chunk_by_mut(|a, b| a.next == b.next) {
+            if longer[0].next != BREAK {
+                self.find(longer, length + 1, fewest, found);
+            }
+        }
+    }
+}
