@@ -249,6 +249,20 @@ impl DefinitionError {
     }
 }
 
+impl Kind {
+    /// Every kind.
+    pub const ALL: [Self; 8] = [
+        Self::Single,
+        Self::Multi,
+        Self::Scale,
+        Self::Nps,
+        Self::Number,
+        Self::Date,
+        Self::Text,
+        Self::Ranking,
+    ];
+}
+
 impl fmt::Display for Kind {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(formatter)

@@ -1,6 +1,6 @@
 //! Each fault in a definition is refused with its place and its cause.
 
-use domain::Questionnaire;
+use domain::{Kind, Questionnaire};
 use expect_test::expect;
 use serde_json::{Value, json};
 
@@ -143,4 +143,11 @@ fn jumps() {
         questions[1].jumps[0].if[0].question: "last" has not been asked at this point
         questions[1].jumps[0].if[0].question: the answers to a question of kind text cannot be tested
     "#]].assert_eq(&faults(jumps.map(|jump| json!({ "jumps": [jump] }))));
+}
+
+#[test]
+fn the_list_of_kinds_lacks_none_that_a_definition_takes() {
+    let schema = json!(schemars::schema_for!(Kind));
+    let taken = schema["oneOf"].as_array().unwrap().iter().map(|kind| &kind["const"]);
+    assert_eq!(json!(Kind::ALL), json!(Vec::from_iter(taken)));
 }

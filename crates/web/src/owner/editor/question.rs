@@ -18,17 +18,6 @@ use crate::{
     },
 };
 
-const KINDS: [Kind; 8] = [
-    Kind::Single,
-    Kind::Multi,
-    Kind::Scale,
-    Kind::Nps,
-    Kind::Number,
-    Kind::Date,
-    Kind::Text,
-    Kind::Ranking,
-];
-
 const END: &str = "end";
 const SCREEN_OUT: &str = "screen_out";
 
