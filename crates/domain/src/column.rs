@@ -1,6 +1,6 @@
 //! Everybody's answers to one question.
 
-use crate::{Answer, Codes, Kind, Question, RowSet, Texts, Times};
+use crate::{Answer, Codes, Field, Kind, Question, Questionnaire, RowSet, Texts, Times};
 
 /// The values of one field for every response.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,6 +49,19 @@ impl Column {
             Kind::Date => Self::Times(Times::default()),
             Kind::Text => Self::Texts(Texts::default()),
         }
+    }
+
+    /// A column of the shape that `field` needs, with `rows` blank rows.
+    pub fn blank(questionnaire: &Questionnaire, field: Field, rows: usize) -> Self {
+        let mut column = match field {
+            Field::Answer(index) => Self::for_question(&questionnaire.questions()[index]),
+            Field::Id => Self::Texts(Texts::default()),
+            Field::StartedAt | Field::SubmittedAt => Self::Times(Times::default()),
+            Field::Weight => Self::Numbers(Numbers::default()),
+            Field::Exit => Self::Coded(Codes::default()),
+        };
+        (0..rows).for_each(|_| column.push(&Answer::Blank));
+        column
     }
 
     /// The number of rows.

@@ -4,10 +4,7 @@ use std::{collections::BTreeMap, convert::Infallible};
 
 use jiff::Timestamp;
 
-use crate::{
-    Answer, Codes, Column, Field, Numbers, Questionnaire, RowSet, Test, Texts, Times,
-    routing::Routes,
-};
+use crate::{Answer, Column, Field, Questionnaire, RowSet, Test, Times, routing::Routes};
 
 /// One response.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -114,20 +111,5 @@ impl Route {
     /// Its questions from the one with this index on.
     pub fn from(&self, question: usize) -> &[usize] {
         &self.questions[self.questions.partition_point(|&index| index < question)..]
-    }
-}
-
-impl Column {
-    /// A column of the shape that `field` needs, with `rows` blank rows.
-    pub fn blank(questionnaire: &Questionnaire, field: Field, rows: usize) -> Self {
-        let mut column = match field {
-            Field::Answer(index) => Self::for_question(&questionnaire.questions()[index]),
-            Field::Id => Self::Texts(Texts::default()),
-            Field::StartedAt | Field::SubmittedAt => Self::Times(Times::default()),
-            Field::Weight => Self::Numbers(Numbers::default()),
-            Field::Exit => Self::Coded(Codes::default()),
-        };
-        (0..rows).for_each(|_| column.push(&Answer::Blank));
-        column
     }
 }

@@ -42,7 +42,7 @@ impl Times {
     }
 
     /// Adds a row to a column of dates.
-    pub fn push_date(&mut self, date: Option<Date>) {
+    pub(crate) fn push_date(&mut self, date: Option<Date>) {
         self.push(date.and_then(|date| TimeZone::UTC.to_timestamp(date.into()).ok()));
     }
 

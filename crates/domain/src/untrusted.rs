@@ -79,17 +79,6 @@ impl Identifier {
             Self::Url => "[url]",
         }
     }
-
-    /// What a column of them holds, for use in a sentence.
-    pub fn plural(self) -> &'static str {
-        match self {
-            Self::Email => "e-mail addresses",
-            Self::Phone => "phone numbers",
-            Self::Account => "account numbers",
-            Self::IpAddress => "IP addresses",
-            Self::Url => "web addresses",
-        }
-    }
 }
 
 /// The text with markers in place of its identifiers, or `None` if it has none.

@@ -99,9 +99,8 @@ pub(super) fn ids(export: &Export) -> Option<Texts> {
 
 pub(super) fn weights(export: &Export, column: usize) -> Result<Vec<f64>, Unread> {
     let (cells, grouping) = (export.cells(column), grouping(export, column)?);
-    let valid = limits::MAGNITUDE.recip()..=limits::MAGNITUDE;
     let weights = cells.map(|cell| grouping.parse(cell).unwrap_or(f64::NAN));
-    let Some(row) = weights.iter().position(|weight| !valid.contains(weight)) else {
+    let Some(row) = weights.iter().position(|weight| !limits::WEIGHTS.contains(weight)) else {
         return Ok(weights);
     };
     let problem = format!(

@@ -5,7 +5,7 @@ mod binding;
 mod metadata;
 mod options;
 
-use domain::{Field, Kind, Questionnaire, Responses, Waiting, names::quoted};
+use domain::{Column, Field, Kind, Questionnaire, Responses, Waiting, names::quoted};
 use rayon::prelude::*;
 
 use self::metadata::Calendar;
@@ -65,11 +65,9 @@ pub(crate) fn responses(
     let mut responses = Responses { ids, notes: export.notes.clone(), ..Responses::default() };
     let waiting = &mut responses.waiting;
     for (index, column) in answers.into_iter().enumerate() {
-        let blank =
-            || domain::Column::for_question(&questions[index]).take(&vec![0; export.table.rows()]);
-        responses
-            .answers
-            .push(settle(Field::Answer(index), Some(column), waiting)?.unwrap_or_else(blank));
+        let field = Field::Answer(index);
+        let blank = || Column::blank(questionnaire, field, export.table.rows());
+        responses.answers.push(settle(field, Some(column), waiting)?.unwrap_or_else(blank));
     }
     responses.started_at = settle(Field::StartedAt, started, waiting)?;
     responses.submitted_at = settle(Field::SubmittedAt, submitted, waiting)?;

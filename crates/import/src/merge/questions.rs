@@ -80,20 +80,15 @@ impl Plan {
     }
 
     pub(super) fn newer_side(&self, newer: &Dataset) -> Side {
+        let waits = |index: usize| {
+            newer.outline().waiting.iter().any(|waiting| waiting.field == Field::Answer(index))
+        };
         self.side(
             newer,
             |slot| slot.newer,
             |slot, question| match &slot.said {
                 // Answers that wait for a setting are blank, and must not replace those that were read.
-                _ if newer
-                    .outline()
-                    .waiting
-                    .iter()
-                    .any(|waiting| Some(waiting.field) == slot.newer.map(Field::Answer))
-                    && slot.stored.is_some() =>
-                {
-                    None
-                }
+                _ if slot.stored.is_some() && slot.newer.is_some_and(waits) => None,
                 Some(said) => Some(said.column(question)),
                 None => newer.get(Field::Answer(slot.newer?)).cloned(),
             },

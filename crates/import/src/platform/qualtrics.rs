@@ -218,14 +218,14 @@ pub(super) fn timezone(table: &Table) -> Option<String> {
 
 /// The rows that the platform marks as previews, tests or spam.
 pub(super) fn trial_rows(table: &Table, headings: &[Heading]) -> Vec<(&'static str, RowSet)> {
+    if ![Format::Qualtrics, Format::Spss].contains(&table.format) {
+        return Vec::new();
+    }
     let is_marker = |heading: &Heading| {
         heading.role == Role::Metadata
             && ["status", "distributionchannel"].contains(&words(&heading.name).as_str())
     };
     let markers = || headings.iter().zip(&table.columns).filter(|(heading, _)| is_marker(heading));
-    if ![Format::Qualtrics, Format::Spss].contains(&table.format) {
-        return Vec::new();
-    }
     let reason_for = |cell: &str| match (cell, words(cell)) {
         ("8" | "9" | "12", _) => "spam",
         ("1" | "17", _) => "preview",
