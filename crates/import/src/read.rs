@@ -1,6 +1,6 @@
 //! The one path from a file's bytes to its data set.
 
-use domain::{Dataset, DateOrder, Definition, Questionnaire};
+use domain::{Dataset, DateOrder, DecimalMark, Definition, Questionnaire};
 use foldhash::HashSet;
 
 use crate::{
@@ -24,6 +24,8 @@ pub struct Input<'a> {
     pub definition: Option<&'a [u8]>,
     /// How to read a date such as 03/04/2026 when the file does not show it.
     pub date_order: Option<DateOrder>,
+    /// How to read a number such as 1,250 when the file does not show it.
+    pub decimal_mark: Option<DecimalMark>,
     /// The survey that the file is about to be [merged](crate::merge) into. Its time zone, date
     /// order, decimal mark and weight then hold for the file too.
     pub stored: Option<&'a Definition>,
@@ -61,6 +63,8 @@ pub fn read(input: Input<'_>) -> Result<Imported, ImportError> {
     let mut export = Export::new(Table::read(input.bytes, memory, input.progress)?);
     let mut notes = Vec::new();
     let infers_gates = matches!(given, Given::Nothing);
+    // Inference reads numbers too.
+    export.notation.stated = input.decimal_mark.or(input.stored.and_then(|own| own.decimal_mark));
     let mut definition = given.into_definition(&mut export, &mut notes)?;
     apply_settings(&mut definition, &input);
     export.notation.stated = definition.decimal_mark;
@@ -149,6 +153,7 @@ fn apply_settings(definition: &mut Definition, input: &Input<'_>) {
             crate::spelling::tidy(name.rsplit_once('.').map_or(name, |(stem, _)| stem));
     }
     definition.date_order = input.date_order.or(definition.date_order);
+    definition.decimal_mark = input.decimal_mark.or(definition.decimal_mark);
     if let Some(stored) = input.stored {
         definition.date_order = definition.date_order.or(stored.date_order);
         definition.decimal_mark = definition.decimal_mark.or(stored.decimal_mark);

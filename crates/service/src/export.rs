@@ -2,7 +2,7 @@
 
 use std::{fs, io, path::Path};
 
-use domain::{DateOrder, Definition, names::quoted};
+use domain::{DateOrder, DecimalMark, Definition, names::quoted};
 use import::{Allowance, ImportError, Imported, Input, OnProgress, limits::FILE_BYTES};
 
 use crate::{Code, Error, Result};
@@ -16,6 +16,8 @@ pub struct Export {
     pub definition: Option<NamedFile>,
     /// How to read a date such as 03/04/2026 when the file does not show it.
     pub date_order: Option<DateOrder>,
+    /// How to read a number such as 1,250 when the file does not show it.
+    pub decimal_mark: Option<DecimalMark>,
 }
 
 /// The contents of a file.
@@ -43,6 +45,7 @@ impl Export {
         let input = Input {
             definition: self.definition.as_ref().map(|file| file.bytes.as_slice()),
             date_order: self.date_order,
+            decimal_mark: self.decimal_mark,
             stored,
             memory,
             progress,

@@ -24,7 +24,7 @@ mod tools;
 mod upkeep;
 
 pub use analytics_core::{Analysis, Answer, Raking, RakingReport, report, wire};
-pub use domain::{DateOrder, Definition, SurveyState, names, untrusted};
+pub use domain::{DateOrder, DecimalMark, Definition, SurveyState, names, untrusted};
 pub use import::Omission;
 
 pub use access::{

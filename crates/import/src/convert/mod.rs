@@ -95,7 +95,7 @@ fn settle<T>(
 fn grouping(export: &Export, column: usize) -> Result<Grouping, Unread> {
     export.grouping(column).ok_or_else(|| {
         Unread::Waits(format!(
-            "The numbers in the column {} could have thousands or three decimals, as 1,250 and 1.250 do. Say which with \"decimal_mark\" (point or comma) in the definition.",
+            "The numbers in the column {} could have thousands or three decimals, as 1,250 and 1.250 do. Say which with --decimal-mark, or with \"decimal_mark\" (point or comma) in the definition.",
             quoted(&export.headings[column].name)
         ))
     })

@@ -5,7 +5,7 @@ use domain::Kind;
 use super::{choices, labelled, numeric, shape::Shape, tally::Tally, ticks, worded};
 use crate::{
     Format,
-    platform::{Entry, Export, Heading},
+    platform::{Entry, Export, Heading, Notation},
     spelling::{dates::Stamp, is_placeholder, numbers},
 };
 
@@ -16,6 +16,7 @@ pub(super) const SAMPLE: usize = 1500;
 #[derive(Clone, Copy)]
 pub(super) struct Clues<'a> {
     pub(super) heading: &'a Heading,
+    pub(super) notation: &'a Notation,
     pub(super) entry: Entry,
     /// Whether the file gives labels to the points that a rating has.
     pub(super) is_labelled: bool,
@@ -34,6 +35,7 @@ impl<'a> Clues<'a> {
         let (entry, is_labelled) = (heading.entry, !heading.labels.is_empty());
         Self {
             heading,
+            notation: &export.notation,
             entry,
             is_labelled,
             is_grid_row,

@@ -57,7 +57,8 @@ pub(super) fn shape(tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shape> {
     {
         return None;
     }
-    let whole: Option<Vec<i64>> = numbers.texts().map(numbers::whole).collect();
+    let whole: Option<Vec<i64>> = (clues.notation.grouping(numbers.texts()))
+        .and_then(|grouping| numbers.texts().map(|cell| grouping.whole(cell)).collect());
     let rating = whole.as_ref().and_then(|whole| rating(whole, numbers.total, clues));
     let mut shape = match (rating, whole) {
         (Some(shape), _) => shape,

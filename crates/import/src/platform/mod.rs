@@ -20,12 +20,10 @@ use domain::{
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use self::heading::{split_part, split_shared_stems};
 pub(crate) use self::{
     heading::{Entry, Heading, Label, Role, Title, with_part},
     identifiers::is_full_name,
-};
-use self::{
-    heading::{split_part, split_shared_stems},
     notation::Notation,
 };
 use crate::{

@@ -47,7 +47,7 @@ impl Notation {
     }
 
     /// The column's own cells come first, then the owner's word, the other columns and the separator.
-    pub(super) fn grouping<'a>(
+    pub(crate) fn grouping<'a>(
         &self,
         cells: impl Iterator<Item = &'a str> + Clone,
     ) -> Option<Grouping> {

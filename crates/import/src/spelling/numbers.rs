@@ -56,6 +56,12 @@ impl Grouping {
         let number: f64 = format!("{}{point}{fraction}", groups.concat()).parse().ok()?;
         number.is_finite().then_some(if is_negative { -number } else { number })
     }
+
+    /// Reads a whole number.
+    pub(crate) fn whole(self, cell: &str) -> Option<i64> {
+        let is_whole = |number: &f64| number.fract() == 0.0 && number.abs() < 1e18;
+        self.parse(cell).filter(is_whole).map(|number| number as i64)
+    }
 }
 
 /// Reads a number, taking 1,234 for a thousand and more.
@@ -63,9 +69,9 @@ pub(crate) fn parse(cell: &str) -> Option<f64> {
     Grouping::default().parse(cell)
 }
 
-/// Reads a whole number.
+/// The same, for a whole number.
 pub(crate) fn whole(cell: &str) -> Option<i64> {
-    parse(cell).filter(|number| number.fract() == 0.0 && number.abs() < 1e18).map(|n| n as i64)
+    Grouping::default().whole(cell)
 }
 
 /// Whether the number depends on the [`Grouping`].

@@ -1,5 +1,6 @@
 //! A file as people really save it gives what the clean one gives, or a message with the cause.
 
+use domain::DecimalMark;
 use import::{Input, List, limits};
 
 use crate::support::*;
@@ -62,6 +63,19 @@ fn a_number_that_could_be_either_waits_for_the_decimal_mark() {
             r#"{{ "decimal_mark": "{mark}", "questions": [{{ "code": "Spend", "kind": "number" }}] }}"#
         );
         assert_questions(&read_with(text, &definition).dataset, &[expected]);
+    }
+}
+
+#[test]
+fn round_thousands_are_not_taken_for_ratings() {
+    let text = b"Spend;Lunch\n1.000;Soup\n3.000;Soup\n5.000;Soup\n";
+    for (decimal_mark, expected) in [
+        (None, "Spend number: "),
+        (Some(DecimalMark::Comma), "Spend number: 1000, 3000, 5000"),
+        (Some(DecimalMark::Point), "Spend scale: 1=1, 2=0, 3=1, 4=0, 5=1"),
+    ] {
+        let imported = read_input(Input { decimal_mark, ..Input::new("poll.csv", text) });
+        assert_eq!(describe(&imported.dataset)[0], expected);
     }
 }
 

@@ -58,12 +58,19 @@ impl Import {
             let report = export.read(Some(&terminal::progress_bar(&export.file)))?.report;
             return Ok(writeln!(stdout(), "{report}\nThis was a dry run: nothing was stored.")?);
         }
-        let Export { file, definition, date_order } = export;
+        let Export { file, definition, date_order, decimal_mark } = export;
         let Self { workspace, replace, anonymous, .. } = self;
         let import = ImportSurvey {
             survey: self.id.unwrap_or_else(|| NamedFile::stem_of(&self.file)),
             progress: Some(Box::new(terminal::progress_bar(&file))),
-            options: ImportOptions { workspace, date_order, replace, anonymous, dry_run: false },
+            options: ImportOptions {
+                workspace,
+                date_order,
+                decimal_mark,
+                replace,
+                anonymous,
+                dry_run: false,
+            },
             file,
             definition,
         };

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::{Args, ValueEnum, value_parser};
-use service::{DateOrder, Export, LocalFiles, NamedFile};
+use service::{DateOrder, DecimalMark, Export, LocalFiles, NamedFile};
 
 #[derive(Args)]
 pub(super) struct Reading {
@@ -14,6 +14,9 @@ pub(super) struct Reading {
     /// How to read a date such as 03/04/2026 when the file does not show it
     #[arg(long, value_name = "ORDER", ignore_case = true)]
     date_order: Option<Order>,
+    /// How to read a number such as 1,250 when the file does not show it
+    #[arg(long, value_name = "MARK", ignore_case = true)]
+    decimal_mark: Option<Mark>,
 }
 
 /// How files are served without a database.
@@ -34,27 +37,40 @@ enum Order {
     MonthFirst,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Mark {
+    Point,
+    Comma,
+}
+
 impl Reading {
     /// Reads the file and its definition from disk.
     pub(super) fn export(&self, file: &Path) -> Result<Export> {
         let definition = self.definition.as_deref().map(NamedFile::read).transpose()?;
-        Ok(Export { file: NamedFile::read(file)?, definition, date_order: self.date_order() })
+        let (date_order, decimal_mark) = self.notation();
+        Ok(Export { file: NamedFile::read(file)?, definition, date_order, decimal_mark })
     }
 
-    fn date_order(&self) -> Option<DateOrder> {
-        self.date_order.map(|order| match order {
+    fn notation(&self) -> (Option<DateOrder>, Option<DecimalMark>) {
+        let order = self.date_order.map(|order| match order {
             Order::DayFirst => DateOrder::DayFirst,
             Order::MonthFirst => DateOrder::MonthFirst,
-        })
+        });
+        let mark = self.decimal_mark.map(|mark| match mark {
+            Mark::Point => DecimalMark::Point,
+            Mark::Comma => DecimalMark::Comma,
+        });
+        (order, mark)
     }
 }
 
 impl LocalReading {
     /// The ids of its options, for clap's rules about what goes with what.
-    pub(super) const OPTIONS: [&str; 3] = ["definition", "date_order", "min_group"];
+    pub(super) const OPTIONS: [&str; 4] = ["definition", "date_order", "decimal_mark", "min_group"];
 
     pub(super) fn files(self, paths: Vec<PathBuf>) -> LocalFiles {
-        let (date_order, min_group) = (self.reading.date_order(), self.min_group);
-        LocalFiles { paths, definition: self.reading.definition, date_order, min_group }
+        let (date_order, decimal_mark) = self.reading.notation();
+        let (definition, min_group) = (self.reading.definition, self.min_group);
+        LocalFiles { paths, definition, date_order, decimal_mark, min_group }
     }
 }

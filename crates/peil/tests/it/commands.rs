@@ -41,6 +41,30 @@ fn a_stored_survey_answers_as_its_file_does() {
 }
 
 #[test]
+fn flags_settle_dates_and_numbers_that_read_both_ways() {
+    let rows = "03/04/2026,\"1,250\"\n".repeat(6);
+    for (flags, month, mean) in [
+        ("--date-order day-first --decimal-mark point", "2026-04", 1250.0),
+        ("--date-order month-first --decimal-mark comma", "2026-03", 1.25),
+    ] {
+        let site = Site::new();
+        site.write("shop.csv", &format!("visit,spend\n{rows}"));
+        let waiting = site.run("import shop.csv --dry-run");
+        assert!(waiting.contains("--date-order") && waiting.contains("--decimal-mark"));
+        site.run(&format!("import shop.csv {flags}"));
+        for source in [String::new(), format!(" --file shop.csv {flags}")] {
+            let [visit, spend] = ["visit", "spend"].map(|question| {
+                let arguments = format!(r#"{{"survey":"shop","question":"{question}"}}"#);
+                let call = format!("call get_distribution {arguments} --json{source}");
+                serde_json::from_str::<Value>(&site.run(&call)).unwrap()
+            });
+            assert!(visit["options"][0]["label"].as_str().unwrap().starts_with(month), "{visit}");
+            assert_eq!(spend["mean"], mean);
+        }
+    }
+}
+
+#[test]
 fn a_dry_run_leaves_no_trace() {
     let site = Site::new();
     assert!(site.run("import poll.csv --dry-run").contains("Responses: 20"));

@@ -8,7 +8,7 @@ use std::{
 };
 
 use analytics_core::Snapshot;
-use domain::DateOrder;
+use domain::{DateOrder, DecimalMark};
 
 use super::{Catalog, Opened, SurveyEntry, WorkspaceEntry, resolve, watched::Watched};
 use crate::{
@@ -33,6 +33,8 @@ pub struct LocalFiles {
     pub definition: Option<PathBuf>,
     /// How to read a date such as 03/04/2026 when a file does not show it.
     pub date_order: Option<DateOrder>,
+    /// How to read a number such as 1,250 when a file does not show it.
+    pub decimal_mark: Option<DecimalMark>,
     /// K, in place of each survey's own.
     pub min_group: Option<u32>,
 }
@@ -93,7 +95,8 @@ impl LocalFiles {
     fn load(&self, id: &str, files: Vec<NamedFile>, at: jiff::Timestamp) -> Result<Loaded> {
         let mut files = files.into_iter();
         let (file, definition) = (files.next().unwrap_or_default(), files.next());
-        let dataset = Export { file, definition, date_order: self.date_order }.read(None)?.dataset;
+        let Self { date_order, decimal_mark, .. } = *self;
+        let dataset = Export { file, definition, date_order, decimal_mark }.read(None)?.dataset;
         let (title, rows) = (dataset.outline().questionnaire.title(), dataset.outline().rows);
         let entry = SurveyEntry::new(id.to_owned(), title, WORKSPACE.to_owned(), rows, at);
         let mut snapshot = Snapshot::new(dataset);

@@ -1,6 +1,6 @@
 //! Stores a file as a new survey, or adds it to the survey that has its id.
 
-use domain::{DateOrder, Outline, names::quoted};
+use domain::{DateOrder, DecimalMark, Outline, names::quoted};
 use import::{Allowance, Merged, OnProgress, Report};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -45,6 +45,9 @@ pub struct ImportOptions {
     /// How to read a date such as 03/04/2026 when the file does not show it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub date_order: Option<DateOrder>,
+    /// How to read a number such as 1,250 when the file does not show it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decimal_mark: Option<DecimalMark>,
     /// Discard what is stored under this id, instead of adding to it.
     pub replace: bool,
     /// Respondents were promised anonymity: store only the masked table, which never changes.
@@ -105,7 +108,8 @@ impl Operation for ImportSurvey {
         let before = stored.as_ref().map(|stored| stored.outline().questionnaire.clone());
         let stored = stored.filter(|_| !options.replace);
 
-        let export = Export { file, definition, date_order: options.date_order };
+        let ImportOptions { date_order, decimal_mark, .. } = options;
+        let export = Export { file, definition, date_order, decimal_mark };
         let memory = context.file_memory();
         let prepare = move || {
             let progress = progress.as_deref().map(|progress| progress as OnProgress);

@@ -10,7 +10,7 @@ use axum::{
     response::{IntoResponse, Redirect},
     routing::get,
 };
-use domain::DateOrder;
+use domain::{DateOrder, DecimalMark};
 use service::{
     Error, NamedFile, Omission,
     operations::{ImportOptions, ImportOutcome, ImportSurvey},
@@ -92,6 +92,7 @@ impl Upload {
         let options = ImportOptions {
             workspace: fields.get("workspace").map(str::to_owned),
             date_order: fields.constant::<DateOrder>("date_order"),
+            decimal_mark: fields.constant::<DecimalMark>("decimal_mark"),
             replace: fields.get("replace").is_some(),
             anonymous: fields.get("anonymous").is_some(),
             dry_run,
