@@ -12,8 +12,9 @@ use rayon::prelude::*;
 
 use super::{
     Table,
-    cells::{Piece, PieceBuilder},
+    cells::Piece,
     head::{self, Head, Row},
+    keyed::KeyedBuilder,
     records::{Fields, PADDING, Records, UnclosedQuote, past_line_break},
 };
 use crate::{Allowance, ImportError, OnProgress, limits};
@@ -203,7 +204,7 @@ impl ChunkReader<'_> {
     fn read(&self, span: Range<usize>) -> Result<Chunk, Fault> {
         let mut records = Records::new(self.text, self.delimiter, span.start);
         let mut chunk = Chunk::default();
-        let mut columns: Vec<ColumnReader> = (0..self.width).map(|_| ColumnReader::new()).collect();
+        let mut columns: Vec<_> = (0..self.width).map(|_| KeyedBuilder::new()).collect();
         let (mut fields, mut codes) = (Fields::default(), Vec::new());
         let stride = self.width + 1;
         while records.position < span.end {
@@ -217,7 +218,7 @@ impl ChunkReader<'_> {
             for (index, column) in columns.iter_mut().enumerate() {
                 codes.clear();
                 let rows = fields.bounds.chunks_exact(stride);
-                codes.extend(rows.map(|row| column.code(&fields, row[index], row[index + 1])));
+                codes.extend(rows.map(|row| code_of(column, &fields, row[index], row[index + 1])));
                 column.builder.push_codes(&codes);
             }
         }
@@ -267,16 +268,6 @@ impl ChunkReader<'_> {
     }
 }
 
-/// Looks up the cells of one column. Most are so short that their bytes are their own key.
-struct ColumnReader {
-    builder: PieceBuilder,
-    /// A slot that was never used holds key 0 and code 0, which is right: that is the empty cell.
-    keys: [u128; SLOTS],
-    codes: [u32; SLOTS],
-}
-
-const SLOTS: usize = 128;
-
 /// For each length up to 16, the bits that so many bytes take.
 const MASKS: [u128; 17] = {
     let mut masks = [0; 17];
@@ -288,29 +279,14 @@ const MASKS: [u128; 17] = {
     masks
 };
 
-impl ColumnReader {
-    fn new() -> Self {
-        Self { builder: PieceBuilder::default(), keys: [0; SLOTS], codes: [0; SLOTS] }
-    }
-
-    #[inline(always)]
-    fn code(&mut self, fields: &Fields, start: usize, end: usize) -> u32 {
-        let bytes = fields.bytes.get(start..).and_then(<[u8]>::first_chunk::<PADDING>);
-        let (Some(bytes), Some(mask)) = (bytes, MASKS.get(end - start)) else {
-            return self.look_up(fields, start, end);
-        };
-        let key = u128::from_le_bytes(*bytes) & mask;
-        let mixed = (key as u64 ^ (key >> 64) as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let slot = (mixed >> (64 - SLOTS.ilog2())) as usize;
-        if self.keys[slot] != key {
-            (self.keys[slot], self.codes[slot]) = (key, self.look_up(fields, start, end));
-        }
-        self.codes[slot]
-    }
-
-    #[inline(never)]
-    fn look_up(&mut self, fields: &Fields, start: usize, end: usize) -> u32 {
-        self.builder.code_of(fields.get(start, end))
+/// Most fields are so short that their bytes are their own key.
+#[inline(always)]
+fn code_of(column: &mut KeyedBuilder, fields: &Fields, start: usize, end: usize) -> u32 {
+    let text = move || fields.get(start, end);
+    let bytes = fields.bytes.get(start..).and_then(<[u8]>::first_chunk::<PADDING>);
+    match (bytes, MASKS.get(end - start)) {
+        (Some(bytes), Some(mask)) => column.code(u128::from_le_bytes(*bytes) & mask, text),
+        _ => column.look_up(text),
     }
 }
 

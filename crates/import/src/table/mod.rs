@@ -3,6 +3,7 @@
 mod cells;
 mod delimited;
 mod head;
+mod keyed;
 mod records;
 mod spss;
 mod workbook;

@@ -1,6 +1,6 @@
 //! SPSS `.sav` and `.zsav`: the values as text, with the dictionary that explains them.
 
-use std::{fmt::Write, io::Cursor};
+use std::io::Cursor;
 
 use arrow_array::{
     Array,
@@ -10,11 +10,7 @@ use arrow_array::{
 use jiff::{Timestamp, tz::Offset};
 use rayon::prelude::*;
 
-use super::{
-    Table,
-    cells::{Piece, PieceBuilder},
-    head::Head,
-};
+use super::{Table, cells::Piece, head::Head, keyed::KeyedBuilder};
 use crate::{Allowance, Format, ImportError, OnProgress, limits};
 
 /// Rows that are unpacked at a time.
@@ -40,10 +36,14 @@ pub(super) fn read(
         Table::check_size(rows, width, memory.less(size, 2)?)
     };
     check_size(stated.unwrap_or(0), table.columns.len())?;
-    while let Some(batch) = scanner.next_batch().map_err(unreadable)? {
+    let mut next = scanner.next_batch();
+    while let Some(batch) = next.map_err(unreadable)? {
         check_size(scanner.rows_read(), table.columns.len())?;
         let columns = table.columns.par_iter_mut().zip(batch.columns());
-        columns.for_each(|(cells, values)| cells.add(piece_of(values)));
+        (next, ()) = rayon::join(
+            || scanner.next_batch(),
+            || columns.for_each(|(cells, values)| cells.add(piece_of(values))),
+        );
         if let (Some(report), Some(stated)) = (progress, stated) {
             report((scanner.rows_read() as f64 / stated as f64).min(1.0));
         }
@@ -59,36 +59,31 @@ pub(super) fn read(
 }
 
 fn piece_of(values: &dyn Array) -> Piece {
-    let mut builder = PieceBuilder::default();
-    let mut text = String::new();
-    let mut push = |value: Option<&dyn std::fmt::Display>| {
-        text.clear();
-        // Writing to a string cannot fail.
-        let _ = value.map(|value| write!(text, "{value}"));
-        builder.push(&text);
-    };
+    let mut column = KeyedBuilder::new();
     let wall_clock = |seconds| Some(Offset::UTC.to_datetime(Timestamp::from_second(seconds).ok()?));
-    if let Some(numbers) = values.as_primitive_opt::<Float64Type>() {
-        for number in numbers {
-            match number {
-                // Whole numbers are the usual case, and much quicker to write as integers.
-                Some(number) if number == f64::from(number as i32) => push(Some(&(number as i32))),
-                number => push(number.as_ref().map(|number| number as _)),
-            }
-        }
+    let codes: Vec<u32> = if let Some(numbers) = values.as_primitive_opt::<Float64Type>() {
+        numbers.iter().map(|number| number.map_or(0, |number| column.number(number))).collect()
     } else if let Some(texts) = values.as_string_view_opt() {
-        texts.iter().for_each(|text| push(text.as_ref().map(|text| text as _)));
+        // A view holds a short text itself, and says where a longer one is.
+        let viewed = texts.iter().zip(texts.views());
+        viewed.map(|(text, &view)| text.map_or(0, |text| column.code(view, || text))).collect()
     } else if let Some(days) = values.as_primitive_opt::<Date32Type>() {
         let dates = days.iter().map(|days| Some(wall_clock(i64::from(days?) * 86_400)?.date()));
-        dates.for_each(|date| push(date.as_ref().map(|date| date as _)));
+        spelt(&mut column, dates)
     } else if let Some(micros) = values.as_primitive_opt::<TimestampMicrosecondType>() {
-        let moments = micros.iter().map(|micros| wall_clock(micros?.div_euclid(1_000_000)));
-        moments.for_each(|moment| push(moment.as_ref().map(|moment| moment as _)));
+        spelt(&mut column, micros.iter().map(|micros| wall_clock(micros?.div_euclid(1_000_000))))
     } else if let Some(micros) = values.as_primitive_opt::<DurationMicrosecondType>() {
-        let spans = micros.iter().map(|micros| Some(micros? as f64 / 1e6));
-        spans.for_each(|seconds| push(seconds.as_ref().map(|seconds| seconds as _)));
+        spelt(&mut column, micros.iter().map(|micros| Some(micros? as f64 / 1e6)))
     } else {
-        (0..values.len()).for_each(|_| push(None));
-    }
-    builder.finish()
+        vec![0; values.len()]
+    };
+    column.builder.push_codes(&codes);
+    column.builder.finish()
+}
+
+fn spelt(
+    column: &mut KeyedBuilder,
+    values: impl Iterator<Item = Option<impl ToString>>,
+) -> Vec<u32> {
+    values.map(|value| value.map_or(0, |value| column.look_up(|| value.to_string()))).collect()
 }

@@ -1,16 +1,14 @@
 //! XLSX: streams the sheet that looks most like a table of responses.
 
-use std::{
-    borrow::Cow,
-    io::{self, Cursor, Read},
-};
+use std::{borrow::Cow, io::Cursor};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 
 use super::{
     Table,
-    cells::{PieceBuilder, trim},
+    cells::trim,
     head::{self, Head, Row},
+    keyed::KeyedBuilder,
 };
 use crate::{Allowance, Format, ImportError, OnProgress, limits};
 
@@ -25,21 +23,23 @@ pub(super) fn read(
     let mut workbook = Workbook::new(Cursor::new(bytes)).map_err(unreadable)?;
     let Opening { sheet, head, last_line, .. } = best_sheet(&mut workbook, memory)?;
     let mut table = Table { is_workbook: true, ..Table::new(head, memory)? };
-    let mut builders: Vec<_> = table.columns.iter().map(|_| PieceBuilder::default()).collect();
+    let mut builders: Vec<_> = table.columns.iter().map(|_| KeyedBuilder::new()).collect();
     for_each_row(&mut workbook, &sheet, memory, |line, row, share| {
         if line <= last_line {
             return Ok(true);
         }
         if row.len() > builders.len() {
             builders.resize_with(row.len(), || {
-                let mut builder = PieceBuilder::default();
-                builder.push_codes(&vec![0; table.rows()]);
-                builder
+                let mut column = KeyedBuilder::new();
+                column.builder.push_codes(&vec![0; table.rows()]);
+                column
             });
         }
         Table::check_size(table.rows(), builders.len(), memory)?;
-        let cells = row.iter().map(Cow::as_ref).chain(std::iter::repeat(""));
-        builders.iter_mut().zip(cells).for_each(|(builder, cell)| builder.push(cell));
+        for (at, column) in builders.iter_mut().enumerate() {
+            let code = row.get(at).map_or(0, |cell| code_of(column, cell));
+            column.builder.push_codes(&[code]);
+        }
         table.empty_rows +=
             (line - table.lines.last().unwrap_or(&last_line)).saturating_sub(1) as usize;
         table.lines.push(line);
@@ -48,30 +48,20 @@ pub(super) fn read(
     })?;
     table.header.iter_mut().for_each(|row| row.resize(builders.len(), String::new()));
     table.columns.resize_with(builders.len(), Default::default);
-    table.columns.iter_mut().zip(builders).for_each(|(cells, builder)| cells.add(builder.finish()));
+    table.columns.iter_mut().zip(builders).for_each(|(cells, own)| cells.add(own.builder.finish()));
     Ok(table)
 }
 
-/// An archive may understate its size, so past the stated sizes the real ones are counted too.
+/// `zip` refuses to unpack more of a part than the archive states, so the stated sizes are enough.
 fn check_unpacked_size(bytes: &[u8], memory: Allowance) -> Result<Allowance, ImportError> {
-    const BEST_DEFLATE_RATIO: usize = 1032;
-    let check = |size| {
-        ImportError::check_limit("the unpacked size in bytes", size, limits::UNPACKED_BYTES)?;
-        memory.less(size, 3)
-    };
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
-    let left = check(archive.decompressed_size().unwrap_or(0).try_into().unwrap_or(usize::MAX))?;
-    if check(bytes.len().saturating_mul(BEST_DEFLATE_RATIO)).is_ok() {
-        return Ok(left);
-    }
-    let mut size = 0;
+    let mut size = 0_u64;
     for index in 0..archive.len() {
-        let mut part =
-            archive.by_index(index).map_err(unreadable)?.take(limits::UNPACKED_BYTES as u64 + 1);
-        size += io::copy(&mut part, &mut io::sink()).map_err(unreadable)? as usize;
-        check(size)?;
+        size = size.saturating_add(archive.by_index_raw(index).map_err(unreadable)?.size());
     }
-    check(size)
+    let size = size.try_into().unwrap_or(usize::MAX);
+    ImportError::check_limit("the unpacked size in bytes", size, limits::UNPACKED_BYTES)?;
+    memory.less(size, 3)
 }
 
 struct Opening {
@@ -96,7 +86,7 @@ fn best_sheet(workbook: &mut Workbook<'_>, memory: Allowance) -> Result<Opening,
                 rows.push(Row::new());
                 lines.push(line - 1);
             }
-            rows.push(row.iter().map(|cell| trim(cell).to_owned()).collect());
+            rows.push(row.iter().map(|cell| trim(&text_of(cell)).to_owned()).collect());
             lines.push(line);
             Ok(rows.len() < head::ROWS)
         })?;
@@ -117,7 +107,7 @@ fn for_each_row(
     workbook: &mut Workbook<'_>,
     sheet: &str,
     mut memory: Allowance,
-    mut visit: impl FnMut(u32, &[Cow<'_, str>], f64) -> Result<bool, ImportError>,
+    mut visit: impl FnMut(u32, &[DataRef<'_>], f64) -> Result<bool, ImportError>,
 ) -> Result<(), ImportError> {
     let mut reader = workbook.worksheet_cells_reader(sheet).map_err(unreadable::<XlsxError>)?;
     let last_line = f64::from(reader.dimensions().end.0) + 1.0;
@@ -136,22 +126,37 @@ fn for_each_row(
             return Err(unreadable("its rows are out of order"));
         }
         line = next_line;
-        let (column, text) = (cell.get_position().1 as usize, text_of(cell.get_value()));
-        if !trim(&text).is_empty() {
+        let (column, value) = (cell.get_position().1 as usize, cell.get_value());
+        if !matches!(value, DataRef::Float(_) | DataRef::DateTime(_)) {
+            let text = text_of(value);
             memory = memory.less(text.len(), 1)?;
-            Table::check_size(0, column + 1, memory)?;
             Table::check_cell(text.len())?;
-            row.resize(row.len().max(column + 1), Cow::Borrowed(""));
-            row[column] = text;
+            if trim(&text).is_empty() {
+                continue;
+            }
         }
+        Table::check_size(0, column + 1, memory)?;
+        row.resize(row.len().max(column + 1), DataRef::Empty);
+        row[column] = value.clone();
     }
 }
 
-fn text_of<'a>(cell: &DataRef<'a>) -> Cow<'a, str> {
+#[inline]
+fn code_of(column: &mut KeyedBuilder, cell: &DataRef<'_>) -> u32 {
+    match cell {
+        DataRef::Empty => 0,
+        DataRef::Float(number) => column.number(*number),
+        // The workbook keeps each shared string in one place for as long as it is open.
+        DataRef::SharedString(text) => column.code(text.as_ptr().addr() as u128, || text),
+        _ => column.look_up(|| text_of(cell)),
+    }
+}
+
+fn text_of<'a>(cell: &'a DataRef<'_>) -> Cow<'a, str> {
     match cell {
         DataRef::SharedString(text) => (*text).into(),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
-            text.clone().into()
+            text.into()
         }
         DataRef::Int(number) => number.to_string().into(),
         DataRef::Float(number) => number.to_string().into(),

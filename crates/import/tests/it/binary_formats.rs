@@ -152,3 +152,28 @@ fn a_workbook_counts_as_what_it_unpacks_to() {
     };
     assert_eq!([read(100), read(6_000)], [None, Some(ImportError::Memory { limit_mib: 2 })]);
 }
+
+#[test]
+fn a_workbook_is_held_to_the_size_that_it_states() {
+    let stating = |size: u32| {
+        let mut bytes = workbook(&["Lunch\nSoup\nSoup"]);
+        // The sheet is the last entry of the directory, with its unpacked size at offset 24.
+        let entry = bytes.windows(4).rposition(|mark| mark == b"PK\x01\x02").unwrap();
+        bytes[entry + 24..entry + 28].copy_from_slice(&size.to_le_bytes());
+        import::read(Input::new("poll.xlsx", &bytes)).unwrap_err().to_string()
+    };
+    assert_eq!(
+        stating(4_100_000_000),
+        "the unpacked size in bytes is over the limit of 4000000000"
+    );
+    assert!(stating(40).contains("larger than its declared"), "{}", stating(40));
+}
+
+#[test]
+fn more_numbers_than_are_remembered_keep_their_values() {
+    let amounts: Vec<String> =
+        (0..900).map(|row| (f64::from(row % 300) / 4.0).to_string()).collect();
+    let bytes = workbook(&[&format!("Spend\n{}", amounts.join("\n"))]);
+    let imported = read_input(Input::new("poll.xlsx", &bytes));
+    assert_questions(&imported.dataset, &[&format!("Spend number: {}", amounts.join(", "))]);
+}

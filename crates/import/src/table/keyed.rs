@@ -1,0 +1,45 @@
+//! Spares most cells the work of being spelt, trimmed and hashed.
+
+use super::cells::PieceBuilder;
+
+const SLOTS: usize = 128;
+
+/// A builder that remembers the codes of recent cells by a key, such as a number's bits.
+/// Cells with one key must have one text, and key 0 is the empty cell.
+pub(super) struct KeyedBuilder {
+    pub(super) builder: PieceBuilder,
+    keys: [u128; SLOTS],
+    codes: [u32; SLOTS],
+}
+
+impl KeyedBuilder {
+    pub(super) fn new() -> Self {
+        Self { builder: PieceBuilder::default(), keys: [0; SLOTS], codes: [0; SLOTS] }
+    }
+
+    /// The code of a cell, whose `text` is asked for only if its key is not remembered.
+    #[inline(always)]
+    pub(super) fn code<T: AsRef<str>>(&mut self, key: u128, text: impl FnOnce() -> T) -> u32 {
+        let mixed = (key as u64 ^ (key >> 64) as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let slot = (mixed >> (64 - SLOTS.ilog2())) as usize;
+        if self.keys[slot] != key {
+            (self.keys[slot], self.codes[slot]) = (key, self.look_up(text));
+        }
+        self.codes[slot]
+    }
+
+    /// The code of a number.
+    pub(super) fn number(&mut self, number: f64) -> u32 {
+        self.code(1 << 64 | u128::from(number.to_bits()), || match number as i32 {
+            // An integer is much quicker to write.
+            whole if f64::from(whole) == number => whole.to_string(),
+            _ => number.to_string(),
+        })
+    }
+
+    /// The code of a cell that has no key.
+    #[inline(never)]
+    pub(super) fn look_up<T: AsRef<str>>(&mut self, text: impl FnOnce() -> T) -> u32 {
+        self.builder.code_of(text().as_ref())
+    }
+}
