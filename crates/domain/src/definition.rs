@@ -4,6 +4,7 @@ use std::{borrow::Cow, collections::BTreeMap, fmt};
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_path_to_error::Segment;
 
 /// A questionnaire and its settings.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -228,7 +229,8 @@ impl Definition {
     pub fn from_json(json: &str) -> Result<Self, DefinitionError> {
         let mut parser = serde_json::Deserializer::from_str(json);
         let definition = serde_path_to_error::deserialize(&mut parser).map_err(|error| {
-            let is_root = error.path().iter().next().is_none();
+            // After a fault in the syntax between two fields, the path is a question mark.
+            let is_root = error.path().iter().all(|step| matches!(step, Segment::Unknown));
             let place = if is_root { "definition".to_owned() } else { error.path().to_string() };
             DefinitionError::new(place, error.inner())
         })?;

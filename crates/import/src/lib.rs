@@ -26,6 +26,7 @@ mod read;
 mod report;
 mod spelling;
 mod table;
+mod text;
 
 pub use error::ImportError;
 pub use list::List;
@@ -33,3 +34,4 @@ pub use memory::Allowance;
 pub use merge::{MergeError, Merged, merge};
 pub use read::{Imported, Input, OnProgress, read};
 pub use report::{ColumnLeftOut, Format, Gate, Omission, Report, ReportedQuestion, RowsLeftOut};
+pub use text::decode;

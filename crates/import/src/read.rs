@@ -4,10 +4,10 @@ use domain::{Dataset, DateOrder, DecimalMark, Definition, Questionnaire};
 use foldhash::HashSet;
 
 use crate::{
-    Allowance, ColumnLeftOut, ImportError, Omission, Report, convert, infer, limits,
+    Allowance, ColumnLeftOut, ImportError, Omission, Report, convert, decode, infer, limits,
     platform::{Export, Role},
     qsf::Qsf,
-    table::{Table, decode},
+    table::Table,
 };
 
 /// Is told which share of the file has been read, from 0 to 1. It is called from several threads.
@@ -95,13 +95,7 @@ pub fn read(input: Input<'_>) -> Result<Imported, ImportError> {
     let dataset = Dataset::new(questionnaire, responses)?;
 
     let mut report = Report::of(export.table.format, dataset.outline());
-    if export.table.short_rows > 0 {
-        let count = export.table.short_rows;
-        notes.push(format!(
-            "Rows that end before the last column: {count}. Their missing cells count as empty."
-        ));
-    }
-    report.notes.extend(notes);
+    report.notes.extend(notes.into_iter().chain(export.table.notes()));
     let report = Report { columns_left_out, rows_left_out: export.table.left_out, ..report };
     Ok(Imported { dataset, report })
 }

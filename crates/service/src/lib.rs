@@ -25,7 +25,7 @@ mod upkeep;
 
 pub use analytics_core::{Analysis, Answer, Raking, RakingReport, report, wire};
 pub use domain::{DateOrder, DecimalMark, Definition, SurveyState, names, untrusted};
-pub use import::Omission;
+pub use import::{Omission, decode};
 
 pub use access::{
     Admission, Caller, Channel, Identity, Password, Respondent, Scope, SignedIn, Welcome,

@@ -25,6 +25,7 @@ fn settings() {
     let definitions = [
         "nonsense".to_owned(),
         format!("{{{one}}} and more"),
+        format!("{{{one},}}"),
         r#"{"questions": []}"#.to_owned(),
         r#"{"questions": [{"code": "q", "kind": "grid"}]}"#.to_owned(),
         format!(r#"{{"min_group": 0, {one}}}"#),
@@ -35,6 +36,7 @@ fn settings() {
     expect![[r#"
         definition: expected ident at line 1 column 2
         definition: trailing characters at line 1 column 48
+        definition: trailing comma at line 1 column 47
         questions: a survey has 1 to 20000 questions
         questions[0].kind: unknown variant `grid`, expected one of `single`, `multi`, `scale`, `nps`, `number`, `date`, `text`, `ranking` at line 1 column 43
         min_group: the least is 1, which lifts the rules

@@ -173,7 +173,8 @@ impl Source<'_> {
             |column| {
                 let (heading, grouping) =
                     (&self.export.headings[column], grouping(self.export, column)?);
-                let answer = |cell: &str| match grouping.parse(cell) {
+                let unit = self.export.unit(column);
+                let answer = |cell: &str| match grouping.parse(unit.strip(cell)) {
                     _ if heading.is_blank(cell) => Ok(Answer::Blank),
                     Some(number) => match numeric.iter().find(|(value, _)| *value == number) {
                         Some(&(_, choice)) => Ok(Answer::Choice(choice)),
@@ -224,6 +225,7 @@ impl Source<'_> {
         let kind = options.question.kind;
         let is_joined = matches!(kind, Kind::Multi | Kind::Ranking);
         let splitter = is_joined.then(|| options.splitter(self.export.answers(column)));
+        let unit = self.export.unit(column);
         Ok(cells.texts(|cell| match &splitter {
             _ if heading.is_blank(cell) || is_placeholder(cell) => "".into(),
             Some(splitter) => splitter
@@ -233,7 +235,7 @@ impl Source<'_> {
                 .trim()
                 .to_owned()
                 .into(),
-            None if kind == Kind::Number && numbers::parse(cell).is_some() => "".into(),
+            None if kind == Kind::Number && numbers::parse(unit.strip(cell)).is_some() => "".into(),
             None => if options.find(cell).is_some() { "" } else { cell }.into(),
         }))
     }

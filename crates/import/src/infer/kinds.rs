@@ -6,7 +6,7 @@ use super::{choices, labelled, numeric, shape::Shape, tally::Tally, ticks, worde
 use crate::{
     Format,
     platform::{Entry, Export, Heading, Notation},
-    spelling::{dates::Stamp, is_placeholder, numbers},
+    spelling::{dates::Stamp, is_placeholder, numbers, units::SharedUnit},
 };
 
 /// Distinct cells that are enough to tell numbers, dates and text apart.
@@ -87,15 +87,26 @@ fn shape_of(tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shape> {
     let may_join = matches!(clues.entry, Entry::Joined | Entry::Coded);
     let shape = (ticks::shape(tally, clues).filter(|_| may_join && !is_typed))
         .or_else(|| numeric::shape(tally, clues))
-        .or_else(|| dates(tally));
+        .or_else(|| dates(tally))
+        // A few measures, such as "5 min" and "10 min", may have been offered as options.
+        .or_else(|| (is_typed || tally.answers.len() > 12).then(|| measures(tally, clues))?);
     if is_typed {
         return Some(shape.filter(|shape| shape.kind != Kind::Single).unwrap_or_default());
     }
     let shape = (shape)
         .or_else(|| worded::shape(tally, clues))
         .or_else(|| ticks::shape(tally, clues))
-        .or_else(|| choices::shape(tally, clues));
+        .or_else(|| choices::shape(tally, clues))
+        .or_else(|| measures(tally, clues));
     Some(shape.unwrap_or_default())
+}
+
+/// Numbers that were typed with their unit.
+fn measures(tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shape> {
+    let unit = Some(SharedUnit::of(tally.texts())).filter(SharedUnit::exists)?;
+    let counts = tally.answers.iter().map(|said| (unit.strip(said.text), said.count));
+    numeric::shape(&Tally::from_counts(counts), Clues { entry: Entry::Typed, ..clues })
+        .filter(|shape| shape.kind == Kind::Number && !clues.is_listed())
 }
 
 fn dates(tally: &Tally<'_>) -> Option<Shape> {

@@ -16,6 +16,7 @@ use crate::{
     platform::Entry,
     spelling::{
         BACKGROUND, COUNTING, RATING, RECOMMENDING, Vocabulary, is_placeholder, numbers, pattern,
+        words,
     },
 };
 
@@ -78,7 +79,9 @@ pub(super) fn shape(tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shape> {
 /// Whether these are days since 1900, as a spreadsheet writes a date that has lost its format.
 fn are_serial_dates(numbers: &Tally<'_>, clues: Clues<'_>) -> bool {
     let is_day = |cell| numbers::parse(cell).is_some_and(|days| (1e4..6e4).contains(&days));
-    DATED.opens(clues.text()) && numbers.texts().all(is_day)
+    let name = words(clues.text());
+    let ends_in_date = name.ends_with(" date") && !name.ends_with(" to date");
+    (DATED.opens(&name) || ends_in_date) && numbers.texts().all(is_day)
 }
 
 /// The codes for "no answer" among quantities: -99 where nothing else is negative, 999 for an age.

@@ -28,7 +28,7 @@ pub(crate) use self::{
 };
 use crate::{
     Format, ImportError,
-    spelling::numbers::Grouping,
+    spelling::{numbers::Grouping, units::SharedUnit},
     table::{Cells, Row, Table},
 };
 
@@ -121,7 +121,13 @@ impl Export {
 
     /// How a column groups thousands, unless that matters and nothing tells.
     pub(crate) fn grouping(&self, column: usize) -> Option<Grouping> {
-        self.notation.grouping(self.answers(column))
+        let unit = self.unit(column);
+        self.notation.grouping(self.answers(column).map(|cell| unit.strip(cell)))
+    }
+
+    /// The unit that most numbers in a column come with.
+    pub(crate) fn unit(&self, column: usize) -> SharedUnit {
+        SharedUnit::of(self.answers(column))
     }
 
     /// Places a problem at a row and a column.

@@ -2,6 +2,7 @@
 
 pub(crate) mod dates;
 pub(crate) mod numbers;
+pub(crate) mod units;
 mod vocabulary;
 
 use std::{

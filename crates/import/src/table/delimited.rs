@@ -1,13 +1,10 @@
 //! CSV and TSV: finds the delimiter and the header, then reads the body in parallel.
 
 use std::{
-    borrow::Cow,
     ops::Range,
     sync::atomic::{AtomicUsize, Ordering},
 };
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::Encoding;
 use rayon::prelude::*;
 
 use super::{
@@ -17,7 +14,7 @@ use super::{
     keyed::KeyedBuilder,
     records::{Fields, PADDING, Records, UnclosedQuote, past_line_break},
 };
-use crate::{Allowance, ImportError, OnProgress, limits};
+use crate::{Allowance, ImportError, OnProgress, decode, limits};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// UTF-8 never holds this byte, so it stands for the delimiter of a file with one column.
@@ -26,34 +23,16 @@ const NO_DELIMITER: u8 = 0xFF;
 const CHUNK_BYTES: usize = 2 << 20;
 /// Cells that are found before they are looked up, column by column. They stay in the cache.
 const BLOCK_CELLS: usize = 16_384;
-/// How much text the encoding is guessed from.
-const GUESSED_BYTES: usize = 1 << 18;
 
 pub(super) fn read(
     bytes: &[u8],
     memory: Allowance,
     progress: Option<OnProgress<'_>>,
 ) -> Result<Table, ImportError> {
-    let text = decode(bytes);
-    // A table that was copied from a chat or a README comes with its code fence.
-    let fenced = text.strip_prefix("```").and_then(|rest| rest.trim_end().strip_suffix("```"));
-    let inside = fenced.map(|rest| rest.trim_start_matches(char::is_alphabetic));
-    read_in_chunks(inside.unwrap_or(&text), CHUNK_BYTES, memory, progress)
+    read_in_chunks(&decode(bytes), CHUNK_BYTES, memory, progress)
 }
 
-/// Turns bytes into text.
-pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    // The detector is slow, so it starts shortly before the first byte that rules out UTF-8.
-    let evidence = &bytes[Encoding::utf8_valid_up_to(bytes)..];
-    let line = memchr::memrchr(b'\n', &bytes[..bytes.len() - evidence.len()]);
-    let sample = if evidence.is_empty() { evidence } else { &bytes[line.unwrap_or(0)..] };
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    let fed = sample.len().min(sample.len() - evidence.len() + GUESSED_BYTES);
-    detector.feed(&sample[..fed], fed == sample.len());
-    detector.guess(None, Utf8Detection::Allow).decode(bytes).0
-}
-
-pub(super) fn read_in_chunks(
+fn read_in_chunks(
     text: &str,
     chunk_bytes: usize,
     memory: Allowance,
@@ -323,6 +302,25 @@ mod tests {
             assert_eq!(rows_of(&whole), expected, "{text:?}");
             assert_eq!(rows_of(&chunked), expected, "{text:?}");
             assert_eq!(chunked.lines, whole.lines);
+        }
+    }
+
+    #[test]
+    fn spaces_before_a_quoted_cell_are_padding() {
+        let cases = [
+            (r#"1, "a, b", "c""#, ["1", "a, b", "c"]),
+            ("  \"1,5\" ,  \"two\nlines, \"\"too\"\"\" , x", ["1,5", "two\nlines, \"too\"", "x"]),
+            (r#"1, "new" desk, 5" nail"#, ["1", r#""new" desk"#, r#"5" nail"#]),
+            (r#"1,"a, ""b""", """#, ["1", r#"a, "b""#, ""]),
+        ];
+        // Enough rows for the search to stop and go on at every kind of place.
+        let rows = || cases.iter().cycle().take(12_000);
+        let text: String = rows().map(|(line, _)| format!("{line}\r\n")).collect();
+        for chunk_bytes in [1_000, CHUNK_BYTES] {
+            let text = format!("n, \"x, y\", z\r\n{text}");
+            let table = read_in_chunks(&text, chunk_bytes, Allowance::default(), None).unwrap();
+            assert_eq!(table.header, [["n", "x, y", "z"]]);
+            assert_eq!(rows_of(&table), Vec::from_iter(rows().map(|(_, cells)| cells)));
         }
     }
 

@@ -8,11 +8,14 @@ mod records;
 mod spss;
 mod workbook;
 
-use domain::{RowSet, names::fold};
+use domain::{
+    RowSet,
+    names::{fold, quoted},
+};
 use rayon::prelude::*;
 
 use self::head::Head;
-pub(crate) use self::{cells::Cells, delimited::decode, head::Row};
+pub(crate) use self::{cells::Cells, head::Row};
 use crate::{Allowance, Format, ImportError, OnProgress, RowsLeftOut, limits};
 
 const TOTALS: [&str; 10] = [
@@ -42,7 +45,9 @@ pub(crate) struct Table {
     pub(crate) dictionary: Option<ambers::SpssMetadata>,
     pub(crate) left_out: Vec<RowsLeftOut>,
     /// Rows that ended before the last column.
-    pub(crate) short_rows: usize,
+    short_rows: usize,
+    /// Whether the header may as well be a title.
+    is_doubtful: bool,
     /// What is left once the table has been read.
     pub(crate) memory: Allowance,
     empty_rows: usize,
@@ -87,14 +92,20 @@ impl Table {
     }
 
     fn new(head: Head, memory: Allowance) -> Result<Self, ImportError> {
-        let Head { format, rows: mut header, margin, titles, .. } = head;
+        let Head { format, rows: mut header, margin, titles, has_units, is_doubtful, .. } = head;
         let width = header.iter().map(Vec::len).max().unwrap_or(0);
         Self::check_size(0, width, memory)?;
         header.iter().flatten().try_for_each(|name| Self::check_cell(name.len()))?;
         header.iter_mut().for_each(|row| row.resize(width, String::new()));
         let columns = vec![Cells::default(); width];
-        let mut table = Self { format, header, columns, margin, memory, ..Self::default() };
+        let mut table =
+            Self { format, header, columns, margin, is_doubtful, memory, ..Self::default() };
         table.note_left_out("above the header", titles);
+        table.note_left_out("units", has_units.into());
+        table.note_left_out(
+            "a second header",
+            (format == Format::Plain && table.header.len() > 1).into(),
+        );
         Ok(table)
     }
 
@@ -115,6 +126,21 @@ impl Table {
     /// The line of the file, or the row of the sheet, on which `row` starts.
     pub(crate) fn line(&self, row: usize) -> usize {
         self.lines.get(row).map_or(0, |&line| line as usize)
+    }
+
+    /// What the owner should check about the way in which the rows were read.
+    pub(crate) fn notes(&self) -> impl Iterator<Item = String> {
+        let short = (self.short_rows > 0).then(|| {
+            let count = self.short_rows;
+            format!(
+                "Rows that end before the last column: {count}. Their missing cells count as empty."
+            )
+        });
+        let title = self.is_doubtful.then(|| {
+            let header = quoted(&self.header[0][0]);
+            format!("{header} was taken for the header. If it is a title, delete that line, or the header under it counts as a response.")
+        });
+        short.into_iter().chain(title)
     }
 
     /// Drops rows. Each is reported under the first reason that holds for it.

@@ -7,6 +7,9 @@ use super::cells::trim;
 /// Spare bytes after the last field, so that any short field can be loaded as one number.
 pub(super) const PADDING: usize = 16;
 
+/// How far ahead a space before a quote is looked for.
+const LOOK_AHEAD: usize = 1 << 16;
+
 /// Reads records from a text, starting at a record's first byte.
 pub(super) struct Records<'a> {
     text: &'a str,
@@ -17,6 +20,8 @@ pub(super) struct Records<'a> {
     /// The line breaks passed so far.
     pub(super) lines: usize,
     ends: Vec<usize>,
+    /// The parser is fed up to here, where spaces may have to be stepped over.
+    pause: usize,
 }
 
 /// The fields of some records, end to end and without their quotes.
@@ -35,7 +40,7 @@ pub(super) struct UnclosedQuote;
 impl<'a> Records<'a> {
     pub(super) fn new(text: &'a str, delimiter: u8, position: usize) -> Self {
         let reader = ReaderBuilder::new().delimiter(delimiter).build();
-        Self { text, delimiter, reader, position, lines: 0, ends: vec![0; 64] }
+        Self { text, delimiter, reader, position, lines: 0, ends: vec![0; 64], pause: 0 }
     }
 
     /// Adds the next record to `fields`. An empty line is a record of one empty field.
@@ -53,8 +58,8 @@ impl<'a> Records<'a> {
                 return Err(UnclosedQuote);
             }
             fields.bounds.truncate(first);
-            (self.position, self.reader) =
-                (start, ReaderBuilder::new().delimiter(b'\t').quoting(false).build());
+            (self.position, self.pause) = (start, 0);
+            self.reader = ReaderBuilder::new().delimiter(b'\t').quoting(false).build();
             self.parse(fields);
             self.reader = ReaderBuilder::new().delimiter(b'\t').build();
         } else {
@@ -70,7 +75,7 @@ impl<'a> Records<'a> {
     }
 
     fn parse(&mut self, fields: &mut Fields) {
-        let origin = fields.bounds.last().copied().unwrap_or(0);
+        let (start, origin) = (self.position, fields.bounds.last().copied().unwrap_or(0));
         let (mut written, mut ended, mut last_break) = (origin, 0, &b"\n"[..]);
         let mut is_done =
             matches!(self.text.as_bytes().get(self.position), None | Some(b'\r' | b'\n'));
@@ -81,8 +86,17 @@ impl<'a> Records<'a> {
             if self.ends.len() == ended {
                 self.ends.resize(2 * ended, 0);
             }
+            if self.position >= self.pause {
+                let in_field = written - origin - self.ends[..ended].last().unwrap_or(&0);
+                let follows_delimiter =
+                    || self.text.as_bytes()[self.position - 1] == self.delimiter;
+                if in_field == 0 && (self.position == start || follows_delimiter()) {
+                    self.position += self.spaces_before_quoted_field();
+                }
+                self.pause = self.next_pause();
+            }
             // A line break after the last byte ends the record, or else shows that a quote is open.
-            let rest = &self.text.as_bytes()[self.position..];
+            let rest = &self.text.as_bytes()[self.position..self.pause];
             let input = if rest.is_empty() { std::mem::take(&mut last_break) } else { rest };
             let room = fields.bytes.len() - PADDING;
             let (outcome, read, bytes, ends) = self.reader.read_record(
@@ -98,6 +112,33 @@ impl<'a> Records<'a> {
         fields.bounds.extend(
             self.ends[..ended].iter().map(|end| origin + end).chain((ended == 0).then_some(origin)),
         );
+    }
+
+    /// People type `1, "a, b"`, but to the parser a quote after a space is part of the text.
+    fn spaces_before_quoted_field(&self) -> usize {
+        let rest = &self.text.as_bytes()[self.position..];
+        let spaces = rest.iter().take_while(|&&byte| byte == b' ').count();
+        let [b'"', inner @ ..] = &rest[spaces..] else { return 0 };
+        let mut quotes = memchr::memchr_iter(b'"', inner);
+        while let Some(at) = quotes.next() {
+            if inner.get(at + 1) != Some(&b'"') {
+                let next = inner[at + 1..].iter().find(|&&byte| byte != b' ');
+                let ends_field =
+                    next.is_none_or(|next| [self.delimiter, b'\r', b'\n'].contains(next));
+                return if ends_field { spaces } else { 0 };
+            }
+            quotes.next();
+        }
+        0
+    }
+
+    /// Where the next spaces before a quote begin, or else a place that cuts none in two.
+    fn next_pause(&self) -> usize {
+        let rest = &self.text.as_bytes()[self.position..];
+        let end = (LOOK_AHEAD..rest.len()).find(|&at| rest[at - 1] != b' ').unwrap_or(rest.len());
+        let begin = |at: usize| rest[..at].iter().rposition(|&byte| byte != b' ').map(|at| at + 1);
+        self.position
+            + memchr::memmem::find_iter(&rest[..end], b" \"").find_map(begin).unwrap_or(end)
     }
 }
 

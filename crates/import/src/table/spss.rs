@@ -26,8 +26,7 @@ pub(super) fn read(
         ambers::scan_sav_from_reader(Cursor::new(bytes), BATCH_ROWS).map_err(unreadable)?;
     let dictionary = scanner.metadata().clone();
     let rows = vec![dictionary.variable_names.clone()];
-    let mut table =
-        Table::new(Head { format: Format::Spss, rows, margin: 0, titles: 0, end: 0 }, memory)?;
+    let mut table = Table::new(Head { format: Format::Spss, rows, ..Head::default() }, memory)?;
     let stated = dictionary.number_rows.and_then(|rows| usize::try_from(rows).ok());
     let row_bytes: usize = dictionary.variable_storage_widths.values().sum();
     let check_size = |rows: usize, width| {

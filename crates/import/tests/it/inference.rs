@@ -22,6 +22,8 @@ fn kinds_follow_the_cells_and_the_wording() {
         ("How many people did you recommend us to?", "0|1|2|8|10", "number"),
         ("What would you be willing to pay?", "0|5|10", "number"),
         ("Date of visit", "45392|45393|45400", "date"),
+        ("visit_date", "45392|45393|45400", "date"),
+        ("Sales to date", "45392|45393|45400", "number"),
         ("Salary", "45392|45393|45400", "number"),
         ("team", "1|2|3|3|2|1", "single"),
         ("Visits", "1|1|2|2|3+|3+", "single"),

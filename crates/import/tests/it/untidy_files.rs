@@ -1,7 +1,7 @@
 //! A file as people really save it gives what the clean one gives, or a message with the cause.
 
 use domain::DecimalMark;
-use import::{Input, List, limits};
+use import::{Format, Input, List, RowsLeftOut, limits};
 
 use crate::support::*;
 
@@ -23,6 +23,8 @@ fn other_spellings_give_the_same_answers() {
         format!("```csv\n{CLEAN}```\n"),
         CLEAN.replace("Paid\n", "Paid\n,min,EUR\n"),
         format!("Canteen poll,,\nExported,2026-01-05,\n,,\n{CLEAN}"),
+        CLEAN.replace("Paid\n", "Paid\n,-,$\n"),
+        CLEAN.replace("Soup,", "\"Soup\", ").replace(",7", ",  \"7\""),
         format!("{CLEAN}Total,17.75,1245\n"),
     ] {
         let imported = import::read(Input::new("poll.csv", text.as_bytes())).unwrap();
@@ -30,6 +32,83 @@ fn other_spellings_give_the_same_answers() {
             describe(&imported.dataset).iter().map(|line| line.replace("Rice.", "Rice")).collect();
         assert_eq!(lines, expected, "{text:?}");
     }
+}
+
+#[test]
+fn a_row_of_units_is_no_response_and_no_question() {
+    for units in [",min", "text,[minutes]", "-,in hours", ",-", ",%", ",0-60"] {
+        let imported = read(&format!("Lunch,Wait\n{units}\nSoup,2.5\nSoup,40"));
+        assert_questions(&imported.dataset, &["Lunch single: Soup=2", "Wait number: 2.5, 40"]);
+        assert_eq!(imported.report.questions[1].text, "Wait");
+        assert_eq!(imported.report.rows_left_out, [RowsLeftOut { reason: "units", count: 1 }]);
+    }
+    assert_questions(&read("Wait\nmin\n2.5\n40").dataset, &["Wait number: 2.5, 40"]);
+    let form = read("Timestamp,Wait\n,min\n2026-01-05 10:00:00,2.5");
+    assert_eq!((form.report.format, form.report.responses), (Format::GoogleForms, 1));
+}
+
+#[test]
+fn a_first_response_is_not_taken_for_units_or_texts() {
+    for first in ["Soup,min", "Rice,-", ",NA", ",(12)", "Soup,forty", ",(don't know)"] {
+        let imported = read(&format!("Lunch,Wait\n{first}\n5 * Soup,2.5\n5 * Dal,40"));
+        assert_eq!(imported.report.responses, 11, "{first}");
+    }
+}
+
+#[test]
+fn a_row_of_question_texts_gives_the_wording() {
+    for rows in ["5 * Soup,2.5\n5 * Dal,40", "5 * Soup,Yes\n5 * Dal,No"] {
+        let report = read(&format!("q1,q2\nWhat did you eat?,Did you wait?\n{rows}")).report;
+        assert_eq!((report.responses, &*report.questions[0].text), (10, "What did you eat?"));
+    }
+    assert_eq!(read("Who,What\nlunch,wait\n5 * Soup,2.5\n5 * Dal,40").report.responses, 10);
+}
+
+#[test]
+fn lines_above_a_single_column_are_no_responses() {
+    for (above, table) in [
+        ("Canteen poll 2026", "Wait\n2.5\n40\n7"),
+        ("Canteen\nSecond floor only", "Wait\n2.5\n40\n7"),
+        ("Canteen poll", "What did you eat?\nSoup\nDal\nDal"),
+        ("Canteen\nExported 5 January 2026", "Lunch\nSoup\nDal\nDal"),
+        ("# Exported: 2026-01-05\n# Source: Canteen", "Lunch\nSoup\nDal\nDal"),
+        ("Canteen poll\n", "Remarks\nToo loud\nToo cold\nFine"),
+        ("Staff\n", "email\na@example.org\nb@example.org\nc@example.org"),
+    ] {
+        let list = List::read(format!("{above}\n{table}").as_bytes()).unwrap();
+        let lines: Vec<String> = list.headers.into_iter().chain(list.rows.concat()).collect();
+        assert_eq!(lines.join("\n"), table, "{above}");
+    }
+}
+
+#[test]
+fn a_header_that_may_be_a_title_is_kept_and_named() {
+    for (text, is_doubtful) in [
+        ("Canteen\nWait\n2.5\n40\n7", true),
+        ("Canteen poll\nLunch\nSoup\nDal\nDal", true),
+        ("How long did you wait?\nages\n2.5\n40\n7", false),
+        ("# of visits\nnone\n2\n40\n7", false),
+        ("Remarks\nWhy so slow?\nToo loud\nToo cold\nFine", false),
+    ] {
+        let report = read(text).report;
+        assert_eq!(report.responses, 4, "{text}");
+        assert_eq!(report.notes.concat().contains("If it is a title"), is_doubtful, "{text}");
+    }
+}
+
+#[test]
+fn numbers_may_share_a_unit_but_not_mix_two() {
+    let imported = read("Wait\n2.5 min\n40 mins\n7\n12min");
+    assert_questions(&imported.dataset, &["Wait number: 2.5, 40, 7, 12"]);
+    assert_eq!(kinds(&read("Wait\n25 min\n40 min\n2 hours\n3 hours")), ["text"]);
+    assert_eq!(kinds(&read("Wait\n4 * 15 min\n4 * 30 min")), ["single"]);
+}
+
+#[test]
+fn a_definition_may_come_in_a_code_fence() {
+    let definition =
+        "```json\n{ \"questions\": [{ \"code\": \"Lunch\", \"kind\": \"text\" }] }\n```\n";
+    assert_questions(&read_with("Lunch\nSoup", definition).dataset, &["Lunch text: Soup"]);
 }
 
 #[test]

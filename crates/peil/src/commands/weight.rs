@@ -63,7 +63,6 @@ impl Weight {
 
 fn read(path: &Path) -> Result<Raking> {
     let NamedFile { name, bytes } = NamedFile::read(path)?;
-    // Some editors start a file with a byte-order mark.
-    let json = serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes));
+    let json = serde_json::from_str(&service::decode(&bytes));
     Ok(wire::parse(json.with_context(|| format!("{} is not JSON", quoted(&name)))?)?)
 }

@@ -1,5 +1,8 @@
 //! Tells the header from the title above it and the answers below it.
 
+mod one_column;
+mod second_row;
+
 use foldhash::HashSet;
 
 use crate::{Format, platform};
@@ -13,7 +16,7 @@ const TITLE_ROWS: usize = 16;
 pub(crate) type Row = Vec<String>;
 
 /// The header of a table.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Head {
     pub(super) format: Format,
     /// One to three rows.
@@ -22,7 +25,11 @@ pub(super) struct Head {
     pub(super) margin: usize,
     /// The rows of text above them.
     pub(super) titles: usize,
-    /// The index of the first row below them.
+    /// Whether a row of units lies under them.
+    pub(super) has_units: bool,
+    /// Whether the header of a single column may as well be a title.
+    pub(super) is_doubtful: bool,
+    /// The index of the first row of responses.
     pub(super) end: usize,
 }
 
@@ -35,23 +42,46 @@ impl Head {
             rows.iter().map(|row| row.get(margin..).unwrap_or_default().to_vec()).collect();
         let filled: Vec<usize> = (0..rows.len()).filter(|&row| !is_blank(&rows[row])).collect();
         let solid: Vec<&Row> = filled.iter().map(|&row| &rows[row]).collect();
-        let first = plain_start(&solid, &filled);
+        let is_one_column = solid.iter().all(|row| width_of(row) == 1);
+        let first = if is_one_column {
+            one_column::start(&solid, &filled)
+        } else {
+            plain_start(&solid, &filled)
+        };
         // A platform's header may be too sparse to pass for a plain one, so any row can be it.
         let is_whole = first == 0 && covers(solid[0], &solid[1..]);
         let starts = 0..if is_whole { 1 } else { solid.len().min(TITLE_ROWS) };
         let recognised = starts.into_iter().find_map(|start| {
             platform::recognise(&solid[start..]).map(|(format, count)| (start, format, count))
         });
+        let has_units = recognised.is_none() && second_row::holds_units(&solid[first + 1..]);
         let (titles, format, count) = recognised.unwrap_or_else(|| {
-            (first, Format::Plain, if is_subheader(&solid[first + 1..]) { 2 } else { 1 })
+            if has_units {
+                let without = [&solid[first..=first], &solid[first + 2..]].concat();
+                let known = platform::recognise(&without).filter(|&(_, count)| count == 1);
+                (first, known.map_or(Format::Plain, |(format, _)| format), 1)
+            } else {
+                (
+                    first,
+                    Format::Plain,
+                    1 + usize::from(second_row::holds_texts(&solid[first + 1..])),
+                )
+            }
         });
         let header = solid
             .get(titles..titles + count)?
             .iter()
             .map(|row| [&vec![String::new(); margin], &row[..]].concat())
             .collect();
-        Some(Self { format, rows: header, margin, titles, end: filled[titles + count - 1] + 1 })
+        let is_doubtful = is_one_column && !has_units && one_column::may_be_title(&solid[titles..]);
+        let end = filled[titles + count + usize::from(has_units) - 1] + 1;
+        Some(Self { format, rows: header, margin, titles, has_units, is_doubtful, end })
     }
+}
+
+/// How many cells of a row are filled.
+fn width_of(row: &Row) -> usize {
+    row.iter().filter(|cell| !cell.is_empty()).count()
 }
 
 pub(super) fn is_blank(row: &Row) -> bool {
@@ -60,30 +90,14 @@ pub(super) fn is_blank(row: &Row) -> bool {
 
 /// The first row that names every column, if only lesser rows lie above it.
 fn plain_start(rows: &[&Row], places: &[usize]) -> usize {
-    let filled = |row: &Row| row.iter().filter(|cell| !cell.is_empty()).count();
-    if rows.iter().all(|row| filled(row) == 1) {
-        // In a single column only an empty row sets a title apart.
-        let is_title = |start: &usize| {
-            let are_details =
-                rows[1..*start].iter().all(|row| row.concat().contains([':', ',', ';', '\t']));
-            are_details
-                && rows.len() > start + 2
-                && reads_as_header(&rows[*start..])
-                && !reads_as_header(&rows[start + 1..])
-        };
-        return (1..rows.len().min(TITLE_ROWS))
-            .find(|&start| places[start] > start)
-            .filter(is_title)
-            .unwrap_or(0);
-    }
-    if filled(rows[0]) > 1 && covers(rows[0], &rows[1..]) {
+    if width_of(rows[0]) > 1 && covers(rows[0], &rows[1..]) {
         return 0;
     }
     let is_header = |&start: &usize| {
-        let is_fullest = rows[..start].iter().all(|above| filled(above) < filled(rows[start]));
+        let is_fullest = rows[..start].iter().all(|above| width_of(above) < width_of(rows[start]));
         is_fullest && covers(rows[start], &rows[start + 1..]) && reads_as_header(&rows[start..])
     };
-    let is_narrow = |start: usize| rows[..start].iter().all(|above| filled(above) <= 2);
+    let is_narrow = |start: usize| rows[..start].iter().all(|above| width_of(above) <= 2);
     let is_set_apart = |start: usize| places[start] > places[start - 1] + 1;
     (1..rows.len().min(TITLE_ROWS))
         .filter(|&start| start == 1 || is_narrow(start) || is_set_apart(start))
@@ -110,23 +124,6 @@ fn reads_as_header(rows: &[&Row]) -> bool {
         && names().filter(|(_, name)| is_numeric(name)).count() * 4 < names().count()
         && distinct.len() * 2 > names().count()
         && !names().any(recurs)
-}
-
-/// Whether the first row holds question texts or units: words above every column of numbers.
-fn is_subheader(rows: &[&Row]) -> bool {
-    let Some((first, below)) = rows.split_first() else { return false };
-    let holds_numbers = |&column: &usize| {
-        let cells = below.iter().filter_map(|row| row.get(column)).filter(|cell| !cell.is_empty());
-        cells.clone().count() >= 3 && cells.into_iter().all(|cell| is_numeric(cell))
-    };
-    let above = (0..first.len()).filter(holds_numbers).map(|column| &first[column]);
-    let worded = above.filter(|cell| !cell.is_empty() && !crate::spelling::is_non_answer(cell));
-    let recurs = |(column, cell): (usize, &String)| {
-        !cell.is_empty() && below.iter().any(|row| row.get(column) == Some(cell))
-    };
-    worded.count() >= 2
-        && !first.iter().any(|cell| is_numeric(cell))
-        && !first.iter().enumerate().any(recurs)
 }
 
 /// Whether a cell is a number, a date or a time.

@@ -1,0 +1,66 @@
+//! Units, as people type them beside numbers or under a header.
+
+use super::{Vocabulary, numbers, words};
+
+static UNITS: Vocabulary = Vocabulary::new(
+    "ms, s, sec, secs, second, seconds, min, mins, minute, minutes, h, hr, hrs, hour, hours, day,
+     days, week, weeks, month, months, yr, yrs, year, years, mm, cm, m, km, ft, inch, inches, mi,
+     mile, miles, mg, g, kg, lb, lbs, ml, l, kwh, mb, gb, mph, eur, euro, euros, usd, gbp, chf,
+     dollar, dollars, pct, percent, point, points, times, people,
+     minuten, uur, dagen, weken, maanden, jaar, stunden, std, tage, wochen, monate, jahre, heures,
+     jours, semaines, mois, ans, minutos, horas, dias, semanas, meses, anos, minuti, ore, giorni,
+     mesi, anni",
+);
+
+/// What else a row of units says: how a column is filled in, and the words between units.
+static FORMATS: Vocabulary = Vocabulary::new(
+    "in, per, c, f, yyyy, yy, dd, hh, ss, date, text, string, number, numeric, integer, count, n,
+     score, scale, code, category",
+);
+
+/// Whether a cell could stand in a row of units: "km/h", "(1-5)", "%", or a dash for none.
+pub(crate) fn describes_column(cell: &str) -> bool {
+    let is_bracketed = cell.starts_with(['(', '[']) && cell.ends_with([')', ']']);
+    let is_range =
+        matches!(cell.split_once('-'), Some(("0" | "1", end)) if end.parse::<u8>().is_ok());
+    let is_listed = |word: &str| UNITS.lists(word) || FORMATS.lists(word);
+    cell.len() <= 40
+        && numbers::parse(cell).is_none()
+        && !super::is_non_answer(cell.trim_matches(['-', '–']))
+        && (is_bracketed
+            || is_range
+            || cell.chars().all(|sign| "-–%€$£¥#°".contains(sign))
+            || words(cell).split(' ').all(is_listed))
+}
+
+/// The unit that follows the number in at least half of some cells.
+#[derive(Default)]
+pub(crate) struct SharedUnit(Option<String>);
+
+impl SharedUnit {
+    pub(crate) fn of<'a>(cells: impl Iterator<Item = &'a str>) -> Self {
+        let units: Vec<_> = cells.take(64).map(|cell| Some(split(cell)?.1)).collect();
+        let is_shared = |unit: &&Option<String>| {
+            unit.is_some() && units.iter().filter(|other| other == unit).count() * 2 >= units.len()
+        };
+        Self(units.iter().find(is_shared).cloned().flatten())
+    }
+
+    pub(crate) fn exists(&self) -> bool {
+        self.0.is_some()
+    }
+
+    /// A cell without this unit. One with another unit stays whole, and so is no number.
+    pub(crate) fn strip<'a>(&self, cell: &'a str) -> &'a str {
+        let Some(shared) = &self.0 else { return cell };
+        split(cell).filter(|(_, unit)| unit == shared).map_or(cell, |(number, _)| number)
+    }
+}
+
+/// The number in "2 hours", and its unit in the singular.
+fn split(cell: &str) -> Option<(&str, String)> {
+    let (number, unit) = cell.split_at(cell.find(char::is_alphabetic).filter(|&at| at > 0)?);
+    let (number, unit) = (number.trim_end(), words(unit));
+    let singular = unit.strip_suffix('s').filter(|rest| rest.len() > 1).unwrap_or(&unit);
+    (UNITS.lists(&unit) && numbers::parse(number).is_some()).then(|| (number, singular.to_owned()))
+}
