@@ -11,8 +11,6 @@ use crate::{
     rule::{RuleChecker, each},
 };
 
-const DEFAULT_MIN_GROUP: u32 = 5;
-
 /// A survey's questions and settings. Codes are unique, rules look back and jumps go forward.
 ///
 /// ```
@@ -35,6 +33,9 @@ pub struct Questionnaire {
 }
 
 impl Questionnaire {
+    /// K, unless a definition gives another.
+    pub const DEFAULT_MIN_GROUP: u32 = 5;
+
     /// Parses and checks a definition.
     pub fn from_json(json: &str) -> Result<Self, DefinitionError> {
         Definition::from_json(json)?.try_into()
@@ -63,7 +64,7 @@ impl Questionnaire {
 
     /// K: no figure may rest on fewer people.
     pub fn min_group(&self) -> u32 {
-        self.definition.min_group.unwrap_or(DEFAULT_MIN_GROUP)
+        self.definition.min_group.unwrap_or(Self::DEFAULT_MIN_GROUP)
     }
 
     /// The index of the one background question by which quotes may be filtered.

@@ -1,9 +1,9 @@
 //! Tells a list of options from what people typed.
 //!
 //! A label is shown to every caller, so a text becomes one only on evidence that it was offered:
-//! several people gave it, it is a stock answer, or the platform says that there was a list.
+//! enough people gave it, it is a stock answer, or the platform says that there was a list.
 
-use domain::{Kind, limits};
+use domain::{Kind, Questionnaire, limits, untrusted::redact};
 
 use super::{
     kinds::Clues,
@@ -11,10 +11,16 @@ use super::{
     tally::{FEW, Said, Tally},
     worded,
 };
-use crate::platform::is_full_name;
-use crate::spelling::{
-    FILLER, NO, OWN_WORDS, Vocabulary, YES, is_non_answer, is_other, is_placeholder, key, numbers,
+use crate::{
+    platform::is_full_name,
+    spelling::{
+        FILLER, NO, OWN_WORDS, Vocabulary, YES, is_non_answer, is_other, is_placeholder, key,
+        numbers,
+    },
 };
+
+/// What so many people say points at none of them.
+pub(super) const CROWD: usize = Questionnaire::DEFAULT_MIN_GROUP as usize;
 
 static BELOW: Vocabulary = Vocabulary::new(
     "less, under, below, fewer, up to, minder, jonger, weniger, unter, bis, moins, menos, meno, ate",
@@ -36,35 +42,66 @@ pub(super) fn options(tally: &Tally<'_>, clues: Clues<'_>) -> Option<(Vec<Offer>
         !is_placeholder(said.text)
             || said.text.contains(char::is_alphabetic) && said.text.len() <= 3
     });
-    let is_sure =
-        |said: &Said<'_>| said.count > 1 || tally.answers.len() <= FEW && is_stock(said.text);
+    let is_sure = |said: &Said<'_>| {
+        said.count > 1 || said.is_vouched || tally.answers.len() <= FEW && is_stock(said.text)
+    };
     let (sure, rare) = (tally.only(is_sure), tally.only(|said| !is_sure(said)));
     let is_listed =
         clues.is_listed() && (rare.total * 2 <= tally.total || tally.answers.len() <= 12);
     if !is_listed && is_open(&sure, &rare, clues) {
         return None;
     }
-    let longest = sure.texts().map(word_count).max().unwrap_or(0);
-    // The manner in which the author wrote, as the answers that many gave show it.
-    let usual = sure.only(|said| said.count > 2);
-    let usual = if usual.answers.len() > 1 { &usual } else { &sure };
-    let all_usual = |test: fn(&str) -> bool| usual.texts().take(20).all(test);
-    let is_capitalised =
-        |text: &str| !text.starts_with(char::is_lowercase) || text.contains(char::is_uppercase);
-    let capitalises = all_usual(is_capitalised);
-    let explains = usual.answers.len() > 1 && all_usual(|text| text.contains(" - "));
-    let is_offered = |said: &Said<'_>| match word_count(said.text) {
-        _ if is_listed || said.count > 2 => true,
-        _ if clues.mixes_write_ins && capitalises && !is_capitalised(said.text) => false,
-        _ if said.count > 1 || is_stock(said.text) => true,
-        _ if clues.mixes_write_ins => explains && said.text.contains(" - "),
-        _ if is_full_name(said.text) => false,
-        words => words <= 3 || words <= longest + 3 && words <= longest * 2 && rare.total <= 2,
+    let offered = if is_listed {
+        tally.clone()
+    } else if clues.mixes_write_ins {
+        without_write_ins(&tally)
+    } else {
+        let longest = sure.texts().map(word_count).max().unwrap_or(0);
+        tally.only(|said| match word_count(said.text) {
+            _ if said.count > 1 || is_stock(said.text) => true,
+            _ if is_full_name(said.text) => false,
+            words => words <= 3 || words <= longest + 3 && words <= longest * 2 && rare.total <= 2,
+        })
     };
-    let offered = tally.only(is_offered);
     let mut options: Vec<Offer> = offered.texts().map(Offer::said).collect();
     options.sort_by_cached_key(|offer| place(&offer.label));
     Some((options, offered.total < tally.total))
+}
+
+/// The options in a column that also holds what people typed under "Other". Short of a crowd, an
+/// answer must be in the author's manner, and be too common for people to have typed it alike.
+fn without_write_ins<'a>(tally: &Tally<'a>) -> Tally<'a> {
+    let mut common = [CROWD, 3, 2].into_iter().map(|least| tally.only(|said| said.count >= least));
+    let most_common = tally.answers.iter().map(|said| said.count).max().unwrap_or(0).max(2);
+    let usual = (common.find(|usual| usual.answers.len() > 1))
+        .unwrap_or_else(|| tally.only(|said| said.count == most_common));
+    let usual: Vec<&str> = usual.texts().take(20).collect();
+
+    let is_lower_case: fn(&str) -> bool =
+        |text| text.starts_with(char::is_lowercase) && !text.contains(char::is_uppercase);
+    let holds_identifier: fn(&str) -> bool =
+        |text| redact(text).contains('[') && !text.contains('[');
+    let mut oddities = vec![is_lower_case, is_full_name, holds_identifier];
+    oddities.retain(|is_odd| !usual.iter().any(|text| is_odd(text)));
+    let explains = usual.len() > 1 && usual.iter().all(|text| text.contains(" - "));
+    let longest = usual.iter().copied().map(word_count).max().unwrap_or(0);
+
+    // The more people wrote in, the more often some write the same.
+    let is_lone = |said: &Said<'_>| said.count == 1 && !said.is_vouched && !is_stock(said.text);
+    let lone = tally.count(is_lone);
+    // One in 25 is more than chance gives, once those are set aside who merely make it recur.
+    let is_frequent = |count: usize, copies: usize| (count - copies) * 25 >= tally.total;
+    tally.only(|said| match said.count {
+        CROWD.. => true,
+        _ if oddities.iter().any(|is_odd| is_odd(said.text)) => false,
+        _ if said.is_vouched || is_stock(said.text) || explains && said.text.contains(" - ") => {
+            true
+        }
+        count if count == 1 || said.is_varied => false,
+        // A sentence recurs when its author sends the form twice.
+        count if word_count(said.text) > longest * 2 + 3 => is_frequent(count, 2),
+        count => count > lone + 1 || is_frequent(count, 1),
+    })
 }
 
 fn is_open(sure: &Tally<'_>, rare: &Tally<'_>, clues: Clues<'_>) -> bool {

@@ -16,6 +16,10 @@ pub(super) struct Said<'a> {
     /// Its most common spelling.
     pub(super) text: &'a str,
     pub(super) count: usize,
+    /// Whether it has several spellings, as only what is typed does.
+    pub(super) is_varied: bool,
+    /// Whether its place among joined ticks shows that it was offered.
+    pub(super) is_vouched: bool,
 }
 
 impl Said<'_> {
@@ -55,10 +59,11 @@ impl<'a> Tally<'a> {
         let mut places: HashMap<String, (usize, usize)> = HashMap::default();
         for (text, count) in counts {
             let (place, most) = places.entry(key(text)).or_insert_with(|| {
-                tally.answers.push(Said { text, count: 0 });
+                tally.answers.push(Said { text, count: 0, is_varied: false, is_vouched: false });
                 (tally.answers.len() - 1, 0)
             });
             let said = &mut tally.answers[*place];
+            said.is_varied |= said.text != text;
             if count > *most {
                 (said.text, *most) = (text, count);
             }

@@ -26,9 +26,8 @@ fn split_at(separator: char, tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shap
         lists.iter().flat_map(|(pieces, count)| pieces.iter().map(move |&piece| (piece, *count)));
     let pieces = Tally::from_counts(counts);
     let is_sure = clues.entry == Entry::Joined;
-    // Only in a download from Google Forms is a write-in one piece, and the last.
-    let is_ordered = clues.mixes_write_ins && !is_sure && separator == ';';
-    let pieces = if is_ordered { vouch(pieces, &lists) } else { pieces };
+    let pieces =
+        if clues.mixes_write_ins && !is_sure { vouch(pieces, &lists, separator) } else { pieces };
     let (options, has_write_ins) = choices::options(&pieces, clues).or_else(|| {
         choices::options(&pieces, Clues { entry: Entry::Picked, ..clues }).filter(|_| is_sure)
     })?;
@@ -50,18 +49,20 @@ fn split_at(separator: char, tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shap
     })
 }
 
-/// A write-in ends its cell, so a lone piece before a common one counts as if two had given it.
-fn vouch<'a>(mut pieces: Tally<'a>, lists: &Lists<'a>) -> Tally<'a> {
-    let common: HashSet<&str> = pieces.only(|said| said.count > 2).texts().collect();
+/// A write-in ends its cell, so a piece before a common one was offered.
+fn vouch<'a>(mut pieces: Tally<'a>, lists: &Lists<'a>, separator: char) -> Tally<'a> {
+    let counts: HashMap<&str, usize> =
+        pieces.answers.iter().map(|said| (said.text, said.count)).collect();
+    let count = |piece: &str| counts.get(piece).copied().unwrap_or(0);
+    // Only in a download from Google Forms is a write-in one piece. Elsewhere its own commas cut it.
+    let vouches = |first: &str, second: &str| match separator {
+        ';' => count(second) > count(first).max(2),
+        _ => count(first) > 1 && count(second) >= choices::CROWD,
+    };
     let pairs = lists.iter().flat_map(|(pieces, _)| pieces.windows(2));
     let leading: HashSet<&str> =
-        pairs.filter(|pair| common.contains(pair[1])).map(|pair| pair[0]).collect();
-    for said in &mut pieces.answers {
-        if said.count == 1 && leading.contains(said.text) {
-            said.count += 1;
-            pieces.total += 1;
-        }
-    }
+        pairs.filter(|pair| vouches(pair[0], pair[1])).map(|pair| pair[0]).collect();
+    pieces.answers.iter_mut().for_each(|said| said.is_vouched = leading.contains(said.text));
     pieces
 }
 

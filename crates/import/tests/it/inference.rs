@@ -183,6 +183,45 @@ fn what_one_person_typed_into_a_form_is_no_label() {
 }
 
 #[test]
+fn what_a_few_people_typed_alike_is_no_label_either() {
+    for (answers, expected) in [
+        ("4 * night shift", "Other=4"),
+        ("3 * Mary Quill", "Other=3"),
+        ("3 * Ask pat@example.org", "Other=3"),
+        ("Night shift|2 * Night Shift", "Other=3"),
+        ("4 * I was moved after my complaint about the rota", "Other=4"),
+        ("3 * Night shift|Acting CFO|Post room", "Other=5"),
+        // Nothing says that these were typed, or too many gave them to point at anyone.
+        ("2 * Stores", "Stores=2"),
+        ("5 * Stores|Acting CFO|Post room", "Stores=5, Other=2"),
+    ] {
+        let rows = format!("40 * Admin|40 * Sales|{answers}");
+        let rows = file(&rows.replace('|', "\n"));
+        let rows: String =
+            rows.lines().map(|team| format!("2026-01-05 10:00:00,{team}\n")).collect();
+        let lines = describe(&read(&format!("Timestamp,Team\n{rows}")).dataset);
+        assert_eq!(lines[0], format!("Team single: Admin=40, Sales=40, {expected}"));
+    }
+}
+
+#[test]
+fn a_rare_tick_is_an_option_if_another_follows_it() {
+    let imported = read(
+        r#"
+        Timestamp,Kit
+        30 * 2026-01-05 10:00:00,"Pen, Ink"
+        30 * 2026-01-05 10:00:00,Ink
+        2 * 2026-01-05 10:00:00,"Pad, Ink"
+        2026-01-05 10:00:00,Pad
+        2 * 2026-01-05 10:00:00,"Pen, Hearing aid"
+        2026-01-05 10:00:00,Hearing aid
+        2026-01-05 10:00:00,Wheelchair
+        2026-01-05 10:00:00,Quill"#,
+    );
+    assert_eq!(describe(&imported.dataset)[0], "Kit multi: Ink=62, Pad=3, Pen=32, Other=5");
+}
+
+#[test]
 fn a_numbered_scale_that_starts_at_its_high_end_is_turned_round() {
     let imported = read("Fair\n1 - Strongly agree\n2 * 2\n3 * 4\n4 * 5 - Strongly disagree");
     assert_questions(
