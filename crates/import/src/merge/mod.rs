@@ -3,6 +3,7 @@
 //! The stored definition only grows: it gains the questions and options that are new, and keeps
 //! its kinds, labels, scores and settings. The newer answers are put into its terms.
 
+mod edits;
 mod questions;
 mod rows;
 mod translation;
@@ -24,6 +25,8 @@ pub struct Merged {
     pub added: usize,
     /// The stored responses that changed.
     pub updated: usize,
+    /// What its owner should check.
+    pub note: Option<String>,
 }
 
 /// Why a newer export cannot be added. The stored survey is as it was.
@@ -65,7 +68,7 @@ pub enum MergeError {
 pub fn merge(stored: &Dataset, newer: Dataset) -> Result<Merged, MergeError> {
     let plan = Plan::new(stored, &newer)?;
     let (old, new) = (plan.stored_side(stored), plan.newer_side(&newer));
-    let matches = rows::match_rows(&old, &new, &plan)?;
+    let rows::Matcher { matches, doubtful, .. } = rows::match_rows(&old, &new, &plan)?;
     let rows = Rows::new(&old, &new, &matches);
     if old.get(Field::Weight).is_some() && new.get(Field::Weight).is_none() && rows.added > 0 {
         return Err(MergeError::Unweighted);
@@ -88,7 +91,10 @@ pub fn merge(stored: &Dataset, newer: Dataset) -> Result<Merged, MergeError> {
         }
     }
     let dataset = Dataset::new(plan.questionnaire, responses)?;
-    Ok(Merged { dataset, added: rows.added, updated: changed.count() })
+    let note = (doubtful > 0).then(|| {
+        format!("Stored responses that the file lacks, and that were kept: {doubtful}. The file has no ids, so one that was edited past recognition now counts twice. If the file holds every response, import it with replace.")
+    });
+    Ok(Merged { dataset, added: rows.added, updated: changed.count(), note })
 }
 
 /// Exits go in as progress, so that they are placed on the stored routing.

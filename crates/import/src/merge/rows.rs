@@ -5,19 +5,27 @@ use std::hash::{BuildHasher, Hash};
 use domain::{Answer, Column, Field, Times};
 use foldhash::{HashMap, quality::FixedState};
 
-use super::{MergeError, Plan, Side};
+use super::{MergeError, Plan, Side, edits::Edits};
 
-/// For each newer row, its stored row.
-type Matches = Vec<Option<usize>>;
+/// What is known about the rows of the two sides.
+pub(super) struct Matcher {
+    /// For each newer row, its stored row.
+    pub(super) matches: Vec<Option<usize>>,
+    /// For each stored row, whether it has been matched.
+    pub(super) is_taken: Vec<bool>,
+    /// Stored rows that are gone, of which a row that seems new may be an edit.
+    pub(super) doubtful: usize,
+}
 
-pub(super) fn match_rows(old: &Side, new: &Side, plan: &Plan) -> Result<Matches, MergeError> {
-    let mut matcher = Matcher { matches: vec![None; new.rows], is_taken: vec![false; old.rows] };
+pub(super) fn match_rows(old: &Side, new: &Side, plan: &Plan) -> Result<Matcher, MergeError> {
+    let (matches, is_taken) = (vec![None; new.rows], vec![false; old.rows]);
+    let mut matcher = Matcher { matches, is_taken, doubtful: 0 };
     let (old_id, new_id) = (|row| id(old, row), |row| id(new, row));
     matcher.pair_by(old_id, new_id, |_, _| true);
     if (0..old.rows).all(|row| old_id(row).is_some())
         && (0..new.rows).all(|row| new_id(row).is_some())
     {
-        return Ok(matcher.matches);
+        return Ok(matcher);
     }
     // Two responses that both have an id, and not the same, are two people whatever they said.
     let may_be_one = |stored, row| old_id(stored).is_none() || new_id(row).is_none();
@@ -29,7 +37,7 @@ pub(super) fn match_rows(old: &Side, new: &Side, plan: &Plan) -> Result<Matches,
         matcher.pair_by(|row| Some(old_prints[row]), |row| Some(new_prints[row]), may_be_one);
         let matched = matcher.matches.iter().flatten().count();
         let is_clear = matched == 0 || matched == old.rows || matched == new.rows;
-        return if is_clear { Ok(matcher.matches) } else { Err(MergeError::Unmatchable) };
+        return if is_clear { Ok(matcher) } else { Err(MergeError::Unmatchable) };
     };
     // A spreadsheet that saves the file again may drop the seconds.
     for unit in [1, 60] {
@@ -58,8 +66,8 @@ pub(super) fn match_rows(old: &Side, new: &Side, plan: &Plan) -> Result<Matches,
         |row| second(new_times, row),
         |stored, row| may_be_one(stored, row) && mostly_agree(stored, row),
     );
-    matcher.pair_edits(&shared, may_be_one);
-    Ok(matcher.matches)
+    Edits { shared: &shared, old_times, new_times, may_be_one: &may_be_one }.pair(&mut matcher);
+    Ok(matcher)
 }
 
 /// Whether the newer export's version of a response is in fact the older one.
@@ -106,70 +114,9 @@ fn fingerprints<'a>(rows: usize, columns: impl Iterator<Item = &'a Column>) -> V
     prints
 }
 
-struct Matcher {
-    matches: Matches,
-    is_taken: Vec<bool>,
-}
-
-/// Of the questions that either row answers, on how many they agree, and how many there are.
-fn agreement(shared: &[(&Column, &Column)], stored: usize, row: usize) -> (usize, usize) {
-    let answers = shared.iter().map(|(old, new)| (old.answer(stored), new.answer(row)));
-    let given = answers.filter(|(old, new)| *old != Answer::Blank || *new != Answer::Blank);
-    given.fold((0, 0), |(same, all), (old, new)| (same + usize::from(old == new), all + 1))
-}
-
-/// For each row, the first stored row among those after it that have a match.
-fn next_matched(rows: impl DoubleEndedIterator<Item = Option<usize>>) -> Vec<Option<usize>> {
-    let later = rows.rev().scan(None, |next, own| Some(std::mem::replace(next, own.or(*next))));
-    let mut next: Vec<_> = later.collect();
-    next.reverse();
-    next
-}
-
 impl Matcher {
-    /// Google Forms gives an edited response a new time, and has no ids. In an export that repeats
-    /// nearly all stored responses, one that is gone is looked for among those that seem new.
-    fn pair_edits(&mut self, shared: &[(&Column, &Column)], fits: impl Fn(usize, usize) -> bool) {
-        /// The most pairs of rows that are compared.
-        const PAIRS: usize = 200_000;
-        let stored = self.is_taken.len();
-        let gone = self.is_taken.iter().filter(|&&is_taken| !is_taken).count();
-        if gone == 0 || gone * 2 > stored || gone > 2 + stored / 10 {
-            return;
-        }
-        // In a sheet it keeps its row, whereas new responses come last.
-        let old_next = next_matched((0..stored).map(|row| self.is_taken[row].then_some(row)));
-        let new_next = next_matched(self.matches.iter().copied());
-        let half_agree = |stored, row| {
-            let (same, all) = agreement(shared, stored, row);
-            fits(stored, row) && same * 2 >= all
-        };
-        self.pair_by(|row| old_next[row], |row| new_next[row], half_agree);
-
-        // Elsewhere only answers tell: enough of them, nearly all the same, in just one row.
-        // Rows before the first match may simply lie outside the period that was exported.
-        let first = self.is_taken.iter().position(|&is_taken| is_taken).unwrap_or(0);
-        let fresh: Vec<usize> =
-            (0..self.matches.len()).filter(|&row| self.matches[row].is_none()).collect();
-        if gone * fresh.len() > PAIRS {
-            return;
-        }
-        for stored in first..stored {
-            let mut alike = fresh.iter().filter(|&&row| {
-                if self.is_taken[stored] || self.matches[row].is_some() || !fits(stored, row) {
-                    return false;
-                }
-                let (same, all) = agreement(shared, stored, row);
-                all >= 4 && same * 4 >= all * 3
-            });
-            if let (Some(&row), None) = (alike.next(), alike.next()) {
-                (self.matches[row], self.is_taken[stored]) = (Some(stored), true);
-            }
-        }
-    }
-
     /// Pairs the rows that are still free and have the same key, each with at most one other.
-    fn pair_by<K: Hash + Eq>(
+    pub(super) fn pair_by<K: Hash + Eq>(
         &mut self,
         old_key: impl Fn(usize) -> Option<K>,
         new_key: impl Fn(usize) -> Option<K>,

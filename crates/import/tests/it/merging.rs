@@ -17,7 +17,7 @@ fn merged(stored: &Dataset, newer: &str) -> Merged {
 fn responses_are_added_and_updated_by_id_and_columns_matched_by_name() {
     let stored =
         read("_id,_completed,Lunch,Age\n1,true,Soup,30\n2,false,Soup,\n3,true,Soup,50").dataset;
-    let Merged { dataset, added, updated } = merged(
+    let Merged { dataset, added, updated, .. } = merged(
         &stored,
         "
         _id,_completed,Age,Drink,Lunch
@@ -47,7 +47,7 @@ fn without_ids_responses_are_matched_by_time_and_answers() {
         read("Timestamp,Lunch,Age\n2 * 2026-01-05 10:00:07,Soup,30\n2026-01-05 11:00:09,Soup,400")
             .dataset;
     let newer = "Timestamp,Lunch,Age\n3 * 2026-01-05 10:00:07,Soup,30\n2026-01-05 11:00:09,Soup,40\n2026-01-06 09:00:01,Soup,30";
-    let Merged { dataset, added, updated } = merged(&stored, newer);
+    let Merged { dataset, added, updated, .. } = merged(&stored, newer);
     assert_eq!((added, updated), (2, 1));
     assert_eq!(describe(&dataset)[1], "Age number: 30, 30, 40, 30, 30");
 }
@@ -162,7 +162,7 @@ fn a_form_response_that_was_edited_is_updated() {
     let stored = read(&FORM.join("\n")).dataset;
     let (edited, new) = ("2026-01-07 09:00:01,41,600,21,22", "2026-01-06 09:00:01,60,800,41,42");
     for rows in [[header, first, edited, third, new], [header, first, third, new, edited]] {
-        let Merged { dataset, added, updated } = merged(&stored, &rows.join("\n"));
+        let Merged { dataset, added, updated, .. } = merged(&stored, &rows.join("\n"));
         assert_eq!((added, updated), (1, 1));
         assert_eq!(describe(&dataset)[0], "Age number: 30, 41, 50, 60");
         assert_eq!(
@@ -183,5 +183,52 @@ fn a_response_that_is_gone_is_not_taken_for_another_persons() {
     ] {
         let Merged { added, updated, .. } = merged(&stored, &rows.join("\n"));
         assert_eq!((added, updated), (1, 0));
+    }
+}
+
+#[test]
+fn a_response_that_keeps_its_row_is_updated_however_much_it_changed() {
+    let [header, first, second, third] = FORM;
+    let stored = read(&FORM.join("\n")).dataset;
+    let (edited, new) = ("2026-01-07 09:00:01,99,999,98,97", "2026-01-06 09:00:01,60,800,41,42");
+    for (rows, ages) in [
+        ([header, edited, second, third, new], "99, 40, 50, 60"),
+        ([header, first, edited, third, new], "30, 99, 50, 60"),
+        ([header, first, second, edited, new], "30, 40, 99, 60"),
+    ] {
+        let Merged { dataset, added, updated, note } = merged(&stored, &rows.join("\n"));
+        assert_eq!((added, updated, note), (1, 1, None));
+        assert_eq!(describe(&dataset)[0], format!("Age number: {ages}"));
+        assert_eq!(
+            merged(&dataset, &FORM.join("\n")).dataset,
+            dataset,
+            "the older export undid it"
+        );
+    }
+}
+
+#[test]
+fn a_response_that_moved_is_known_by_its_comment() {
+    let comment = "The lift on the second floor has been broken since May";
+    let form = |rows: [&str; 3]| format!("Timestamp,Age,Rent,Remarks\n{}", rows.join("\n"));
+    let (first, third) = ("2026-01-05 10:00:07,30,500,Fine", "2026-01-05 12:00:11,50,700,Too loud");
+    let stored = read(&form([first, &format!("2026-01-05 11:00:09,40,600,{comment}"), third]));
+    let newer = form([first, third, &format!("2026-01-07 09:00:01,41,650,{comment}")]);
+    let Merged { added, updated, .. } = merged(&stored.dataset, &newer);
+    assert_eq!((added, updated), (0, 1));
+}
+
+#[test]
+fn what_may_be_an_edit_or_a_deletion_is_kept_and_named() {
+    let [header, first, second, third] = FORM;
+    let new = "2026-01-07 09:00:01,99,999,98,97";
+    // With the newest first, a new row in the place of a deleted one is in its turn.
+    for (stored, newer, is_named) in [
+        (FORM, [header, first, second, new], true),
+        ([header, third, second, first], [header, new, second, first], false),
+    ] {
+        let stored = read(&stored.join("\n")).dataset;
+        let Merged { added, updated, note, .. } = merged(&stored, &newer.join("\n"));
+        assert_eq!((added, updated, note.is_some()), (1, 0, is_named));
     }
 }

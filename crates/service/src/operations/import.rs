@@ -142,11 +142,14 @@ fn combine(
     progress: Option<OnProgress>,
 ) -> Result<(Merged, Report)> {
     let definition = stored.as_ref().map(|stored| stored.outline().questionnaire.definition());
-    let import::Imported { dataset, report } = export.read_for(definition, memory, progress)?;
+    let import::Imported { dataset, mut report } = export.read_for(definition, memory, progress)?;
     let name = quoted(&export.file.name);
     drop(export);
     let Some(stored) = stored else {
-        return Ok((Merged { added: dataset.outline().rows, updated: 0, dataset }, report));
+        return Ok((
+            Merged { added: dataset.outline().rows, updated: 0, note: None, dataset },
+            report,
+        ));
     };
     check_not_raked(stored.outline())?;
     let new_bytes = dataset.columns().map(|(_, column)| column.heap_bytes()).sum();
@@ -158,9 +161,10 @@ fn combine(
     };
     left.less_columns((blanks(old, new) + blanks(new, old)) * size_of::<f64>())
         .map_err(too_large)?;
-    let merged = import::merge(&stored, dataset).map_err(|cause| {
+    let mut merged = import::merge(&stored, dataset).map_err(|cause| {
         let advice = "Nothing was changed. To start again from this file, import it with replace.";
         Error::new(Code::Conflict, format!("Cannot add {name} to the survey: {cause}. {advice}"))
     })?;
+    report.notes.extend(merged.note.take());
     Ok((merged, report))
 }
