@@ -60,7 +60,10 @@ impl<'a> Clues<'a> {
 /// The shape of the answers in `columns`, or nothing if there are none and no options either.
 pub(super) fn infer(export: &Export, columns: &[usize], clues: Clues<'_>) -> Option<Shape> {
     let sample = Tally::of(export, columns, SAMPLE);
-    let shape = shape_of(&sample, clues)?;
+    let unit = export.unit(columns[0]);
+    let is_shared = columns[1..].iter().all(|&column| export.unit(column) == unit);
+    let unit = if is_shared { unit } else { SharedUnit::default() };
+    let shape = shape_of(&sample, &unit, clues)?;
     let mut cells = columns.iter().flat_map(|&column| export.answers(column));
     let holds_for_all = match shape.kind {
         _ if !sample.is_sample => true,
@@ -72,11 +75,11 @@ pub(super) fn infer(export: &Export, columns: &[usize], clues: Clues<'_>) -> Opt
     if holds_for_all {
         Some(shape)
     } else {
-        shape_of(&Tally::of(export, columns, usize::MAX), clues)
+        shape_of(&Tally::of(export, columns, usize::MAX), &unit, clues)
     }
 }
 
-fn shape_of(tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shape> {
+fn shape_of(tally: &Tally<'_>, unit: &SharedUnit, clues: Clues<'_>) -> Option<Shape> {
     if let Some(shape) = labelled::shape(tally, clues) {
         return Some(shape);
     }
@@ -89,7 +92,9 @@ fn shape_of(tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shape> {
         .or_else(|| numeric::shape(tally, clues))
         .or_else(|| dates(tally))
         // A few measures, such as "5 min" and "10 min", may have been offered as options.
-        .or_else(|| (is_typed || tally.answers.len() > 12).then(|| measures(tally, clues))?);
+        .or_else(|| {
+            (is_typed || tally.answers.len() > 12).then(|| measures(tally, unit, clues))?
+        });
     if is_typed {
         return Some(shape.filter(|shape| shape.kind != Kind::Single).unwrap_or_default());
     }
@@ -97,16 +102,18 @@ fn shape_of(tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shape> {
         .or_else(|| worded::shape(tally, clues))
         .or_else(|| ticks::shape(tally, clues))
         .or_else(|| choices::shape(tally, clues))
-        .or_else(|| measures(tally, clues));
+        .or_else(|| measures(tally, unit, clues));
     Some(shape.unwrap_or_default())
 }
 
 /// Numbers that were typed with their unit.
-fn measures(tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shape> {
-    let unit = Some(SharedUnit::of(tally.texts())).filter(SharedUnit::exists)?;
+fn measures(tally: &Tally<'_>, unit: &SharedUnit, clues: Clues<'_>) -> Option<Shape> {
+    if !unit.exists() || clues.is_listed() {
+        return None;
+    }
     let counts = tally.answers.iter().map(|said| (unit.strip(said.text), said.count));
     numeric::shape(&Tally::from_counts(counts), Clues { entry: Entry::Typed, ..clues })
-        .filter(|shape| shape.kind == Kind::Number && !clues.is_listed())
+        .filter(|shape| shape.kind == Kind::Number)
 }
 
 fn dates(tally: &Tally<'_>) -> Option<Shape> {

@@ -34,7 +34,7 @@ pub(crate) fn describes_column(cell: &str) -> bool {
 }
 
 /// The unit that follows the number in at least half of some cells.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub(crate) struct SharedUnit(Option<String>);
 
 impl SharedUnit {

@@ -157,9 +157,11 @@ fn a_workbook_counts_as_what_it_unpacks_to() {
 fn a_workbook_is_held_to_the_size_that_it_states() {
     let stating = |size: u32| {
         let mut bytes = workbook(&["Lunch\nSoup\nSoup"]);
-        // The sheet is the last entry of the directory, with its unpacked size at offset 24.
-        let entry = bytes.windows(4).rposition(|mark| mark == b"PK\x01\x02").unwrap();
-        bytes[entry + 24..entry + 28].copy_from_slice(&size.to_le_bytes());
+        // The sheet comes last, and its size stands in its own header and in the directory.
+        for (mark, offset) in [(b"PK\x03\x04", 22), (b"PK\x01\x02", 24)] {
+            let at = bytes.windows(4).rposition(|start| start == mark).unwrap() + offset;
+            bytes[at..at + 4].copy_from_slice(&size.to_le_bytes());
+        }
         import::read(Input::new("poll.xlsx", &bytes)).unwrap_err().to_string()
     };
     assert_eq!(

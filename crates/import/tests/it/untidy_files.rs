@@ -88,6 +88,8 @@ fn a_header_that_may_be_a_title_is_kept_and_named() {
         ("Canteen poll\nLunch\nSoup\nDal\nDal", true),
         ("How long did you wait?\nages\n2.5\n40\n7", false),
         ("# of visits\nnone\n2\n40\n7", false),
+        ("Remarks\n#Hungry\nToo loud\nToo cold\nFine", false),
+        ("Source: who told you?\nA friend\nRadio\nRadio\nRadio", false),
         ("Remarks\nWhy so slow?\nToo loud\nToo cold\nFine", false),
     ] {
         let report = read(text).report;

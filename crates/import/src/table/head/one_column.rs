@@ -32,7 +32,7 @@ pub(super) fn start(rows: &[&Row], places: &[usize]) -> usize {
             (has_details || are_lists)
                 && (stands_out || is_title(top) || is_last && below.len() > 1)
         } else if details.is_empty() {
-            is_remark(top) || is_title(top) && stands_out
+            is_remark(top) && has_year(top) || is_title(top) && stands_out
         } else {
             has_details || are_values(below) && !lines[..start].iter().any(|line| is_answer(line))
         };
@@ -57,14 +57,21 @@ fn is_title(line: &str) -> bool {
     is_remark(line) || !line.ends_with(['?', ':']) && last.is_some_and(|word| TITLES.lists(word))
 }
 
-/// Whether a line is marked as a remark. "# of visits" and "# children" are headers.
+/// Whether a line is marked as a remark, as in "# Draft" and "Source: HR". "# of visits" is not.
 fn is_remark(line: &str) -> bool {
-    line.strip_prefix('#').is_some_and(|rest| !rest.trim_start().starts_with(char::is_lowercase))
-        || line.split_once(": ").is_some_and(|(key, _)| key.len() <= 16 && DETAILS.opens(key))
+    let has_key =
+        line.split_once(": ").is_some_and(|(key, _)| key.len() <= 16 && DETAILS.opens(key));
+    let has_mark =
+        line.strip_prefix("# ").is_some_and(|rest| !rest.starts_with(char::is_lowercase));
+    (has_key || has_mark) && !line.ends_with('?')
 }
 
 fn is_detail(line: &str) -> bool {
-    is_remark(line) || DETAILS.opens(line) && line.contains(' ') && line.contains(char::is_numeric)
+    is_remark(line) || DETAILS.opens(line) && has_year(line) && line.contains([' ', ':'])
+}
+
+fn has_year(line: &str) -> bool {
+    line.split(|c: char| !c.is_ascii_digit()).any(|run| run.len() == 4 && run.starts_with("20"))
 }
 
 fn is_value(line: &str) -> bool {
