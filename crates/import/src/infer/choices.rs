@@ -100,6 +100,8 @@ fn without_write_ins<'a>(tally: &Tally<'a>) -> Tally<'a> {
         count if count == 1 || said.is_varied => false,
         // A sentence recurs when its author sends the form twice.
         count if word_count(said.text) > longest * 2 + 3 => is_frequent(count, 2),
+        // Only a word or two is typed alike by chance.
+        3.. if word_count(said.text) > 2 => true,
         count => count > lone + 1 || is_frequent(count, 1),
     })
 }

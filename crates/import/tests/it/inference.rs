@@ -192,6 +192,7 @@ fn what_a_few_people_typed_alike_is_no_label_either() {
         ("4 * I was moved after my complaint about the rota", "Other=4"),
         ("3 * Night shift|Acting CFO|Post room", "Other=5"),
         // Nothing says that these were typed, or too many gave them to point at anyone.
+        ("3 * Stores and yard|Acting CFO|Post room", "Stores and yard=3, Other=2"),
         ("2 * Stores", "Stores=2"),
         ("5 * Stores|Acting CFO|Post room", "Stores=5, Other=2"),
     ] {
