@@ -1,7 +1,7 @@
 //! The controls for one condition. Filters on results and rules of branching are both made of these.
 
 use askama::Template;
-use domain::{Kind, Literal, Question, RuleDefinition, TICK_SEPARATOR, names::shorten};
+use domain::{Choice, Kind, Literal, Question, RuleDefinition, TICK_SEPARATOR, names::shorten};
 
 use crate::fields::Fields;
 
@@ -10,7 +10,7 @@ use crate::fields::Fields;
 pub(super) struct Subject {
     pub(super) code: String,
     pub(super) label: String,
-    /// The value and the label of each answer. Where there are none, answers are typed.
+    /// Each answer's name in a condition, and its label. Where there are none, answers are typed.
     pub(super) answers: Vec<(String, String)>,
     pub(super) tests: Vec<Test>,
 }
@@ -59,10 +59,19 @@ impl Subject {
         Self {
             code: question.code.clone(),
             label: label_of(question),
-            answers: choices.map(|choice| (choice.value.clone(), choice.label.clone())).collect(),
+            answers: choices
+                .map(|choice| (name_of(choice, question), choice.label.clone()))
+                .collect(),
             tests: tests.to_vec(),
         }
     }
+}
+
+/// What a condition calls a choice. Its value outlives rewording, but loses to another choice's
+/// label, as on a scale of numbers that was turned round.
+fn name_of(choice: &Choice, question: &Question) -> String {
+    let found = question.find_choice(&choice.value).and_then(|at| question.choices.get(at));
+    if found == Some(choice) { &choice.value } else { &choice.label }.clone()
 }
 
 /// A question in a list to choose from. Results name it by its code, so that goes first.
@@ -124,9 +133,10 @@ impl Draft {
         let question =
             questionnaire.find_code(written).and_then(|at| questionnaire.questions().get(at));
         let value_of = |Literal(name): &Literal| {
-            let choice =
-                question.and_then(|question| question.choices.get(question.find_choice(name)?));
-            choice.map_or(name, |choice| &choice.value).clone()
+            let known = question.and_then(|question| {
+                Some(name_of(question.choices.get(question.find_choice(name)?)?, question))
+            });
+            known.unwrap_or_else(|| name.clone())
         };
         let test = match (rule.answered, &rule.any_of, &rule.none_of) {
             (Some(true), ..) => Test::Answered,

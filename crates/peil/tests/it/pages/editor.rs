@@ -20,6 +20,8 @@ fn definition() -> Value {
                                 [{ "question": "ease", "answered": false }]] }] },
         { "code": "age", "kind": "number", "min": 16, "bands": [30], "options": [{ "label": "Private", "missing": true }],
           "jumps": [{ "if": [{ "question": "age", "any_of": ["17", "18"] }], "to": "screen_out" }, { "to": "end" }] },
+        { "code": "turned", "kind": "scale", "options": [{ "value": 2, "label": "1" }, { "value": 1, "label": "2" }],
+          "jumps": [{ "if": [{ "question": "turned", "any_of": ["1"] }], "to": "end" }] },
         { "code": "why", "kind": "text", "show_if": [{ "not": [{ "question": "role", "any_of": ["m"] }] }] } ] })
 }
 
@@ -86,7 +88,7 @@ fn saving_a_question_untouched_or_under_a_new_code_keeps_its_meaning() {
     let (_site, _server, owner) = signed_in();
     create(&owner);
     let before = meaning(&owner);
-    for code in ["role", "ease", "speed", "age", "why"] {
+    for code in ["role", "ease", "speed", "age", "turned", "why"] {
         for changes in [&[][..], &[("code", &*format!("new_{code}"))]] {
             let saved = save(&owner, code, changes);
             assert_eq!(saved.status, 303, "{}", saved.text());

@@ -45,6 +45,24 @@ fn a_filter_narrows_the_result_and_passes_the_same_rules() {
 }
 
 #[test]
+fn a_ticked_answer_filters_on_itself_where_its_value_is_another_ones_label() {
+    let (site, _server, owner) = signed_in();
+    site.write("turned.csv", &format!("agree,nps\n{}{}", "1,10\n".repeat(8), "2,0\n".repeat(6)));
+    let options = json!([{ "value": 2, "label": "1" }, { "value": 1, "label": "2" }]);
+    let agree = json!({ "code": "agree", "kind": "scale", "options": options });
+    let definition = json!({ "questions": [agree, { "code": "nps", "kind": "nps" }] });
+    site.write("turned.json", &definition.to_string());
+    site.run("import turned.csv --definition turned.json");
+    let path = "/surveys/turned/results/get_nps?asked=yes\
+        &filter.0.question=agree&filter.0.was=agree&filter.0.test=is+one+of";
+    let page = owner.get(path).text();
+    let (before_label, _) = page.split_once("\"><span>1</span>").unwrap();
+    let sent = before_label.rsplit('"').next().unwrap();
+    let ticked = owner.get(&format!("{path}&filter.0.value={sent}")).text();
+    assert!(ticked.contains("All: 100.0") && ticked.contains("from 8 people"), "{ticked}");
+}
+
+#[test]
 fn a_file_is_stored_only_after_its_check() {
     let (site, _server, owner) = signed_in();
     let send = |action: &str| {
