@@ -13,7 +13,7 @@ fn definition() -> Value {
         { "code": "role", "kind": "single",
           "options": ["Staff", { "value": "m", "label": "R&D \"lead\"" }, "2024", { "label": "Unsure", "missing": true }],
           "jumps": [{ "if": [{ "question": "ROLE", "any_of": ["unsure"] }], "to": "why" }] },
-        { "code": "ease", "kind": "scale", "group": "Use", "options": ["Hard", "Fair", "Easy"] },
+        { "code": "ease", "text": "Think of last week.\nHow was it?", "kind": "scale", "group": "Use", "options": ["Hard", "Fair", "Easy"] },
         { "code": "speed", "kind": "scale", "min": 0, "max": 4, "background": true,
           "options": [{ "value": 4, "label": "Fast" }, { "value": 99, "label": "Don't know", "missing": true }],
           "show_if": [{ "any": [[{ "question": "role", "none_of": ["Staff"] }, { "question": "ease", "min": 2 }],
@@ -44,9 +44,12 @@ fn fields_of(page: &str) -> Vec<(String, String)> {
         match tag.split(' ').next().unwrap() {
             "input" if tag.contains("checkbox") && !tag.ends_with(" checked") => {}
             "input" => {
-                fields.push((attribute("name").unwrap(), attribute("value").unwrap_or("on".into())))
+                let value = attribute("value").unwrap_or("on".into()).replace('\n', "");
+                fields.push((attribute("name").unwrap(), value))
             }
-            "textarea" => fields.push((attribute("name").unwrap(), unescaped(text))),
+            "textarea" => {
+                fields.push((attribute("name").unwrap(), unescaped(text).replace('\n', "\r\n")))
+            }
             "select" => list = attribute("name").unwrap(),
             "option" if tag.ends_with(" selected") || fields.last().unwrap().0 != list => {
                 fields.retain(|(name, _)| *name != list);
@@ -69,10 +72,13 @@ fn save(owner: &Browser, code: &str, changes: &[(&str, &str)]) -> Response {
     )
 }
 
+fn stored(owner: &Browser) -> Questionnaire {
+    let page = fields_of(&owner.get(&format!("{DRAFT}/questions/definition")).text());
+    Questionnaire::from_json(&page.last().unwrap().1).unwrap()
+}
+
 /// What each question means, however it is spelt.
 fn meaning(owner: &Browser) -> Vec<String> {
-    let page = fields_of(&owner.get(&format!("{DRAFT}/questions/definition")).text());
-    let all = Questionnaire::from_json(&page.last().unwrap().1).unwrap();
     let describe = |q: &domain::Question| {
         let rules = (&q.show_if, &q.jumps);
         format!(
@@ -80,7 +86,7 @@ fn meaning(owner: &Browser) -> Vec<String> {
             (q.kind, &q.group, &q.choices, q.min, q.max, rules, q.is_background, &q.bands)
         )
     };
-    all.questions().iter().map(describe).collect()
+    stored(owner).questions().iter().map(describe).collect()
 }
 
 #[test]
@@ -95,6 +101,26 @@ fn saving_a_question_untouched_or_under_a_new_code_keeps_its_meaning() {
             assert_eq!(meaning(&owner), before, "{code}");
         }
     }
+    assert_eq!(stored(&owner).questions()[1].text, "Think of last week.\nHow was it?");
+}
+
+#[test]
+fn bands_and_the_time_zone_are_set_and_emptied_in_the_forms() {
+    let (_site, _server, owner) = signed_in();
+    create(&owner);
+    let set = |bands, zone| {
+        let settings = [("title", "Draft"), ("timezone", zone)];
+        let statuses = [
+            save(&owner, "age", &[("bands", bands)]).status,
+            owner.submit(&format!("{DRAFT}/questions"), &settings).status,
+        ];
+        let definition = json!(stored(&owner));
+        (statuses, json!([definition["questions"][3]["bands"], definition["timezone"]]))
+    };
+    let both = json!([[18.0, 30.5, 50.0], "Asia/Tokyo"]);
+    assert_eq!(set("18, 30.5 50", "Asia/Tokyo"), ([303; 2], both.clone()));
+    assert_eq!(set("1,500", "Tokyo"), ([422; 2], both));
+    assert_eq!(set("", ""), ([303; 2], json!([null, null])));
 }
 
 #[test]

@@ -37,7 +37,7 @@ impl OutlinePage<'_> {
                 Destination::ScreenOut => "Screen out".to_owned(),
             };
             match when.describe(questionnaire) {
-                always if always.is_empty() || always == "always" => to,
+                always if always == "always" => to,
                 when => format!("{to} if {when}"),
             }
         };
@@ -58,7 +58,7 @@ pub(super) async fn show_outline(owner: Owner, id: SurveyId) -> Outcome {
     Ok(show(&OutlinePage { survey: Survey::open(&owner, id).await?, owner, problem: None }))
 }
 
-/// Moves or removes a question, or renames the survey.
+/// Moves or removes a question, or sets the survey's title and time zone.
 pub(super) async fn rearrange(id: SurveyId, Posted(owner, fields): Posted) -> Outcome {
     let survey = Survey::open(&owner, id).await?;
     Ok(match async { save(rearranged(&survey, &fields)?, &survey, &owner).await }.await {
@@ -83,6 +83,7 @@ fn rearranged(survey: &Survey, fields: &Fields) -> service::Result<Definition> {
         definition.quotes_by.take_if(|code| fold(code) == removed);
     } else if let Some(title) = fields.get("title") {
         title.clone_into(&mut definition.title);
+        definition.timezone = fields.get("timezone").map(str::to_owned);
     }
     Ok(definition)
 }

@@ -3,8 +3,10 @@
 use askama::Template;
 use domain::{
     Definition, JumpDefinition, Kind, Literal, OptionDefinition, Question, QuestionDefinition,
-    Questionnaire, names::fold,
+    Questionnaire,
+    names::{fold, quoted},
 };
+use service::Error;
 
 use super::{
     rename::{following_rename, rename},
@@ -43,9 +45,11 @@ pub(super) fn name_of(kind: Kind) -> &'static str {
 pub(super) struct QuestionForm {
     /// Its position, once it has been saved.
     pub(super) index: Option<usize>,
-    /// All but its options and its branching. What has no control stays as it was stored.
+    /// All but its options, bands and branching. What has no control stays as it was stored.
     written: QuestionDefinition,
     options: Vec<OptionRow>,
+    /// The edges between a number's bands, as they were typed.
+    bands: String,
     show_if: Rule,
     /// Each with where it goes.
     jumps: Vec<(Rule, String)>,
@@ -94,7 +98,9 @@ impl QuestionForm {
             };
             (Rule::of(&jump.when, all), to)
         };
+        let edges: Vec<_> = written.bands.iter().flatten().map(f64::to_string).collect();
         Self {
+            bands: edges.join(", "),
             show_if: Rule::of(&written.show_if, all),
             jumps: written.jumps.iter().zip(&question.jumps).map(jump).collect(),
             ..Self::new(Some(survey), Some(index), written.clone(), options.collect())
@@ -110,6 +116,9 @@ impl QuestionForm {
         let written = written_in(fields, stored.unwrap_or_default())?;
         let options = options_in(fields, written.kind);
         let mut form = Self::new(survey, index, written, options);
+        if form.written.kind == Kind::Number {
+            fields.raw("bands").clone_into(&mut form.bands);
+        }
         let fields = &following_rename(fields);
         form.show_if = Rule::read(fields, "show", form.earlier())?;
         for prefix in fields.rows("jump", "to") {
@@ -126,6 +135,7 @@ impl QuestionForm {
             Ok(JumpDefinition { when: rule.written()?, to: to.clone() })
         };
         let question = QuestionDefinition {
+            bands: edges_in(&self.bands)?,
             show_if: self.show_if.written()?,
             jumps: self.jumps.iter().map(jump).collect::<service::Result<_>>()?,
             ..self.written.clone()
@@ -169,6 +179,7 @@ impl QuestionForm {
             index,
             written,
             options,
+            bands: String::new(),
             show_if: Rule::default(),
             jumps: Vec::new(),
             subjects,
@@ -216,13 +227,25 @@ fn written_in(
     let code = text("code").unwrap_or_default();
     Ok(QuestionDefinition {
         code,
-        text: text("text").unwrap_or_default(),
+        text: text("text").unwrap_or_default().replace("\r\n", "\n"),
         group: text("group"),
         kind,
         min,
         max,
         ..stored
     })
+}
+
+/// A comma separates only before a space, so that 1,500 is not taken for two edges.
+fn edges_in(typed: &str) -> service::Result<Option<Vec<f64>>> {
+    let edge = |word: &str| {
+        word.trim_end_matches(',').parse().map_err(|_| {
+            let problem = format!("{} is no number. Write bands as 18, 30, 50.", quoted(word));
+            Error::argument("bands", problem)
+        })
+    };
+    let edges = typed.split_whitespace().map(edge).collect::<service::Result<Vec<_>>>()?;
+    Ok(Some(edges).filter(|edges| !edges.is_empty()))
 }
 
 fn options_in(fields: &Fields, kind: Kind) -> Vec<OptionRow> {
