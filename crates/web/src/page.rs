@@ -2,6 +2,7 @@
 
 use askama::Template;
 use axum::{
+    body::Bytes,
     http::{StatusCode, header},
     response::{Html, IntoResponse, Response},
 };
@@ -27,6 +28,13 @@ pub(crate) fn show_with(problem: Option<&Error>, page: &impl Template) -> Respon
     let Some(problem) = problem else { return show(page) };
     let wait = problem.retry_after().map(|wait| [(header::RETRY_AFTER, wait.as_secs())]);
     (status_of(problem), wait, show(page)).into_response()
+}
+
+/// A file for the browser to save.
+pub(crate) fn download(name: &str, media_type: &str, bytes: Bytes) -> Response {
+    let attachment = format!("attachment; filename*=UTF-8''{}", encoded(name));
+    ([(header::CONTENT_TYPE, media_type), (header::CONTENT_DISPOSITION, &attachment)], bytes)
+        .into_response()
 }
 
 /// Text as one segment of a path, or one value of a query.

@@ -1,15 +1,16 @@
-//! A survey's life: preview, publish, close and erase.
+//! A survey's life: preview, publish, close, export and erase.
 
 use askama::Template;
 use axum::{
     Router,
+    body::Bytes,
     response::{IntoResponse, Redirect},
     routing::get,
 };
 use domain::SurveyState;
 use service::{
     Error,
-    operations::{CloseSurvey, EraseSurvey, PublishSurvey},
+    operations::{CloseSurvey, EraseSurvey, ExportResponses, PublishSurvey},
 };
 
 use super::{
@@ -18,11 +19,14 @@ use super::{
 };
 use crate::{
     Site,
-    page::{Outcome, show, show_with},
+    fields::Fields,
+    page::{Outcome, download, show, show_with},
 };
 
 pub(super) fn routes() -> Router<Site> {
-    Router::new().route("/surveys/{survey}/collect", get(show_state).post(change_state))
+    Router::new()
+        .route("/surveys/{survey}/collect", get(show_state).post(change_state))
+        .route("/surveys/{survey}/export", get(export_responses))
 }
 
 #[derive(Template)]
@@ -57,4 +61,10 @@ async fn change_state(id: SurveyId, Posted(owner, fields): Posted) -> Outcome {
             show_with(Some(&error), &CollectPage { owner, survey, problem: Some(&error) })
         }
     })
+}
+
+async fn export_responses(owner: Owner, SurveyId(survey): SurveyId, query: Fields) -> Outcome {
+    let format = query.constant("format").unwrap_or_default();
+    let file = owner.run(ExportResponses { survey, format }).await?;
+    Ok(download(&file.name.clone(), file.media_type, Bytes::from_owner(file)))
 }

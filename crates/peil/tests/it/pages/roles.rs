@@ -19,6 +19,7 @@ fn each_page_opens_from_its_own_role_on() {
             ("/surveys/poll/results/get_nps", "viewer"),
             ("/surveys/poll/questions", "editor"),
             ("/surveys/poll/collect", "editor"),
+            ("/surveys/poll/export", "editor"),
             ("/surveys/poll/privacy", "editor"),
             ("/users", "owner"),
             ("/audit", "owner"),

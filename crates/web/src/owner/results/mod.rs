@@ -5,16 +5,14 @@ mod filter;
 mod menu;
 
 use askama::Template;
-use axum::{
-    Router,
-    extract::Path,
-    http::header,
-    response::{IntoResponse, Response},
-    routing::get,
-};
+use axum::{Router, extract::Path, routing::get};
 use render::{Document, Fragment, Section};
 use serde_json::{Value, json};
-use service::{Analysis, Code, Error, Reply, operations::SuggestArguments, wire::Object};
+use service::{
+    Analysis, Code, Error, Reply,
+    operations::{ExportFormat, SuggestArguments},
+    wire::Object,
+};
 
 use self::{
     arguments::{Control, Input},
@@ -27,12 +25,11 @@ use super::{
 use crate::{
     Site,
     fields::Fields,
-    page::{Failure, Outcome, show},
+    page::{Failure, Outcome, download, show},
 };
 
 /// The field that tells a form that was sent from a first visit, on which arguments are suggested.
 const ASKED: &str = "asked";
-const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 
 pub(super) fn routes() -> Router<Site> {
     let first = async |owner, id, query| show_results(owner, id, menu::first(), query).await;
@@ -125,23 +122,20 @@ async fn answer(
 }
 
 impl ResultsPage {
-    fn download(self, format: &str) -> Outcome<Response> {
+    fn download(self, format: &str) -> Outcome {
         let asked = self.controls.iter().filter_map(Control::in_words);
         let asked: Vec<_> = asked.chain(self.filter.iter().filter_map(Filter::in_words)).collect();
         let introduction = Vec::from_iter((!asked.is_empty()).then(|| asked.join(" · ")));
         let title = self.survey.status.survey.title;
         let document = Document { title, introduction, sections: self.sections };
         let (media_type, extension, bytes) = match format {
-            "xlsx" => (XLSX, "xlsx", document.xlsx()),
+            "xlsx" => (ExportFormat::Xlsx.media_type(), "xlsx", document.xlsx()),
             _ => ("text/html; charset=utf-8", "html", document.html().map(String::into_bytes)),
         };
         let bytes =
             bytes.map_err(|cause| Failure::new(Code::CannotCompute, format!("Peil {cause}.")))?;
         let name =
             format!("{} {}.{extension}", self.survey.status.survey.id, menu::title(self.analysis));
-        let attachment = format!("attachment; filename*=UTF-8''{}", crate::page::encoded(&name));
-        let headers =
-            [(header::CONTENT_TYPE, media_type), (header::CONTENT_DISPOSITION, &attachment)];
-        Ok((headers, bytes).into_response())
+        Ok(download(&name, media_type, bytes.into()))
     }
 }
