@@ -6,7 +6,7 @@ use std::path::Path;
 use askama::Template;
 use axum::{
     Router,
-    extract::{Multipart, multipart::MultipartError},
+    extract::Multipart,
     response::{IntoResponse, Redirect},
     routing::get,
 };
@@ -16,11 +16,10 @@ use service::{
     operations::{ImportOptions, ImportOutcome, ImportSurvey},
 };
 
-use super::{person::Owner, survey::path_of};
+use super::{person::Owner, survey::path_of, upload::Upload};
 use crate::{
     Site,
-    fields::Fields,
-    page::{Failure, Outcome, show, show_with},
+    page::{Outcome, show, show_with},
 };
 
 pub(super) fn routes(upload_bytes: usize) -> Router<Site> {
@@ -37,18 +36,10 @@ struct ImportPage<'a> {
     problem: Option<&'a Error>,
 }
 
-/// A form with files.
-#[derive(Default)]
-pub(super) struct Upload {
-    pub(super) file: Option<NamedFile>,
-    definition: Option<NamedFile>,
-    pub(super) fields: Fields,
-}
-
 async fn import_file(mut owner: Owner, form: Multipart) -> Outcome {
     let upload = Upload::posted(&mut owner, form).await?;
     let is_check = upload.fields.raw("action") != "store";
-    match async { owner.run(upload.into_import(is_check)?).await }.await {
+    match async { owner.run(import_of(upload, is_check)?).await }.await {
         Ok(stored) if !is_check => Ok(Redirect::to(&path_of(&stored.survey)).into_response()),
         checked => {
             let (outcome, problem) = (checked.as_ref().ok(), checked.as_ref().err());
@@ -57,49 +48,21 @@ async fn import_file(mut owner: Owner, form: Multipart) -> Outcome {
     }
 }
 
-impl Upload {
-    /// Reads a form, and checks that it is from one of the owner's pages.
-    pub(super) async fn posted(owner: &mut Owner, form: Multipart) -> Outcome<Self> {
-        owner.person.caller.make_room(service::Body::Upload).await?;
-        let upload = Self::read(form).await;
-        let upload =
-            upload.map_err(|cause| Failure::unreadable(cause.status(), &cause.body_text()))?;
-        owner.check_csrf(&upload.fields).map(|()| upload)
-    }
-
-    async fn read(mut form: Multipart) -> Result<Self, MultipartError> {
-        let mut upload = Self::default();
-        while let Some(part) = form.next_field().await? {
-            let field = part.name().unwrap_or_default().to_owned();
-            let Some(name) = part.file_name().map(str::to_owned) else {
-                upload.fields.push(field, part.text().await?);
-                continue;
-            };
-            // A file input that was left empty is sent too, without a name.
-            let file = Some(NamedFile { name, bytes: part.bytes().await?.into() });
-            let slot =
-                if field == "definition" { &mut upload.definition } else { &mut upload.file };
-            *slot = file.filter(|file| !file.name.is_empty());
-        }
-        Ok(upload)
-    }
-
-    fn into_import(self, dry_run: bool) -> service::Result<ImportSurvey> {
-        let Self { file, definition, fields } = self;
-        let file =
-            file.ok_or_else(|| Error::argument("file", "Choose the file with the responses."))?;
-        let stem = || NamedFile::stem_of(Path::new(&file.name));
-        let options = ImportOptions {
-            workspace: fields.get("workspace").map(str::to_owned),
-            date_order: fields.constant::<DateOrder>("date_order"),
-            decimal_mark: fields.constant::<DecimalMark>("decimal_mark"),
-            replace: fields.get("replace").is_some(),
-            anonymous: fields.get("anonymous").is_some(),
-            dry_run,
-        };
-        let survey = fields.get("survey").map_or_else(stem, str::to_owned);
-        Ok(ImportSurvey { survey, file, definition, options, progress: None })
-    }
+fn import_of(upload: Upload, dry_run: bool) -> service::Result<ImportSurvey> {
+    let Upload { file, definition, fields } = upload;
+    let file =
+        file.ok_or_else(|| Error::argument("file", "Choose the file with the responses."))?;
+    let stem = || NamedFile::stem_of(Path::new(&file.name));
+    let options = ImportOptions {
+        workspace: fields.get("workspace").map(str::to_owned),
+        date_order: fields.constant::<DateOrder>("date_order"),
+        decimal_mark: fields.constant::<DecimalMark>("decimal_mark"),
+        replace: fields.get("replace").is_some(),
+        anonymous: fields.get("anonymous").is_some(),
+        dry_run,
+    };
+    let survey = fields.get("survey").map_or_else(stem, str::to_owned);
+    Ok(ImportSurvey { survey, file, definition, options, progress: None })
 }
 
 fn reason_for(omission: &Omission) -> &'static str {

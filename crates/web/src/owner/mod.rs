@@ -18,6 +18,7 @@ mod sign_in;
 mod survey;
 mod surveys;
 mod tokens;
+mod upload;
 mod users;
 
 use axum::Router;

@@ -17,8 +17,8 @@ use service::{
 };
 
 use super::{
-    import::Upload,
     person::{Owner, Posted},
+    upload::Upload,
 };
 use crate::{
     Site,
