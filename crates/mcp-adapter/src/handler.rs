@@ -7,9 +7,12 @@ use rmcp::{
     ErrorData, RoleServer, ServerHandler, handler::server::common::reject_cursor, model::*,
     service::RequestContext,
 };
+use serde_json::Value;
 use service::{Caller, Code, Error};
 
-use crate::{apps, descriptions, elicitation, http::Visit, prompts, resources, tools};
+use crate::{
+    apps, descriptions, elicitation, http::Visit, prompts, resources, stdio::Session, tools,
+};
 
 type Context = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
@@ -22,13 +25,13 @@ pub(crate) enum Handler {
     /// Each request carries its own caller.
     Http,
     /// One caller for the life of the process.
-    Stdio(Box<Caller>),
+    Stdio(Arc<Session>),
 }
 
 impl Handler {
     fn caller<'a>(&'a self, context: &'a Context) -> Result<&'a Caller> {
         match self {
-            Self::Stdio(caller) => Ok(caller),
+            Self::Stdio(session) => Ok(&session.caller),
             Self::Http => visit_of(context)
                 .map(|visit| &visit.caller)
                 .ok_or_else(|| ErrorData::internal_error("the request has no caller", None)),
@@ -44,7 +47,9 @@ impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
         let tools = ServerCapabilities::builder().enable_tools();
         let (capabilities, instructions) = match self {
-            Self::Stdio(caller) if caller.has_list() => (tools.build(), descriptions::ON_LISTS),
+            Self::Stdio(session) if session.caller.has_list() => {
+                (tools.build(), descriptions::ON_LISTS)
+            }
             _ => {
                 let all = tools.enable_prompts().enable_resources();
                 (all.enable_extensions_with(apps::extension()).build(), descriptions::ON_SURVEYS)
@@ -70,7 +75,10 @@ impl ServerHandler for Handler {
         }
         let capabilities = match self {
             Self::Http => context.meta.client_capabilities(),
-            Self::Stdio(_) => context.client_capabilities(),
+            Self::Stdio(session) => {
+                session.take(&context.id);
+                context.client_capabilities()
+            }
         };
         let client = tools::Client {
             draws: apps::may_be_shown(capabilities),
@@ -130,4 +138,15 @@ pub(crate) fn protocol_error(error: Error) -> ErrorData {
         _ => ErrorCode::INVALID_PARAMS,
     };
     ErrorData::new(code, error.to_string(), None)
+}
+
+/// The protocol library answers a call with a wrong header or shape by itself. It is a refused
+/// call all the same.
+pub(crate) async fn audit_if_call(caller: &Caller, message: &Value) {
+    if message["method"] == "tools/call" {
+        let (name, arguments) =
+            (message["params"]["name"].as_str(), &message["params"]["arguments"]);
+        let error = Error::new(Code::InvalidArgument, "The call breaks the protocol.");
+        caller.refuse_named(name.unwrap_or_default(), arguments, error).await;
+    }
 }

@@ -19,7 +19,11 @@ use rmcp::transport::streamable_http_server::{
 use serde_json::{Value, json};
 use service::{Caller, Channel, Code, Error, REQUEST_BYTES, Service, Tool};
 
-use crate::{ProtectedResource, handler::Handler, resources};
+use crate::{
+    ProtectedResource,
+    handler::{Handler, audit_if_call},
+    resources,
+};
 
 pub(crate) const PATH: &str = "/mcp";
 
@@ -79,17 +83,6 @@ async fn serve(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Respo
 async fn read(body: Body, caller: &mut Caller) -> Result<Bytes, Error> {
     caller.make_room(service::Body::Json(body.size_hint().exact())).await?;
     to_bytes(body, REQUEST_BYTES).await.map_err(|_| Error::too_large(REQUEST_BYTES))
-}
-
-/// The protocol library answers a call with a wrong header or shape by itself. It is a refused
-/// call all the same.
-async fn audit_if_call(caller: &Caller, message: &Value) {
-    if message["method"] == "tools/call" {
-        let (name, arguments) =
-            (message["params"]["name"].as_str(), &message["params"]["arguments"]);
-        let error = Error::new(Code::InvalidArgument, "The call breaks the protocol.");
-        caller.refuse_named(name.unwrap_or_default(), arguments, error).await;
-    }
 }
 
 impl Endpoint {

@@ -75,6 +75,36 @@ fn nothing_is_written_and_the_trail_goes_to_standard_error() {
     assert_eq!(site.path("").read_dir().unwrap().count(), 3);
 }
 
+#[test]
+fn a_call_that_breaks_the_protocol_is_in_the_trail_once() {
+    let site = Site::new();
+    let mut client = Stdio::start(&site, "poll.csv");
+    let params = json!({ "name": "get_funnel", "arguments": { "survey": "poll" } });
+    let without_meta =
+        json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params });
+    let replies = [
+        client.exchange(without_meta.clone()),
+        client.request("tools/call", json!({ "name": "absent" })),
+        client.request("tools/call", json!({ "name": "get_nps", "arguments": [1] })),
+        client.exchange(without_meta),
+    ];
+    assert!(replies.iter().all(|reply| reply["error"]["code"] == -32602), "{replies:?}");
+    let log = fs::read_to_string(site.path("stderr.log")).unwrap();
+    let rows = log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let rows: Value =
+        rows.map(|row| json!([row["tool"], row["arguments"]["survey"], row["outcome"]])).collect();
+    let funnel = json!(["get_funnel", "poll", "invalid_argument"]);
+    assert_eq!(
+        rows,
+        json!([
+            funnel,
+            ["absent", null, "unknown_tool"],
+            ["get_nps", null, "invalid_argument"],
+            funnel
+        ])
+    );
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn no_socket_is_opened() {
