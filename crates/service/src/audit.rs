@@ -1,6 +1,9 @@
 //! The record of every call, in the database or on standard error.
 
-use std::{io::Write, time::Instant};
+use std::{
+    io::{IsTerminal, Write},
+    time::Instant,
+};
 
 use domain::names::shorten;
 use jiff::Timestamp;
@@ -135,6 +138,8 @@ impl Trail {
         }
         match self {
             Self::Database(store) => Ok(store.record(account, entry).await?),
+            // Nothing keeps a line on a terminal, where it would only bury the answer.
+            Self::Stderr if entry.channel == "command" && std::io::stderr().is_terminal() => Ok(()),
             Self::Stderr => {
                 let line = format!("{}\n", json!(AuditLine::new(None, None, entry)));
                 std::io::stderr().write_all(line.as_bytes()).map_err(|cause| {
