@@ -59,7 +59,7 @@ pub fn nearest_by<'a, T: PartialEq>(
 
 fn likeness(wanted: &str, name: &str) -> f64 {
     let is_part = wanted.len() >= 3 && name.replace('_', " ").contains(&wanted.replace('_', " "));
-    strsim::jaro_winkler(wanted, name) + if is_part { 0.5 } else { 0.0 }
+    strsim::jaro_winkler(wanted, name) + if is_part { 1.0 } else { 0.0 }
 }
 
 /// At most `max_chars` characters of `text`, ending in an ellipsis when it was cut.

@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal};
 
-use clap::{Args, ValueEnum};
+use clap::{Args, ValueEnum, builder::BoolishValueParser};
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, fmt, prelude::*};
 
@@ -12,7 +12,7 @@ pub(crate) struct Logging {
     #[arg(long, env = "PEIL_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
     log_format: Format,
     /// Log a line for every call, beside warnings and errors
-    #[arg(long, env = "PEIL_LOG_CALLS")]
+    #[arg(long, env = "PEIL_LOG_CALLS", value_parser = BoolishValueParser::new())]
     log_calls: bool,
 }
 

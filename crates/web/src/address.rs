@@ -38,6 +38,11 @@ impl PublicUrl {
         }
     }
 
+    /// Whether only this machine can open it.
+    pub(crate) fn is_loopback(&self) -> bool {
+        service::is_protected(&format!("http://{}", self.authority))
+    }
+
     pub(crate) fn is_secure(&self) -> bool {
         self.scheme == Scheme::HTTPS
     }

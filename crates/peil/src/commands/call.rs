@@ -38,7 +38,7 @@ impl Call {
     pub(super) async fn run(self, settings: Settings) -> Result<()> {
         let Self { tool, arguments, mut files, reading, account, json } = self;
         let mut arguments: Object = serde_json::from_str(&arguments)
-            .context(r#"the arguments must be a JSON object, as in '{"question": "ease"}'"#)?;
+            .context(r#"the arguments must be a JSON object, as in '{"question": "ease"}', and a file goes after --file"#)?;
         let known = Tool::all().find(|known| known.name() == tool);
         let reply = if known.is_some_and(|known| Tool::ON_LISTS.contains(&known)) {
             ensure!(files.len() == 1, "{tool} needs one table, given with --file");

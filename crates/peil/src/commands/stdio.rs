@@ -1,8 +1,11 @@
 //! `peil stdio`: MCP on local files.
 
-use std::path::PathBuf;
+use std::{
+    io::{IsTerminal, Write, stderr, stdin},
+    path::{PathBuf, absolute},
+};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Args;
 use service::{Caller, Channel};
 
@@ -22,10 +25,21 @@ pub(crate) struct Stdio {
 
 impl Stdio {
     pub(super) async fn run(self) -> Result<()> {
+        // A client starts this in a folder of its own choice, and with no shell to expand `~`.
+        let given = self.paths.iter().chain(&self.list).flat_map(absolute);
+        let given: Vec<_> = given.map(|path| path.display().to_string()).collect();
         let caller = match self.list {
-            Some(path) => Caller::of_list(path, Channel::Mcp)?,
-            None => Caller::of_files(self.reading.files(self.paths), Channel::Mcp)?,
+            Some(path) => Caller::of_list(path, Channel::Mcp),
+            None => Caller::of_files(self.reading.files(self.paths), Channel::Mcp),
         };
+        let caller = caller.with_context(|| format!("cannot serve {}", given.join(", ")))?;
+        if stdin().is_terminal() {
+            writeln!(
+                stderr(),
+                "Waiting for MCP on standard input. An AI client runs this command itself; \
+                 to ask by hand, use `peil call TOOL --file FILE`."
+            )?;
+        }
         Ok(mcp_adapter::serve_stdio(caller).await?)
     }
 }

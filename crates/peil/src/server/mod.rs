@@ -36,7 +36,7 @@ pub(crate) struct ServerOptions {
     /// The address to listen on
     #[arg(long, env = "PEIL_LISTEN", value_name = "ADDRESS", default_value = "127.0.0.1:8080")]
     listen: String,
-    /// Calls a minute for each token; 0 lifts the limit
+    /// Calls a minute for each token or user; 0 lifts the limit
     #[arg(long, env = "PEIL_RATE_LIMIT", value_name = "N", default_value_t = Settings::RATE_LIMIT)]
     rate_limit: u32,
     /// The memory that loaded surveys may take together [default: 1024, or a quarter of a smaller machine]
@@ -83,7 +83,10 @@ impl ServerOptions {
         let (memory_budget, file_memory) = memory::shares(self.memory_budget);
         let settings = Settings { time_limit: self.operating.time_limit(), ..settings };
         let listener = TcpListener::bind(&self.listen).await.with_context(|| {
-            format!("cannot listen on {}; choose another address with --listen", self.listen)
+            format!(
+                "cannot listen on {}; choose another, as in --listen 127.0.0.1:8081",
+                self.listen
+            )
         })?;
         let address = listener.local_addr()?;
         let public_url = self.public_url.clone();
