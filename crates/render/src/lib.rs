@@ -57,16 +57,3 @@ impl Document {
         Ok(workbook::write(self)?)
     }
 }
-
-/// The line under a report that says which data it is from.
-fn source_of(report: &Report) -> String {
-    let source = &report.source;
-    let as_of =
-        source.as_of.map(|moment| moment.strftime(", as of %Y-%m-%d %H:%M UTC").to_string());
-    format!(
-        "Source: {}, {} responses{}",
-        source.survey,
-        source.responses,
-        as_of.unwrap_or_default()
-    )
-}

@@ -6,7 +6,7 @@ use analytics_core::{
 };
 use rust_xlsxwriter::{Format, FormatAlign, FormatBorder, Workbook, Worksheet, XlsxError};
 
-use crate::{Document, Section, source_of};
+use crate::{Document, Section};
 
 /// Excel's limits on a cell, with room for characters that count twice there, and on a sheet's name.
 const CELL_CHARS: usize = 16_000;
@@ -50,7 +50,7 @@ impl Sheet<'_> {
         self.row += 1;
         report.notes.iter().try_for_each(|note| self.line(note, &plain))?;
         self.line(&format!("Base: {}", report.base), &plain)?;
-        self.line(&source_of(report), &plain)
+        self.line(&format!("Source: {}", report.source), &plain)
     }
 
     fn table(&mut self, table: &Table) -> Result<()> {

@@ -77,6 +77,15 @@ impl<T> Deref for Finding<T> {
     }
 }
 
+impl std::fmt::Display for Source {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { survey, responses, as_of } = self;
+        let ending = if *responses == 1 { "" } else { "s" };
+        write!(formatter, "{survey}, {responses} response{ending}")?;
+        as_of.iter().try_for_each(|at| write!(formatter, ", as of {}", at.strftime("%F %R UTC")))
+    }
+}
+
 impl std::fmt::Display for Base {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(formatter, "n = {}", self.n)?;
