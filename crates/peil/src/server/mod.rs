@@ -78,7 +78,7 @@ impl ServerOptions {
         self.operating.logging
     }
 
-    pub(crate) async fn start(mut self, settings: Settings) -> Result<Server> {
+    pub(crate) async fn start(self, settings: Settings) -> Result<Server> {
         let rate_limit = NonZeroU32::new(self.rate_limit);
         let (memory_budget, file_memory) = memory::shares(self.memory_budget);
         let settings = Settings { time_limit: self.operating.time_limit(), ..settings };
@@ -106,19 +106,16 @@ impl ServerOptions {
     }
 
     fn router(
-        &mut self,
+        &self,
         service: &Service,
         address: SocketAddr,
         oauth: Option<ProtectedResource>,
     ) -> Router {
         let public_url = self.public_url.clone();
-        self.allowed_host.extend(public_url.iter().map(|url| url.authority().clone()));
-        self.allowed_origin.extend(public_url.iter().map(PublicUrl::to_string));
-        let guard = Guard {
-            address: address.ip(),
-            hosts: self.allowed_host.clone(),
-            origins: self.allowed_origin.clone(),
-        };
+        let (mut hosts, mut origins) = (self.allowed_host.clone(), self.allowed_origin.clone());
+        hosts.extend(public_url.iter().map(|url| url.authority().clone()));
+        origins.extend(public_url.iter().map(PublicUrl::to_string));
+        let guard = Guard { address: address.ip(), hosts, origins };
         let upload_bytes = usize::from(self.upload_limit).min(service.largest_file() >> 20) << 20;
         Router::new()
             .route("/healthz", get("ok\n"))
