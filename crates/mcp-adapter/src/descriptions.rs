@@ -243,8 +243,8 @@ fn of_analysis(analysis: Analysis) -> (&'static str, &'static str) {
         Analysis::CheckDataQuality => (
             "Check data quality",
             "Can we trust these answers? Counts speeders, straight-liners, skipped questions and \
-             answers off their route, and shows whether they move the results. For who is under- \
-             represented use check_representativeness; for drop-out, get_funnel.",
+             answers off their route, and shows whether they move the results. For who is \
+             under-represented use check_representativeness; for drop-out, get_funnel.",
         ),
         Analysis::CheckRepresentativeness => (
             "Check representativeness",
