@@ -6,27 +6,6 @@ use std::{collections::BTreeSet, process::Command};
 
 use serde_json::Value;
 
-/// Each crate, with the crates of the workspace that it may depend on.
-const EDGES: &[(&str, &[&str])] = &[
-    ("domain", &[]),
-    ("stats", &[]),
-    ("migrations", &[]),
-    ("oauth", &[]),
-    ("test-database", &[]),
-    ("analytics-core", &["domain", "stats"]),
-    ("render", &["analytics-core"]),
-    ("import", &["domain"]),
-    ("synthetic", &["domain"]),
-    ("store", &["domain", "migrations"]),
-    ("service", &["analytics-core", "domain", "import", "oauth", "render", "store"]),
-    ("mcp-adapter", &["render", "service"]),
-    ("rest-api", &["service"]),
-    ("web", &["domain", "render", "service"]),
-    ("peil", &["mcp-adapter", "rest-api", "service", "synthetic", "web"]),
-    ("bench", &["analytics-core", "domain", "import", "synthetic"]),
-    ("xtask", &[]),
-];
-
 /// Libraries that stand for a whole concern, with the only crates that may know it.
 const CONFINED: &[(&str, &[&str])] = &[
     ("sea-orm", &["store", "test-database"]),
@@ -55,15 +34,18 @@ fn crates() -> Vec<(String, BTreeSet<String>)> {
 }
 
 #[test]
-fn crates_depend_only_on_the_layers_below_them() {
+fn crates_depend_on_each_other_exactly_as_the_architecture_says() {
+    let lines = include_str!("../../../docs/architecture.md").lines();
+    let documented: BTreeSet<_> = lines
+        .filter_map(|line| line.split_once("  ->  "))
+        .flat_map(|(name, used)| used.split(", ").map(|other| (name.trim(), other)))
+        .collect();
     let crates = crates();
-    assert_eq!(crates.len(), EDGES.len(), "a crate was added or removed; give it its edges");
-    for (name, dependencies) in &crates {
-        let (_, allowed) = EDGES.iter().find(|(known, _)| known == name).expect(name);
-        for (other, _) in EDGES.iter().filter(|(other, _)| dependencies.contains(*other)) {
-            assert!(allowed.contains(other), "{name} must not depend on {other}");
-        }
-    }
+    let pairs = crates.iter().flat_map(|(name, used)| {
+        let own = crates.iter().filter(|(other, _)| used.contains(other));
+        own.map(move |(other, _)| (name.as_str(), other.as_str()))
+    });
+    assert_eq!(pairs.collect::<BTreeSet<_>>(), documented);
 }
 
 #[test]
