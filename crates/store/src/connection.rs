@@ -1,5 +1,6 @@
 //! Opening the database, and starting transactions on it.
 
+mod direct;
 mod postgres;
 mod sqlite;
 
@@ -11,6 +12,7 @@ use sea_orm::{
     SqliteTransactionMode, TransactionOptions, TransactionTrait,
 };
 
+use self::direct::Direct;
 use crate::{Error, Result};
 
 /// An open database. Clones share their connections.
@@ -23,6 +25,8 @@ struct Pools {
     /// Its commits are on disk when they return.
     writer: DatabaseConnection,
     auditor: DatabaseConnection,
+    /// Only SQLite has one.
+    direct: Option<Direct>,
 }
 
 impl Store {
@@ -57,6 +61,9 @@ impl Store {
 
     /// Waits for running queries and closes every connection, which leaves one tidy file.
     pub async fn close(&self) -> Result<()> {
+        if let Some(direct) = self.direct() {
+            direct.close().await?;
+        }
         for pool in [&self.0.readers, &self.0.auditor, &self.0.writer] {
             pool.close_by_ref().await?;
         }
@@ -69,6 +76,10 @@ impl Store {
 
     pub(crate) fn auditor(&self) -> &DatabaseConnection {
         &self.0.auditor
+    }
+
+    pub(crate) fn direct(&self) -> Option<&Direct> {
+        self.0.direct.as_ref()
     }
 
     /// Starts a durable transaction outside any account. These take turns across all servers.

@@ -1,13 +1,13 @@
 //! Tokens, of which only a hash is kept.
 
-use std::{collections::BTreeSet, fmt};
+use std::{collections::BTreeSet, fmt, sync::LazyLock};
 
 use jiff::Timestamp;
 use sea_orm::{
     ActiveModelTrait,
     ActiveValue::Set,
-    ColumnTrait, DatabaseTransaction, EntityTrait, FromQueryResult, JoinType, QueryFilter,
-    QueryOrder, QuerySelect, Select,
+    ColumnTrait, DatabaseTransaction, DbBackend, EntityTrait, FromQueryResult, JoinType,
+    QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select,
     sea_query::{Expr, Func},
 };
 use serde::{Deserialize, Serialize};
@@ -71,35 +71,45 @@ pub type Bearer = (Token, Account);
 impl Store {
     /// The token with this hash, its user's roles and its account, in one query.
     pub async fn token(&self, hash: &str) -> Result<Option<Bearer>> {
-        Ok(self.bearers(token::Entity::find().filter(token::Column::Hash.eq(hash))).await?.pop())
+        static SQL: LazyLock<String> =
+            LazyLock::new(|| with_bearers(by_hash("")).build(DbBackend::Sqlite).sql);
+        match self.direct().and_then(|direct| direct.try_read(&SQL, [hash], BearerRow::by_name)) {
+            Some(rows) => rows?.pop().map(|row| self.bearer(row)).transpose(),
+            None => Ok(self.bearers(by_hash(hash)).await?.pop()),
+        }
     }
 
     async fn bearers(&self, tokens: Select<token::Entity>) -> Result<Vec<Bearer>> {
-        use token::Column::{AccountId, Id, UserId};
-        let rows = tokens
-            .join(
-                JoinType::InnerJoin,
-                link::<token::Entity, account::Entity>(AccountId, account::Column::Id),
-            )
-            .join(JoinType::LeftJoin, link::<token::Entity, user::Entity>(UserId, user::Column::Id))
-            .column_as(account::Column::Name, "account")
-            .column(account::Column::Revision)
-            .columns([user::Column::Email, user::Column::Roles])
-            .order_by_asc(Id)
-            .into_model::<BearerRow>()
-            .all(self.readers())
-            .await?;
-        let read = |BearerRow { token, account: name, revision, email, roles }| {
-            let account =
-                Account::new(self, account::Model { id: token.account_id, name, revision });
-            // A user who has been removed has no address, and no rights.
-            let (email, roles) =
-                (email.unwrap_or_default(), Roles::read(&roles.unwrap_or_default()));
-            let user = token.user_id.map(|id| Member { id, email, roles });
-            Ok((Token::read(token, user)?, account))
-        };
-        rows.into_iter().map(read).collect()
+        let rows = with_bearers(tokens).into_model().all(self.readers()).await?;
+        rows.into_iter().map(|row| self.bearer(row)).collect()
     }
+
+    fn bearer(&self, row: BearerRow) -> Result<Bearer> {
+        let BearerRow { token, account: name, revision, email, roles } = row;
+        let account = Account::new(self, account::Model { id: token.account_id, name, revision });
+        // A user who has been removed has no address, and no rights.
+        let (email, roles) = (email.unwrap_or_default(), Roles::read(&roles.unwrap_or_default()));
+        let user = token.user_id.map(|id| Member { id, email, roles });
+        Ok((Token::read(token, user)?, account))
+    }
+}
+
+fn by_hash(hash: &str) -> Select<token::Entity> {
+    token::Entity::find().filter(token::Column::Hash.eq(hash))
+}
+
+fn with_bearers(tokens: Select<token::Entity>) -> Select<token::Entity> {
+    use token::Column::{AccountId, Id, UserId};
+    tokens
+        .join(
+            JoinType::InnerJoin,
+            link::<token::Entity, account::Entity>(AccountId, account::Column::Id),
+        )
+        .join(JoinType::LeftJoin, link::<token::Entity, user::Entity>(UserId, user::Column::Id))
+        .column_as(account::Column::Name, "account")
+        .column(account::Column::Revision)
+        .columns([user::Column::Email, user::Column::Roles])
+        .order_by_asc(Id)
 }
 
 #[derive(FromQueryResult)]
@@ -110,6 +120,25 @@ struct BearerRow {
     revision: i64,
     email: Option<String>,
     roles: Option<String>,
+}
+
+impl BearerRow {
+    fn by_name(row: &rusqlite::Row<'_>) -> rusqlite::Result<Self> {
+        let token = token::Model {
+            id: row.get("id")?,
+            account_id: row.get("account_id")?,
+            name: row.get("name")?,
+            hash: row.get("hash")?,
+            scopes: row.get("scopes")?,
+            limits: row.get("limits")?,
+            user_id: row.get("user_id")?,
+            created_at: row.get("created_at")?,
+            expires_at: row.get("expires_at")?,
+            revoked_at: row.get("revoked_at")?,
+        };
+        let (account, revision) = (row.get("account")?, row.get("revision")?);
+        Ok(Self { token, account, revision, email: row.get("email")?, roles: row.get("roles")? })
+    }
 }
 
 impl Account {

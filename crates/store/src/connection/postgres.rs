@@ -50,6 +50,7 @@ pub(super) async fn open(url: &str) -> Result<Pools> {
             readers: pool(READERS, PATIENCE, &server),
             writer: pool(WRITERS, WRITE_PATIENCE, &server),
             auditor: pool(AUDITORS, PATIENCE, &server),
+            direct: None,
         }),
         other => Err(Error::Encoding(other)),
     }

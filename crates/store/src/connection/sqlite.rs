@@ -17,16 +17,17 @@ use sea_orm::{
     },
 };
 
-use super::{Pools, is_migrated};
+use super::{Direct, Pools, is_migrated};
 use crate::{Error, Result};
 
 pub(super) const EMPTY_LOG: &str = "PRAGMA wal_checkpoint(TRUNCATE)";
 
 const READERS: u32 = 8;
 /// How long a write waits for another, such as a large import.
-const WRITE_PATIENCE: Duration = Duration::from_secs(30);
-/// The write-ahead log is cut back to this many bytes after a large import.
-const LOG_BYTES_KEPT: &str = "16777216";
+pub(super) const WRITE_PATIENCE: Duration = Duration::from_secs(30);
+/// The write-ahead log is cut back after a large import, and what is deleted is overwritten.
+pub(super) const PRAGMAS: [(&str, &str); 2] =
+    [("journal_size_limit", "16777216"), ("secure_delete", "on")];
 /// SQLite's code for a lock that someone else holds.
 const BUSY: &str = "5";
 
@@ -55,18 +56,15 @@ pub(super) async fn open(file: File) -> Result<Pools> {
     untouched.close().await?;
     verdict?;
 
-    let file = file
-        .journal_mode(SqliteJournalMode::Wal)
-        .pragma("journal_size_limit", LOG_BYTES_KEPT)
-        .pragma("secure_delete", "on");
+    let file = PRAGMAS.into_iter().fold(file, |file, (pragma, value)| file.pragma(pragma, value));
+    let file = file.journal_mode(SqliteJournalMode::Wal);
     choose_journal(&file).await.map_err(Error::CannotConnect)?;
     let flushing = |when| file.clone().synchronous(when);
     Ok(Pools {
         readers: pool(READERS, flushing(SqliteSynchronous::Normal)),
         writer: pool(1, flushing(SqliteSynchronous::Full)),
-        // Its commits survive a crash of the process at once, and a power cut from the next flush
-        // on. Waiting for the disk would take longer than the call that is being recorded.
         auditor: pool(1, flushing(SqliteSynchronous::Normal)),
+        direct: Some(Direct::open(file.get_filename())?),
     })
 }
 
