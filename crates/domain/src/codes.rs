@@ -97,8 +97,9 @@ impl Codes {
         match (self, u8::try_from(*range.start())) {
             (Self::Byte(codes), Ok(low)) => {
                 let high = u8::try_from(*range.end()).unwrap_or(u8::MAX);
-                let words = dispatch!(level, simd => bytes_between(simd, codes, low, high));
-                RowSet::from_words(words, codes.len())
+                RowSet::written(codes.len(), |words| {
+                    dispatch!(level, simd => bytes_between(simd, codes, low, high, words));
+                })
             }
             _ => with_codes!(self, codes => {
                 RowSet::from_fn(codes.len(), |row| range.contains(&(codes[row] as usize)))
@@ -113,17 +114,15 @@ impl Codes {
 }
 
 #[inline(always)]
-fn bytes_between<S: Simd>(simd: S, codes: &[u8], low: u8, high: u8) -> Vec<u64> {
+fn bytes_between<S: Simd>(simd: S, codes: &[u8], low: u8, high: u8, words: &mut [u64]) {
     let (low, high) = (u8x64::splat(simd, low), u8x64::splat(simd, high));
     let (blocks, rest) = codes.as_chunks::<64>();
     let mut last = [0; 64];
     last[..rest.len()].copy_from_slice(rest);
-    let mut words = Vec::with_capacity(blocks.len() + 1);
-    for block in blocks.iter().chain([&last]) {
+    for (word, block) in words.iter_mut().zip(blocks.iter().chain([&last])) {
         let block = u8x64::from_slice(simd, block);
-        words.push((block.simd_ge(low) & block.simd_le(high)).to_bitmask());
+        *word = (block.simd_ge(low) & block.simd_le(high)).to_bitmask();
     }
-    words
 }
 
 impl Default for Codes {

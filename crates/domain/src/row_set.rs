@@ -9,22 +9,29 @@ use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Not, Sub, SubAssign};
 /// let even = RowSet::from_fn(5, |row| row % 2 == 0);
 /// assert_eq!((!&even).iter().collect::<Vec<_>>(), [1, 3]);
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default)]
 pub struct RowSet {
     /// Bits past `rows` are always zero, so that counting needs no special last word.
-    words: Vec<u64>,
+    room: Vec<u64>,
+    /// The words start on a cache line, as a vector that straddles two takes longer to load. Asking
+    /// the allocator for that keeps glibc from reusing the memory.
+    first: usize,
     rows: usize,
 }
+
+const LINE_WORDS: usize = 8;
 
 impl RowSet {
     /// No row out of `rows`.
     pub fn none(rows: usize) -> Self {
-        Self { words: vec![0; rows.div_ceil(64)], rows }
+        let room = vec![0; rows.div_ceil(64) + LINE_WORDS - 1];
+        let first = (room.as_ptr().addr() / size_of::<u64>()).wrapping_neg() % LINE_WORDS;
+        Self { room, first, rows }
     }
 
     /// Every row out of `rows`.
     pub fn all(rows: usize) -> Self {
-        Self::from_words(vec![u64::MAX; rows.div_ceil(64)], rows)
+        Self::written(rows, |words| words.fill(u64::MAX))
     }
 
     /// The rows for which `is_member` holds. It is asked about each row once, in order.
@@ -33,16 +40,23 @@ impl RowSet {
             (start..rows.min(start + 64))
                 .fold(0, |word, row| word | u64::from(is_member(row)) << (row - start))
         };
-        Self { words: (0..rows).step_by(64).map(word).collect(), rows }
+        Self::from_words((0..rows).step_by(64).map(word), rows)
     }
 
     /// Row `r` is bit `r % 64` of word `r / 64`. Missing words are zero and spare bits are dropped.
-    pub fn from_words(mut words: Vec<u64>, rows: usize) -> Self {
-        words.resize(rows.div_ceil(64), 0);
-        if let (Some(last), spare @ 1..) = (words.last_mut(), rows.wrapping_neg() % 64) {
+    pub fn from_words(given: impl IntoIterator<Item = u64>, rows: usize) -> Self {
+        Self::written(rows, |words| words.iter_mut().zip(given).for_each(|(to, word)| *to = word))
+    }
+
+    /// Like [`RowSet::from_words`], with words that start as zero and are written in place.
+    #[inline(always)]
+    pub fn written(rows: usize, write: impl FnOnce(&mut [u64])) -> Self {
+        let mut set = Self::none(rows);
+        write(set.words_mut());
+        if let (Some(last), spare @ 1..) = (set.words_mut().last_mut(), rows.wrapping_neg() % 64) {
             *last &= u64::MAX >> spare;
         }
-        Self { words, rows }
+        set
     }
 
     /// The rows that are in any of `sets`.
@@ -51,8 +65,14 @@ impl RowSet {
     }
 
     /// The bits, laid out as in [`RowSet::from_words`].
+    #[inline]
     pub fn words(&self) -> &[u64] {
-        &self.words
+        &self.room[self.first..][..self.rows.div_ceil(64)]
+    }
+
+    #[inline]
+    fn words_mut(&mut self) -> &mut [u64] {
+        &mut self.room[self.first..][..self.rows.div_ceil(64)]
     }
 
     /// The number of rows that this is a subset of.
@@ -62,62 +82,65 @@ impl RowSet {
 
     /// The number of members.
     pub fn count(&self) -> usize {
-        self.words.iter().map(|word| word.count_ones() as usize).sum()
+        self.words().iter().map(|word| word.count_ones() as usize).sum()
     }
 
     /// Whether there is no member.
     pub fn is_empty(&self) -> bool {
-        self.words.iter().all(|&word| word == 0)
+        self.words().iter().all(|&word| word == 0)
     }
 
     /// Whether `row` is a member.
     #[inline]
     pub fn contains(&self, row: usize) -> bool {
-        self.words.get(row / 64).is_some_and(|word| word >> (row % 64) & 1 == 1)
+        self.words().get(row / 64).is_some_and(|word| word >> (row % 64) & 1 == 1)
     }
 
     /// Makes `row` a member. A row past the end is ignored.
     #[inline]
     pub fn insert(&mut self, row: usize) {
         if row < self.rows {
-            self.words[row / 64] |= 1 << (row % 64);
+            self.words_mut()[row / 64] |= 1 << (row % 64);
         }
     }
 
     /// Adds one row at the end.
     #[inline]
     pub fn push(&mut self, is_member: bool) {
-        match (self.words.last_mut(), self.rows % 64) {
-            (Some(last), bit @ 1..) => *last |= u64::from(is_member) << bit,
-            _ => self.words.push(u64::from(is_member)),
-        }
-        self.rows += 1;
+        let row = self.rows;
+        self.grow(1);
+        self.words_mut()[row / 64] |= u64::from(is_member) << (row % 64);
     }
 
     /// Adds the rows of `other` at the end.
     pub fn append(&mut self, other: &Self) {
-        let shift = self.rows % 64;
-        if shift == 0 {
-            self.words.extend_from_slice(&other.words);
-        } else {
-            for &word in &other.words {
-                let last = self.words.len() - 1;
-                self.words[last] |= word << shift;
-                self.words.push(word >> (64 - shift));
-            }
+        let (first, shift) = (self.rows / 64, self.rows % 64);
+        self.grow(other.rows);
+        let (mut more, mut carried) = (other.words().iter(), 0);
+        for word in &mut self.words_mut()[first..] {
+            let shifted = u128::from(more.next().copied().unwrap_or(0)) << shift;
+            *word |= shifted as u64 | carried;
+            carried = (shifted >> 64) as u64;
         }
-        self.rows += other.rows;
-        self.words.truncate(self.rows.div_ceil(64));
+    }
+
+    #[inline]
+    fn grow(&mut self, rows: usize) {
+        let rows = self.rows + rows;
+        if self.first + rows.div_ceil(64) > self.room.len() {
+            *self = Self::from_words(self.words().iter().copied(), rows.max(2 * self.rows));
+        }
+        self.rows = rows;
     }
 
     pub(crate) fn truncate(&mut self, rows: usize) {
-        *self = Self::from_words(std::mem::take(&mut self.words), rows.min(self.rows));
+        *self = Self::from_words(self.words().iter().copied(), rows.min(self.rows));
     }
 
     /// The members, in ascending order.
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = usize> + Clone + '_ {
-        self.words.iter().enumerate().flat_map(|(index, &word)| {
+        self.words().iter().enumerate().flat_map(|(index, &word)| {
             let mut rest = word;
             std::iter::from_fn(move || {
                 let bit = (rest != 0).then(|| rest.trailing_zeros() as usize)?;
@@ -129,16 +152,30 @@ impl RowSet {
 
     /// The memory that the bits take.
     pub fn heap_bytes(&self) -> usize {
-        self.words.capacity() * size_of::<u64>()
+        size_of_val(self.room.as_slice())
     }
 }
+
+impl Clone for RowSet {
+    fn clone(&self) -> Self {
+        Self::written(self.rows, |words| words.copy_from_slice(self.words()))
+    }
+}
+
+impl PartialEq for RowSet {
+    fn eq(&self, other: &Self) -> bool {
+        self.rows == other.rows && self.words() == other.words()
+    }
+}
+
+impl Eq for RowSet {}
 
 macro_rules! set_operator {
     ($Op:ident::$op:ident, $Assign:ident::$assign:ident, $combine:expr) => {
         impl $Assign<&RowSet> for RowSet {
             fn $assign(&mut self, other: &RowSet) {
                 debug_assert_eq!(self.rows, other.rows);
-                for (word, &other) in self.words.iter_mut().zip(&other.words) {
+                for (word, &other) in self.words_mut().iter_mut().zip(other.words()) {
                     *word = $combine(*word, other);
                 }
             }
@@ -157,7 +194,9 @@ macro_rules! set_operator {
             type Output = RowSet;
 
             fn $op(self, other: &RowSet) -> RowSet {
-                self.clone().$op(other)
+                debug_assert_eq!(self.rows, other.rows);
+                let pairs = self.words().iter().zip(other.words());
+                RowSet::from_words(pairs.map(|(&a, &b)| $combine(a, b)), self.rows)
             }
         }
     };
@@ -171,7 +210,7 @@ impl Not for &RowSet {
     type Output = RowSet;
 
     fn not(self) -> RowSet {
-        RowSet::from_words(self.words.iter().map(|word| !word).collect(), self.rows)
+        RowSet::from_words(self.words().iter().map(|word| !word), self.rows)
     }
 }
 
@@ -188,7 +227,7 @@ mod tests {
     #[test]
     fn operators_agree_with_booleans_at_every_length() {
         let mut random = fastrand::Rng::with_seed(1);
-        for rows in 0..200 {
+        for rows in 0..600 {
             let (a, left) = random_flags(&mut random, rows);
             let (b, right) = random_flags(&mut random, rows);
             let check = |set: RowSet, holds: &dyn Fn(usize) -> bool| {
@@ -207,7 +246,7 @@ mod tests {
     #[test]
     fn appending_equals_pushing_each_row() {
         let mut random = fastrand::Rng::with_seed(2);
-        for rows in 0..200 {
+        for rows in 0..600 {
             let (_, mut appended) = random_flags(&mut random, rows);
             let (flags, tail) = random_flags(&mut random, rows * 7 % 131);
             let mut pushed = appended.clone();

@@ -1,7 +1,6 @@
 //! How measures go together: in pairs, and many at once.
 
 use domain::{RowSet, names::quoted};
-use rayon::prelude::*;
 use stats::{PairMoments, Tally};
 
 use super::{
@@ -52,10 +51,7 @@ impl<'a> Sample<'a> {
             )
         };
         let steps_each = with_target.words().len() * target.partition.size() * TYPICAL_CATEGORIES;
-        let pairs: Vec<_> = match measures.len() * steps_each < kernels::THREAD_WORTHY_STEPS {
-            true => measures.iter().map(pair).collect(),
-            false => measures.par_iter().map(pair).collect(),
-        };
+        let pairs = kernels::side_by_side(measures.iter(), measures.len() * steps_each, pair);
         let release = |(x, pair): (_, PairMoments)| {
             self.ensure_both(pair.tally().n, x, target).map(|()| pair)
         };

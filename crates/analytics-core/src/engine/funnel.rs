@@ -108,6 +108,7 @@ impl Sample<'_> {
             let step = Step { reached: counts[0], answered: counts[1], dropped: dropped.n };
             (step.reached >= least_reached || snapshot.min_group == 1).then_some(step)
         };
+        let reading = 3 * kernels::READING * rows.words().len() * questions;
         let routes = snapshot.routes()?;
         let screened =
             RowSet::union(rows.rows(), routes.screen_outs().iter().map(|(_, screened)| screened));
@@ -116,7 +117,7 @@ impl Sample<'_> {
             started,
             completed: started - screened_out - self.count(&gone),
             screened_out,
-            steps: standings.iter().zip(&dropped[1..]).map(step).collect(),
+            steps: kernels::side_by_side(standings.iter().zip(&dropped[1..]), reading, step),
             off_route: standings.iter().map(|standing| standing.off_route as u64).sum(),
         })
     }

@@ -83,6 +83,6 @@ impl<'a> Sample<'a> {
 
     /// Those of this sample who have a value, also when `measure` was made on a wider one.
     pub(super) fn members_of(&self, measure: &Measure<'_>) -> RowSet {
-        &*measure.members & &self.filter.rows
+        self.within(&measure.members)
     }
 }

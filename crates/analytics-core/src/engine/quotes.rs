@@ -45,7 +45,7 @@ impl Writers<'_> {
                 .filter(|bit| search.is_match(comments.get(64 * index + bit)));
             rows.fold(0, |matches, bit| matches | 1 << bit)
         });
-        RowSet::from_words(words.collect(), self.rows.rows())
+        RowSet::from_words(words.collect::<Vec<_>>(), self.rows.rows())
     }
 }
 

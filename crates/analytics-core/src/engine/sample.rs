@@ -243,7 +243,7 @@ impl<'a> Sample<'a> {
         if standing.off_route > 0 {
             self.notebook.borrow_mut().off_route.insert(subject.index);
         }
-        Ok(&*standing.counted & &self.filter.rows)
+        Ok(self.within(&standing.counted))
     }
 
     /// Refuses a figure that would rest on fewer than K people. `what` completes "people answered".
@@ -284,6 +284,11 @@ impl<'a> Sample<'a> {
 
     pub(super) fn total(&self, mask: &RowSet) -> Tally {
         self.tally(mask, &[]).into_iter().sum()
+    }
+
+    /// The members of the sample who are in `set`.
+    pub(super) fn within(&self, set: &RowSet) -> RowSet {
+        kernels::in_any(self.snapshot.level, &self.filter.rows, &[set])
     }
 
     pub(super) fn count(&self, mask: &RowSet) -> u64 {

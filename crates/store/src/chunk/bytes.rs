@@ -120,7 +120,7 @@ impl<'a> Reader<'a> {
 
     pub(super) fn set(&mut self) -> Result<RowSet, Damage> {
         let (words, _) = self.take(self.rows.div_ceil(64) * 8)?.as_chunks();
-        Ok(RowSet::from_words(words.iter().copied().map(u64::from_le_bytes).collect(), self.rows))
+        Ok(RowSet::from_words(words.iter().copied().map(u64::from_le_bytes), self.rows))
     }
 
     pub(super) fn values<T, const N: usize>(

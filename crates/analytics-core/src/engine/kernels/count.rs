@@ -5,10 +5,12 @@ use std::ops::Range;
 use domain::RowSet;
 use fearless_simd::dispatch;
 
-use super::{Level, in_runs};
+use super::{
+    BLOCK_WORDS, Block, Level, READING, fetch_next, in_runs, side_by_side, threads::run_length,
+};
 
-/// A block of each set stays in the first-level cache while it meets all the others.
-pub(super) const BLOCK_WORDS: usize = 256;
+/// So many counts are kept in registers.
+pub(super) const AT_ONCE: usize = 4;
 
 /// For each set, how many of its members are in `mask`.
 pub(in crate::engine) fn count_each(level: Level, mask: &RowSet, sets: &[&RowSet]) -> Vec<u64> {
@@ -23,7 +25,8 @@ pub(in crate::engine) fn count_pairs(
     across: &[&RowSet],
 ) -> Vec<u64> {
     let pairs = down.len() * across.len();
-    let parts = in_runs(mask.words().len(), pairs, |words| {
+    let cost = pairs + READING * (down.len() + across.len());
+    let parts = in_runs(mask.words().len(), cost, |words| {
         let mut counts = vec![0; pairs];
         dispatch!(level, _ => add_pairs(mask.words(), words, down, across, &mut counts));
         counts
@@ -39,64 +42,85 @@ fn add_pairs(
     across: &[&RowSet],
     counts: &mut [u64],
 ) {
-    let mut narrowed = [0; BLOCK_WORDS];
+    let (mut narrowed, mut others) = (Block([0; _]), Vec::with_capacity(across.len()));
     for (start, mask) in (run.start..).step_by(BLOCK_WORDS).zip(mask[run].chunks(BLOCK_WORDS)) {
-        let words = start..start + mask.len();
+        others.clear();
+        others.extend(across.iter().map(|set| &set.words()[start..]));
         for (set, counts) in down.iter().zip(counts.chunks_mut(across.len().max(1))) {
-            let mut any = 0;
-            for ((narrowed, mask), word) in
-                narrowed.iter_mut().zip(mask).zip(&set.words()[words.clone()])
+            let (narrowed, mut any) = (&mut narrowed.0[..mask.len()], 0);
+            for ((narrowed, mask), word) in narrowed.iter_mut().zip(mask).zip(&set.words()[start..])
             {
                 *narrowed = mask & word;
                 any |= *narrowed;
             }
-            if any == 0 {
-                continue;
-            }
-            for (other, count) in across.iter().zip(counts) {
-                *count += shared(&other.words()[words.clone()], &narrowed);
+            fetch_next(set, start);
+            if any != 0 {
+                add_shared(narrowed, &others, counts);
             }
         }
     }
 }
 
-/// The ones that two runs of words have in common.
+/// Adds to each count the ones that `words` has in common with the start of one of `others`.
 #[inline(always)]
-pub(super) fn shared(a: &[u64], b: &[u64]) -> u64 {
-    let mut sum = 0;
-    for (a, b) in a.iter().zip(b) {
-        sum += u64::from((a & b).count_ones());
+pub(super) fn add_shared(words: &[u64], others: &[&[u64]], counts: &mut [u64]) {
+    let ((full, rest), (counts, last_counts)) =
+        (others.as_chunks::<AT_ONCE>(), counts[..others.len()].as_chunks_mut());
+    for (others, counts) in full.iter().zip(counts) {
+        add_shared_at_once(words, *others, counts);
     }
-    sum
+    for (other, count) in rest.iter().zip(last_counts) {
+        add_shared_at_once(words, [other], std::array::from_mut(count));
+    }
+}
+
+/// Each word is loaded once for all of `others`.
+#[inline(always)]
+fn add_shared_at_once<const N: usize>(
+    words: &[u64],
+    mut others: [&[u64]; N],
+    counts: &mut [u64; N],
+) {
+    for other in &mut others {
+        *other = &other[..words.len()];
+    }
+    let mut sums = *counts;
+    for (place, word) in words.iter().enumerate() {
+        for (sum, other) in sums.iter_mut().zip(&others) {
+            *sum += u64::from((word & other[place]).count_ones());
+        }
+    }
+    *counts = sums;
 }
 
 /// The members of `mask` that are in any of `sets`, in one pass.
 pub(in crate::engine) fn in_any(level: Level, mask: &RowSet, sets: &[&RowSet]) -> RowSet {
-    RowSet::from_words(dispatch!(level, _ => narrow(mask.words(), sets)), mask.rows())
+    let (words, cost) = (mask.words(), READING * (sets.len() + 2));
+    let length = run_length(words.len(), cost);
+    RowSet::written(mask.rows(), |narrowed| {
+        side_by_side(
+            narrowed.chunks_mut(length).enumerate(),
+            words.len() * cost,
+            |(run, narrowed)| {
+                dispatch!(level, _ => {
+                    for (start, block) in (run * length..).step_by(BLOCK_WORDS).zip(narrowed.chunks_mut(BLOCK_WORDS)) {
+                        add_any(&words[start..], sets, start, block);
+                    }
+                });
+            },
+        );
+    })
 }
 
+/// One block of [`in_any`], into words that are zero. `mask` holds the words from `start` on.
 #[inline(always)]
-fn narrow(mask: &[u64], sets: &[&RowSet]) -> Vec<u64> {
-    let (mut words, mut block) = (Vec::with_capacity(mask.len()), [0; BLOCK_WORDS]);
-    for mask in mask.chunks(BLOCK_WORDS) {
-        gather_any(mask, sets, words.len(), &mut block);
-        words.extend_from_slice(&block[..mask.len()]);
-    }
-    words
-}
-
-/// One block of [`in_any`]: `mask` holds the words from `start` on.
-#[inline(always)]
-pub(super) fn gather_any(
-    mask: &[u64],
-    sets: &[&RowSet],
-    start: usize,
-    block: &mut [u64; BLOCK_WORDS],
-) {
-    block.fill(0);
-    for set in sets {
-        for ((any, word), mask) in block.iter_mut().zip(&set.words()[start..]).zip(mask) {
-            *any |= word & mask;
+pub(super) fn add_any(mask: &[u64], sets: &[&RowSet], start: usize, block: &mut [u64]) {
+    for sets in sets.chunks(3) {
+        // A set that is taken twice changes nothing.
+        let words = |set: usize| &sets[set].words()[start..];
+        let (a, b, c) = (words(0), words(sets.len() / 2), words(sets.len() - 1));
+        for ((any, mask), ((a, b), c)) in block.iter_mut().zip(mask).zip(a.iter().zip(b).zip(c)) {
+            *any |= (a | b | c) & mask;
         }
     }
 }

@@ -4,39 +4,50 @@
 mod count;
 mod planes;
 mod products;
+#[cfg(test)]
+mod tests;
+mod threads;
 mod weigh;
 
-use std::ops::Range;
-
+use domain::RowSet;
 use fearless_simd::{mask8x64, prelude::*, u8x64};
-use rayon::prelude::*;
 
 pub(super) use count::{count_each, count_pairs, in_any};
 pub(super) use planes::rating_products;
 pub(super) use products::{Variable, cross_products};
+use threads::in_runs;
+pub(super) use threads::{READING, side_by_side};
 pub(super) use weigh::weigh;
 
 /// The vector instructions that a snapshot computes with.
 pub(super) type Level = fearless_simd::Level;
 
-/// Less work than this, about a tenth of a millisecond, does not pay for waking a thread.
-pub(super) const THREAD_WORTHY_STEPS: usize = 1_500_000;
+/// A block of each set stays in the first-level cache while it meets all the others.
+const BLOCK_WORDS: usize = 256;
 
-/// Splits the words of a row set into runs, to be worked on by threads and merged in order. The
-/// runs depend on the size alone, so that sums come out the same on every machine.
-///
-/// `cost` is the work for one word, in steps of one AND and one count.
-fn in_runs<T: Send>(words: usize, cost: usize, work: impl Fn(Range<usize>) -> T + Sync) -> Vec<T> {
-    const MOST_RUNS: usize = 16;
+/// Aligned, as the words of a row set are.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Block([u64; BLOCK_WORDS]);
 
-    let runs = (2 * words.saturating_mul(cost) / THREAD_WORTHY_STEPS).clamp(1, MOST_RUNS);
-    let length = words.div_ceil(runs).next_multiple_of(BLOCK_ROWS / 64);
-    if words <= length {
-        return vec![work(0..words)];
-    }
-    let runs = (0..words.div_ceil(length)).into_par_iter();
-    runs.map(|run| work(run * length..words.min((run + 1) * length))).collect()
+/// Asks for the block after the one at `start`. The processor looks ahead by itself only along a
+/// few long stretches, and kernels take turns on many short ones.
+#[inline(always)]
+fn fetch_next(set: &RowSet, start: usize) {
+    let next = set.words().get(start + BLOCK_WORDS..start + 2 * BLOCK_WORDS);
+    next.unwrap_or_default().iter().step_by(8).for_each(fetch_cache_line);
 }
+
+#[cfg(target_arch = "x86_64")]
+#[expect(unsafe_code, reason = "it needs only SSE, which every x86-64 processor has")]
+#[inline(always)]
+fn fetch_cache_line(word: &u64) {
+    use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+    unsafe { _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(word).cast()) }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn fetch_cache_line(_: &u64) {}
 
 /// A square matrix, from its entries.
 pub(super) fn square<T>(size: usize, entry: impl Fn(usize, usize) -> T) -> Vec<Vec<T>> {

@@ -9,9 +9,9 @@ use domain::RowSet;
 use fearless_simd::dispatch;
 
 use super::{
-    Level,
-    count::{BLOCK_WORDS, gather_any, shared},
-    in_runs, square,
+    BLOCK_WORDS, Block, Level,
+    count::{AT_ONCE, add_any, add_shared},
+    fetch_next, in_runs, square,
 };
 
 /// One binary digit of one rating.
@@ -57,17 +57,18 @@ fn add_run(mask: &[u64], run: Range<usize>, digits: &[Digit<'_>], counts: &mut [
     let mut blocks = vec![Block([0; BLOCK_WORDS]); digits.len()];
     for (start, mask) in (run.start..).step_by(BLOCK_WORDS).zip(mask[run].chunks(BLOCK_WORDS)) {
         for (digit, Block(block)) in digits.iter().zip(&mut blocks) {
-            gather_any(mask, &digit.points, start, block);
+            block.fill(0);
+            add_any(mask, &digit.points, start, block);
         }
-        for (i, Block(a)) in blocks.iter().enumerate() {
-            for (Block(b), count) in blocks[..=i].iter().zip(&mut counts[i]) {
-                *count += shared(&a[..mask.len()], b);
+        let blocks: Vec<&[u64]> = blocks.iter().map(|Block(block)| &block[..mask.len()]).collect();
+        // A few blocks stay in the first-level cache while all the later ones pass by.
+        for (first, few) in (0..).step_by(AT_ONCE).zip(blocks.chunks(AT_ONCE)) {
+            for (i, counts) in counts.iter_mut().enumerate().skip(first) {
+                if i < first + AT_ONCE {
+                    digits[i].points.iter().for_each(|point| fetch_next(point, start));
+                }
+                add_shared(blocks[i], few, &mut counts[first..]);
             }
         }
     }
 }
-
-/// Aligned, so that no vector straddles two cache lines.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-struct Block([u64; BLOCK_WORDS]);

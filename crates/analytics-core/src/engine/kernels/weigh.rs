@@ -31,40 +31,32 @@ pub(in crate::engine) fn weigh(
     weights: Option<&[f64]>,
 ) -> Vec<Tally> {
     let cells: usize = axes.iter().map(|(_, size)| size).product();
-    let copies = if cells <= FEW_CELLS { COPIES } else { 1 };
-    let work = |words: Range<usize>| {
-        let mut table = vec![Sums::default(); copies * cells];
-        let pass = Pass { mask, axes, weights, copies };
-        dispatch!(level, simd => pass.add_rows(simd, words, &mut table));
-        table
+    let pass = Pass { mask, axes, weights, cells };
+    let work = |words: Range<usize>| match cells {
+        ..=FEW_CELLS => dispatch!(level, simd => pass.tally::<_, u16, COPIES>(simd, words)),
+        _ => dispatch!(level, simd => pass.tally::<_, u32, 1>(simd, words)),
     };
     let words = mask.words().len();
     let tables =
         if cells <= SHARED_CELLS { in_runs(words, WORD_COST, work) } else { vec![work(0..words)] };
-    let mut tallies = vec![Tally::default(); cells];
-    for table in tables.iter().flat_map(|table| table.chunks(cells.max(1))) {
-        for (tally, &Sums([n, weight, weight_sq, _])) in tallies.iter_mut().zip(table) {
-            *tally += Tally { n: n as u64, weight, weight_sq };
-        }
-    }
-    tallies
+    (0..cells).map(|cell| tables.iter().map(|table| table[cell]).sum()).collect()
 }
 
 struct Pass<'a> {
     mask: &'a RowSet,
     axes: &'a [(&'a Codes, usize)],
     weights: Option<&'a [f64]>,
-    copies: usize,
+    cells: usize,
 }
 
 impl Pass<'_> {
     #[inline(always)]
-    fn add_rows<S: Simd>(&self, simd: S, words: Range<usize>, table: &mut [Sums]) {
-        let lane = |index: usize| {
-            f64x4::from_slice(simd, &[0, 1, 2, 3].map(|lane| f64::from(lane == index)))
-        };
-        let (count_lane, weight_lane, square_lane) = (lane(0), lane(1), lane(2));
-        let copy_of_row: [u32; BLOCK_ROWS] = std::array::from_fn(|row| (row % self.copies) as u32);
+    fn tally<S: Simd, K: Key, const COPIES: usize>(
+        &self,
+        simd: S,
+        words: Range<usize>,
+    ) -> Vec<Tally> {
+        let mut table = vec![[Sums::default(); COPIES]; self.cells];
         let (mut members, mut padded) = (Members::default(), [1.0; BLOCK_ROWS]);
         for (block, words) in (words.start * 64..)
             .step_by(BLOCK_ROWS)
@@ -74,7 +66,7 @@ impl Pass<'_> {
             if members.is_empty() {
                 continue;
             }
-            let mut keys = copy_of_row;
+            let mut keys = [K::cut(0); BLOCK_ROWS];
             for &(codes, size) in self.axes {
                 with_codes!(codes, codes => extend_keys(&mut keys, &codes[block..], size as u32));
             }
@@ -83,19 +75,62 @@ impl Pass<'_> {
                 padded[..given.len()].copy_from_slice(given);
                 &padded
             });
-            for &row in members {
-                let Sums(sums) = &mut table[keys[usize::from(row)] as usize];
-                let weight = f64x4::splat(simd, weights[usize::from(row)]);
-                let added = weight.mul_add(square_lane, weight_lane).mul_add(weight, count_lane);
-                (f64x4::from_slice(simd, sums) + added).store_slice(sums);
+            let (turns, rest) = members.as_chunks::<COPIES>();
+            for rows in turns {
+                add_rows(simd, rows, &keys, weights, &mut table);
             }
+            add_rows(simd, rest, &keys, weights, &mut table);
         }
+        let tally =
+            |&Sums([n, weight, weight_sq, _]): &Sums| Tally { n: n as u64, weight, weight_sq };
+        table.iter().map(|copies| copies.iter().map(tally).sum()).collect()
+    }
+}
+
+/// Each of `rows` goes to its own copy of its cell.
+#[inline(always)]
+fn add_rows<S: Simd, K: Key, const COPIES: usize>(
+    simd: S,
+    rows: &[u8],
+    keys: &[K; BLOCK_ROWS],
+    weights: &[f64; BLOCK_ROWS],
+    table: &mut [[Sums; COPIES]],
+) {
+    let count_lane = f64x4::from_slice(simd, &[1.0, 0.0, 0.0, 0.0]);
+    let weight_lane = f64x4::from_slice(simd, &[0.0, 1.0, 0.0, 0.0]);
+    let square_lane = f64x4::from_slice(simd, &[0.0, 0.0, 1.0, 0.0]);
+    for (copy, &row) in (0..COPIES).zip(rows) {
+        let Sums(sums) = &mut table[keys[usize::from(row)].into() as usize][copy];
+        let weight = f64x4::splat(simd, weights[usize::from(row)]);
+        let added = weight.mul_add(square_lane, weight_lane).mul_add(weight, count_lane);
+        (f64x4::from_slice(simd, sums) + added).store_slice(sums);
+    }
+}
+
+/// The place of a cell in its table. Narrower ones are worked out more at a time.
+trait Key: Copy + Into<u32> {
+    fn cut(place: u32) -> Self;
+}
+
+impl Key for u16 {
+    #[inline(always)]
+    fn cut(place: u32) -> Self {
+        place as Self
+    }
+}
+
+impl Key for u32 {
+    #[inline(always)]
+    fn cut(place: u32) -> Self {
+        place
     }
 }
 
 #[inline(always)]
-fn extend_keys<C: Copy + Into<u32>>(keys: &mut [u32; BLOCK_ROWS], codes: &[C], size: u32) {
-    for (key, &code) in keys.iter_mut().zip(codes) {
-        *key = *key * size + code.into();
+fn extend_keys<K: Key, C: Copy + Into<u32>>(keys: &mut [K; BLOCK_ROWS], codes: &[C], size: u32) {
+    let extend = |(key, &code): (&mut K, &C)| *key = K::cut((*key).into() * size + code.into());
+    match codes.first_chunk::<BLOCK_ROWS>() {
+        Some(whole_block) => keys.iter_mut().zip(whole_block).for_each(extend),
+        None => keys.iter_mut().zip(codes).for_each(extend),
     }
 }
