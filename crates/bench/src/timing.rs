@@ -1,6 +1,6 @@
 //! Measuring, and printing what was measured.
 
-use std::time::Instant;
+use std::{hint::black_box, time::Instant};
 
 use anyhow::Result;
 
@@ -43,4 +43,12 @@ pub(crate) fn print_heading(title: &str, columns: &[&str]) {
 
 pub(crate) fn print_row(cells: &[String]) {
     println!("| {} |", cells.join(" | "));
+}
+
+/// The seconds that one thread takes just to read this many bits, warm as a snapshot is.
+pub(crate) fn reading(bits: usize) -> Result<f64> {
+    let words = vec![1_u64; bits / 64];
+    median_of(21, || {
+        Ok(timed(|| Ok(black_box(black_box(&words).iter().fold(0, |all, word| all ^ word))))?.0)
+    })
 }

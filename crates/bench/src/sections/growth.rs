@@ -10,8 +10,8 @@ use super::{LARGE, generate};
 use crate::{
     Setup,
     callers::Caller,
-    site::{SURVEY, Site},
-    timing::{ms, print_heading, print_row, timed},
+    site::Site,
+    timing::{median_of, ms, print_heading, print_row, reading, timed},
     works::{WORKS, filters},
 };
 
@@ -46,7 +46,9 @@ pub(crate) fn run(setup: &Setup) -> Result<()> {
 fn measure(setup: &Setup, responses: usize) -> Result<Measured> {
     let dataset = generate(setup, Shape::new(responses));
     let site = Site::new(setup, &dataset)?;
-    let mut seconds = vec![("import", timed(|| site.import(&site, SURVEY))?.0)];
+    let mut ids = (0..).map(|run| format!("run_{run}"));
+    let import = || Ok(timed(|| site.import(&site, &ids.next().unwrap_or_default()))?.0);
+    let mut seconds = vec![("import", median_of(3, import)?)];
     let texts = dataset.columns().filter(|(_, column)| matches!(column, Column::Texts(_)));
     let text_bytes: usize = texts.map(|(_, column)| column.heap_bytes()).sum();
     // As in a server, only what the questions load and derive is counted.
@@ -54,6 +56,7 @@ fn measure(setup: &Setup, responses: usize) -> Result<Measured> {
     for work in &WORKS {
         seconds.push((work.name, work.time(&mut &snapshot, &filters(setup.seed))?.0));
     }
+    seconds.push(("reading 16 bytes a response", reading(128 * responses)?));
     // Indexes are built on first use, so every question is asked before memory is counted.
     let questions = snapshot.outline().questionnaire.questions();
     let closed: Vec<_> = questions.iter().filter(|question| question.kind != Kind::Text).collect();

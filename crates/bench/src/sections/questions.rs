@@ -1,7 +1,5 @@
 //! Eight questions beside the peers, with another filter on every call.
 
-use std::hint::black_box;
-
 use analytics_core::Snapshot;
 use anyhow::Result;
 use serde_json::Value;
@@ -13,7 +11,7 @@ use crate::{
     callers::{McpOverHttp, Rest},
     peers::Peers,
     site::{SURVEY, Site},
-    timing::{median_of, ms, print_heading, print_row, ratio, timed},
+    timing::{median_of, ms, print_heading, print_row, ratio, reading},
     works::{CROSSTAB, WORKS, filters},
 };
 
@@ -79,12 +77,4 @@ fn print_privacy_cost(snapshot: Snapshot, filters: &[Value]) -> Result<()> {
         ms(without)
     );
     Ok(())
-}
-
-/// The seconds that one thread takes just to read this many bits, warm as a snapshot is.
-fn reading(bits: usize) -> Result<f64> {
-    let words = vec![1_u64; bits / 64];
-    median_of(21, || {
-        Ok(timed(|| Ok(black_box(black_box(&words).iter().fold(0, |all, word| all ^ word))))?.0)
-    })
 }
