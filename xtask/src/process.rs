@@ -42,11 +42,15 @@ pub(crate) fn cargo() -> Command {
     cargo
 }
 
-/// Builds `peil` with a Cargo profile, and returns where the binary is. Naming the workspace gives
-/// the dependencies the features that they have in the tests, so they are not built twice.
 pub(crate) fn build_peil(profile: &str) -> Result<PathBuf> {
+    build("peil", profile)
+}
+
+/// Builds a program with a Cargo profile, and returns where it is. Naming the workspace gives the
+/// dependencies the features that they have in the tests, so they are not built twice.
+pub(crate) fn build(program: &str, profile: &str) -> Result<PathBuf> {
     let binary =
-        executables(&["build", "--workspace", "--bin", "peil", "--profile", profile])?.pop();
+        executables(&["build", "--workspace", "--bin", program, "--profile", profile])?.pop();
     Ok(binary.context("Cargo built no binary")?.path)
 }
 
