@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use domain::{Codes, Column, Field};
-use rayon::slice::ParallelSliceMut;
+use rayon::prelude::*;
 
 use super::{Snapshot, partition::Partition, snapshot::misfit};
 use crate::Result;
 
 /// Whole numbers that span less than this are coded through a table, without sorting.
 const TABLE_SPAN: f64 = 65_536.0;
+const THREAD_WORTHY_ROWS: usize = 100_000;
 
 pub(super) struct Dictionary {
     pub(super) partition: Arc<Partition>,
@@ -34,19 +35,19 @@ impl Dictionary {
 }
 
 fn encode(numbers: &[f64]) -> (Vec<f64>, Codes) {
-    let given = numbers.iter().copied().filter(|number| !number.is_nan());
-    let (least, most) = given.clone().fold((f64::MAX, f64::MIN), |(a, b), x| (a.min(x), b.max(x)));
     let mut values = vec![f64::NAN];
-    if most - least < TABLE_SPAN && given.clone().all(|number| number == number as i64 as f64) {
-        let slot = |number: f64| if number.is_nan() { 0 } else { (number - least) as usize + 1 };
-        let mut code_of = vec![0; slot(most.max(least)) + 1];
-        given.for_each(|number| code_of[slot(number)] = 1);
-        for (slot, code) in code_of.iter_mut().enumerate().filter(|(_, code)| **code == 1) {
-            *code = values.len();
-            values.push(least + (slot - 1) as f64);
+    if let Some((least, most)) = whole_span(numbers) {
+        // NaN is cast to 0.
+        let slot = |number: f64| (number - least + 1.0) as u32;
+        let slots: Vec<u32> =
+            numbers.par_iter().with_min_len(THREAD_WORTHY_ROWS).map(|&x| slot(x)).collect();
+        let mut code_of = vec![0; slot(most) as usize + 1];
+        slots.iter().for_each(|&slot| code_of[slot as usize] = slot as usize);
+        for code in code_of.iter_mut().filter(|slot| **slot > 0) {
+            values.push(least + (*code - 1) as f64);
+            *code = values.len() - 1;
         }
-        let codes = Codes::collect(values.len() - 1, numbers.iter().map(|&x| code_of[slot(x)]));
-        return (values, codes);
+        return (values, Codes::Long(slots).recode(&code_of));
     }
     let mut sorted: Vec<(f64, usize)> =
         numbers.iter().copied().zip(0..).filter(|(x, _)| !x.is_nan()).collect();
@@ -60,6 +61,18 @@ fn encode(numbers: &[f64]) -> (Vec<f64>, Codes) {
     }
     let codes = Codes::collect(values.len() - 1, code_of_row.into_iter().map(|code| code as usize));
     (values, codes)
+}
+
+/// The least and the most of whole numbers that lie close together. A gap takes no branch of its
+/// own, as that would often be mispredicted.
+fn whole_span(numbers: &[f64]) -> Option<(f64, f64)> {
+    let alone = |&x: &f64| (x, x, x.is_nan() | (x == f64::from(x as i32)));
+    let (least, most, are_whole) = numbers
+        .par_iter()
+        .with_min_len(THREAD_WORTHY_ROWS)
+        .map(alone)
+        .reduce(|| (f64::NAN, f64::NAN, true), |a, b| (a.0.min(b.0), a.1.max(b.1), a.2 & b.2));
+    (are_whole && most - least < TABLE_SPAN).then_some((least, most))
 }
 
 impl Snapshot {
@@ -80,7 +93,15 @@ mod tests {
     #[test]
     fn every_number_is_found_again_under_its_code() {
         let mut random = fastrand::Rng::with_seed(4);
-        for (rows, scale) in [(0, 1.0), (1, 1.0), (500, 1.0), (500, 0.25), (500, 1e9)] {
+        for (rows, scale) in [
+            (0, 1.0),
+            (1, 1.0),
+            (500, 1.0),
+            (500, 0.25),
+            (500, 1e9),
+            (500, f64::NAN),
+            (250_000, 1.0),
+        ] {
             let mut draw = |_| {
                 if random.u8(..5) == 0 {
                     f64::NAN

@@ -138,6 +138,10 @@ impl Snapshot {
         if weights.is_none() && has_bitmaps && cells_in(partitions) <= MOST_BITMAP_CELLS {
             return self.count(mask, partitions).into_iter().map(Tally::unweighted).collect();
         }
+        if let [first @ Partition { codes: Coding::Implied, .. }, rest @ ..] = partitions {
+            let within = |set: &Arc<RowSet>| self.tally(&(mask & set), rest, weights);
+            return first.bitmaps.iter().flat_map(within).collect();
+        }
         let codes: Vec<_> = partitions.iter().map(|partition| partition.codes()).collect();
         let axes: Vec<_> =
             codes.iter().zip(partitions).map(|(codes, p)| (&**codes, p.size)).collect();
