@@ -4,20 +4,23 @@ use std::{
     collections::HashMap,
     hash::Hash,
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc, Mutex, MutexGuard, OnceLock, PoisonError,
         atomic::{AtomicUsize, Ordering::Relaxed},
     },
 };
 
 use crate::Result;
 
-type Slot<V> = Arc<Mutex<Option<Arc<V>>>>;
-
-/// Makes each value once, however many threads ask for it. A failure is not kept.
+/// Keeps one value a key, for which other threads wait while it is made. A failure is not kept.
 pub(super) struct Memo<K, V> {
-    slots: Mutex<HashMap<K, Slot<V>>>,
+    slots: Mutex<HashMap<K, Arc<Slot<V>>>>,
     size_of: fn(&V) -> usize,
     bytes: AtomicUsize,
+}
+
+struct Slot<V> {
+    value: OnceLock<Arc<V>>,
+    making: Mutex<()>,
 }
 
 impl<K: Eq + Hash, V> Memo<K, V> {
@@ -32,14 +35,21 @@ impl<K: Eq + Hash, V> Memo<K, V> {
         make: impl FnOnce() -> Result<T>,
     ) -> Result<Arc<V>> {
         // The map is unlocked while a value is made, so one slow column holds up no other.
-        let slot = Arc::clone(lock(&self.slots).entry(key).or_default());
-        let mut slot = lock(&slot);
-        if let Some(value) = &*slot {
+        let empty = || Arc::new(Slot { value: OnceLock::new(), making: Mutex::new(()) });
+        let slot = Arc::clone(lock(&self.slots).entry(key).or_insert_with(empty));
+        // A thread of rayon's makes its own instead. Making can need that thread, and while it is
+        // making a value it can take up another job that asks for the same.
+        let may_wait = slot.value.get().is_none() && rayon::current_thread_index().is_none();
+        let _turn = may_wait.then(|| lock(&slot.making));
+        if let Some(value) = slot.value.get() {
             return Ok(Arc::clone(value));
         }
-        let value: Arc<V> = make()?.into();
-        self.bytes.fetch_add((self.size_of)(&value), Relaxed);
-        Ok(Arc::clone(slot.insert(value)))
+        let made: Arc<V> = make()?.into();
+        let keep = || {
+            self.bytes.fetch_add((self.size_of)(&made), Relaxed);
+            made
+        };
+        Ok(Arc::clone(slot.value.get_or_init(keep)))
     }
 
     pub(super) fn has(&self, key: &K) -> bool {
@@ -59,4 +69,18 @@ impl<K: Eq + Hash, V> Memo<K, V> {
 /// A slot is written in one step, so a panic elsewhere cannot leave it half made.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rayon_job_can_ask_for_the_value_that_its_thread_is_making() {
+        let memo = Memo::<u8, u8>::new(|_| 10);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+        let with_other_job = || rayon::join(|| Ok(2), || memo.get(0, || Ok(1))).0;
+        assert_eq!(*pool.install(|| memo.get(0, with_other_job)).unwrap(), 1);
+        assert_eq!(memo.heap_bytes(), 10);
+    }
 }
