@@ -162,7 +162,15 @@ impl PlanSampleSize {
             let margin = (margin / (2.0 * sd * effect.sqrt())).min(1.0);
             stats::sample_size_for_margin(margin, self.population).map_err(too_fine("margin"))
         };
+        let is_outnumbered = self.population.is_some_and(|people| people < basis.so_far.n);
+        if is_outnumbered {
+            sample.note(format!(
+                "The {} responses so far outnumber this population, so they are not a sample of it.",
+                basis.so_far.n
+            ));
+        }
         let current = stats::margin_of_error(basis.so_far.n as f64, self.population).ok();
+        let current = current.filter(|_| !is_outnumbered);
         let size = SampleSize {
             needed_n: needed(1.0)?,
             total_n: None,

@@ -29,6 +29,14 @@ fn sizes_match_r() {
 }
 
 #[test]
+fn more_responses_than_people_have_no_margin() {
+    let margin_among = |people: u32| {
+        staff().json(TOOL, json!({ "margin": 5, "population": people }))["current_margin"].as_f64()
+    };
+    assert_eq!((margin_among(14), margin_among(13)), (Some(0.0), None));
+}
+
+#[test]
 fn uneven_weights_ask_for_more() {
     // (qnorm(0.975) / 0.1)^2 * 14 * sum(w^2) / sum(w)^2 is 488.7.
     expect![[r#"
