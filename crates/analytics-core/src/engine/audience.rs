@@ -19,14 +19,21 @@ pub(super) struct Audiences {
 pub(super) struct Population {
     /// They could be asked all of these questions.
     asked: Vec<usize>,
-    /// They could not be asked this one.
-    routed_round: Option<usize>,
+    left_over: Option<LeftOver>,
+}
+
+/// Those who gave an opinion, but could not be asked another question. People who skipped the
+/// opinion or left before it are no cover for them.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct LeftOver {
+    opinion: usize,
+    routed_round: usize,
 }
 
 impl Population {
     /// Whether a call gives its figures only by subtraction, so that no base checks its size.
     pub(super) fn is_left_over(&self) -> bool {
-        self.routed_round.is_some()
+        self.left_over.is_some()
     }
 }
 
@@ -67,8 +74,9 @@ impl Snapshot {
         for &question in &population.asked {
             people &= &*self.audiences()?.of_question[question].1;
         }
-        if let Some(question) = population.routed_round {
-            people -= &*self.audiences()?.of_question[question].1;
+        if let Some(LeftOver { opinion, routed_round }) = population.left_over {
+            people &= &*self.standing(opinion)?.answered;
+            people -= &*self.audiences()?.of_question[routed_round].1;
         }
         Ok(people)
     }
@@ -128,7 +136,7 @@ impl Sample<'_> {
     }
 
     /// The whole survey; those who could be asked all that the call reads; and for each opinion in
-    /// the call, those who could give it but were routed round another of its questions.
+    /// the call, those who gave it but were routed round another of its questions.
     pub(super) fn populations(&self) -> Result<Vec<Population>> {
         let mut populations = vec![Population::default()];
         if self.audiences.is_empty() || self.min_group() == 1 {
@@ -141,11 +149,14 @@ impl Sample<'_> {
             read.clone().map(first_alike).filter(|&first| first > 0).collect();
         if !routed.is_empty() {
             populations
-                .push(Population { asked: routed.iter().copied().collect(), routed_round: None });
+                .push(Population { asked: routed.iter().copied().collect(), left_over: None });
         }
-        for opinion in self.opinions_among(read).map(first_alike).collect::<BTreeSet<_>>() {
-            let left_over = |&other| Population { asked: vec![opinion], routed_round: Some(other) };
-            populations.extend(routed.iter().filter(|&&other| other != opinion).map(left_over));
+        for opinion in self.opinions_among(read) {
+            let others = routed.iter().filter(|&&other| other != first_alike(opinion));
+            populations.extend(others.map(|&routed_round| Population {
+                asked: Vec::new(),
+                left_over: Some(LeftOver { opinion, routed_round }),
+            }));
         }
         Ok(populations)
     }

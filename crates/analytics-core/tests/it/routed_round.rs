@@ -57,6 +57,15 @@ fn the_only_manager_is_not_left_over_by_any_crossing() {
 }
 
 #[test]
+fn those_without_the_opinion_are_no_cover_for_the_only_manager_with_one() {
+    for others in ["6 * Finance", "6 * Finance, Manager"] {
+        let survey = with_managers(&format!("Finance, Manager, 1\n {others}"));
+        let call = json!({ "question": "boss", "filter": [distrustful()] });
+        assert_eq!(survey.refusal("get_distribution", call).code(), ErrorCode::GroupTooSmall);
+    }
+}
+
+#[test]
 fn a_team_with_one_manager_is_covered_by_another_team() {
     let survey =
         with_managers("Finance, Manager, 1\n 6 * Sales, Manager, 5\n 8 * Support, Manager, 1");
