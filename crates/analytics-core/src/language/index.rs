@@ -88,7 +88,7 @@ fn without_mere_parts(phrases: Vec<Phrase>) -> Vec<Phrase> {
         parts.extend([(head, whole.people()), (tail, whole.people())]);
     }
     let is_part = |phrase: &Phrase| parts.contains(&(phrase.terms.as_slice(), phrase.people()));
-    let are_parts: Vec<bool> = phrases.par_iter().map(is_part).collect();
+    let are_parts: Vec<bool> = phrases.par_iter().with_min_len(MOST_PHRASES).map(is_part).collect();
     let judged = phrases.into_iter().zip(are_parts);
     judged.filter_map(|(phrase, is_part)| (!is_part).then_some(phrase)).collect()
 }

@@ -29,7 +29,10 @@ pub(super) fn common_phrases(
         sequence.find(&mut uses, 1, fewest, &mut found);
         found
     };
-    sequence.uses_of_each_term().into_par_iter().flat_map_iter(starting_with).collect()
+    // A small survey stays on its own thread, where no large one can hold it up.
+    let least_terms = if comments.len() <= share { usize::MAX } else { 1 };
+    let uses = sequence.uses_of_each_term().into_par_iter().with_min_len(least_terms);
+    uses.flat_map_iter(starting_with).collect()
 }
 
 #[derive(Default)]
