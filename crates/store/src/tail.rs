@@ -57,6 +57,11 @@ impl Tail {
         self.0.into_iter().map(read).collect()
     }
 
+    /// Whether a response does not match its checksum.
+    pub fn is_damaged(&self) -> bool {
+        self.0.iter().any(|(id, stored, json)| *stored != checksum(id, json))
+    }
+
     async fn of(rows: Select<tail::Entity>, database: &impl ConnectionTrait) -> Result<Self> {
         use tail::Column::{Checksum, Name, Sheet as Json};
         let rows = rows.select_only().columns([Name, Checksum, Json]);

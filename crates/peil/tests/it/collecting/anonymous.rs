@@ -131,3 +131,21 @@ fn an_import_that_is_marked_anonymous_is_masked_and_frozen() {
     assert_frozen(&poll);
     assert_eq!(poll.ok("DELETE", "", &Value::Null)["responses"], 20);
 }
+
+#[test]
+fn only_a_damaged_response_can_be_erased_so_that_the_survey_can_close() {
+    let poll = Poll::open(&staff_survey(), true);
+    for score in [0, 10, 10, 10] {
+        assert_eq!(poll.answer(json!({ "team": "Sales", "nps": score })), "");
+    }
+    let id = "0".repeat(16);
+    let path = format!("/responses/{id}");
+    assert!(poll.refusal("DELETE", &path, &Value::Null).starts_with("403"));
+    poll.site
+        .database
+        .tamper(&format!("UPDATE tail SET name = '{id}' WHERE sheet NOT LIKE '%10%'"));
+    assert!(poll.refusal("POST", "/close", &Value::Null).starts_with("503"));
+    poll.ok("DELETE", &path, &Value::Null);
+    poll.ok("POST", "/close", &Value::Null);
+    assert_eq!(poll.ask("get_nps", json!({}))["nps"], 100.0);
+}
