@@ -114,7 +114,7 @@ impl Store {
     /// PostgreSQL's files keep is out of a client's reach.
     pub(crate) async fn scrub(&self) -> Result<()> {
         if !self.is_postgres() {
-            self.0.writer.execute_unprepared(sqlite::EMPTY_LOG).await?;
+            sqlite::empty_log(&self.0.writer).await?;
         }
         Ok(())
     }

@@ -1,7 +1,8 @@
 //! A SQLite connection that runs on the calling thread, for the two statements of every call.
 //!
 //! Finding a token and adding an audit row take microseconds, and handing them to a pool's thread
-//! takes several times as long. Whatever waits for a lock or for the disk is still handed over.
+//! takes several times as long. Waiting for a lock and flushing the log are still handed over. Only
+//! the first row after another connection's flush waits for the disk here, as it starts the log anew.
 
 use std::{path::Path, sync::Arc, time::Duration};
 

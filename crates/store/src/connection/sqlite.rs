@@ -10,7 +10,7 @@ use std::{
 use etcetera::BaseStrategy;
 pub(super) use sea_orm::sqlx::sqlite::SqliteConnectOptions as File;
 use sea_orm::{
-    DatabaseConnection,
+    ConnectionTrait, DatabaseConnection, DbBackend, Statement,
     sqlx::{
         self, ConnectOptions, Connection,
         sqlite::{SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous},
@@ -20,14 +20,14 @@ use sea_orm::{
 use super::{Direct, Pools, is_migrated};
 use crate::{Error, Result};
 
-pub(super) const EMPTY_LOG: &str = "PRAGMA wal_checkpoint(TRUNCATE)";
-
 const READERS: u32 = 8;
 /// How long a write waits for another, such as a large import.
 pub(super) const WRITE_PATIENCE: Duration = Duration::from_secs(30);
 /// The write-ahead log is cut back after a large import, and what is deleted is overwritten.
 pub(super) const PRAGMAS: [(&str, &str); 2] =
     [("journal_size_limit", "16777216"), ("secure_delete", "on")];
+/// Between tries at a lock for which SQLite does not wait by itself.
+const PAUSE: Duration = Duration::from_millis(10);
 /// SQLite's code for a lock that someone else holds.
 const BUSY: &str = "5";
 
@@ -68,6 +68,20 @@ pub(super) async fn open(file: File) -> Result<Pools> {
     })
 }
 
+/// SQLite waits for readers and writers, but gives up at once if the log is being flushed.
+pub(super) async fn empty_log(writer: &DatabaseConnection) -> Result<()> {
+    let began = Instant::now();
+    while began.elapsed() < WRITE_PATIENCE {
+        let empty = Statement::from_string(DbBackend::Sqlite, "PRAGMA wal_checkpoint(TRUNCATE)");
+        match writer.query_one_raw(empty).await? {
+            Some(row) if row.try_get("", "busy")? => tokio::time::sleep(PAUSE).await,
+            _ => return Ok(()),
+        }
+    }
+    tracing::warn!("a long read keeps erased data in the write-ahead log until that is reused");
+    Ok(())
+}
+
 fn pool(connections: u32, file: File) -> DatabaseConnection {
     let pool = SqlitePoolOptions::new().max_connections(connections).test_before_acquire(false);
     pool.connect_lazy_with(file).into()
@@ -82,7 +96,7 @@ async fn choose_journal(file: &File) -> sqlx::Result<()> {
             Err(sqlx::Error::Database(fault))
                 if fault.code().as_deref() == Some(BUSY) && began.elapsed() < WRITE_PATIENCE =>
             {
-                tokio::time::sleep(Duration::from_millis(10)).await;
+                tokio::time::sleep(PAUSE).await;
             }
             connection => return connection?.close().await,
         }
