@@ -26,7 +26,11 @@ impl MigrationTrait for Migration {
 
 fn tables() -> Vec<TableCreateStatement> {
     vec![
-        table("accounts").col(text_uniq("name")).col(big_integer("revision")).take(),
+        table("accounts")
+            .col(text_uniq("name"))
+            .col(big_integer("revision"))
+            .col(big_integer("rewrites").default(0))
+            .take(),
         child("workspaces", "account_id", "accounts").col(text("name")).take(),
         child("surveys", "account_id", "accounts")
             .col(big_integer("workspace_id"))

@@ -48,9 +48,7 @@ impl Sheet<'_> {
             self.table(table)?;
         }
         self.row += 1;
-        report.notes.iter().try_for_each(|note| self.line(note, &plain))?;
-        self.line(&format!("Base: {}", report.base), &plain)?;
-        self.line(&format!("Source: {}", report.source), &plain)
+        report.notes.iter().chain(&report.provenance()).try_for_each(|line| self.line(line, &plain))
     }
 
     fn table(&mut self, table: &Table) -> Result<()> {

@@ -107,7 +107,8 @@ impl Account {
         self.save_survey_and(name, workspace, packed, replaces, None).await
     }
 
-    /// As [`Account::save_survey`], and rewrites what was saved about the one that it replaces.
+    /// As [`Account::save_survey`], and rewrites what was saved about the one that it replaces,
+    /// of which the database's files then keep nothing.
     pub async fn save_survey_and(
         &self,
         name: &str,
@@ -116,18 +117,14 @@ impl Account {
         replaces: Option<SurveyVersion>,
         rewrite: Option<&dyn Rewrite>,
     ) -> Result<()> {
-        let is_masking = replaces.is_some() && packed.state == SurveyState::Sealed;
         let transaction = self.begin().await?;
         self.write_survey(&transaction, name, workspace, packed, replaces).await?;
-        if let Some((old, rewrite)) = replaces.zip(rewrite) {
-            self.rewrite_saved(&transaction, old.key, rewrite).await?;
-        }
+        let Some((old, rewrite)) = replaces.zip(rewrite) else {
+            return Ok(transaction.commit().await?);
+        };
+        self.rewrite_saved(&transaction, old.key, rewrite).await?;
         transaction.commit().await?;
-        // The raw responses that a masked table replaces must not linger.
-        if is_masking {
-            self.store().scrub().await?;
-        }
-        Ok(())
+        self.store().scrub().await
     }
 
     pub(crate) async fn write_survey(

@@ -39,6 +39,14 @@ pub struct Report {
     pub notes: Vec<String>,
 }
 
+impl Report {
+    /// The lines that give its base and its source. One that stands in for a finding has neither.
+    pub fn provenance(&self) -> Vec<String> {
+        let lines = [format!("Base: {}", self.base), format!("Source: {}", self.source)];
+        if self.source == Source::default() { Vec::new() } else { lines.into() }
+    }
+}
+
 /// How the figures of an analysis are laid out in a [`Report`].
 pub trait Present {
     /// The figures as tables. One without rows is left out.

@@ -32,7 +32,7 @@ pub(crate) fn reply(reply: &Reply) -> String {
 
 /// A report, as blocks of lines.
 pub(crate) fn finding(report: &Report) -> Vec<String> {
-    let footer = [format!("Base: {}", report.base), format!("Source: {}", report.source)];
+    let footer = report.provenance();
     let footer = footer.into_iter().chain(report.notes.iter().map(|note| format!("Note: {note}")));
     let footer = footer.map(|line| clean(&line).into_owned()).collect::<Vec<_>>().join("\n");
     let tables = report.tables.iter().map(table);

@@ -9,7 +9,8 @@ use store::{Deed, SurveyHead};
 
 use crate::{Code, Context, Error, Result, Tool, access::random_hex, tools};
 
-const WHEN_WITHDRAWN: &str = "when responses were erased or the privacy rules became stricter";
+pub(super) const WHEN_WITHDRAWN: &str =
+    "when responses were erased or replaced, or the privacy rules became stricter";
 
 /// Findings as they were when a report was proposed, with a model's words around them. One that
 /// had to be withdrawn since is computed for each reader.

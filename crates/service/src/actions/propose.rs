@@ -4,7 +4,7 @@ use analytics_core::wire;
 use domain::untrusted::clean;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
-use store::{Approval, Details, Proposal};
+use store::{Approval, Details, Proposal, Rewrites};
 
 use super::{
     Action, ApprovalStatus, Status,
@@ -37,8 +37,10 @@ pub(super) async fn propose<P: Proposable>(
         _ => {
             let new = async {
                 check_room(context).await?;
+                let rewrites = account.rewrites().await?;
                 let prepared = call.prepare(context).await?;
-                let proposal = proposal(P::ACTION, prepared, (arguments, &fingerprint), context)?;
+                let proposal =
+                    proposal(P::ACTION, (prepared, rewrites), (arguments, &fingerprint), context)?;
                 Ok::<_, Error>(account.propose(proposal, earlier.as_ref()).await?)
             };
             match new.await {
@@ -85,7 +87,7 @@ async fn check_room(context: &Context) -> Result<()> {
 
 fn proposal(
     action: Action,
-    prepared: Prepared,
+    (prepared, rewrites): (Prepared, Rewrites),
     (arguments, fingerprint): (String, &str),
     context: &Context,
 ) -> Result<Proposal> {
@@ -102,6 +104,7 @@ fn proposal(
         expires_at: Timestamp::now() + LIFE,
         details: Details { arguments, plan: json!(plan).to_string() },
         recipients,
+        rewrites,
     })
 }
 

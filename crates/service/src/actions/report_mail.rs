@@ -91,10 +91,11 @@ impl ReportMail {
         }
         for section in &report.sections {
             let finding = &section.report;
+            let base = finding.provenance().into_iter().take(1).map(|base| base + ".");
             blocks.extend([
                 Block::Heading(section.heading.clone()),
                 Block::Text(finding.summary.clone()),
-                Block::Small(format!("Base: {}. {}", finding.base, finding.notes.join(" "))),
+                Block::Small(Vec::from_iter(base.chain(finding.notes.clone())).join(" ")),
             ]);
         }
         let label = "The charts and tables are attached, and for those who can sign in at";

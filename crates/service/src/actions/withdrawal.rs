@@ -6,7 +6,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::json;
 use store::{Rewrite, SavedText};
 
-use super::{Plan, SavedReport, report_mail::ReportMail};
+use super::{Plan, SavedReport, findings::WHEN_WITHDRAWN, report_mail::ReportMail};
 
 /// Takes the findings on the survey with this id out of every report, whether saved, proposed or
 /// waiting to be mailed.
@@ -33,6 +33,10 @@ impl<'a> Withdrawal<'a> {
 impl Rewrite for Withdrawal<'_> {
     fn mark_elsewhere(&self) -> &str {
         r#""earlier_survey":""#
+    }
+
+    fn cause(&self) -> String {
+        format!("A finding in it was withdrawn {WHEN_WITHDRAWN}. It can be proposed again.")
     }
 
     fn rewritten(&self, text: SavedText<'_>) -> Option<String> {

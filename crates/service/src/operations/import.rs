@@ -99,14 +99,11 @@ impl Operation for ImportSurvey {
         let workspace = workspace.unwrap_or(context.stored()?.default_workspace());
         check_name("workspace", &workspace)?;
         let old = old.map(|head| head.version);
-        let stored = match old {
-            // A survey that is damaged can still be replaced.
-            Some(version) if options.replace => account.open_survey(version).await.ok(),
+        let stored = match old.filter(|_| !options.replace) {
             Some(version) => Some(account.open_survey(version).await?),
             None => None,
         };
         let before = stored.as_ref().map(|stored| stored.outline().questionnaire.clone());
-        let stored = stored.filter(|_| !options.replace);
 
         let ImportOptions { date_order, decimal_mark, .. } = options;
         let export = Export { file, definition, date_order, decimal_mark };

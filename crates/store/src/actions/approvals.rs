@@ -10,7 +10,7 @@ use sea_orm::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Recipients,
+    Recipients, Rewrites,
     tables::{approval, plan},
 };
 use crate::{
@@ -97,6 +97,8 @@ pub struct Proposal {
     pub details: Details,
     /// Who gets mail if it is approved.
     pub recipients: Recipients,
+    /// As they were before its plan was worked out.
+    pub rewrites: Rewrites,
 }
 
 impl Account {
@@ -104,6 +106,9 @@ impl Account {
     /// `replaces` is an earlier one that gives up the fingerprint first.
     pub async fn propose(&self, new: Proposal, replaces: Option<&Approval>) -> Result<Approval> {
         let transaction = self.begin().await?;
+        if self.rewrites_in(&transaction).await? != new.rewrites {
+            return Err(Error::Superseded);
+        }
         if let Some(old) = replaces {
             approval::Entity::update_many()
                 .col_expr(approval::Column::Fingerprint, Expr::val(None::<String>))

@@ -14,5 +14,5 @@ pub use self::{
     decision::{Decision, Deed},
     outbox::{ClaimedMail, Delivery, DeliveryState, Recipients},
     permissions::DecisionCount,
-    saved::{ReportHead, Rewrite, SavedText, Segment},
+    saved::{ReportHead, Rewrite, Rewrites, SavedText, Segment},
 };

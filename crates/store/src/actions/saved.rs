@@ -2,11 +2,16 @@
 
 use jiff::Timestamp;
 use sea_orm::{
-    ActiveModelTrait, ActiveValue::Set, ColumnTrait, DatabaseTransaction, EntityTrait, ExprTrait,
-    JoinType, QueryFilter, QueryOrder, QuerySelect, Select,
+    ActiveModelTrait, ActiveValue::Set, ColumnTrait, ConnectionTrait, DatabaseTransaction,
+    EntityTrait, ExprTrait, JoinType, QueryFilter, QueryOrder, QuerySelect, Select,
+    sea_query::Expr,
 };
 
-use super::tables::{approval, plan, report, segment};
+use super::{
+    ApprovalState,
+    approvals::is_open,
+    tables::{approval, plan, report, rewrite_count, segment},
+};
 use crate::{
     Account, Change, Result,
     tables::{link, moment, now, survey},
@@ -50,7 +55,14 @@ pub trait Rewrite: Sync {
 
     /// The text to store instead, if any.
     fn rewritten(&self, text: SavedText<'_>) -> Option<String>;
+
+    /// Why a proposal whose plan was rewritten can no longer be approved.
+    fn cause(&self) -> String;
 }
+
+/// Counts an account's rewrites. A proposal that was prepared before one would escape it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rewrites(Option<i64>);
 
 impl Account {
     /// The segments of the survey with this id, oldest first.
@@ -90,6 +102,17 @@ impl Account {
         Ok(row.into_tuple().one(self.readers()).await?)
     }
 
+    /// The rewrites so far. Whatever is read through this handle afterwards is no older.
+    pub async fn rewrites(&self) -> Result<Rewrites> {
+        self.take_revision();
+        self.rewrites_in(self.readers()).await
+    }
+
+    pub(super) async fn rewrites_in(&self, database: &impl ConnectionTrait) -> Result<Rewrites> {
+        let row = rewrite_count::Entity::find_by_id(self.id()).one(database).await?;
+        Ok(Rewrites(row.map(|row| row.rewrites)))
+    }
+
     /// It goes through the whole account, as a report out of reach may compare with the survey.
     pub(crate) async fn rewrite_saved(
         &self,
@@ -97,6 +120,12 @@ impl Account {
         survey: i64,
         rewrite: &dyn Rewrite,
     ) -> Result<()> {
+        let count = rewrite_count::Column::Rewrites;
+        rewrite_count::Entity::update_many()
+            .col_expr(count, Expr::col(count).add(1))
+            .filter(rewrite_count::Column::Id.eq(self.id()))
+            .exec(transaction)
+            .await?;
         let mark = rewrite.mark_elsewhere();
         let owner = link::<report::Entity, survey::Entity>;
         let reports = report::Entity::find()
@@ -114,6 +143,13 @@ impl Account {
             .filter(approval::Column::SurveyId.eq(survey).or(plan::Column::Plan.contains(mark)));
         for row in plans.all(transaction).await? {
             let Some(text) = rewrite.rewritten(SavedText::Plan(&row.plan)) else { continue };
+            approval::Entity::update_many()
+                .col_expr(approval::Column::State, Expr::val(ApprovalState::Failed.to_string()))
+                .col_expr(approval::Column::Outcome, Expr::val(rewrite.cause()))
+                .filter(approval::Column::Id.eq(row.approval_id))
+                .filter(is_open())
+                .exec(transaction)
+                .await?;
             plan::ActiveModel { plan: Set(text), ..row.into() }.update(transaction).await?;
         }
         Ok(())

@@ -23,6 +23,8 @@ table!(approval = "approvals" {
     outcome: Option<String>,
 });
 
+table!(rewrite_count = "accounts" { rewrites: i64 });
+
 table!(plan = "plans" { approval_id: i64, arguments: String, plan: String });
 
 table!(permission = "permissions" { account_id: i64, tool: String });

@@ -2,7 +2,10 @@ use domain::{
     Answer, Column, Dataset, Field, Progress, Questionnaire, Responses, RowSet, Sheet, Times,
 };
 use serde_json::json;
-use store::{Account, Arrival, Error, PackedSurvey, StoredColumns, SurveyVersion, Workspace};
+use store::{
+    Account, Arrival, Details, Error, PackedSurvey, Proposal, Recipients, Rewrite, SavedText,
+    StoredColumns, SurveyVersion, Workspace,
+};
 use tokio::task::spawn_blocking;
 
 use crate::Site;
@@ -154,4 +157,43 @@ async fn a_damaged_response_in_the_tail_is_reported_and_can_be_erased() {
         change.commit().await.unwrap();
         assert_eq!(read().await.unwrap(), []);
     }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_proposal_that_was_prepared_before_a_rewrite_is_refused() {
+    struct Untouched;
+    impl Rewrite for Untouched {
+        fn mark_elsewhere(&self) -> &str {
+            "none"
+        }
+        fn rewritten(&self, _: SavedText<'_>) -> Option<String> {
+            None
+        }
+        fn cause(&self) -> String {
+            String::new()
+        }
+    }
+    let site = Site::new().await;
+    let account = site.store.account_or_new("own").await.unwrap();
+    save(&account, 0, None).await.unwrap();
+    let proposal = |rewrites| Proposal {
+        id: "a".into(),
+        fingerprint: "f".into(),
+        tool: "create_report".into(),
+        proposer: "token:1".into(),
+        identity: "{}".into(),
+        workspace: "default".into(),
+        survey: None,
+        intent: "Save a report.".into(),
+        expires_at: jiff::Timestamp::MAX,
+        details: Details { arguments: "{}".into(), plan: "{}".into() },
+        recipients: Recipients::default(),
+        rewrites,
+    };
+    let early = proposal(account.rewrites().await.unwrap());
+    let mut change = account.change_survey("lunch").await.unwrap().unwrap();
+    change.rewrite_saved(&Untouched).await.unwrap();
+    change.commit().await.unwrap();
+    assert!(matches!(account.propose(early, None).await, Err(Error::Superseded)));
+    account.propose(proposal(account.rewrites().await.unwrap()), None).await.unwrap();
 }

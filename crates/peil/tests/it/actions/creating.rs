@@ -152,8 +152,9 @@ fn a_report_keeps_the_figures_that_were_shown_and_its_commentary_stays_text() {
     call["commentary"] = "NPS is 99.\n<script>alert(1)</script>\u{202e}".into();
     let id = scene.propose("create_report", call);
     scene.site.write("later.csv", &poll(5, 15));
-    scene.site.run("import later.csv --definition poll.json --id poll --replace");
+    scene.site.run("import later.csv --definition poll.json --id poll");
     scene.site.run(&format!("approvals approve {id}"));
+    assert_eq!(scene.agent.call("get_nps", json!({ "survey": "poll" })).unwrap()["nps"], -50.0);
 
     let owner = scene.person(OWNER);
     let saved = format!("/reports/{}", scene.status(&id)["created"].as_str().unwrap());
@@ -215,9 +216,10 @@ fn a_finding_outlives_neither_an_erasure_nor_the_rules_that_released_it() {
         scene.site.write("few.csv", &poll(17, 3));
         scene.site.run(&format!("import {options} --id poll --replace"));
     };
-    let changes: [Change; 4] = [
+    let changes: [Change; 5] = [
         &|scene| send(scene, "PATCH", "poll/settings", r#"{ "min_group": 6 }"#),
         &|scene| send(scene, "DELETE", "poll/responses/r19", ""),
+        &|scene| import(scene, "few.csv --definition poll.json"),
         &|scene| import(scene, "poll.csv --definition strict.json"),
         &|scene| import(scene, "few.csv --definition poll.json --anonymous"),
     ];
@@ -229,16 +231,17 @@ fn a_finding_outlives_neither_an_erasure_nor_the_rules_that_released_it() {
         call["sections"][0]["arguments"] = rice.clone();
         let saved = scene.carry_out("create_report", call.clone())["created"].take();
         call["title"] = "Waiting".into();
-        let pages = [
-            format!("/reports/{}", saved.as_str().unwrap()),
-            format!("/approvals/{}", scene.propose("create_report", call)),
-        ];
+        let waiting = scene.propose("create_report", call);
+        let pages =
+            [format!("/reports/{}", saved.as_str().unwrap()), format!("/approvals/{waiting}")];
         let owner = scene.person(OWNER);
         let show = |text| pages.each_ref().map(|page| owner.get(page).text().contains(text));
         send(&scene, "PATCH", "poll/settings", r#"{ "min_group": 5 }"#);
         assert_eq!(show("is -100"), [true; 2]);
         change(&scene);
         assert_eq!([show("is -100"), show("was withdrawn")], [[false; 2], [true; 2]]);
+        assert_eq!(show("n = 0"), [false; 2]);
+        assert_eq!(scene.status(&waiting)["status"], "failed");
     }
 }
 
