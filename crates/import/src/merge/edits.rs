@@ -1,7 +1,7 @@
 //! Google Forms gives an edited response a new time, and has no ids. In an export that repeats most
 //! stored responses, one that is gone is looked for among those that seem new.
 
-use domain::{Answer, Column, Times};
+use domain::{Answer, Column};
 
 use super::rows::Matcher;
 
@@ -14,8 +14,6 @@ const OWN_WORDS: usize = 40;
 pub(super) struct Edits<'a> {
     /// Each question's stored and newer answers.
     pub(super) shared: &'a [(&'a Column, &'a Column)],
-    pub(super) old_times: &'a [i64],
-    pub(super) new_times: &'a [i64],
     pub(super) may_be_one: &'a dyn Fn(usize, usize) -> bool,
 }
 
@@ -26,11 +24,13 @@ impl Edits<'_> {
         if gone == 0 || gone * 2 > stored {
             return;
         }
-        let few_are_gone = gone <= 2 + stored / 10;
-        self.pair_in_place(matcher, few_are_gone);
-        // Rows before the first match may simply lie outside the period that was exported.
+        // Rows before the first match may simply lie outside the period that was exported, apart
+        // from as many as the newer file has in their place.
         let first = matcher.is_taken.iter().position(|&is_taken| is_taken).unwrap_or(0);
-        if few_are_gone {
+        let first =
+            first.saturating_sub(matcher.matches.iter().take_while(|row| row.is_none()).count());
+        if gone - first <= 2 + stored / 10 {
+            self.pair_in_place(matcher);
             self.pair_moved(matcher, first);
         }
         if let Some(fresh) = matcher.matches.iter().position(Option::is_none) {
@@ -39,29 +39,15 @@ impl Edits<'_> {
         }
     }
 
-    /// In a sheet an edited response keeps its row, whereas new ones come last.
-    fn pair_in_place(&self, matcher: &mut Matcher, few_are_gone: bool) {
+    /// In a sheet an edited response keeps its row, whereas new ones come at either end.
+    fn pair_in_place(&self, matcher: &mut Matcher) {
         let taken = matcher.is_taken.iter().enumerate().map(|(row, taken)| taken.then_some(row));
-        let (old_next, new_next) =
-            (next_matched(taken), next_matched(matcher.matches.iter().copied()));
+        let (old_gaps, new_gaps) = (gaps(&taken.collect::<Vec<_>>()), gaps(&matcher.matches));
         let half_agree = |stored, row| {
             let (same, all) = self.agreement(stored, row);
-            few_are_gone && same * 2 >= all && (self.may_be_one)(stored, row)
+            same * 2 >= all && (self.may_be_one)(stored, row)
         };
-        matcher.pair_by(|row| old_next[row], |row| new_next[row], half_agree);
-
-        // Where rows are in order of arrival, only an edit has a later time than a row below it.
-        let descents = self.old_times.windows(2).filter(|pair| pair[0] > pair[1]).count();
-        if descents * 4 > self.old_times.len() + 1 {
-            return;
-        }
-        let (old_late, new_late) = (out_of_turn(self.old_times), out_of_turn(self.new_times));
-        let is_edit = |stored: usize, row: usize| {
-            let is_newer = self.new_times[row] > self.old_times[stored];
-            (if is_newer { new_late[row] } else { old_late[stored] })
-                && (self.may_be_one)(stored, row)
-        };
-        matcher.pair_by(|row| Some(old_next[row]), |row| Some(new_next[row]), is_edit);
+        matcher.pair_by(|row| old_gaps[row], |row| new_gaps[row], half_agree);
     }
 
     /// Elsewhere only answers tell: a comment or nearly all of them, the same in just one row.
@@ -102,19 +88,12 @@ impl Edits<'_> {
     }
 }
 
-/// For each row, the first stored row among those after it that have a match.
-fn next_matched(rows: impl DoubleEndedIterator<Item = Option<usize>>) -> Vec<Option<usize>> {
-    let later = rows.rev().scan(None, |next, own| Some(std::mem::replace(next, own.or(*next))));
-    let mut next: Vec<_> = later.collect();
-    next.reverse();
-    next
-}
-
-/// For each row, whether one after it has an earlier time.
-fn out_of_turn(times: &[i64]) -> Vec<bool> {
-    let (mut late, mut earliest) = (vec![false; times.len()], i64::MAX);
-    for (row, &time) in times.iter().enumerate().rev().filter(|(_, time)| **time != Times::NONE) {
-        (late[row], earliest) = (time > earliest, earliest.min(time));
+/// For each row between two that have a match, the stored rows that those are.
+fn gaps(matches: &[Option<usize>]) -> Vec<Option<(usize, usize)>> {
+    let mut gaps = vec![None; matches.len()];
+    let matched = matches.iter().enumerate().filter_map(|(row, stored)| Some((row, (*stored)?)));
+    for ((above, before), (below, after)) in matched.clone().zip(matched.skip(1)) {
+        gaps[above + 1..below].fill(Some((before, after)));
     }
-    late
+    gaps
 }

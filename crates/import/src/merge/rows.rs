@@ -66,7 +66,7 @@ pub(super) fn match_rows(old: &Side, new: &Side, plan: &Plan) -> Result<Matcher,
         |row| second(new_times, row),
         |stored, row| may_be_one(stored, row) && mostly_agree(stored, row),
     );
-    Edits { shared: &shared, old_times, new_times, may_be_one: &may_be_one }.pair(&mut matcher);
+    Edits { shared: &shared, may_be_one: &may_be_one }.pair(&mut matcher);
     Ok(matcher)
 }
 

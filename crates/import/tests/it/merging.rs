@@ -187,24 +187,24 @@ fn a_response_that_is_gone_is_not_taken_for_another_persons() {
 }
 
 #[test]
-fn a_response_that_keeps_its_row_is_updated_however_much_it_changed() {
-    let [header, first, second, third] = FORM;
+fn a_response_that_keeps_its_row_is_updated_if_half_of_it_stays() {
+    let [header, first, _, third] = FORM;
     let stored = read(&FORM.join("\n")).dataset;
-    let (edited, new) = ("2026-01-07 09:00:01,99,999,98,97", "2026-01-06 09:00:01,60,800,41,42");
-    for (rows, ages) in [
-        ([header, edited, second, third, new], "99, 40, 50, 60"),
-        ([header, first, edited, third, new], "30, 99, 50, 60"),
-        ([header, first, second, edited, new], "30, 40, 99, 60"),
-    ] {
-        let Merged { dataset, added, updated, note } = merged(&stored, &rows.join("\n"));
-        assert_eq!((added, updated, note), (1, 1, None));
-        assert_eq!(describe(&dataset)[0], format!("Age number: {ages}"));
-        assert_eq!(
-            merged(&dataset, &FORM.join("\n")).dataset,
-            dataset,
-            "the older export undid it"
-        );
-    }
+    let newer = [header, first, "2026-01-07 09:00:01,99,999,21,22", third].join("\n");
+    let Merged { dataset, added, updated, note } = merged(&stored, &newer);
+    assert_eq!((added, updated, note), (0, 1, None));
+    assert_eq!(describe(&dataset)[0], "Age number: 30, 99, 50");
+}
+
+#[test]
+fn an_edit_below_cleared_rows_updates_its_own_response() {
+    let row = |n: usize| format!("2026-01-05 10:{n}:07,{n},{n}0,{n}1,{n}2\n");
+    let rows = |from: usize| (from..30).map(row).collect::<String>();
+    let stored = read(&format!("{}\n{}", FORM[0], rows(10))).dataset;
+    let newer = format!("{}\n2026-01-09 09:00:01,99,160,161,162\n{}", FORM[0], rows(17));
+    let Merged { dataset, added, updated, .. } = merged(&stored, &newer);
+    assert_eq!((added, updated), (0, 1));
+    assert!(describe(&dataset)[0].starts_with("Age number: 10, 11, 12, 13, 14, 15, 99, 17,"));
 }
 
 #[test]
@@ -222,13 +222,19 @@ fn a_response_that_moved_is_known_by_its_comment() {
 fn what_may_be_an_edit_or_a_deletion_is_kept_and_named() {
     let [header, first, second, third] = FORM;
     let new = "2026-01-07 09:00:01,99,999,98,97";
-    // With the newest first, a new row in the place of a deleted one is in its turn.
-    for (stored, newer, is_named) in [
-        (FORM, [header, first, second, new], true),
-        ([header, third, second, first], [header, new, second, first], false),
+    let (earlier, half_alike) =
+        ("2026-01-06 09:00:01,60,800,41,42", "2026-01-07 09:00:01,50,700,98,97");
+    let stored = read(&FORM.join("\n")).dataset;
+    for newer in [
+        &[header, first, second, new][..],
+        &[header, first, second, half_alike],
+        &[header, first, second, new, earlier],
+        &[header, first, new, third],
+        &[header, new, second, third],
+        &[header, new, third, first],
     ] {
-        let stored = read(&stored.join("\n")).dataset;
-        let Merged { added, updated, note, .. } = merged(&stored, &newer.join("\n"));
-        assert_eq!((added, updated, note.is_some()), (1, 0, is_named));
+        let Merged { dataset, added, updated, note } = merged(&stored, &newer.join("\n"));
+        assert_eq!((added, updated, note.is_some()), (newer.len() - 3, 0, true), "{newer:?}");
+        assert!(describe(&dataset)[0].starts_with("Age number: 30, 40, 50, "));
     }
 }
