@@ -70,21 +70,28 @@ pub(super) fn options(tally: &Tally<'_>, clues: Clues<'_>) -> Option<(Vec<Offer>
 
 /// The options in a column that also holds what people typed under "Other". Short of a crowd, an
 /// answer must be in the author's manner, and be too common for people to have typed it alike.
-fn without_write_ins<'a>(tally: &Tally<'a>) -> Tally<'a> {
+pub(super) fn without_write_ins<'a>(tally: &Tally<'a>) -> Tally<'a> {
     let mut common = [CROWD, 3, 2].into_iter().map(|least| tally.only(|said| said.count >= least));
     let most_common = tally.answers.iter().map(|said| said.count).max().unwrap_or(0).max(2);
     let usual = (common.find(|usual| usual.answers.len() > 1))
         .unwrap_or_else(|| tally.only(|said| said.count == most_common));
     let usual: Vec<&str> = usual.texts().take(20).collect();
 
-    let is_lower_case: fn(&str) -> bool =
-        |text| text.starts_with(char::is_lowercase) && !text.contains(char::is_uppercase);
+    let is_lower_case =
+        |text: &str| text.starts_with(char::is_lowercase) && !text.contains(char::is_uppercase);
     let holds_identifier: fn(&str) -> bool =
         |text| redact(text).contains('[') && !text.contains('[');
-    let mut oddities = vec![is_lower_case, is_full_name, holds_identifier];
+    let mut oddities = vec![is_full_name, holds_identifier];
     oddities.retain(|is_odd| !usual.iter().any(|text| is_odd(text)));
+    let is_odd = |said: &Said<'_>| oddities.iter().any(|is_odd| is_odd(said.text));
+    let capitalises = !usual.iter().any(|text| is_lower_case(text));
+    let lacks_capital = |said: &Said<'_>| capitalises && is_lower_case(said.text);
     let explains = usual.len() > 1 && usual.iter().all(|text| text.contains(" - "));
     let longest = usual.iter().copied().map(word_count).max().unwrap_or(0);
+    let looks_typed = |said: &Said<'_>| {
+        said.is_varied || is_odd(said) || lacks_capital(said) || word_count(said.text) > longest
+    };
+    let is_plain_list = !tally.answers.iter().any(looks_typed);
 
     // The more people wrote in, the more often some write the same.
     let is_lone = |said: &Said<'_>| said.count == 1 && !said.is_vouched && !is_stock(said.text);
@@ -93,16 +100,17 @@ fn without_write_ins<'a>(tally: &Tally<'a>) -> Tally<'a> {
     let is_frequent = |count: usize, copies: usize| (count - copies) * 25 >= tally.total;
     tally.only(|said| match said.count {
         CROWD.. => true,
-        _ if oddities.iter().any(|is_odd| is_odd(said.text)) => false,
+        _ if is_odd(said) => false,
+        count if lacks_capital(said) => count > 2 && !said.is_varied && is_frequent(count, 2),
         _ if said.is_vouched || is_stock(said.text) || explains && said.text.contains(" - ") => {
             true
         }
         count if count == 1 || said.is_varied => false,
         // A sentence recurs when its author sends the form twice.
         count if word_count(said.text) > longest * 2 + 3 => is_frequent(count, 2),
-        // Only a word or two is typed alike by chance.
-        3.. if word_count(said.text) > 2 => true,
-        count => count > lone + 1 || is_frequent(count, 1),
+        // A word is typed alike by chance, and so are two where the options are single words.
+        _ if word_count(said.text) > if longest > 1 { 1 } else { 2 } => true,
+        count => is_plain_list || count > lone + 1 || is_frequent(count, 1),
     })
 }
 

@@ -80,7 +80,7 @@ pub(super) fn shape(tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shape> {
 fn are_serial_dates(numbers: &Tally<'_>, clues: Clues<'_>) -> bool {
     let is_day = |cell| numbers::parse(cell).is_some_and(|days| (1e4..6e4).contains(&days));
     let name = words(clues.text());
-    let ends_in_date = name.ends_with(" date") && !name.ends_with(" to date");
+    let ends_in_date = name.ends_with(" date") && name.split(' ').count() == 2;
     (DATED.opens(&name) || ends_in_date) && numbers.texts().all(is_day)
 }
 

@@ -49,19 +49,23 @@ fn split_at(separator: char, tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shap
     })
 }
 
-/// A write-in ends its cell, so a piece before a common one was offered.
+/// A write-in ends its cell, so a piece before an option was offered.
 fn vouch<'a>(mut pieces: Tally<'a>, lists: &Lists<'a>, separator: char) -> Tally<'a> {
     let counts: HashMap<&str, usize> =
         pieces.answers.iter().map(|said| (said.text, said.count)).collect();
     let count = |piece: &str| counts.get(piece).copied().unwrap_or(0);
-    // Only in a download from Google Forms is a write-in one piece. Elsewhere its own commas cut it.
-    let vouches = |first: &str, second: &str| match separator {
-        ';' => count(second) > count(first).max(2),
-        _ => count(first) > 1 && count(second) >= choices::CROWD,
-    };
-    let pairs = lists.iter().flat_map(|(pieces, _)| pieces.windows(2));
-    let leading: HashSet<&str> =
-        pairs.filter(|pair| vouches(pair[0], pair[1])).map(|pair| pair[0]).collect();
+    let offered: HashSet<&str> = choices::without_write_ins(&pieces).texts().collect();
+    let mut leading = HashSet::default();
+    for (list, _) in lists {
+        let last_option = list.iter().rposition(|piece| offered.contains(piece)).unwrap_or(0);
+        // Only in a download from Google Forms is a write-in one piece. Elsewhere its own commas
+        // cut it, so a piece must recur.
+        let vouched = list[..last_option]
+            .iter()
+            .zip(list.iter().skip(1))
+            .filter(|(piece, next)| count(piece) > 1 || separator == ';' && count(next) > 2);
+        leading.extend(vouched.map(|(piece, _)| *piece));
+    }
     pieces.answers.iter_mut().for_each(|said| said.is_vouched = leading.contains(said.text));
     pieces
 }

@@ -23,6 +23,8 @@ fn kinds_follow_the_cells_and_the_wording() {
         ("What would you be willing to pay?", "0|5|10", "number"),
         ("Date of visit", "45392|45393|45400", "date"),
         ("visit_date", "45392|45393|45400", "date"),
+        ("Pay at start date", "45392|45393|45400", "number"),
+        ("What do you spend on a date?", "15000|20000|25500", "number"),
         ("Sales to date", "45392|45393|45400", "number"),
         ("Salary", "45392|45393|45400", "number"),
         ("team", "1|2|3|3|2|1", "single"),
@@ -196,12 +198,37 @@ fn what_a_few_people_typed_alike_is_no_label_either() {
         ("2 * Stores", "Stores=2"),
         ("5 * Stores|Acting CFO|Post room", "Stores=5, Other=2"),
     ] {
-        let rows = format!("40 * Admin|40 * Sales|{answers}");
-        let rows = file(&rows.replace('|', "\n"));
-        let rows: String =
-            rows.lines().map(|team| format!("2026-01-05 10:00:00,{team}\n")).collect();
-        let lines = describe(&read(&format!("Timestamp,Team\n{rows}")).dataset);
-        assert_eq!(lines[0], format!("Team single: Admin=40, Sales=40, {expected}"));
+        let question = form_question(&format!("40 * Admin|40 * Sales|{answers}"));
+        assert_eq!(question, format!("Q single: Admin=40, Sales=40, {expected}"));
+    }
+}
+
+/// What is made of a form's only question, given the cells with `|` between them.
+fn form_question(cells: &str) -> String {
+    let cells = file(&cells.replace('|', "\n"));
+    let rows: String =
+        cells.lines().map(|cell| format!("2026-01-05 10:00:00,\"{cell}\"\n")).collect();
+    describe(&read(&format!("Timestamp,Q\n{rows}")).dataset).remove(0)
+}
+
+#[test]
+fn an_option_that_few_chose_stays_an_option() {
+    for (cells, expected) in [
+        (
+            "60 * Oak|50 * Ash|4 * Elm|2 * Yew|Fir|Box|Lime|Pine",
+            "single: Ash=50, Elm=4, Oak=60, Yew=2, Other=4",
+        ),
+        ("8 * Emacs|6 * Kate|4 * nano|3 * vi", "single: Emacs=8, Kate=6, nano=4, vi=3"),
+        (
+            "30 * By bus|30 * On foot|2 * By boat|2 * In a shared car|dad drives|skates",
+            "single: By boat=2, By bus=30, In a shared car=2, On foot=30, Other=2",
+        ),
+        (
+            "40 * Pen, Ink|40 * Ink|Pen, Pad, Nib, Ink|Ink, Pad|Nib|Ink, my own|a quill|a slate",
+            "multi: Ink=83, Nib=2, Pad=2, Pen=41, Other=3",
+        ),
+    ] {
+        assert_eq!(form_question(cells), format!("Q {expected}"));
     }
 }
 
