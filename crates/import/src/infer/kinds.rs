@@ -108,7 +108,7 @@ fn shape_of(tally: &Tally<'_>, unit: &SharedUnit, clues: Clues<'_>) -> Option<Sh
 
 /// Numbers that were typed with their unit.
 fn measures(tally: &Tally<'_>, unit: &SharedUnit, clues: Clues<'_>) -> Option<Shape> {
-    if !unit.exists() || clues.is_listed() {
+    if clues.is_listed() || !unit.holds_for(tally.texts()) {
         return None;
     }
     let counts = tally.answers.iter().map(|said| (unit.strip(said.text), said.count));

@@ -18,19 +18,22 @@ static FORMATS: Vocabulary = Vocabulary::new(
      score, scale, code, category",
 );
 
-/// Whether a cell could stand in a row of units: "km/h", "(1-5)", "%", or a dash for none.
+/// Whether a cell names a unit or a format: "km/h", "(1-5)", "%".
 pub(crate) fn describes_column(cell: &str) -> bool {
     let is_bracketed = cell.starts_with(['(', '[']) && cell.ends_with([')', ']']);
-    let is_range =
-        matches!(cell.split_once('-'), Some(("0" | "1", end)) if end.parse::<u8>().is_ok());
     let is_listed = |word: &str| UNITS.lists(word) || FORMATS.lists(word);
     cell.len() <= 40
         && numbers::parse(cell).is_none()
-        && !super::is_non_answer(cell.trim_matches(['-', '–']))
+        && !super::is_non_answer(cell)
         && (is_bracketed
-            || is_range
-            || cell.chars().all(|sign| "-–%€$£¥#°".contains(sign))
+            || cell.chars().all(|sign| "%€$£¥#°".contains(sign))
             || words(cell).split(' ').all(is_listed))
+}
+
+/// Whether a cell is at home in a row of units, but as well in a response: a dash, or "1-5".
+pub(crate) fn may_describe_column(cell: &str) -> bool {
+    cell.chars().all(|sign| "-–".contains(sign))
+        || matches!(cell.split_once('-'), Some(("0" | "1", end)) if end.parse::<u8>().is_ok())
 }
 
 /// The unit that follows the number in at least half of some cells.
@@ -46,8 +49,18 @@ impl SharedUnit {
         Self(units.iter().find(is_shared).cloned().flatten())
     }
 
-    pub(crate) fn exists(&self) -> bool {
-        self.0.is_some()
+    /// Whether there is a unit, and the bare numbers among `cells` are near enough to those with it
+    /// to be in it too. Beside "2 hours", 45 is minutes.
+    pub(crate) fn holds_for<'a>(&self, cells: impl Iterator<Item = &'a str> + Clone) -> bool {
+        if self.0.is_none() {
+            return false;
+        }
+        let sizes = |has_unit: bool| {
+            let cells = cells.clone().filter(move |&cell| (self.strip(cell) != cell) == has_unit);
+            cells.filter_map(|cell| numbers::parse(self.strip(cell))).filter(|size| *size > 0.0)
+        };
+        let (least, most) = (sizes(true).fold(f64::MAX, f64::min), sizes(true).fold(0.0, f64::max));
+        sizes(false).all(|size| (least / 2.0..=most * 2.0).contains(&size))
     }
 
     /// A cell without this unit. One with another unit stays whole, and so is no number.
@@ -60,6 +73,10 @@ impl SharedUnit {
 /// The number in "2 hours", and its unit in the singular.
 fn split(cell: &str) -> Option<(&str, String)> {
     let (number, unit) = cell.split_at(cell.find(char::is_alphabetic).filter(|&at| at > 0)?);
+    // In "$2 M", "2M" and "80s" the letter is no unit.
+    if number.contains(['$', '€', '£', '¥']) || unit.len() == 1 && number == number.trim_end() {
+        return None;
+    }
     let (number, unit) = (number.trim_end(), words(unit));
     let singular = unit.strip_suffix('s').filter(|rest| rest.len() > 1).unwrap_or(&unit);
     (UNITS.lists(&unit) && numbers::parse(number).is_some()).then(|| (number, singular.to_owned()))

@@ -309,7 +309,7 @@ mod tests {
     fn spaces_before_a_quoted_cell_are_padding() {
         let cases = [
             (r#"1, "a, b", "c""#, ["1", "a, b", "c"]),
-            ("  \"1,5\" ,  \"two\nlines, \"\"too\"\"\" , x", ["1,5", "two\nlines, \"too\"", "x"]),
+            ("  \"1,5\" ,  \"two parts, \"\"too\"\"\" , x", ["1,5", "two parts, \"too\"", "x"]),
             (r#"1, "new" desk, 5" nail"#, ["1", r#""new" desk"#, r#"5" nail"#]),
             (r#"1,"a, ""b""", """#, ["1", r#"a, "b""#, ""]),
         ];

@@ -115,12 +115,13 @@ impl<'a> Records<'a> {
     }
 
     /// People type `1, "a, b"`, but to the parser a quote after a space is part of the text.
+    /// Such a field ends on its line, or else a stray quote would swallow rows.
     fn spaces_before_quoted_field(&self) -> usize {
         let rest = &self.text.as_bytes()[self.position..];
         let spaces = rest.iter().take_while(|&&byte| byte == b' ').count();
         let [b'"', inner @ ..] = &rest[spaces..] else { return 0 };
-        let mut quotes = memchr::memchr_iter(b'"', inner);
-        while let Some(at) = quotes.next() {
+        let mut quotes = memchr::memchr3_iter(b'"', b'\r', b'\n', inner);
+        while let Some(at) = quotes.next().filter(|&at| inner[at] == b'"') {
             if inner.get(at + 1) != Some(&b'"') {
                 let next = inner[at + 1..].iter().find(|&&byte| byte != b' ');
                 let ends_field =

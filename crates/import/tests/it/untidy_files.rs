@@ -36,7 +36,7 @@ fn other_spellings_give_the_same_answers() {
 
 #[test]
 fn a_row_of_units_is_no_response_and_no_question() {
-    for units in [",min", "text,[minutes]", "-,in hours", ",-", ",%", ",0-60"] {
+    for units in [",min", "text,[minutes]", "-,in hours", ",%", ",(0-60)"] {
         let imported = read(&format!("Lunch,Wait\n{units}\nSoup,2.5\nSoup,40"));
         assert_questions(&imported.dataset, &["Lunch single: Soup=2", "Wait number: 2.5, 40"]);
         assert_eq!(imported.report.questions[1].text, "Wait");
@@ -53,6 +53,20 @@ fn a_first_response_is_not_taken_for_units_or_texts() {
         let imported = read(&format!("Lunch,Wait\n{first}\n5 * Soup,2.5\n5 * Dal,40"));
         assert_eq!(imported.report.responses, 11, "{first}");
     }
+    for text in [
+        "Sex,Age\nF,-\nM,33\nM,41\nM,29",
+        "Size,Count\nL,(a few)\nM,3\nS,4\nM,2",
+        "Paid per,Sum\nweek,-\nmonth,30\nmonth,40\nyear,20",
+        "Hours\n1-2\n3\n4\n8",
+        "Age,Pets\n?,None\n30,1\n41,2\n52,1",
+        "Team,Ask,Ask too\nLegal,Any news?,When?\nOps,More desks,\nOps,A bonus?,\nOps,Tea,Soon",
+    ] {
+        assert_eq!(read(text).report.responses, 4, "{text}");
+    }
+    for first in ["Rice,None", "Rice,30ish"] {
+        let imported = read(&format!("Lunch,Wait\n{first}\n5 * Soup,2.5\n5 * Dal,40"));
+        assert_eq!(imported.report.responses, 11, "{first}");
+    }
 }
 
 #[test]
@@ -61,18 +75,18 @@ fn a_row_of_question_texts_gives_the_wording() {
         let report = read(&format!("q1,q2\nWhat did you eat?,Did you wait?\n{rows}")).report;
         assert_eq!((report.responses, &*report.questions[0].text), (10, "What did you eat?"));
     }
-    assert_eq!(read("Who,What\nlunch,wait\n5 * Soup,2.5\n5 * Dal,40").report.responses, 10);
+    assert_eq!(read("q1,q2\nage,wait\n5 * 30,2.5\n5 * 41,40").report.responses, 10);
 }
 
 #[test]
 fn lines_above_a_single_column_are_no_responses() {
     for (above, table) in [
         ("Canteen poll 2026", "Wait\n2.5\n40\n7"),
-        ("Canteen\nSecond floor only", "Wait\n2.5\n40\n7"),
-        ("Canteen poll", "What did you eat?\nSoup\nDal\nDal"),
+        ("Canteen poll\nSecond floor only", "Wait\n2.5\n40\n7"),
+        ("Canteen poll\n", "What did you eat?\nSoup\nDal\nDal"),
         ("Canteen\nExported 5 January 2026", "Lunch\nSoup\nDal\nDal"),
         ("# Exported: 2026-01-05\n# Source: Canteen", "Lunch\nSoup\nDal\nDal"),
-        ("Canteen poll\n", "Remarks\nToo loud\nToo cold\nFine"),
+        ("Canteen poll 2026\n", "Remarks\nToo loud\nToo cold\nFine"),
         ("Staff\n", "email\na@example.org\nb@example.org\nc@example.org"),
     ] {
         let list = List::read(format!("{above}\n{table}").as_bytes()).unwrap();
@@ -87,6 +101,12 @@ fn a_header_that_may_be_a_title_is_kept_and_named() {
         ("Canteen\nWait\n2.5\n40\n7", true),
         ("Canteen poll\nLunch\nSoup\nDal\nDal", true),
         ("How long did you wait?\nages\n2.5\n40\n7", false),
+        ("Notes on the survey\nWhy so long?\nToo many grids\nGood fun\nFine", true),
+        ("Responses\n\nToo loud\nToo cold\nKind staff\nSlow", true),
+        ("Lunch\n\nRice\nSoup\nSoup\nDal", true),
+        ("Anything else?\n\nWhy no fish?\nToo cold\nKind staff\nSlow", false),
+        ("Anything else?\nSurvey was shorter in 2025\nToo cold\nKind staff\nSlow", false),
+        ("Remarks\nSurvey was shorter in 2025\nToo cold\nKind staff\nSlow", false),
         ("# of visits\nnone\n2\n40\n7", false),
         ("Remarks\n#Hungry\nToo loud\nToo cold\nFine", false),
         ("Source: who told you?\nA friend\nRadio\nRadio\nRadio", false),
@@ -95,6 +115,36 @@ fn a_header_that_may_be_a_title_is_kept_and_named() {
         let report = read(text).report;
         assert_eq!(report.responses, 4, "{text}");
         assert_eq!(report.notes.concat().contains("If it is a title"), is_doubtful, "{text}");
+    }
+}
+
+#[test]
+fn words_above_numbers_in_one_column_are_responses() {
+    for header in ["How old are you?", "Age"] {
+        assert_eq!(read(&format!("{header}\nfifty\nsixty-one\n25\n31\n47")).report.responses, 5);
+    }
+}
+
+#[test]
+fn a_stray_quote_after_a_space_swallows_no_rows() {
+    for text in [
+        "Score, Remark\n3, \"Good\n4, fine\n2, slow\n5, a screen of 27\"",
+        "Score, Team, Age\n1, Ops, 30\n2, \", 41\n3, \", 52\n4, Ops, 63",
+    ] {
+        assert_eq!(read(text).report.responses, 4, "{text}");
+    }
+}
+
+#[test]
+fn what_only_looks_like_a_shared_unit_gives_no_numbers() {
+    for cells in [
+        "$2M\n$1.5M\n$4M\n$750000",
+        "$2 M\n$1.5 M\n$4 M",
+        "1 hour\n2 hours\n3 hours\n45\n30",
+        "30 min\n45 min\n50 min\n1",
+        "60s\n70s\n80s\n2000s",
+    ] {
+        assert_eq!(kinds(&read(&format!("Q\n{cells}"))), ["text"], "{cells}");
     }
 }
 

@@ -73,7 +73,9 @@ impl Head {
             .iter()
             .map(|row| [&vec![String::new(); margin], &row[..]].concat())
             .collect();
-        let is_doubtful = is_one_column && !has_units && one_column::may_be_title(&solid[titles..]);
+        let is_doubtful = is_one_column
+            && !has_units
+            && one_column::may_be_title(&solid[titles..], &filled[titles..]);
         let end = filled[titles + count + usize::from(has_units) - 1] + 1;
         Some(Self { format, rows: header, margin, titles, has_units, is_doubtful, end })
     }

@@ -11,30 +11,38 @@ static TITLES: Vocabulary = Vocabulary::new(
      risultati, pesquisa",
 );
 
-/// How the lines begin that say where a file came from.
+/// What comes before the colon in a line that says where a file came from.
 static DETAILS: Vocabulary = Vocabulary::new(
-    "export*, generated, created, downloaded, printed, updated, source, date, title, survey, author,
-     filter, period, n, bron, datum, quelle, stand, fuente, fecha, fonte",
+    "source, title, survey, author, filter, period, n, bron, quelle, fuente, fonte",
+);
+
+/// How a line begins that dates a file, with or without a colon.
+static STAMPS: Vocabulary = Vocabulary::new(
+    "export*, generated, created, downloaded, printed, updated, date, datum, stand, fecha",
 );
 
 /// The index of the header among `rows`, which lie at `places` among the empty ones.
 pub(super) fn start(rows: &[&Row], places: &[usize]) -> usize {
     let lines: Vec<String> = rows.iter().map(|row| row.concat()).collect();
+    if lines[0].ends_with('?') {
+        return 0;
+    }
     let is_header = |&start: &usize| {
         let (top, details, name) = (&lines[0], &lines[1..start], &lines[start]);
         let (is_set_apart, below) = (places[start] > start, &lines[start + 1..]);
-        let stands_out = are_values(below) || name.ends_with('?');
         let has_details = details.iter().all(|line| is_detail(line));
-        // The first answer is no header if it is a number, or is given again.
-        let is_last = !reads_as_header(&rows[start + 1..]);
-        let is_under_title = if is_set_apart {
+        let is_under_title = if has_details && !details.is_empty() {
+            true
+        } else if is_set_apart {
+            // An empty row may also be somebody who gave no answer.
             let are_lists = details.iter().all(|line| line.contains([':', ',', ';', '\t']));
-            (has_details || are_lists)
-                && (stands_out || is_title(top) || is_last && below.len() > 1)
-        } else if details.is_empty() {
-            is_remark(top) && has_year(top) || is_title(top) && stands_out
+            // The first answer is no header if it is a number, or is given again.
+            let is_last = below.len() > 1 && !reads_as_header(&rows[start + 1..]);
+            let is_named = is_title(top) && (is_last || has_year(top) || name.ends_with('?'));
+            are_lists && (are_values(below) || is_remark(top) || is_named)
         } else {
-            has_details || are_values(below) && !lines[..start].iter().any(|line| is_answer(line))
+            details.is_empty() && is_remark(top) && has_year(top)
+                || is_title(top) && are_values(below) && !details.iter().any(|line| is_answer(line))
         };
         is_under_title && !is_answer(name) && !is_detail(name) && reads_as_header(&rows[start..])
     };
@@ -42,11 +50,12 @@ pub(super) fn start(rows: &[&Row], places: &[usize]) -> usize {
 }
 
 /// Whether the second row could be the header as well as the first.
-pub(super) fn may_be_title(rows: &[&Row]) -> bool {
+pub(super) fn may_be_title(rows: &[&Row], places: &[usize]) -> bool {
     let lines: Vec<String> = rows.iter().map(|row| row.concat()).collect();
     let [top, second, below @ ..] = lines.as_slice() else { return false };
-    (is_title(top) || are_values(below))
-        && !top.ends_with('?')
+    let is_set_apart = places[1] > places[0] + 1;
+    let ends_in_values = are_values(below) || below.get(1..).is_some_and(are_values);
+    (is_detail(second) || !top.ends_with('?') && (is_title(top) || is_set_apart || ends_in_values))
         && !is_answer(second)
         && reads_as_header(&rows[1..])
 }
@@ -59,15 +68,16 @@ fn is_title(line: &str) -> bool {
 
 /// Whether a line is marked as a remark, as in "# Draft" and "Source: HR". "# of visits" is not.
 fn is_remark(line: &str) -> bool {
-    let has_key =
-        line.split_once(": ").is_some_and(|(key, _)| key.len() <= 16 && DETAILS.opens(key));
+    let has_key = line
+        .split_once(": ")
+        .is_some_and(|(key, _)| key.len() <= 16 && (DETAILS.opens(key) || STAMPS.opens(key)));
     let has_mark =
         line.strip_prefix("# ").is_some_and(|rest| !rest.starts_with(char::is_lowercase));
     (has_key || has_mark) && !line.ends_with('?')
 }
 
 fn is_detail(line: &str) -> bool {
-    is_remark(line) || DETAILS.opens(line) && has_year(line) && line.contains([' ', ':'])
+    is_remark(line) || STAMPS.opens(line) && has_year(line) && line.contains([' ', ':'])
 }
 
 fn has_year(line: &str) -> bool {

@@ -1,7 +1,7 @@
 //! Tells a second row of headers, or a row of units, from a first response.
 
-use super::{Row, is_numeric, width_of};
-use crate::spelling::{is_non_answer, is_placeholder, numbers, units};
+use super::{Row, is_numeric};
+use crate::spelling::{FILLER, is_non_answer, is_placeholder, numbers, units};
 
 /// Whether the first row says only how columns are filled in, one of numbers among them.
 pub(super) fn holds_units(rows: &[&Row]) -> bool {
@@ -10,25 +10,38 @@ pub(super) fn holds_units(rows: &[&Row]) -> bool {
         let mut cells = answers(below, column).peekable();
         cells.peek().is_some() && cells.all(|cell| numbers::parse(cell).is_some())
     };
-    filled(first).all(|(_, cell)| units::describes_column(cell))
-        && filled(first).any(|(column, _)| holds_numbers(column))
+    // Above words, "F" and "L" are answers.
+    let is_unit = |column: usize, cell: &str| {
+        units::describes_column(cell)
+            && (cell.len() > 1 || !cell.contains(char::is_alphabetic) || holds_numbers(column))
+    };
+    filled(first).all(|(column, cell)| is_unit(column, cell) || units::may_describe_column(cell))
+        && filled(first).any(|(column, cell)| is_unit(column, cell) && holds_numbers(column))
         && is_unlike(first, below)
 }
 
-/// Whether the first row holds questions, or words above columns that otherwise have none.
+/// Whether the first row has words above two columns of numbers, or questions above two columns of
+/// numbers or options.
 pub(super) fn holds_texts(rows: &[&Row]) -> bool {
     let Some((first, below)) = rows.split_first() else { return false };
-    let above = |test: &dyn Fn(Vec<&str>) -> bool| {
-        let worded = filled(first).filter(|(_, cell)| !is_non_answer(cell));
-        worded.filter(|&(column, _)| test(answers(below, column).collect())).count()
+    let holds_numbers = |column: usize| {
+        answers(below, column).count() >= 3 && answers(below, column).all(is_numeric)
     };
-    let numbers = above(&|cells| cells.len() >= 3 && cells.iter().all(|cell| is_numeric(cell)));
-    let options = above(&|cells| {
-        let is_common = |cell: &&str| cells.iter().filter(|other| *other == cell).count() > 2;
-        cells.len() >= 8 && cells.iter().all(|cell| !is_numeric(cell) && is_common(cell))
+    let holds_options = |column: usize| {
+        let cells: Vec<&str> = answers(below, column).collect();
+        let recurs = |cell: &&str| cells.iter().filter(|other| *other == cell).count() > 1;
+        cells.len() >= 3 && cells.iter().all(recurs)
+    };
+    let worded = || {
+        filled(first).filter(|(_, cell)| {
+            cell.contains(char::is_alphabetic) && !is_non_answer(cell) && !FILLER.has(cell)
+        })
+    };
+    let above_numbers = worded().filter(|&(column, _)| holds_numbers(column));
+    let questions = worded().filter(|&(column, cell)| {
+        cell.ends_with('?') && (holds_numbers(column) || holds_options(column))
     });
-    let questions = filled(first).filter(|(_, cell)| cell.ends_with('?')).count();
-    (numbers > 0 && numbers + options > 1 || questions > 1 && questions * 2 >= width_of(first))
+    (above_numbers.count() > 1 || questions.count() > 1)
         && !first.iter().any(|cell| is_numeric(cell))
         && is_unlike(first, below)
 }
