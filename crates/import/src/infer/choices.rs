@@ -101,11 +101,12 @@ pub(super) fn without_write_ins<'a>(tally: &Tally<'a>) -> Tally<'a> {
     tally.only(|said| match said.count {
         CROWD.. => true,
         _ if is_odd(said) => false,
-        count if lacks_capital(said) => count > 2 && !said.is_varied && is_frequent(count, 2),
+        count if lacks_capital(said) => count > 2 && is_frequent(count, 2),
         _ if said.is_vouched || is_stock(said.text) || explains && said.text.contains(" - ") => {
             true
         }
-        count if count == 1 || said.is_varied => false,
+        1 => false,
+        count if said.is_varied => is_frequent(count, 2),
         // A sentence recurs when its author sends the form twice.
         count if word_count(said.text) > longest * 2 + 3 => is_frequent(count, 2),
         // A word is typed alike by chance, and so are two where the options are single words.

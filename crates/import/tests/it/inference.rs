@@ -218,6 +218,7 @@ fn an_option_that_few_chose_stays_an_option() {
             "60 * Oak|50 * Ash|4 * Elm|2 * Yew|Fir|Box|Lime|Pine",
             "single: Ash=50, Elm=4, Oak=60, Yew=2, Other=4",
         ),
+        ("6 * Oak|5 * Ash|3 * Elm|ELM", "single: Ash=5, Elm=4, Oak=6"),
         ("8 * Emacs|6 * Kate|4 * nano|3 * vi", "single: Emacs=8, Kate=6, nano=4, vi=3"),
         (
             "30 * By bus|30 * On foot|2 * By boat|2 * In a shared car|dad drives|skates",

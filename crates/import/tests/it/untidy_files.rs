@@ -36,7 +36,7 @@ fn other_spellings_give_the_same_answers() {
 
 #[test]
 fn a_row_of_units_is_no_response_and_no_question() {
-    for units in [",min", "text,[minutes]", "-,in hours", ",%", ",(0-60)"] {
+    for units in [",min", "text,[minutes]", "-,in hours", ",-", ",%", ",(0-60)"] {
         let imported = read(&format!("Lunch,Wait\n{units}\nSoup,2.5\nSoup,40"));
         assert_questions(&imported.dataset, &["Lunch single: Soup=2", "Wait number: 2.5, 40"]);
         assert_eq!(imported.report.questions[1].text, "Wait");

@@ -15,8 +15,11 @@ pub(super) fn holds_units(rows: &[&Row]) -> bool {
         units::describes_column(cell)
             && (cell.len() > 1 || !cell.contains(char::is_alphabetic) || holds_numbers(column))
     };
+    // Dashes alone hold no answer that could be lost.
+    let is_bare = first.len() > 1 && filled(first).all(|(_, cell)| is_placeholder(cell));
+    let tells = |(column, cell): (usize, &String)| is_bare || is_unit(column, cell);
     filled(first).all(|(column, cell)| is_unit(column, cell) || units::may_describe_column(cell))
-        && filled(first).any(|(column, cell)| is_unit(column, cell) && holds_numbers(column))
+        && filled(first).any(|place| tells(place) && holds_numbers(place.0))
         && is_unlike(first, below)
 }
 
