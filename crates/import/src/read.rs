@@ -116,7 +116,8 @@ impl Given {
             limits::DEFINITION_BYTES,
         )?;
         let json = decode(bytes);
-        Ok(if json.contains("\"SurveyElements\"") {
+        let is_key = |after: &str| after.trim_start().starts_with(':');
+        Ok(if json.split("\"SurveyElements\"").skip(1).any(is_key) {
             Self::Qsf(Qsf::parse(&json)?)
         } else {
             Self::Definition(Definition::from_json(&json)?)

@@ -111,3 +111,10 @@ fn removing_a_gate_drops_the_routing_that_was_inferred_from_it() {
         corrected.report.notes[0].starts_with("The inferred routing of \"Doneness\" was dropped")
     );
 }
+
+#[test]
+fn a_label_does_not_make_a_definition_a_qsf() {
+    let part = json!({ "code": "part", "kind": "single", "options": ["SurveyElements", "Flow"] });
+    let imported = read_with("part\nFlow", &json!({ "questions": [part] }).to_string());
+    assert_questions(&imported.dataset, &["part single: SurveyElements=0, Flow=1"]);
+}
