@@ -191,10 +191,12 @@ impl Operation for EraseResponse {
     async fn run(self, context: &Context) -> Result<Erased> {
         let Self { survey: name, id } = self;
         let Held { survey, mut change } = Held::survey(context, &name).await?;
-        // A damaged response would keep an anonymous survey from ever closing.
-        let (account, version) = (context.account()?, survey.head.version);
-        if !(is_own_id(&id) && account.tail_response(version, &id).await?.is_damaged()) {
-            survey.check_rows_are_open()?;
+        if let Err(refusal) = survey.check_rows_are_open() {
+            // A damaged response would keep an anonymous survey from ever closing.
+            let (account, version) = (context.account()?, survey.head.version);
+            if !(is_own_id(&id) && account.tail_response(version, &id).await?.is_damaged()) {
+                return Err(refusal);
+            }
         }
         if !(is_own_id(&id) && change.remove(&id).await?) {
             change
