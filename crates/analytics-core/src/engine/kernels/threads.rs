@@ -87,9 +87,9 @@ pub(super) fn in_runs<T: Send>(
 
 /// It depends on the size of the work alone, so that sums come out the same on every machine.
 pub(super) fn run_length(words: usize, cost: usize) -> usize {
-    const MOST_RUNS: usize = 16;
+    const SHARED_RUNS: usize = 16;
 
-    let runs = (16 * (words.saturating_mul(cost) / THREAD_WORTHY_STEPS)).clamp(1, MOST_RUNS);
+    let runs = if words.saturating_mul(cost) < THREAD_WORTHY_STEPS { 1 } else { SHARED_RUNS };
     words.div_ceil(runs).max(1).next_multiple_of(BLOCK_WORDS)
 }
 
