@@ -254,6 +254,11 @@ impl Dataset {
     pub fn columns(&self) -> impl Iterator<Item = (Field, &Column)> {
         self.columns.iter().map(|(field, column)| (*field, column.as_ref()))
     }
+
+    /// The memory that its columns take.
+    pub fn heap_bytes(&self) -> usize {
+        self.columns().map(|(_, column)| column.heap_bytes()).sum()
+    }
 }
 
 impl ColumnSource for Dataset {

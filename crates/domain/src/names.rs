@@ -62,6 +62,11 @@ fn likeness(wanted: &str, name: &str) -> f64 {
     strsim::jaro_winkler(wanted, name) + if is_part { 1.0 } else { 0.0 }
 }
 
+/// "1 survey" or "12 surveys".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// At most `max_chars` characters of `text`, ending in an ellipsis when it was cut.
 ///
 /// ```

@@ -140,13 +140,17 @@ impl RowSet {
     /// The members, in ascending order.
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = usize> + Clone + '_ {
-        self.words().iter().enumerate().flat_map(|(index, &word)| {
-            let mut rest = word;
-            std::iter::from_fn(move || {
-                let bit = (rest != 0).then(|| rest.trailing_zeros() as usize)?;
-                rest &= rest - 1;
-                Some(index * 64 + bit)
-            })
+        let words = self.words().iter().enumerate();
+        words.flat_map(|(index, &word)| Self::ones(word).map(move |bit| index * 64 + bit))
+    }
+
+    /// The positions of the ones in a word, from the lowest.
+    #[inline(always)]
+    pub fn ones(mut word: u64) -> impl Iterator<Item = usize> + Clone {
+        std::iter::from_fn(move || {
+            let position = (word != 0).then(|| word.trailing_zeros() as usize)?;
+            word &= word - 1;
+            Some(position)
         })
     }
 

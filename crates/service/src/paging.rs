@@ -53,8 +53,3 @@ impl<T: Serialize> Page<T> {
         }
     }
 }
-
-/// "1 survey" or "12 surveys".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

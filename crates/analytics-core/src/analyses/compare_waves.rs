@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use domain::Kind;
+use domain::{Kind, names::counted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -260,7 +260,7 @@ impl WaveComparison {
 
     fn summary(&self) -> String {
         let span = format!("from {} to {}", self.earlier_wave, self.wave);
-        let comparisons = prose::counted(self.comparisons, "comparison");
+        let comparisons = counted(self.comparisons, "comparison");
         let real = self.changes.iter().filter(|change| change.significant);
         let real: Vec<_> = real.take(3).map(Change::say).collect();
         let summary = match self.changes.first() {
@@ -288,10 +288,7 @@ impl WaveComparison {
         match self.changed_wording.len() {
             0 => summary,
             count => {
-                format!(
-                    "{summary} {} changed in wording or scale.",
-                    prose::counted(count, "question")
-                )
+                format!("{summary} {} changed in wording or scale.", counted(count, "question"))
             }
         }
     }

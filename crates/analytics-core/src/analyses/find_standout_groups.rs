@@ -1,5 +1,6 @@
 //! Which groups differ on this score?
 
+use domain::names::counted;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -121,7 +122,7 @@ impl FindStandoutGroups {
 
 impl StandoutGroups {
     fn summary(&self, what: &str) -> String {
-        let comparisons = prose::counted(self.comparisons, "comparison");
+        let comparisons = counted(self.comparisons, "comparison");
         let largest: Vec<_> = self.groups.iter().take(2).map(|g| g.say(self.measure)).collect();
         match self.detectable_difference {
             _ if !largest.is_empty() => format!(

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use domain::{Field, Kind};
+use domain::{Field, Kind, names::counted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -225,7 +225,7 @@ impl Overview {
     }
 
     fn say_findings(&self, scanned: &Scanned<GroupOn<'_>>, scores: &[Measured<'_>]) -> String {
-        let comparisons = prose::counted(self.comparisons, "comparison");
+        let comparisons = counted(self.comparisons, "comparison");
         let metric_of = |code: &str| scores.iter().map(|(m, _)| m).find(|m| m.subject.code == code);
         if let Some((first, metric)) =
             self.findings.first().and_then(|first| Some((first, metric_of(&first.question)?)))

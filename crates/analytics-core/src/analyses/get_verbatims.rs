@@ -1,6 +1,6 @@
 //! What did people who gave a 6 say?
 
-use domain::names::quoted;
+use domain::names::{counted, quoted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -132,7 +132,7 @@ impl Verbatims {
     fn summary(&self, search: Option<&str>, writers: u64) -> String {
         let who =
             format!("the {} who answered {}", prose::people(writers), prose::name(&self.question));
-        let shown = prose::counted(self.quotes.len(), "quote");
+        let shown = counted(self.quotes.len(), "quote");
         match (search.map(quoted), self.matches) {
             (None, _) => format!("{shown} from {who}."),
             (Some(words), Some(0)) => {

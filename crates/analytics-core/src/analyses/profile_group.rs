@@ -1,5 +1,6 @@
 //! Who are our detractors?
 
+use domain::names::counted;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -157,7 +158,7 @@ impl Profile {
     fn summary(&self, people: u64, scanned: &Scanned<About<'_>>) -> String {
         let sides =
             format!("{} in this group and the other {}", prose::people(people), self.rest_n);
-        let comparisons = prose::counted(self.comparisons, "comparison");
+        let comparisons = counted(self.comparisons, "comparison");
         let say = |each: &Trait| {
             let [value, rest] = [each.value, each.rest].map(|score| each.measure.say(score));
             format!("{} is {value} against {rest}", each.name())

@@ -41,8 +41,8 @@ impl Writers<'_> {
             (&*self.comments, self.rows.words().par_iter().enumerate().with_min_len(256));
         // A copy a thread spares them a lock on the scratch space of the search.
         let words = words.map_with(search.clone(), |search, (index, &word)| {
-            let rows = super::kernels::ones(word)
-                .filter(|bit| search.is_match(comments.get(64 * index + bit)));
+            let rows =
+                RowSet::ones(word).filter(|bit| search.is_match(comments.get(64 * index + bit)));
             rows.fold(0, |matches, bit| matches | 1 << bit)
         });
         RowSet::from_words(words.collect::<Vec<_>>(), self.rows.rows())

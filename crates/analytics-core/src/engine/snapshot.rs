@@ -53,7 +53,7 @@ pub struct Snapshot {
 impl Snapshot {
     /// A snapshot of responses that are in memory.
     pub fn new(dataset: Dataset) -> Self {
-        let source_bytes = dataset.columns().map(|(_, column)| column.heap_bytes()).sum();
+        let source_bytes = dataset.heap_bytes();
         Self { source_bytes, ..Self::lazy(dataset.outline().clone(), Box::new(dataset)) }
     }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 
+use domain::names::counted;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -80,8 +81,7 @@ impl<T> Deref for Finding<T> {
 impl std::fmt::Display for Source {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { survey, responses, as_of } = self;
-        let ending = if *responses == 1 { "" } else { "s" };
-        write!(formatter, "{survey}, {responses} response{ending}")?;
+        write!(formatter, "{survey}, {}", counted(*responses as usize, "response"))?;
         as_of.iter().try_for_each(|at| write!(formatter, ", as of {}", at.strftime("%F %R UTC")))
     }
 }

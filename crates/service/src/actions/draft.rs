@@ -3,7 +3,8 @@
 use analytics_core::report::{Cell, Table};
 use domain::{
     Condition, Definition, JumpDefinition, Kind, Literal, OptionDefinition, QuestionDefinition,
-    Questionnaire, RuleDefinition, names::quoted,
+    Questionnaire, RuleDefinition,
+    names::{counted, quoted},
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -18,7 +19,6 @@ use crate::{
     Context, Result,
     compute::Lane,
     operations::{free_id, new_link, packed_draft, whole_workspace},
-    paging::counted,
 };
 
 #[derive(Serialize, Deserialize, JsonSchema)]

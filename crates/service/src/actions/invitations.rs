@@ -5,7 +5,10 @@
 
 use std::collections::HashSet;
 
-use domain::{SurveyState, names::quoted};
+use domain::{
+    SurveyState,
+    names::{counted, quoted},
+};
 use render::{Block, Letter};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,9 +18,7 @@ use super::{
     Action, line,
     plan::{Place, Plan, Prepared, Proposable, named_survey},
 };
-use crate::{
-    Code, Context, Error, Result, mail::contact_list, operations::FORM_PATH, paging::counted,
-};
+use crate::{Code, Context, Error, Result, mail::contact_list, operations::FORM_PATH};
 
 /// What the path of every page on which to unsubscribe starts with.
 pub const UNSUBSCRIBE_PATH: &str = "/unsubscribe/";

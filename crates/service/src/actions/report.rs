@@ -1,7 +1,7 @@
 //! `create_report`: the model chooses the analyses and comments on them; Peil computes them.
 
 use analytics_core::{Analysis, wire::Object};
-use domain::names::{quoted, shorten};
+use domain::names::{counted, quoted, shorten};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -13,7 +13,7 @@ use super::{
     line,
     plan::{Place, Plan, Prepared, Proposable, named_survey},
 };
-use crate::{Context, Error, Result, paging::counted};
+use crate::{Context, Error, Result};
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

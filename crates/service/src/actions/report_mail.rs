@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use domain::names::quoted;
+use domain::names::{counted, quoted};
 use render::{Block, Letter};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,7 @@ use super::{
     plan::{Place, Plan, Prepared, Proposable, named_survey},
     saved,
 };
-use crate::{Code, Context, Error, Result, mail::address_in, paging::counted};
+use crate::{Code, Context, Error, Result, mail::address_in};
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -1,6 +1,6 @@
 //! Finding and reading saved reports.
 
-use domain::names::quoted;
+use domain::names::{counted, quoted};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,9 +9,7 @@ use store::{ReportHead, SurveyHead};
 
 use super::{MAY_FOLLOW, SavedReport, stored};
 use crate::{
-    Code, Context, Effect, Error, Operation, Policy, Result,
-    library::check_name,
-    paging::{Page, counted},
+    Code, Context, Effect, Error, Operation, Policy, Result, library::check_name, paging::Page,
 };
 
 /// What the path of every report's page starts with.

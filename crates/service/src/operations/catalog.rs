@@ -1,13 +1,13 @@
 //! Which workspaces and surveys there are.
 
-use domain::names::{fold, nearest, quoted};
+use domain::names::{counted, fold, nearest, quoted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::{
     Code, Context, Effect, Error, Operation, Policy, Result, Scope, SurveyEntry, WorkspaceEntry,
-    paging::{Page, counted},
+    paging::Page,
 };
 
 /// Whoever may do anything with surveys may see which there are.

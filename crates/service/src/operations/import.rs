@@ -149,7 +149,7 @@ fn combine(
         ));
     };
     check_not_raked(stored.outline())?;
-    let new_bytes = dataset.columns().map(|(_, column)| column.heap_bytes()).sum();
+    let new_bytes = dataset.heap_bytes();
     let (stored, left) = load_within(&stored, memory.less_columns(new_bytes).map_err(too_large)?)?;
     // Each side gets blanks for the columns that only the other has.
     let (old, new) = (stored.outline(), dataset.outline());

@@ -9,11 +9,8 @@ use crate::{
     Code, Context, Error, Result,
     actions::segment::{self, SavedFilter},
     compute::Lane,
-    library::Opened,
+    library::{Opened, RESTARTS},
 };
-
-/// How often a call starts again because its survey was replaced under it.
-const RESTARTS: usize = 3;
 
 /// The analysis's own schema, led by `survey`. Where it has `filter`, it has `segment` too.
 pub(super) fn input_schema(analysis: Analysis) -> Object {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use analytics_core::wire::{self, Object};
-use domain::names::{fold, nearest, quoted, shorten};
+use domain::names::{counted, fold, nearest, quoted, shorten};
 use import::List;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -15,7 +15,7 @@ use crate::{
     Context, Error, Result,
     compute::Lane,
     library::Library,
-    paging::{PAGE_BYTES, Page, counted},
+    paging::{PAGE_BYTES, Page},
 };
 
 const ITEMS_A_PAGE: usize = 50;

@@ -91,7 +91,7 @@ impl Survey {
     pub(super) fn responses(&self) -> String {
         let (count, kind) =
             (self.status.survey.responses, if self.is(SurveyState::Draft) { "test " } else { "" });
-        format!("{count} {kind}response{}", if count == 1 { "" } else { "s" })
+        service::names::counted(count, &format!("{kind}response"))
     }
 }
 

@@ -82,13 +82,3 @@ impl Members {
         &self.0[..count]
     }
 }
-
-/// The positions of the ones in a word, from the lowest.
-#[inline(always)]
-pub(super) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let position = (word != 0).then(|| word.trailing_zeros() as usize)?;
-        word &= word - 1;
-        Some(position)
-    })
-}

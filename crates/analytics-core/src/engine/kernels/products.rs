@@ -5,7 +5,7 @@ use std::ops::Range;
 use domain::{Codes, RowSet, with_codes};
 use fearless_simd::{dispatch, f64x8, prelude::*};
 
-use super::{Level, in_runs, ones, square};
+use super::{Level, in_runs, square};
 
 /// Rows are gathered into blocks that stay in the cache while every pair of variables meets.
 const BLOCK_ROWS: usize = 256;
@@ -51,7 +51,7 @@ fn add_run<S: Simd>(
 ) {
     let mut rows = Vec::with_capacity(BLOCK_ROWS);
     for index in words.clone() {
-        rows.extend(ones(mask.words()[index]).map(|bit| index * 64 + bit));
+        rows.extend(RowSet::ones(mask.words()[index]).map(|bit| index * 64 + bit));
         if rows.len() > BLOCK_ROWS - 64 || index + 1 == words.end {
             gather(&rows, variables, weights, blocks);
             add_products(simd, blocks, rows.len().next_multiple_of(8), sums);

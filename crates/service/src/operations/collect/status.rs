@@ -1,13 +1,13 @@
 //! What an owner sees of a survey: its state, its link and how many have answered.
 
-use domain::{Definition, Questionnaire, SurveyState};
+use domain::{Definition, Questionnaire, SurveyState, names::counted};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 use store::SurveyHead;
 
 use super::{held::Found, managing};
-use crate::{Context, Effect, Operation, Policy, Result, Scope, SurveyEntry, paging::counted};
+use crate::{Context, Effect, Operation, Policy, Result, Scope, SurveyEntry};
 
 /// What the path of every respondent form starts with.
 pub const FORM_PATH: &str = "/s/";
