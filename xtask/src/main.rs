@@ -28,7 +28,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   openapi [FLAG]...  Test the REST API against its OpenAPI document with Schemathesis
   postgres [FLAG]... Run the integration tests on a throwaway PostgreSQL server
   faults [FAULT]...  Kill servers, stop their database, fill their disk and cap their memory
-  format NAME        Write a small database with this version, for the tests of later ones
+  format NAME [PEIL] Write a database with this version or that binary, for the tests of later ones
   proxy              Test the nginx set-up of docs/operations.md, with TLS on loopback
   conformance        Run the official MCP conformance scenarios and Inspector's strict check
   dist [PROFILE]     Build an archive in target/dist/, and run its demo from an empty folder
@@ -46,7 +46,8 @@ fn main() -> Result<()> {
         ["openapi", options @ ..] => openapi::run(options),
         ["postgres", options @ ..] => postgres::test(options),
         ["faults", chosen @ ..] => faults::run(chosen),
-        ["format", name] => format::write(name),
+        ["format", name] => format::write(name, None),
+        ["format", name, binary] => format::write(name, Some(binary)),
         ["proxy"] => proxy::run(),
         ["conformance"] => conformance::run(),
         ["dist"] => release::dist("release"),

@@ -4,7 +4,13 @@ use std::{fs, path::Path};
 
 use serde_json::Value;
 
-use crate::harness::{Server, Site};
+use crate::{
+    actions::eventually,
+    harness::{Browser, PASSWORD, Server, Site, Smtp, Tls},
+};
+
+/// The year 2100, in milliseconds.
+const FAR_AHEAD: i64 = 4_102_444_800_000;
 
 #[test]
 fn every_stored_format_gives_the_answers_that_it_gave() {
@@ -20,18 +26,51 @@ fn check(database: &Path) {
     fs::copy(database, site.path("earlier.db")).unwrap();
     // Copying reads every column of every table, so a change without a migration shows here.
     site.run(&format!("copy sqlite://earlier.db {}", site.database.url()));
-    let server = Server::start(&site, "serve");
-    let client = server.client(&site.token("results,manage"));
+    // The proposals that were waiting then would have expired since.
+    site.database.tamper(&format!("UPDATE approvals SET expires_at = {FAR_AHEAD}"));
+    let smtp = Smtp::start(Tls::Off);
+    let server = Server::start(&site, &format!("serve {}", smtp.options()));
     for line in fs::read_to_string(database.with_extension("jsonl")).unwrap().lines() {
-        let call: Value = serde_json::from_str(line).unwrap();
-        let [method, path, body] =
-            ["method", "path", "body"].map(|key| call[key].as_str().unwrap());
-        let reply = client.send(method, &format!("/api/v1/surveys/{path}"), body);
-        match call["answer"].as_object() {
-            Some(figures) => figures.iter().for_each(|(pointer, figure)| {
-                assert_eq!(reply.body.pointer(pointer), Some(figure), "{path} {body} {pointer}");
-            }),
-            None => assert_eq!(call["answer"], str::from_utf8(&reply.bytes).unwrap(), "{path}"),
+        let step: Value = serde_json::from_str(line).unwrap();
+        if let Some(addresses) = step["mail"].as_array() {
+            eventually(|| (smtp.inbox().len() >= addresses.len()).then_some(()));
+            assert_eq!(*addresses, smtp.recipients());
+        } else if let Some(command) = step["command"].as_str() {
+            compare(&step, &site.run(command));
+        } else {
+            compare(&step, &answer_to(&step, &server));
         }
+    }
+}
+
+fn answer_to(step: &Value, server: &Server) -> String {
+    let client = match ["token", "user", "cookie"].map(|kind| step[kind].as_str()) {
+        [Some(token), ..] => server.client(token),
+        [_, Some(email), _] => {
+            let fields = [("email", email), ("password", PASSWORD)];
+            Browser::after(server, &server.stranger().submit("/sign-in", &fields)).client
+        }
+        [.., cookie] => server.stranger().with("Cookie", cookie.unwrap()),
+    };
+    let request = step["request"].as_str().unwrap();
+    let (method, path) = request.split_once(' ').unwrap();
+    let reply = client.send(method, path, step["body"].as_str().unwrap());
+    assert_eq!(step["status"], reply.status, "{request}: {}", reply.text());
+    reply.text()
+}
+
+fn compare(step: &Value, answer: &str) {
+    let asked = step.get("command").unwrap_or(&step["request"]);
+    if let Some(values) = step["values"].as_object() {
+        let json: Value = serde_json::from_str(answer).unwrap();
+        for (pointer, value) in values {
+            assert_eq!(json.pointer(pointer), Some(value), "{asked} {pointer}");
+        }
+    } else if let Some(words) = step["words"].as_array() {
+        for word in words {
+            assert!(answer.contains(word.as_str().unwrap()), "{asked} lacks {word}: {answer}");
+        }
+    } else {
+        assert_eq!(step["text"], answer, "{asked}");
     }
 }

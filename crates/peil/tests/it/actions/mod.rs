@@ -95,7 +95,7 @@ fn report(title: &str) -> Value {
 }
 
 /// The limit only keeps a broken build from hanging.
-fn eventually<T>(mut found: impl FnMut() -> Option<T>) -> T {
+pub(crate) fn eventually<T>(mut found: impl FnMut() -> Option<T>) -> T {
     let attempt = |_| found().or_else(|| (thread::sleep(Duration::from_millis(250)), None).1);
     (0..480).find_map(attempt).expect("it never happened")
 }
