@@ -1,5 +1,5 @@
-//! Any bytes are read or refused without a panic, and what is read is read again by its own
-//! definition. Bytes after a form feed are the definition or the `.qsf`.
+//! Checks that any bytes are read or refused without a panic, and that a file's own definition
+//! reads it again in the same way. Bytes after a form feed are the definition or the `.qsf`.
 
 #![no_main]
 

@@ -37,7 +37,7 @@ pub enum ImportError {
 }
 
 impl ImportError {
-    /// Refuses an `amount` of `what` that is over its `limit`.
+    /// Fails if `amount` is over `limit`. `what` names the quantity in the message.
     pub(crate) fn check_limit(what: &str, amount: usize, limit: usize) -> Result<(), Self> {
         if amount > limit { Err(Self::TooLarge { what: what.to_owned(), limit }) } else { Ok(()) }
     }

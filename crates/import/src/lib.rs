@@ -1,8 +1,9 @@
-//! Reads survey exports into one neutral data set. Bytes go in; nothing is stored or opened.
+//! Reads survey exports into one platform-neutral data set. It takes bytes, and never opens or
+//! stores a file.
 //!
-//! Every file takes one path. It becomes a table of text. A module for its platform says what
-//! each column is. Without a definition, one is inferred. Then the definition, given or inferred,
-//! turns cells into answers.
+//! Every file goes through the same steps. It is read as a table of text, and the module for its
+//! platform says what each column is. If no definition is given, one is inferred. The definition
+//! then turns the cells into answers.
 //!
 //! ```
 //! let file = "Lunch;Waiting time\nSoup;2,5\nsoup;4\nRice;11\nRice;\n";
@@ -21,6 +22,7 @@ mod list;
 mod memory;
 mod merge;
 mod platform;
+mod progress;
 mod qsf;
 mod read;
 mod report;
@@ -32,6 +34,7 @@ pub use error::ImportError;
 pub use list::List;
 pub use memory::Allowance;
 pub use merge::{MergeError, Merged, merge};
-pub use read::{Imported, Input, OnProgress, read};
+pub use progress::OnProgress;
+pub use read::{Imported, Input, read};
 pub use report::{ColumnLeftOut, Format, Gate, Omission, Report, ReportedQuestion, RowsLeftOut};
 pub use text::decode;

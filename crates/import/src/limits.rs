@@ -1,4 +1,4 @@
-//! The largest file that Peil reads. Each limit is far above real use.
+//! Limits on the size of an imported file. Each is far above real use.
 
 /// Bytes in a file.
 pub const FILE_BYTES: usize = 4_000_000_000;

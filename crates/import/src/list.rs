@@ -1,11 +1,16 @@
-//! Any hand-kept table, read as a survey's table is.
+//! Reads a table that is not a survey, such as a hand-kept spreadsheet.
 
 use crate::{
     Allowance, ImportError, platform,
     table::{Cells, Table},
 };
 
-/// Headers and rows of trimmed text. The text is as the file has it: untrusted.
+/// The memory that a row's vector takes, spare capacity included.
+const BYTES_PER_ROW: usize = 128;
+/// The memory that a cell's `String` takes, besides its text.
+const BYTES_PER_CELL: usize = 64;
+
+/// Headers and rows of trimmed text. The text comes straight from the file, so it is untrusted.
 ///
 /// ```
 /// let list = import::List::read(b"My cellar\n\nName;Price\nHill Top;9,00\n")?;
@@ -27,11 +32,11 @@ impl List {
         Self::read_within(bytes, Allowance::default())
     }
 
-    /// As [`List::read`], in so much memory.
+    /// Like [`List::read`], but fails if the list does not fit in `memory`.
     pub fn read_within(bytes: &[u8], memory: Allowance) -> Result<Self, ImportError> {
-        let table = Table::read(bytes, memory, None)?;
-        // Each row is a vector with room to grow, and each cell a string of its own.
-        let left = table.memory.less(table.rows(), 128 + 64 * table.columns.len())?;
+        let table = Table::read(bytes, platform::recognise, memory, None)?;
+        let row_bytes = BYTES_PER_ROW + BYTES_PER_CELL * table.columns.len();
+        let left = table.memory.less(table.rows(), row_bytes)?;
         left.less(table.columns.iter().map(Cells::text_bytes).sum(), 1)?;
         let mut list = Self { headers: Vec::new(), rows: vec![Vec::new(); table.rows()] };
         let names = platform::unique_names(table.header[0].iter().cloned());

@@ -4,14 +4,12 @@ use domain::{Dataset, DateOrder, DecimalMark, Definition, Questionnaire};
 use foldhash::HashSet;
 
 use crate::{
-    Allowance, ColumnLeftOut, ImportError, Omission, Report, convert, decode, infer, limits,
-    platform::{Export, Role},
+    Allowance, ColumnLeftOut, ImportError, Omission, OnProgress, Report, convert, decode, infer,
+    limits,
+    platform::{self, ColumnRole, PlatformExport},
     qsf::Qsf,
     table::Table,
 };
-
-/// Is told which share of the file has been read, from 0 to 1. It is called from several threads.
-pub type OnProgress<'a> = &'a (dyn Fn(f64) + Sync);
 
 /// A file and what its owner says about it.
 #[derive(Clone, Copy, Default)]
@@ -36,7 +34,7 @@ pub struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    /// A file alone.
+    /// A file with no definition or settings.
     pub fn new(name: &'a str, bytes: &'a [u8]) -> Self {
         Self { bytes, name, ..Self::default() }
     }
@@ -45,7 +43,8 @@ impl<'a> Input<'a> {
 /// A file that has been read.
 #[derive(Clone, Debug)]
 pub struct Imported {
-    /// Its questions and answers. The questionnaire's definition reads the same file again.
+    /// Its questions and answers. Given as the definition, the questionnaire's own definition reads
+    /// the same file in the same way.
     pub dataset: Dataset,
     /// What was recognised and what was left out.
     pub report: Report,
@@ -55,15 +54,16 @@ pub struct Imported {
 ///
 /// # Errors
 ///
-/// When the file is past one of the [`limits`] or its memory, or is no table, when the definition is broken, or
-/// when a cell is no answer to the question that a definition gives it.
+/// When the file is over one of the [`limits`], needs too much memory or holds no table; when the
+/// definition is invalid; or when a cell is not a valid answer to its question.
 pub fn read(input: Input<'_>) -> Result<Imported, ImportError> {
     let memory = input.memory.less_definition(input.definition.map_or(0, <[u8]>::len))?;
-    let given = Given::parse(input.definition)?;
-    let mut export = Export::new(Table::read(input.bytes, memory, input.progress)?);
+    let given = GivenDefinition::parse(input.definition)?;
+    let table = Table::read(input.bytes, platform::recognise, memory, input.progress)?;
+    let mut export = PlatformExport::new(table);
     let mut notes = Vec::new();
-    let infers_gates = matches!(given, Given::Nothing);
-    // Inference reads numbers too.
+    let infers_gates = matches!(given, GivenDefinition::Nothing);
+    // Inference parses numbers, so it needs the decimal mark before there is a definition.
     export.notation.stated = input.decimal_mark.or(input.stored.and_then(|own| own.decimal_mark));
     let mut definition = given.into_definition(&mut export, &mut notes)?;
     apply_settings(&mut definition, &input);
@@ -74,7 +74,7 @@ pub fn read(input: Input<'_>) -> Result<Imported, ImportError> {
 
     let mut questionnaire = Questionnaire::try_from(definition.clone())?;
     let binding = convert::Binding::new(&export, &questionnaire)?;
-    export.table.memory.check_answers(&export, &questionnaire, &binding)?;
+    convert::check_memory(&export, &questionnaire, &binding)?;
     let used = binding.columns();
     export.find_identifiers(&used);
     let columns_left_out = columns_left_out(&export, &used);
@@ -100,14 +100,14 @@ pub fn read(input: Input<'_>) -> Result<Imported, ImportError> {
     Ok(Imported { dataset, report })
 }
 
-/// What came with the file.
-enum Given {
+/// The definition that came with the file, if any.
+enum GivenDefinition {
     Nothing,
     Definition(Definition),
     Qsf(Qsf),
 }
 
-impl Given {
+impl GivenDefinition {
     fn parse(bytes: Option<&[u8]>) -> Result<Self, ImportError> {
         let Some(bytes) = bytes else { return Ok(Self::Nothing) };
         ImportError::check_limit(
@@ -126,7 +126,7 @@ impl Given {
 
     fn into_definition(
         self,
-        export: &mut Export,
+        export: &mut PlatformExport,
         notes: &mut Vec<String>,
     ) -> Result<Definition, ImportError> {
         match self {
@@ -157,14 +157,14 @@ fn apply_settings(definition: &mut Definition, input: &Input<'_>) {
     }
 }
 
-fn columns_left_out(export: &Export, used: &HashSet<usize>) -> Vec<ColumnLeftOut> {
+fn columns_left_out(export: &PlatformExport, used: &HashSet<usize>) -> Vec<ColumnLeftOut> {
     let unused = export.headings.iter().enumerate().filter(|(column, _)| !used.contains(column));
     let left_out = unused.filter_map(|(column, heading)| {
         let reason = match heading.role {
-            Role::Identifier => Omission::Identifier,
-            Role::Metadata => Omission::Metadata,
-            Role::Answer if export.answers(column).next().is_none() => Omission::Empty,
-            Role::Answer | Role::Weight => Omission::NotInDefinition,
+            ColumnRole::Identifier => Omission::Identifier,
+            ColumnRole::Metadata => Omission::Metadata,
+            ColumnRole::Answer if export.answers(column).next().is_none() => Omission::Empty,
+            ColumnRole::Answer | ColumnRole::Weight => Omission::NotInDefinition,
             _ => return None,
         };
         let is_padding = reason == Omission::Empty

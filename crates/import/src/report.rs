@@ -10,6 +10,15 @@ use domain::{
 use schemars::JsonSchema;
 use serde::Serialize;
 
+/// How many of the latest gates a question may be listed under. Two allows for a nested gate
+/// between questions that share an outer one.
+const MERGED_GATES: usize = 2;
+/// The widest column of question codes. A longer code shifts only its own line.
+const MAX_CODE_WIDTH: usize = 32;
+/// How many characters are printed from the start and from the end of a long question text.
+const TEXT_START_CHARS: usize = 40;
+const TEXT_END_CHARS: usize = 24;
+
 /// The account of one import. Its `Display` form is safe to print on a terminal.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[schemars(rename = "ImportReport")]
@@ -106,17 +115,19 @@ pub struct Gate {
 }
 
 impl Report {
-    /// All that the outline tells; nothing is left out yet.
+    /// A report of what the outline holds, with no rows or columns left out yet.
     pub(crate) fn of(format: Format, outline: &Outline) -> Self {
         let questionnaire = &outline.questionnaire;
         let mut inferred_gates: Vec<Gate> = Vec::new();
-        // That write-ins come only from those who chose "Other" is no news.
-        let is_news = |q: &&Question| q.kind != Kind::Text || !q.code.ends_with("_other");
+        // It goes without saying that write-ins come only from those who chose "Other".
+        let is_write_ins = |q: &Question| q.kind == Kind::Text && q.code.ends_with("_other");
         let routed = questionnaire.questions().iter().filter(|q| q.routing_inferred);
-        for question in routed.filter(is_news) {
+        for question in routed.filter(|question| !is_write_ins(question)) {
             let Some(rule) = &question.show_if else { continue };
-            let (code, asked_if) = (question.code.clone(), rule.describe(questionnaire));
-            match inferred_gates.iter_mut().rev().take(2).find(|gate| gate.asked_if == asked_if) {
+            let code = question.code.clone();
+            let asked_if = rule.describe(questionnaire);
+            let mut latest = inferred_gates.iter_mut().rev().take(MERGED_GATES);
+            match latest.find(|gate| gate.asked_if == asked_if) {
                 Some(gate) => gate.questions.push(code),
                 None => inferred_gates.push(Gate { questions: vec![code], asked_if }),
             }
@@ -140,11 +151,12 @@ impl Report {
     }
 
     fn lines(&self) -> Vec<String> {
-        let (responses, questions) = (self.responses, self.questions.len());
+        let responses = self.responses;
+        let questions = self.questions.len();
         let mut lines =
             vec![format!("{}. Responses: {responses}. Questions: {questions}.", self.format)];
         let codes = self.questions.iter().map(|question| question.code.chars().count());
-        let width = codes.max().unwrap_or(0).min(32);
+        let width = codes.max().unwrap_or(0).min(MAX_CODE_WIDTH);
         lines.extend(self.questions.iter().map(|ReportedQuestion { code, kind, text }| {
             let text = if text == code { String::new() } else { shorten_middle(text) };
             format!("  {code:width$}  {:7}  {text}", kind.to_string())
@@ -175,8 +187,9 @@ impl Report {
 
 /// The rows of a grid differ only at the end of their text, so the cut is in the middle.
 fn shorten_middle(text: &str) -> String {
-    match text.char_indices().nth_back(23) {
-        Some((tail, _)) if text.chars().count() > 64 => shorten(text, 40) + &text[tail..],
+    let is_long = text.chars().count() > TEXT_START_CHARS + TEXT_END_CHARS;
+    match text.char_indices().nth_back(TEXT_END_CHARS - 1) {
+        Some((tail, _)) if is_long => shorten(text, TEXT_START_CHARS) + &text[tail..],
         _ => text.to_owned(),
     }
 }

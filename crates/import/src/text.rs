@@ -6,9 +6,10 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 
 /// How much text the encoding is guessed from.
-const GUESSED_BYTES: usize = 1 << 18;
+const SAMPLE_BYTES: usize = 1 << 18;
 
-/// The text of a file in any encoding, without the code fence of one that was copied from a chat.
+/// Decodes a file in any encoding. A Markdown code fence around the text, as when it was copied
+/// from a chat, is removed.
 ///
 /// ```
 /// assert_eq!(import::decode(b"\xff\xfe{\0}\0"), "{}");
@@ -26,7 +27,7 @@ fn characters(bytes: &[u8]) -> Cow<'_, str> {
     let line = memchr::memrchr(b'\n', &bytes[..bytes.len() - evidence.len()]);
     let sample = if evidence.is_empty() { evidence } else { &bytes[line.unwrap_or(0)..] };
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    let fed = sample.len().min(sample.len() - evidence.len() + GUESSED_BYTES);
+    let fed = sample.len().min(sample.len() - evidence.len() + SAMPLE_BYTES);
     detector.feed(&sample[..fed], fed == sample.len());
     detector.guess(None, Utf8Detection::Allow).decode(bytes).0
 }

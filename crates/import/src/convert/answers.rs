@@ -1,34 +1,34 @@
-//! One question's column of answers, from the columns of the file that it reads.
+//! Converts the file's columns for one question into its column of answers.
 
 use domain::{
     Answer, CellError, Codes, Column, Kind, Numbers, Questionnaire, RowSet, Texts, Times,
 };
 use foldhash::HashMap;
 
-use super::{Binding, Unread, grouping, metadata::Calendar, options::Options};
+use super::{Binding, ColumnError, grouping, metadata::DateReader, options::Options};
 use crate::{
     ImportError,
-    platform::Export,
+    platform::PlatformExport,
     spelling::{is_placeholder, numbers},
 };
 
-/// All that the answers are read from.
-pub(super) struct Source<'a> {
-    pub(super) export: &'a Export,
+/// Reads the answers to each question.
+pub(super) struct AnswerReader<'a> {
+    pub(super) export: &'a PlatformExport,
     pub(super) questionnaire: &'a Questionnaire,
     pub(super) binding: &'a Binding,
-    pub(super) calendar: &'a Calendar<'a>,
+    pub(super) calendar: &'a DateReader<'a>,
 }
 
-/// The lists of options in the cells of a column.
-struct Lists {
+/// The options that each cell of a column lists.
+struct OptionLists {
     distinct: Vec<Vec<usize>>,
-    /// For each row, which of them it holds.
+    /// For each row, the index of its list in `distinct`.
     rows: Vec<u32>,
 }
 
-impl Source<'_> {
-    pub(super) fn column(&self, index: usize) -> Result<Column, Unread> {
+impl AnswerReader<'_> {
+    pub(super) fn column(&self, index: usize) -> Result<Column, ColumnError> {
         let columns = self.binding.of(index);
         let options = || Options::of(self.questionnaire, index).map_err(ImportError::from);
         Ok(match self.questionnaire.questions()[index].kind {
@@ -50,13 +50,16 @@ impl Source<'_> {
         })
     }
 
-    /// What `read` makes of each row of a column.
+    /// Maps each row of a column with `read`, and gives an error the line and column of its cell.
     fn read<'a, T: Copy, E: ToString>(
         &'a self,
         column: usize,
         read: impl FnMut(&'a str) -> Result<T, E>,
     ) -> Result<Vec<T>, ImportError> {
-        self.export.cells(column).try_map(read).map_err(|fault| self.export.fault(column, fault))
+        self.export
+            .cells(column)
+            .try_map(read)
+            .map_err(|error| self.export.cell_error(column, error))
     }
 
     fn codes(&self, options: &Options<'_>, columns: &[usize]) -> Result<Codes, ImportError> {
@@ -83,8 +86,9 @@ impl Source<'_> {
                 ticks[choice] |= &self.export.ticked(column);
                 continue;
             }
-            let Lists { distinct, rows } = self.lists(options, column)?;
-            // Eight options at a time fit a byte, from which vector instructions pick each.
+            let OptionLists { distinct, rows } = self.lists(options, column)?;
+            // Options are handled eight at a time, as the bits of one byte per row, so that the
+            // loops vectorise.
             for (eight, sets) in ticks.chunks_mut(8).enumerate() {
                 let bits = |list: &Vec<usize>| {
                     list.iter()
@@ -102,7 +106,7 @@ impl Source<'_> {
         Ok(ticks)
     }
 
-    /// A column either holds the ranks of its own option, or the options at its own rank.
+    /// Each column holds either the rank given to one option, or the option given one rank.
     fn ranks(&self, options: &Options<'_>, columns: &[usize]) -> Result<Vec<Codes>, ImportError> {
         let count = options.question.choices.len();
         let mut ranks = vec![vec![0; self.export.table.rows()]; count];
@@ -120,13 +124,13 @@ impl Source<'_> {
                 })?;
                 continue;
             }
-            let Lists { distinct, rows } = self.lists(options, column)?;
+            let OptionLists { distinct, rows } = self.lists(options, column)?;
             for (row, &list) in rows.iter().enumerate() {
                 for (rank, &choice) in (place + 1..).zip(&distinct[list as usize]) {
                     if std::mem::replace(&mut ranks[choice][row], rank.min(count) as u16) != 0 {
                         let twice =
                             CellError::RankedTwice(options.question.choices[choice].label.clone());
-                        return Err(self.export.fault(column, (row, twice)));
+                        return Err(self.export.cell_error(column, (row, twice)));
                     }
                 }
             }
@@ -137,7 +141,7 @@ impl Source<'_> {
             .collect())
     }
 
-    /// The option that a whole column stands for, unless its cells name the options.
+    /// The option that a whole column stands for. It is `None` if the cells name the options.
     fn option_of(&self, options: &Options<'_>, columns: &[usize], column: usize) -> Option<usize> {
         let heading = &self.export.headings[column];
         let by_name =
@@ -146,7 +150,7 @@ impl Source<'_> {
         by_name.or_else(|| options.find(&heading.part).filter(|_| has_part))
     }
 
-    fn lists(&self, options: &Options<'_>, column: usize) -> Result<Lists, ImportError> {
+    fn lists(&self, options: &Options<'_>, column: usize) -> Result<OptionLists, ImportError> {
         let splitter = options.splitter(self.export.answers(column));
         let mut distinct = vec![Vec::new()];
         let mut known: HashMap<&str, u32> = HashMap::default();
@@ -158,49 +162,53 @@ impl Source<'_> {
                 Ok(*known.entry(cell).or_insert(distinct.len() as u32 - 1))
             }
         })?;
-        Ok(Lists { distinct, rows })
+        Ok(OptionLists { distinct, rows })
     }
 
-    fn numbers(&self, options: &Options<'_>, columns: &[usize]) -> Result<Numbers, Unread> {
-        let question = options.question;
-        let numeric = question.choices.iter().enumerate();
-        let numeric: Vec<_> =
-            numeric.filter_map(|(at, choice)| Some((numbers::parse(&choice.value)?, at))).collect();
-        let mut instead = vec![RowSet::none(self.export.table.rows()); question.choices.len()];
-        let values = first_filled(
-            columns,
-            |value: &f64| value.is_nan(),
-            |column| {
-                let (heading, grouping) =
-                    (&self.export.headings[column], grouping(self.export, column)?);
-                let unit = self.export.unit(column);
-                let answer = |cell: &str| match grouping.parse(unit.strip(cell)) {
-                    _ if heading.is_blank(cell) => Ok(Answer::Blank),
-                    Some(number) => match numeric.iter().find(|(value, _)| *value == number) {
-                        Some(&(_, choice)) => Ok(Answer::Choice(choice)),
-                        None => question.accept_number(number),
-                    },
-                    None => match options.choice(heading, cell) {
-                        Ok(choice) => Ok(choice.map_or(Answer::Blank, Answer::Choice)),
-                        Err(_) => Err(CellError::NotANumber(cell.to_owned())),
-                    },
-                };
-                if !instead.is_empty() {
-                    let picked = self.export.cells(column).map(|cell| match answer(cell) {
-                        Ok(Answer::Choice(choice)) => choice as u16 + 1,
-                        _ => 0,
-                    });
-                    let picked = picked.iter().enumerate().filter(|(_, code)| **code > 0);
-                    picked.for_each(|(row, &code)| instead[usize::from(code) - 1].insert(row));
-                }
-                self.read(column, |cell| {
-                    answer(cell)
-                        .map(|answer| if let Answer::Number(x) = answer { x } else { f64::NAN })
-                })
-                .map_err(Unread::Fails)
-            },
-        )?;
+    fn numbers(&self, options: &Options<'_>, columns: &[usize]) -> Result<Numbers, ColumnError> {
+        let choices = options.question.choices.len();
+        let mut instead = vec![RowSet::none(self.export.table.rows()); choices];
+        let read = |column| self.numbers_in(options, column, &mut instead);
+        let values = first_filled(columns, |value: &f64| value.is_nan(), read)?;
         Ok(Numbers { values, instead })
+    }
+
+    /// The numbers in one column. A row that chose an option instead, such as "Don't know", is NaN
+    /// and is added to that option's set in `instead`.
+    fn numbers_in(
+        &self,
+        options: &Options<'_>,
+        column: usize,
+        instead: &mut [RowSet],
+    ) -> Result<Vec<f64>, ColumnError> {
+        let question = options.question;
+        let choices = question.choices.iter().enumerate();
+        let numeric_choices: Vec<_> =
+            choices.filter_map(|(at, choice)| Some((numbers::parse(&choice.value)?, at))).collect();
+        let heading = &self.export.headings[column];
+        let grouping = grouping(self.export, column)?;
+        let unit = self.export.unit(column);
+        let answer = |cell: &str| match grouping.parse(unit.strip(cell)) {
+            _ if heading.is_blank(cell) => Ok(Answer::Blank),
+            Some(number) => match numeric_choices.iter().find(|(value, _)| *value == number) {
+                Some(&(_, choice)) => Ok(Answer::Choice(choice)),
+                None => question.accept_number(number),
+            },
+            None => match options.choice(heading, cell) {
+                Ok(choice) => Ok(choice.map_or(Answer::Blank, Answer::Choice)),
+                Err(_) => Err(CellError::NotANumber(cell.to_owned())),
+            },
+        };
+        if !instead.is_empty() {
+            let picked = self.export.cells(column).map(|cell| match answer(cell) {
+                Ok(Answer::Choice(choice)) => choice as u16 + 1,
+                _ => 0,
+            });
+            let picked = picked.iter().enumerate().filter(|(_, code)| **code > 0);
+            picked.for_each(|(row, &code)| instead[usize::from(code) - 1].insert(row));
+        }
+        let value_of = |answer| if let Answer::Number(x) = answer { x } else { f64::NAN };
+        Ok(self.read(column, |cell| answer(cell).map(value_of))?)
     }
 
     fn texts(&self, columns: &[usize]) -> Result<Texts, ImportError> {
@@ -217,7 +225,8 @@ impl Source<'_> {
 
     /// A column's texts, or only its write-ins if another question reads the options in it.
     fn texts_in(&self, column: usize) -> Result<Texts, ImportError> {
-        let (heading, cells) = (&self.export.headings[column], self.export.cells(column));
+        let heading = &self.export.headings[column];
+        let cells = self.export.cells(column);
         let Some(owner) = self.binding.owner_of(column) else {
             return Ok(cells.texts(|cell| if heading.is_blank(cell) { "" } else { cell }.into()));
         };

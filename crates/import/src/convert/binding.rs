@@ -6,7 +6,7 @@ use domain::{
 };
 use foldhash::{HashMap, HashSet};
 
-use crate::{ImportError, platform::Export, spelling::words};
+use crate::{ImportError, platform::PlatformExport, spelling::words};
 
 /// The columns of every question, and of the weight.
 pub(crate) struct Binding {
@@ -17,8 +17,11 @@ pub(crate) struct Binding {
 }
 
 impl Binding {
-    pub(crate) fn new(export: &Export, questionnaire: &Questionnaire) -> Result<Self, ImportError> {
-        let names = Names::of(export);
+    pub(crate) fn new(
+        export: &PlatformExport,
+        questionnaire: &Questionnaire,
+    ) -> Result<Self, ImportError> {
+        let names = ColumnsByName::of(export);
         let bind = |question: &Question| {
             let missing = |name: &str| {
                 export.missing_column(format!("the question {}", quoted(&question.code)), name)
@@ -45,7 +48,7 @@ impl Binding {
         &self.questions[question]
     }
 
-    /// The question that takes the options out of a column, and leaves the write-ins.
+    /// The question whose options a column holds, if the column mixes those with write-ins.
     pub(super) fn owner_of(&self, column: usize) -> Option<usize> {
         self.mixed.get(&column).copied()
     }
@@ -56,16 +59,16 @@ impl Binding {
     }
 }
 
-/// The columns by name, from the strictest spelling to the loosest.
+/// Finds columns by name, exactly or loosely.
 #[derive(Default)]
-struct Names {
+struct ColumnsByName {
     by_header: HashMap<String, usize>,
-    /// By the words of a header, a question or a block.
+    /// By the normalised words of the header, the question or the block.
     by_words: HashMap<String, Vec<usize>>,
 }
 
-impl Names {
-    fn of(export: &Export) -> Self {
+impl ColumnsByName {
+    fn of(export: &PlatformExport) -> Self {
         let mut names = Self::default();
         for (column, heading) in export.headings.iter().enumerate() {
             names.by_header.insert(fold(&heading.name), column);
@@ -90,8 +93,8 @@ impl Names {
         self.by_header.get(&fold(name)).or_else(loosely).copied()
     }
 
-    /// The columns that `headers` names, or else those under the code or the text. The error is
-    /// the name that the file lacks.
+    /// The columns that the question's `headers` name, or else those that match its code or text.
+    /// The error is the name that the file lacks.
     fn columns_of<'a>(&self, question: &'a Question) -> Result<Vec<usize>, &'a str> {
         let listed = question.headers.iter().map(|name| self.column(name).ok_or(name.as_str()));
         let listed: Result<Vec<usize>, &str> = listed.collect();
@@ -104,7 +107,7 @@ impl Names {
             let spread = || self.by_words.get(&words(name)).filter(|_| is_spread).cloned();
             self.column(name).map(|column| vec![column]).or_else(spread)
         };
-        // Peil's own export is headed by codes, whatever file the survey first came from.
+        // Peil's own export has codes as headers, whatever file the survey first came from.
         let by_text = || named(&question.text).filter(|_| question.headers.is_empty());
         named(&question.code).or_else(by_text).ok_or(listed.err().unwrap_or(&question.code))
     }

@@ -6,30 +6,30 @@ use domain::{
 };
 use jiff::{Timestamp, tz::TimeZone};
 
-use super::{Unread, grouping};
+use super::{ColumnError, grouping};
 use crate::{
     Format, ImportError,
     platform::{
-        Export, Role,
+        ColumnRole, PlatformExport,
         plain::{FINISHED, UNFINISHED},
     },
     spelling::{NO, YES, dates::Stamp, is_placeholder, numbers, words},
 };
 
-/// How many cells of each column of dates are searched for one that shows the file's date order.
+/// How many values of each date column are searched for one that shows the file's date order.
 const ORDER_SAMPLE: usize = 1000;
 
 /// Reads the dates and times of one file.
-pub(super) struct Calendar<'a> {
-    export: &'a Export,
+pub(super) struct DateReader<'a> {
+    export: &'a PlatformExport,
     zone: &'a TimeZone,
     /// The order for a column that does not show its own.
     order: Option<DateOrder>,
 }
 
-impl<'a> Calendar<'a> {
+impl<'a> DateReader<'a> {
     pub(super) fn new<'c>(
-        export: &'a Export,
+        export: &'a PlatformExport,
         questionnaire: &'a Questionnaire,
         columns: impl Iterator<Item = &'c usize>,
     ) -> Self {
@@ -39,18 +39,21 @@ impl<'a> Calendar<'a> {
     }
 
     /// The times in a column of metadata.
-    pub(super) fn moments(&self, column: usize) -> Result<Times, Unread> {
+    pub(super) fn moments(&self, column: usize) -> Result<Times, ColumnError> {
         match self.read(column, |stamp, order| stamp.moment(order, self.zone)) {
-            // Only the plain response file promises that its times can be read.
-            Err(Unread::Fails(error)) if !self.export.headings[column].name.starts_with('_') => {
-                Err(Unread::Waits(format!("The times cannot be used: {error}.")))
+            // Only the plain response file, whose names start with `_`, promises valid times. Other
+            // files are imported without them.
+            Err(ColumnError::Invalid(error))
+                if !self.export.headings[column].name.starts_with('_') =>
+            {
+                Err(ColumnError::NeedsSetting(format!("The times cannot be used: {error}.")))
             }
             read => read.map(Times::from_seconds),
         }
     }
 
     /// The dates in a column of answers, as [`Times`] holds them.
-    pub(super) fn days(&self, column: usize) -> Result<Vec<i64>, Unread> {
+    pub(super) fn days(&self, column: usize) -> Result<Vec<i64>, ColumnError> {
         self.read(column, |stamp, order| TimeZone::UTC.to_timestamp(stamp.date(order)?.into()).ok())
     }
 
@@ -58,9 +61,10 @@ impl<'a> Calendar<'a> {
         &self,
         column: usize,
         moment: impl Fn(Stamp, DateOrder) -> Option<Timestamp>,
-    ) -> Result<Vec<i64>, Unread> {
-        let (export, heading) = (self.export, &self.export.headings[column]);
-        // Settled at the first cell that needs it, so that a column of ISO dates is read once.
+    ) -> Result<Vec<i64>, ColumnError> {
+        let export = self.export;
+        let heading = &export.headings[column];
+        // The order is worked out only when a cell needs it, so that ISO dates take one pass.
         let mut settled = None;
         let seconds = export.cells(column).try_map(|cell| {
             let stamp = match Stamp::parse_or_count(cell) {
@@ -76,15 +80,15 @@ impl<'a> Calendar<'a> {
             moment(stamp, order).map(Timestamp::as_second).ok_or(cell)
         });
         seconds.map_err(|(row, cell)| match settled {
-            Some(None) => Unread::Waits(format!(
+            Some(None) => ColumnError::NeedsSetting(format!(
                 "The dates in the column {} could have the day or the month first. Say which with --date-order, or with \"date_order\" (day_first or month_first) in the definition.",
                 quoted(&heading.name)
             )),
             _ if Stamp::parse(cell).is_some() => {
                 let problem = "the day and the month are in another order than elsewhere in the column";
-                export.fault(column, (row, problem)).into()
+                export.cell_error(column, (row, problem)).into()
             }
-            _ => export.fault(column, (row, domain::CellError::NotADate(cell.to_owned()))).into(),
+            _ => export.cell_error(column, (row, domain::CellError::NotADate(cell.to_owned()))).into(),
         })
     }
 }
@@ -93,26 +97,27 @@ fn order_shown<'a>(cells: impl Iterator<Item = &'a str>) -> Option<DateOrder> {
     cells.filter_map(Stamp::parse).find_map(Stamp::order_shown)
 }
 
-pub(super) fn ids(export: &Export) -> Option<Texts> {
-    export.column_for(Role::Id).map(|column| export.cells(column).texts(Into::into))
+pub(super) fn ids(export: &PlatformExport) -> Option<Texts> {
+    export.column_for(ColumnRole::Id).map(|column| export.cells(column).texts(Into::into))
 }
 
-pub(super) fn weights(export: &Export, column: usize) -> Result<Vec<f64>, Unread> {
-    let (cells, grouping) = (export.cells(column), grouping(export, column)?);
+pub(super) fn weights(export: &PlatformExport, column: usize) -> Result<Vec<f64>, ColumnError> {
+    let cells = export.cells(column);
+    let grouping = grouping(export, column)?;
     let weights = cells.map(|cell| grouping.parse(cell).unwrap_or(f64::NAN));
     let Some(row) = weights.iter().position(|weight| !limits::WEIGHTS.contains(weight)) else {
         return Ok(weights);
     };
     let problem = format!(
-        "{} is no weight; every response needs a number above zero",
+        "{} is not a weight; every response needs a number above zero",
         quoted(cells.get(row))
     );
-    Err(export.fault(column, (row, problem)).into())
+    Err(export.cell_error(column, (row, problem)).into())
 }
 
-/// Who finished, unless the file cannot tell leaving from skipping.
+/// Who finished the survey. It is `None` if the file does not distinguish leaving from skipping.
 pub(super) fn progress(
-    export: &Export,
+    export: &PlatformExport,
     questionnaire: &Questionnaire,
 ) -> Result<Option<Progress>, ImportError> {
     let is_response_file = || {
@@ -120,14 +125,15 @@ pub(super) fn progress(
         let has_reserved = export
             .headings
             .iter()
-            .any(|heading| heading.role != Role::Answer && heading.name.starts_with('_'));
+            .any(|heading| heading.role != ColumnRole::Answer && heading.name.starts_with('_'));
         has_reserved || questions.iter().all(|question| question.headers.is_empty())
     };
-    let unfinished = match (export.column_for(Role::Completed), export.table.format) {
+    let unfinished = match (export.column_for(ColumnRole::Completed), export.table.format) {
         (Some(column), _) => unfinished(export, column)?,
         (None, Format::LimeSurvey | Format::Typeform) => {
-            // A column that its owner emptied does not say that everybody left.
-            let submitted = export.column_for(Role::Submitted).map(|column| export.cells(column));
+            // If the owner emptied this column, that does not mean that everybody left.
+            let submitted =
+                export.column_for(ColumnRole::Submitted).map(|column| export.cells(column));
             let Some(cells) = submitted.filter(|cells| !cells.values().all(is_placeholder)) else {
                 return Ok(None);
             };
@@ -137,28 +143,29 @@ pub(super) fn progress(
         (None, Format::Plain) if is_response_file() => RowSet::none(export.table.rows()),
         _ => return Ok(None),
     };
-    let last_seen =
-        export.column_for(Role::LastSeen).map(|column| last_seen(export, questionnaire, column));
+    let last_seen = export
+        .column_for(ColumnRole::LastSeen)
+        .map(|column| last_seen(export, questionnaire, column));
     Ok(Some(Progress { unfinished, last_seen: last_seen.transpose()? }))
 }
 
-fn unfinished(export: &Export, column: usize) -> Result<RowSet, ImportError> {
+fn unfinished(export: &PlatformExport, column: usize) -> Result<RowSet, ImportError> {
     if words(&export.headings[column].name) == "progress" {
         let is_short = |cell: &str| numbers::parse(cell).is_some_and(|percent| percent < 100.0);
         return Ok(export.cells(column).rows_where(is_short));
     }
     let is_unfinished = export.cells(column).try_map(|cell| match cell {
-        _ if NO.has(cell) || UNFINISHED.has(cell) || cell == "0.0" => Ok(1),
-        _ if YES.has(cell) || FINISHED.has(cell) || cell == "1.0" => Ok(0),
+        _ if NO.matches(cell) || UNFINISHED.matches(cell) || cell == "0.0" => Ok(1),
+        _ if YES.matches(cell) || FINISHED.matches(cell) || cell == "1.0" => Ok(0),
         // Platforms translate their own flags, and an unknown word is no reason to refuse a file.
         _ if cell.is_empty() || !export.headings[column].name.starts_with('_') => Ok(0),
         _ => Err(format!("{} is neither true nor false", quoted(cell))),
     });
-    Ok(Codes::Byte(is_unfinished.map_err(|fault| export.fault(column, fault))?).rows_in(1..=1))
+    Ok(Codes::Byte(is_unfinished.map_err(|error| export.cell_error(column, error))?).rows_in(1..=1))
 }
 
 fn last_seen(
-    export: &Export,
+    export: &PlatformExport,
     questionnaire: &Questionnaire,
     column: usize,
 ) -> Result<Codes, ImportError> {
@@ -173,5 +180,5 @@ fn last_seen(
             Err(format!("no question has the code {}; the nearest are {nearest}", quoted(cell)))
         }
     });
-    codes.map(Codes::Short).map_err(|fault| export.fault(column, fault))
+    codes.map(Codes::Short).map_err(|error| export.cell_error(column, error))
 }

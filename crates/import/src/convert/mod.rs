@@ -1,90 +1,89 @@
-//! Turns cells into answers, as a questionnaire says. Given and inferred ones take the same path.
+//! Turns cells into answers to a questionnaire, whether that was given or inferred.
 
 mod answers;
 mod binding;
 mod metadata;
 mod options;
+mod size;
 
 use domain::{Column, Field, Kind, Questionnaire, Responses, Waiting, names::quoted};
 use rayon::prelude::*;
 
-use self::metadata::Calendar;
+use self::metadata::DateReader;
 pub(crate) use self::{
     binding::Binding,
     options::{Options, SEPARATORS},
+    size::check_memory,
 };
 use crate::{
     ImportError,
-    platform::{Export, Role},
+    platform::{ColumnRole, PlatformExport},
     spelling::numbers::Grouping,
 };
 
 /// Why a column gives no values.
-enum Unread {
-    /// It needs a setting, which this sentence names.
-    Waits(String),
-    Fails(ImportError),
+enum ColumnError {
+    /// The column can be used once a setting is given. The text says which.
+    NeedsSetting(String),
+    /// The column holds an invalid cell, which fails the import.
+    Invalid(ImportError),
 }
 
-impl From<ImportError> for Unread {
+impl From<ImportError> for ColumnError {
     fn from(error: ImportError) -> Self {
-        Self::Fails(error)
+        Self::Invalid(error)
     }
 }
 
 /// Reads every question's answers, and what else is known about each response.
 pub(crate) fn responses(
-    export: &Export,
+    export: &PlatformExport,
     questionnaire: &Questionnaire,
     binding: &Binding,
 ) -> Result<Responses, ImportError> {
     let questions = questionnaire.questions();
     let of_kind = |kind| (0..questions.len()).filter(move |&index| questions[index].kind == kind);
-    let time_columns = [Role::Started, Role::Submitted].map(|role| export.column_for(role));
+    let time_columns =
+        [ColumnRole::Started, ColumnRole::Submitted].map(|role| export.column_for(role));
     let date_columns = of_kind(Kind::Date).flat_map(|index| binding.of(index));
     let calendar =
-        Calendar::new(export, questionnaire, time_columns.iter().flatten().chain(date_columns));
-    let source = answers::Source { export, questionnaire, binding, calendar: &calendar };
+        DateReader::new(export, questionnaire, time_columns.iter().flatten().chain(date_columns));
+    let source = answers::AnswerReader { export, questionnaire, binding, calendar: &calendar };
     let times = |column: Option<usize>| column.map(|column| calendar.moments(column));
 
-    let (answers, ((started, submitted), (ids, weights))): (Vec<_>, _) = rayon::join(
-        || (0..questions.len()).into_par_iter().map(|index| source.column(index)).collect(),
-        || {
-            rayon::join(
-                || rayon::join(|| times(time_columns[0]), || times(time_columns[1])),
-                || {
-                    (
-                        metadata::ids(export),
-                        binding.weight.map(|column| metadata::weights(export, column)),
-                    )
-                },
-            )
-        },
-    );
+    let read_answers = || {
+        (0..questions.len()).into_par_iter().map(|index| source.column(index)).collect::<Vec<_>>()
+    };
+    let read_times = || rayon::join(|| times(time_columns[0]), || times(time_columns[1]));
+    let read_ids_and_weights =
+        || (metadata::ids(export), binding.weight.map(|column| metadata::weights(export, column)));
+    let (answers, ((started, submitted), (ids, weights))) =
+        rayon::join(read_answers, || rayon::join(read_times, read_ids_and_weights));
 
     let mut responses = Responses { ids, notes: export.notes.clone(), ..Responses::default() };
     let waiting = &mut responses.waiting;
     for (index, column) in answers.into_iter().enumerate() {
         let field = Field::Answer(index);
         let blank = || Column::blank(questionnaire, field, export.table.rows());
-        responses.answers.push(settle(field, Some(column), waiting)?.unwrap_or_else(blank));
+        responses.answers.push(values_or_wait(field, Some(column), waiting)?.unwrap_or_else(blank));
     }
-    responses.started_at = settle(Field::StartedAt, started, waiting)?;
-    responses.submitted_at = settle(Field::SubmittedAt, submitted, waiting)?;
-    responses.weights = settle(Field::Weight, weights, waiting)?;
+    responses.started_at = values_or_wait(Field::StartedAt, started, waiting)?;
+    responses.submitted_at = values_or_wait(Field::SubmittedAt, submitted, waiting)?;
+    responses.weights = values_or_wait(Field::Weight, weights, waiting)?;
     responses.progress = metadata::progress(export, questionnaire)?;
     Ok(responses)
 }
 
-fn settle<T>(
+/// The values of a field that was read. One that needs a setting is added to `waiting` instead.
+fn values_or_wait<T>(
     field: Field,
-    read: Option<Result<T, Unread>>,
+    read: Option<Result<T, ColumnError>>,
     waiting: &mut Vec<Waiting>,
 ) -> Result<Option<T>, ImportError> {
     match read.transpose() {
         Ok(values) => Ok(values),
-        Err(Unread::Fails(error)) => Err(error),
-        Err(Unread::Waits(reason)) => {
+        Err(ColumnError::Invalid(error)) => Err(error),
+        Err(ColumnError::NeedsSetting(reason)) => {
             waiting.push(Waiting { field, reason });
             Ok(None)
         }
@@ -92,9 +91,9 @@ fn settle<T>(
 }
 
 /// How a column of numbers groups thousands.
-fn grouping(export: &Export, column: usize) -> Result<Grouping, Unread> {
+fn grouping(export: &PlatformExport, column: usize) -> Result<Grouping, ColumnError> {
     export.grouping(column).ok_or_else(|| {
-        Unread::Waits(format!(
+        ColumnError::NeedsSetting(format!(
             "The numbers in the column {} could have thousands or three decimals, as 1,250 and 1.250 do. Say which with --decimal-mark, or with \"decimal_mark\" (point or comma) in the definition.",
             quoted(&export.headings[column].name)
         ))

@@ -16,10 +16,14 @@ use crate::{
 /// What platforms join ticks with.
 pub(crate) const SEPARATORS: [char; 3] = [';', ',', '|'];
 
+/// How many cells are split to choose a column's separator.
+const SAMPLE_CELLS: usize = 100;
+
 /// The options of one question, by every name that a cell may use.
 pub(crate) struct Options<'a> {
     pub(crate) question: &'a Question,
-    /// Numbers that stand for another option than the one with that label or value.
+    /// Numeric cells that the definition maps to an option. They take precedence over an option
+    /// with that label or value.
     codes: HashMap<&'a str, usize>,
     by_key: HashMap<String, usize>,
     /// The option that takes any other text.
@@ -28,10 +32,10 @@ pub(crate) struct Options<'a> {
 
 /// What a cell of joined ticks holds.
 #[derive(Default)]
-pub(crate) struct Ticks<'a> {
+pub(crate) struct SplitCell<'a> {
     /// In the order of the cell.
     pub(crate) choices: Vec<usize>,
-    /// The pieces that are no option.
+    /// The pieces that match no option.
     pub(crate) rest: Vec<&'a str>,
 }
 
@@ -40,8 +44,8 @@ impl<'a> Options<'a> {
         questionnaire: &'a Questionnaire,
         index: usize,
     ) -> Result<Self, DefinitionError> {
-        let (question, written) =
-            (&questionnaire.questions()[index], &questionnaire.definition().questions[index]);
+        let question = &questionnaire.questions()[index];
+        let written = &questionnaire.definition().questions[index];
         let choices = || question.choices.iter().zip(0..);
         let by_value: HashMap<&str, usize> =
             choices().map(|(choice, at)| (choice.value.as_str(), at)).collect();
@@ -51,7 +55,8 @@ impl<'a> Options<'a> {
             written.cells.iter().filter_map(|(cell, value)| Some((cell.as_str(), find(&value.0)?)));
         let (codes, worded): (HashMap<_, _>, HashMap<_, _>) =
             mapped.partition(|(cell, _)| numbers::parse(cell).is_some());
-        // A later name wins: a label says most about what its owner means.
+        // Later names overwrite earlier ones, so labels come last: they best show what the owner
+        // means.
         let values = choices().map(|(choice, at)| (choice.value.as_str(), at));
         let names =
             values.chain(worded).chain(choices().map(|(choice, at)| (choice.label.as_str(), at)));
@@ -86,7 +91,8 @@ impl<'a> Options<'a> {
         }
     }
 
-    /// What a text that is no option counts as.
+    /// The option for a text that matches none: no answer for a placeholder, or else the write-in
+    /// option.
     pub(crate) fn unlisted(&self, text: &str) -> Result<Option<usize>, CellError> {
         if is_placeholder(text) {
             return Ok(None);
@@ -97,7 +103,7 @@ impl<'a> Options<'a> {
         })
     }
 
-    /// Splits the cells of one column, at the separator that finds most options in them.
+    /// A splitter for one column, with the separator that finds the most options in its cells.
     pub(crate) fn splitter<'c>(
         &self,
         cells: impl Iterator<Item = &'c str> + Clone,
@@ -106,7 +112,7 @@ impl<'a> Options<'a> {
             let names = self.by_key.keys().map(|name| name.matches(separator).count() + 1);
             Splitter { options: self, separator, longest_run: names.max().unwrap_or(1) }
         };
-        let sample = cells.filter(|cell| cell.contains(SEPARATORS)).take(100);
+        let sample = cells.filter(|cell| cell.contains(SEPARATORS)).take(SAMPLE_CELLS);
         let found = |splitter: &Splitter<'_>| {
             sample.clone().map(|cell| splitter.split(cell).choices.len()).sum::<usize>()
         };
@@ -119,14 +125,15 @@ impl<'a> Options<'a> {
 pub(crate) struct Splitter<'a> {
     options: &'a Options<'a>,
     pub(crate) separator: char,
-    /// The most pieces that one label falls into.
+    /// The largest number of pieces that the separator cuts one label into.
     longest_run: usize,
 }
 
 impl Splitter<'_> {
-    /// A label may hold the separator itself, so the longest run of pieces that is an option wins.
-    pub(crate) fn split<'c>(&self, cell: &'c str) -> Ticks<'c> {
-        let mut ticks = Ticks::default();
+    /// A label may itself contain the separator, so the longest run of pieces that matches an
+    /// option wins.
+    pub(crate) fn split<'c>(&self, cell: &'c str) -> SplitCell<'c> {
+        let mut ticks = SplitCell::default();
         let mut rest = cell;
         while !rest.is_empty() {
             let cuts = rest.match_indices(self.separator).map(|(at, _)| at).chain([rest.len()]);
@@ -146,9 +153,9 @@ impl Splitter<'_> {
         ticks
     }
 
-    /// Every option in a cell, that for write-ins included.
+    /// Every option in a cell, including the write-in option if some text matches no other.
     pub(crate) fn choices(&self, cell: &str) -> Result<Vec<usize>, CellError> {
-        let Ticks { mut choices, rest } = self.split(cell);
+        let SplitCell { mut choices, rest } = self.split(cell);
         for text in rest {
             let unlisted = self.options.unlisted(text.trim())?;
             choices.extend(unlisted.filter(|choice| !choices.contains(choice)));

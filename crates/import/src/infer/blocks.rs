@@ -4,34 +4,39 @@ use domain::{Kind, Literal, QuestionDefinition, names::fold};
 use foldhash::HashMap;
 
 use super::{
-    Draft, Name, grid,
+    CodeSource, DraftQuestion, grid,
     kinds::{self, Clues},
     multi_select, ranking,
-    shape::{Shape, write_ins_of},
+    shape::{QuestionShape, write_ins_of},
 };
 use crate::{
     Format,
-    platform::{Entry, Export, Heading, Role},
+    platform::{ColumnRole, EntryMode, Heading, PlatformExport},
     spelling::{BACKGROUND, RATING},
 };
 
-/// A column, with any later ones that repeat it for other respondents.
-pub(super) type Part = Vec<usize>;
+/// The most copies of one column that are merged. It bounds the pairwise check for overlap.
+const MAX_COPIES: usize = 32;
+/// A text this long is a full question, in which a word such as "team" says little.
+const MAX_BACKGROUND_TEXT_BYTES: usize = 60;
 
-/// The columns of a block, or one column that is in none.
-pub(super) struct Group {
-    pub(super) parts: Vec<Part>,
+/// A column, followed by any copies of it that other respondents filled in.
+pub(super) type ColumnCopies = Vec<usize>;
+
+/// The columns of a block, or a single column that is in no block.
+pub(super) struct ColumnGroup {
+    pub(super) parts: Vec<ColumnCopies>,
     pub(super) write_ins: Vec<usize>,
 }
 
-/// The columns of answers, in groups, in order of first appearance.
-pub(super) fn group(export: &Export, weight: Option<usize>) -> Vec<Group> {
-    let mut groups: Vec<Group> = Vec::new();
+/// Groups the answer columns, in order of first appearance.
+pub(super) fn group(export: &PlatformExport, weight: Option<usize>) -> Vec<ColumnGroup> {
+    let mut groups: Vec<ColumnGroup> = Vec::new();
     let mut by_key: HashMap<&str, usize> = HashMap::default();
     // A branch or an edited question repeats a header, and each respondent fills one of the copies.
     let mut by_header: HashMap<(Option<&str>, String), (usize, usize)> = HashMap::default();
     for (column, heading) in export.headings.iter().enumerate() {
-        if heading.role != Role::Answer || Some(column) == weight {
+        if heading.role != ColumnRole::Answer || Some(column) == weight {
             continue;
         }
         let block = heading.block.as_ref().map(|block| block.key.as_str());
@@ -39,10 +44,11 @@ pub(super) fn group(export: &Export, weight: Option<usize>) -> Vec<Group> {
             (block, export.table.header.iter().map(|row| fold(&row[column])).collect::<String>());
         if let Some(&(group, part)) = by_header
             .get(&header)
-            .filter(|_| !header.1.is_empty() && heading.entry != Entry::WriteIn)
+            .filter(|_| !header.1.is_empty() && heading.entry != EntryMode::WriteIn)
         {
-            let (copies, filled) = (&mut groups[group].parts[part], export.filled(column));
-            if copies.len() < 32
+            let copies = &mut groups[group].parts[part];
+            let filled = export.filled(column);
+            if copies.len() < MAX_COPIES
                 && copies.iter().all(|&copy| (export.filled(copy) & &filled).is_empty())
             {
                 copies.push(column);
@@ -51,9 +57,9 @@ pub(super) fn group(export: &Export, weight: Option<usize>) -> Vec<Group> {
         }
         let at = block.map_or(groups.len(), |key| *by_key.entry(key).or_insert(groups.len()));
         if at == groups.len() {
-            groups.push(Group { parts: Vec::new(), write_ins: Vec::new() });
+            groups.push(ColumnGroup { parts: Vec::new(), write_ins: Vec::new() });
         }
-        if heading.entry == Entry::WriteIn {
+        if heading.entry == EntryMode::WriteIn {
             groups[at].write_ins.push(column);
         } else {
             by_header.insert(header, (at, groups[at].parts.len()));
@@ -63,39 +69,43 @@ pub(super) fn group(export: &Export, weight: Option<usize>) -> Vec<Group> {
     groups
 }
 
-/// The questions in one of the groups.
-pub(super) fn drafts(export: &Export, groups: &[Group], at: usize) -> Vec<Draft> {
-    let Group { parts, write_ins } = &groups[at];
-    let reader = Reader { export };
-    if let Some(drafts) = multi_select::drafts(reader, &groups[at]) {
+/// The questions in the group at index `at`.
+pub(super) fn drafts(
+    export: &PlatformExport,
+    groups: &[ColumnGroup],
+    at: usize,
+) -> Vec<DraftQuestion> {
+    let ColumnGroup { parts, write_ins } = &groups[at];
+    let builder = QuestionBuilder { export };
+    if let Some(drafts) = multi_select::drafts(builder, &groups[at]) {
         return drafts;
     }
     let mut drafts = match parts.as_slice() {
         [only]
             if let [write_in] = write_ins[..]
-                && reader.is_alternative(only, write_in) =>
+                && builder.is_alternative(only, write_in) =>
         {
-            return reader.with_alternative(only, write_in);
+            return builder.with_alternative(only, write_in);
         }
-        [only] if reader.heading(only).part.is_empty() => {
+        [only] if builder.heading(only).part.is_empty() => {
             let shape =
-                grid::shared_scale(reader, groups, at).or_else(|| reader.shape(only, false));
-            reader.question(only, shape, false)
+                grid::shared_scale(builder, groups, at).or_else(|| builder.shape(only, false));
+            builder.question(only, shape, false)
         }
-        _ => ranking::draft(reader, parts)
-            .map_or_else(|| grid::drafts(reader, parts), |draft| vec![draft]),
+        _ => ranking::draft(builder, parts)
+            .map_or_else(|| grid::drafts(builder, parts), |draft| vec![draft]),
     };
-    drafts.extend(write_ins.iter().filter_map(|&column| reader.write_in(column, None)));
+    drafts.extend(write_ins.iter().filter_map(|&column| builder.write_in(column, None)));
     drafts
 }
 
-/// Makes questions out of the columns of one export.
+/// Builds draft questions from the columns of one export.
 #[derive(Clone, Copy)]
-pub(super) struct Reader<'a> {
-    pub(super) export: &'a Export,
+pub(super) struct QuestionBuilder<'a> {
+    pub(super) export: &'a PlatformExport,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> QuestionBuilder<'a> {
     pub(super) fn heading(&self, part: &[usize]) -> &'a Heading {
         &self.export.headings[part[0]]
     }
@@ -104,69 +114,76 @@ impl<'a> Reader<'a> {
         columns.iter().map(|&column| self.export.headings[column].name.clone()).collect()
     }
 
-    pub(super) fn shape(&self, columns: &[usize], is_grid_row: bool) -> Option<Shape> {
+    pub(super) fn shape(&self, columns: &[usize], is_grid_row: bool) -> Option<QuestionShape> {
         kinds::infer(self.export, columns, Clues::of(self.export, columns[0], is_grid_row))
     }
 
-    /// One part as a question, followed by another for its write-ins if it has any.
+    /// The question for one part, followed by a text question for its write-ins if it has any.
     pub(super) fn question(
         &self,
         part: &[usize],
-        shape: Option<Shape>,
+        shape: Option<QuestionShape>,
         is_grid_row: bool,
-    ) -> Vec<Draft> {
-        let (heading, Some(shape)) = (self.heading(part), shape) else { return Vec::new() };
+    ) -> Vec<DraftQuestion> {
+        let Some(shape) = shape else { return Vec::new() };
+        let heading = self.heading(part);
         let mut question = shape.question(heading.title.text.clone(), self.headers(part));
-        // Bands of income or age are ordered like a scale, but others can know them.
-        let is_known = question.text.len() < 60
+        // Bands of income or age are ordered like a scale, but they are background: other people
+        // can know a respondent's answer.
+        let is_background = question.text.len() < MAX_BACKGROUND_TEXT_BYTES
             && BACKGROUND.occurs_in(&question.text)
             && !RATING.occurs_in(&question.text);
         question.background =
-            (question.kind == Kind::Scale && is_known && !is_grid_row).then_some(true);
+            (question.kind == Kind::Scale && is_background && !is_grid_row).then_some(true);
         let name = match &heading.block {
-            Some(block) if is_grid_row || !heading.part.is_empty() => Name::Row {
+            Some(block) if is_grid_row || !heading.part.is_empty() => CodeSource::Row {
                 grid: block.title.clone(),
                 own: heading.title.clone(),
                 part: heading.part.clone(),
             },
-            _ => Name::Alone(heading.title.clone()),
+            _ => CodeSource::Alone(heading.title.clone()),
         };
         let write_ins = question.write_ins.as_ref().map(|other| write_ins_of(&question, other));
-        let write_ins = write_ins.map(|question| Draft { question, name: Name::WriteIns });
-        [Draft { question, name }].into_iter().chain(write_ins).collect()
+        let write_ins =
+            write_ins.map(|question| DraftQuestion { question, name: CodeSource::WriteIns });
+        [DraftQuestion { question, name }].into_iter().chain(write_ins).collect()
     }
 
     /// Several columns as one question.
-    pub(super) fn joined(&self, columns: &[usize], shape: Shape) -> Option<Draft> {
+    pub(super) fn joined(&self, columns: &[usize], shape: QuestionShape) -> Option<DraftQuestion> {
         let heading = self.heading(columns);
         let title = heading.block.as_ref().map_or(&heading.title, |block| &block.title).clone();
         let mut question = shape.question(title.text.clone(), self.headers(columns));
         question.group.clone_from(&heading.grid);
-        (!question.options.is_empty()).then_some(Draft { question, name: Name::Alone(title) })
+        (!question.options.is_empty())
+            .then_some(DraftQuestion { question, name: CodeSource::Alone(title) })
     }
 
-    /// The text in a column of write-ins, which belongs to the option `other` of `parent`.
+    /// The text question for a column of write-ins. `parent` is the question and the option that
+    /// they belong to, if known.
     pub(super) fn write_in(
         &self,
         column: usize,
-        parent: Option<(&Draft, Literal)>,
-    ) -> Option<Draft> {
+        parent: Option<(&DraftQuestion, Literal)>,
+    ) -> Option<DraftQuestion> {
         self.export.answers(column).next()?;
-        let (heading, headers) = (&self.export.headings[column], self.headers(&[column]));
+        let heading = &self.export.headings[column];
+        let headers = self.headers(&[column]);
         Some(match parent {
             Some((parent, other)) => {
                 let question =
                     QuestionDefinition { headers, ..write_ins_of(&parent.question, &other) };
-                Draft { question, name: Name::WriteIns }
+                DraftQuestion { question, name: CodeSource::WriteIns }
             }
             None => {
-                let question = Shape::default().question(heading.title.text.clone(), headers);
-                Draft { question, name: Name::Alone(heading.title.clone()) }
+                let question =
+                    QuestionShape::default().question(heading.title.text.clone(), headers);
+                DraftQuestion { question, name: CodeSource::Alone(heading.title.clone()) }
             }
         })
     }
 
-    /// Whether people wrote in a column of its own instead of picking an option.
+    /// Whether people filled in the `write_in` column instead of picking an option in `part`.
     fn is_alternative(&self, part: &[usize], write_in: usize) -> bool {
         let written = self.export.filled(write_in);
         matches!(self.export.table.format, Format::SurveyMonkey | Format::Typeform)
@@ -177,8 +194,9 @@ impl<'a> Reader<'a> {
                 .is_some_and(|shape| matches!(shape.kind, Kind::Single | Kind::Multi))
     }
 
-    fn with_alternative(&self, part: &[usize], write_in: usize) -> Vec<Draft> {
-        let shape = self.shape(part, false).map(|shape| Shape { has_write_ins: true, ..shape });
+    fn with_alternative(&self, part: &[usize], write_in: usize) -> Vec<DraftQuestion> {
+        let shape =
+            self.shape(part, false).map(|shape| QuestionShape { has_write_ins: true, ..shape });
         self.question(&[part, &[write_in]].concat(), shape, false)
     }
 }

@@ -1,14 +1,14 @@
-//! Tells a list of options from what people typed.
+//! Decides whether a column's answers were picked from a list or typed.
 //!
-//! A label is shown to every caller, so a text becomes one only on evidence that it was offered:
+//! Every caller can see labels, so a text becomes a label only on evidence that it was offered:
 //! enough people gave it, it is a stock answer, or the platform says that there was a list.
 
 use domain::{Kind, Questionnaire, limits, untrusted::redact};
 
 use super::{
     kinds::Clues,
-    shape::{Offer, Shape},
-    tally::{FEW, Said, Tally},
+    shape::{InferredOption, QuestionShape},
+    tally::{AnswerCounts, DistinctAnswer, MAX_CLOSED_ANSWERS},
     worded,
 };
 use crate::{
@@ -19,8 +19,50 @@ use crate::{
     },
 };
 
-/// What so many people say points at none of them.
-pub(super) const CROWD: usize = Questionnaire::DEFAULT_MIN_GROUP as usize;
+/// An answer that this many people gave identifies none of them.
+const MIN_SAFE_COUNT: usize = Questionnaire::DEFAULT_MIN_GROUP as usize;
+/// Few lists of options are longer than this, so more distinct answers need more evidence.
+pub(super) const SHORT_LIST: usize = 12;
+/// A placeholder this short, such as "N/A", may have been offered as an option.
+const MAX_OFFERED_PLACEHOLDER_BYTES: usize = 3;
+/// A text of up to this many words is a phrase. A longer one is a sentence.
+const MAX_PHRASE_WORDS: usize = 3;
+/// An answer this many words longer than the known options was probably typed.
+const MAX_EXTRA_WORDS: usize = 3;
+/// Up to this many long answers that one person gave can still be unpopular options.
+const MAX_RARE_OPTIONS: usize = 2;
+/// How many common answers show the style in which the author wrote the options.
+const STYLE_SAMPLE: usize = 20;
+/// People seldom type the same text by chance in more than one of this many responses.
+const CHANCE_ONE_IN: usize = 25;
+
+/// A question is open if less than this share of its answers recur.
+const MIN_RECURRING_SHARE: f64 = 0.6;
+/// The same when the other answers are sentences, which makes an open question more likely.
+const MIN_RECURRING_SHARE_BESIDE_SENTENCES: f64 = 0.7;
+/// The same when the question also asks for people's own words.
+const MIN_RECURRING_SHARE_IN_COMMENTS: f64 = 0.85;
+/// Recurring answers that average this many words are prose.
+const MIN_PROSE_WORDS: f64 = 4.0;
+/// No author lists more sentences than this as options.
+const MAX_PROSE_OPTIONS: usize = 40;
+/// Sentences that were offered are each chosen by this many people, on average.
+const MIN_PEOPLE_PER_PROSE_OPTION: usize = 3;
+
+/// The size of a band such as "18-24 years". Anything longer could tell who typed it.
+const MAX_BAND_BYTES: usize = 24;
+const MAX_BAND_LETTERS: usize = 8;
+/// The size of an open-ended band such as "Less than 5 years".
+const MAX_OPEN_BAND_WORDS: usize = 4;
+/// A number this short is a count or a rating.
+const MAX_SMALL_NUMBER_BYTES: usize = 2;
+/// The size of a stock answer. A longer text only starts like one.
+const MAX_STOCK_BYTES: usize = 40;
+const MAX_STOCK_WORDS: usize = 5;
+/// In scripts without spaces, this many bytes count as a word.
+const BYTES_PER_WORD: usize = 12;
+/// A number that starts later in a label is not the edge of a band.
+const MAX_EDGE_OFFSET: usize = 12;
 
 static BELOW: Vocabulary = Vocabulary::new(
     "less, under, below, fewer, up to, minder, jonger, weniger, unter, bis, moins, menos, meno, ate",
@@ -30,24 +72,33 @@ static ABOVE: Vocabulary = Vocabulary::new(
     "more than, over, above, meer dan, ouder dan, mehr als, uber, plus de, mas de, piu di, mais de",
 );
 
-pub(super) fn shape(tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shape> {
+pub(super) fn shape(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<QuestionShape> {
     let (options, has_write_ins) = options(tally, clues)?;
     let is_listable = (1..limits::SINGLE_OPTIONS).contains(&options.len());
-    is_listable.then(|| Shape { has_write_ins, ..Shape::new(Kind::Single, options) })
+    is_listable
+        .then(|| QuestionShape { has_write_ins, ..QuestionShape::new(Kind::Single, options) })
 }
 
-/// The answers that were offered, and whether any others are left. Nothing for open answers.
-pub(super) fn options(tally: &Tally<'_>, clues: Clues<'_>) -> Option<(Vec<Offer>, bool)> {
-    let tally = tally.only(|said| {
-        !is_placeholder(said.text)
-            || said.text.contains(char::is_alphabetic) && said.text.len() <= 3
+/// The options that were offered, and whether some answers are write-ins. It is `None` for an open
+/// question.
+pub(super) fn options(
+    tally: &AnswerCounts<'_>,
+    clues: Clues<'_>,
+) -> Option<(Vec<InferredOption>, bool)> {
+    let tally = tally.only(|answer| {
+        !is_placeholder(answer.text)
+            || answer.text.contains(char::is_alphabetic)
+                && answer.text.len() <= MAX_OFFERED_PLACEHOLDER_BYTES
     });
-    let is_sure = |said: &Said<'_>| {
-        said.count > 1 || said.is_vouched || tally.answers.len() <= FEW && is_stock(said.text)
+    let is_sure = |answer: &DistinctAnswer<'_>| {
+        answer.count > 1
+            || answer.is_known_option
+            || tally.answers.len() <= MAX_CLOSED_ANSWERS && is_stock(answer.text)
     };
-    let (sure, rare) = (tally.only(is_sure), tally.only(|said| !is_sure(said)));
+    let sure = tally.only(is_sure);
+    let rare = tally.only(|answer| !is_sure(answer));
     let is_listed =
-        clues.is_listed() && (rare.total * 2 <= tally.total || tally.answers.len() <= 12);
+        clues.is_listed() && (rare.total * 2 <= tally.total || tally.answers.len() <= SHORT_LIST);
     if !is_listed && is_open(&sure, &rare, clues) {
         return None;
     }
@@ -57,129 +108,198 @@ pub(super) fn options(tally: &Tally<'_>, clues: Clues<'_>) -> Option<(Vec<Offer>
         without_write_ins(&tally)
     } else {
         let longest = sure.texts().map(word_count).max().unwrap_or(0);
-        tally.only(|said| match word_count(said.text) {
-            _ if said.count > 1 || is_stock(said.text) => true,
-            _ if is_full_name(said.text) => false,
-            words => words <= 3 || words <= longest + 3 && words <= longest * 2 && rare.total <= 2,
+        tally.only(|answer| match word_count(answer.text) {
+            _ if answer.count > 1 || is_stock(answer.text) => true,
+            _ if is_full_name(answer.text) => false,
+            ..=MAX_PHRASE_WORDS => true,
+            words => {
+                words <= longest + MAX_EXTRA_WORDS
+                    && words <= longest * 2
+                    && rare.total <= MAX_RARE_OPTIONS
+            }
         })
     };
-    let mut options: Vec<Offer> = offered.texts().map(Offer::said).collect();
-    options.sort_by_cached_key(|offer| place(&offer.label));
+    let mut options: Vec<InferredOption> = offered.texts().map(InferredOption::observed).collect();
+    options.sort_by_cached_key(|option| sort_key(&option.label));
     Some((options, offered.total < tally.total))
 }
 
-/// The options in a column that also holds what people typed under "Other". Short of a crowd, an
-/// answer must be in the author's manner, and be too common for people to have typed it alike.
-pub(super) fn without_write_ins<'a>(tally: &Tally<'a>) -> Tally<'a> {
-    let mut common = [CROWD, 3, 2].into_iter().map(|least| tally.only(|said| said.count >= least));
-    let most_common = tally.answers.iter().map(|said| said.count).max().unwrap_or(0).max(2);
-    let usual = (common.find(|usual| usual.answers.len() > 1))
-        .unwrap_or_else(|| tally.only(|said| said.count == most_common));
-    let usual: Vec<&str> = usual.texts().take(20).collect();
+/// The style in which a survey's author wrote the options, judged by the most common answers.
+struct AuthorStyle {
+    uses_names: bool,
+    uses_identifiers: bool,
+    capitalises: bool,
+    /// Whether every option is like "Term - explanation".
+    explains: bool,
+    max_words: usize,
+}
 
-    let is_lower_case =
-        |text: &str| text.starts_with(char::is_lowercase) && !text.contains(char::is_uppercase);
-    let holds_identifier: fn(&str) -> bool =
-        |text| redact(text).contains('[') && !text.contains('[');
-    let mut oddities = vec![is_full_name, holds_identifier];
-    oddities.retain(|is_odd| !usual.iter().any(|text| is_odd(text)));
-    let is_odd = |said: &Said<'_>| oddities.iter().any(|is_odd| is_odd(said.text));
-    let capitalises = !usual.iter().any(|text| is_lower_case(text));
-    let lacks_capital = |said: &Said<'_>| capitalises && is_lower_case(said.text);
-    let explains = usual.len() > 1 && usual.iter().all(|text| text.contains(" - "));
-    let longest = usual.iter().copied().map(word_count).max().unwrap_or(0);
-    let looks_typed = |said: &Said<'_>| {
-        said.is_varied || is_odd(said) || lacks_capital(said) || word_count(said.text) > longest
+impl AuthorStyle {
+    fn of(tally: &AnswerCounts<'_>) -> Self {
+        // Take the highest bar that leaves at least two answers, or else the most common answer.
+        let bars = [MIN_SAFE_COUNT, 3, 2].into_iter();
+        let mut common = bars.map(|bar| tally.only(|answer| answer.count >= bar));
+        let top_count = tally.answers.iter().map(|answer| answer.count).max().unwrap_or(0).max(2);
+        let common = (common.find(|common| common.answers.len() > 1))
+            .unwrap_or_else(|| tally.only(|answer| answer.count == top_count));
+        let texts = || common.texts().take(STYLE_SAMPLE);
+        Self {
+            uses_names: texts().any(is_full_name),
+            uses_identifiers: texts().any(holds_identifier),
+            capitalises: !texts().any(is_lower_case),
+            explains: texts().count() > 1 && texts().all(|text| text.contains(" - ")),
+            max_words: texts().map(word_count).max().unwrap_or(0),
+        }
+    }
+
+    /// Whether a text holds a name or an identifier, although the common answers do not.
+    fn is_personal(&self, text: &str) -> bool {
+        !self.uses_names && is_full_name(text) || !self.uses_identifiers && holds_identifier(text)
+    }
+
+    fn lacks_capital(&self, text: &str) -> bool {
+        self.capitalises && is_lower_case(text)
+    }
+
+    fn is_explained(&self, text: &str) -> bool {
+        self.explains && text.contains(" - ")
+    }
+
+    fn looks_typed(&self, answer: &DistinctAnswer<'_>) -> bool {
+        answer.has_several_spellings
+            || self.is_personal(answer.text)
+            || self.lacks_capital(answer.text)
+            || word_count(answer.text) > self.max_words
+    }
+}
+
+fn is_lower_case(text: &str) -> bool {
+    text.starts_with(char::is_lowercase) && !text.contains(char::is_uppercase)
+}
+
+fn holds_identifier(text: &str) -> bool {
+    redact(text).contains('[') && !text.contains('[')
+}
+
+/// The options in a column that also holds what people typed under "Other".
+///
+/// An answer that fewer than [`MIN_SAFE_COUNT`] people gave must match the author's style, and be
+/// too common for people to have typed the same text by chance.
+pub(super) fn without_write_ins<'a>(tally: &AnswerCounts<'a>) -> AnswerCounts<'a> {
+    let style = AuthorStyle::of(tally);
+    let is_plain_list = !tally.answers.iter().any(|answer| style.looks_typed(answer));
+    // The more people typed an answer, the more likely it is that some typed the same one.
+    let is_lone = |answer: &DistinctAnswer<'_>| {
+        answer.count == 1 && !answer.is_known_option && !is_stock(answer.text)
     };
-    let is_plain_list = !tally.answers.iter().any(looks_typed);
-
-    // The more people wrote in, the more often some write the same.
-    let is_lone = |said: &Said<'_>| said.count == 1 && !said.is_vouched && !is_stock(said.text);
     let lone = tally.count(is_lone);
-    // One in 25 is more than chance gives, once those are set aside who merely make it recur.
-    let is_frequent = |count: usize, copies: usize| (count - copies) * 25 >= tally.total;
-    tally.only(|said| match said.count {
-        CROWD.. => true,
-        _ if is_odd(said) => false,
-        count if lacks_capital(said) => count > 2 && is_frequent(count, 2),
-        _ if said.is_vouched || is_stock(said.text) || explains && said.text.contains(" - ") => {
+    // The first `ignored` people are no evidence, since it takes them for a text to recur at all.
+    let is_frequent =
+        |count: usize, ignored: usize| (count - ignored) * CHANCE_ONE_IN >= tally.total;
+    // People type the same word by chance, and even the same two where the options are one word.
+    let max_chance_words = if style.max_words > 1 { 1 } else { 2 };
+    tally.only(|answer| match answer.count {
+        MIN_SAFE_COUNT.. => true,
+        _ if style.is_personal(answer.text) => false,
+        count if style.lacks_capital(answer.text) => count > 2 && is_frequent(count, 2),
+        _ if answer.is_known_option || is_stock(answer.text) || style.is_explained(answer.text) => {
             true
         }
         1 => false,
-        count if said.is_varied => is_frequent(count, 2),
-        // A sentence recurs when its author sends the form twice.
-        count if word_count(said.text) > longest * 2 + 3 => is_frequent(count, 2),
-        // A word is typed alike by chance, and so are two where the options are single words.
-        _ if word_count(said.text) > if longest > 1 { 1 } else { 2 } => true,
+        count if answer.has_several_spellings => is_frequent(count, 2),
+        // A typed sentence recurs when someone submits the form twice.
+        count if word_count(answer.text) > style.max_words * 2 + MAX_EXTRA_WORDS => {
+            is_frequent(count, 2)
+        }
+        _ if word_count(answer.text) > max_chance_words => true,
         count => is_plain_list || count > lone + 1 || is_frequent(count, 1),
     })
 }
 
-fn is_open(sure: &Tally<'_>, rare: &Tally<'_>, clues: Clues<'_>) -> bool {
-    let mean_words = |tally: &Tally<'_>| {
-        tally.texts().map(word_count).sum::<usize>() as f64 / tally.answers.len().max(1) as f64
-    };
-    let has_sentences = mean_words(rare) > 3.0;
-    // "No" and "nothing" recur in any comment box, unless they answer a question with a "yes".
-    let is_filler = |said: &Said<'_>| FILLER.has(said.text) || is_non_answer(said.text);
-    let has_yes = sure.texts().any(|text| YES.has(text));
+/// Whether a question is open, given the answers that may have been offered and the rest.
+fn is_open(sure: &AnswerCounts<'_>, rare: &AnswerCounts<'_>, clues: Clues<'_>) -> bool {
+    let has_sentences = mean_words(rare) > MAX_PHRASE_WORDS as f64;
+    // "No" and "nothing" recur in any comment box. They count as options only beside a "yes".
+    let is_filler =
+        |answer: &DistinctAnswer<'_>| FILLER.matches(answer.text) || is_non_answer(answer.text);
+    let has_yes = sure.texts().any(|text| YES.matches(text));
     let recurring = sure.total - if has_sentences && !has_yes { sure.count(is_filler) } else { 0 };
     let share = recurring as f64 / (recurring + rare.total).max(1) as f64;
-    let asks_for_words = OWN_WORDS.occurs_in(clues.text())
-        && !has_yes
-        && sure.answers.len() + rare.answers.len() > 1;
-    let is_prose = mean_words(sure) >= 4.0;
-    let is_bare_cue = word_count(clues.text()) <= 3;
-    share < if has_sentences { 0.7 } else { 0.6 }
-        || is_prose
-            && (sure.answers.len() > 40 || sure.total < sure.answers.len() * 3 && rare.total > 0)
-        || asks_for_words
-            && (has_sentences && share < 0.85
-                || is_prose && (is_bare_cue || sure.answers.len() > 12))
+    let min_share =
+        if has_sentences { MIN_RECURRING_SHARE_BESIDE_SENTENCES } else { MIN_RECURRING_SHARE };
+
+    let distinct = sure.answers.len();
+    let is_prose = mean_words(sure) >= MIN_PROSE_WORDS;
+    let is_scattered = distinct > MAX_PROSE_OPTIONS
+        || sure.total < distinct * MIN_PEOPLE_PER_PROSE_OPTION && rare.total > 0;
+
+    let asks_for_words =
+        OWN_WORDS.occurs_in(clues.text()) && !has_yes && distinct + rare.answers.len() > 1;
+    let has_short_header = word_count(clues.text()) <= MAX_PHRASE_WORDS;
+    let holds_comments = has_sentences && share < MIN_RECURRING_SHARE_IN_COMMENTS
+        || is_prose && (has_short_header || distinct > SHORT_LIST);
+
+    share < min_share || is_prose && is_scattered || asks_for_words && holds_comments
 }
 
-/// Whether a questionnaire could offer this, and it tells nothing about who gave it.
+fn mean_words(tally: &AnswerCounts<'_>) -> f64 {
+    tally.texts().map(word_count).sum::<usize>() as f64 / tally.answers.len().max(1) as f64
+}
+
+/// Whether this is an answer that many questionnaires offer, and that identifies nobody.
 fn is_stock(text: &str) -> bool {
-    let is_band = text.len() <= 24
+    let is_band = text.len() <= MAX_BAND_BYTES
         && text.starts_with(|c: char| c.is_ascii_digit() || "<>$€£".contains(c))
-        && text.chars().filter(|c| c.is_alphabetic()).count() <= 8
+        && text.chars().filter(|c| c.is_alphabetic()).count() <= MAX_BAND_LETTERS
         && domain::untrusted::recognise(text).is_none()
-        && (text.contains(['-', '–', '+', '<', '>']) || text.len() <= 2);
-    let is_open_band = (BELOW.opens(text) || ABOVE.opens(text))
+        && (text.contains(['-', '–', '+', '<', '>']) || text.len() <= MAX_SMALL_NUMBER_BYTES);
+    let is_open_band = (BELOW.matches_start(text) || ABOVE.matches_start(text))
         && text.contains(|c: char| c.is_ascii_digit())
-        && word_count(text) <= 4;
-    text.len() <= 40
+        && word_count(text) <= MAX_OPEN_BAND_WORDS;
+    text.len() <= MAX_STOCK_BYTES
         && (is_band
             || is_open_band
-            || YES.has(text)
-            || NO.has(text)
+            || YES.matches(text)
+            || NO.matches(text)
             || is_other(text)
             || worded::degree(text).is_some()
             || is_non_answer(text))
-        && word_count(text) <= 5
+        && word_count(text) <= MAX_STOCK_WORDS
 }
 
 fn word_count(text: &str) -> usize {
-    // Scripts without spaces would otherwise pass a paragraph off as one word.
-    text.split_whitespace().count().max(text.len() / 12)
+    // In a script without spaces, a paragraph would otherwise count as one word.
+    text.split_whitespace().count().max(text.len() / BYTES_PER_WORD)
 }
 
-/// Yes before no, bands by their lower edge, then the alphabet, and "other" and "don't know" last.
-fn place(label: &str) -> (u8, i64, String) {
-    let start = label.find(|c: char| c.is_ascii_digit()).filter(|&at| at <= 12);
+/// The kinds of option, in the order in which they are listed.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum OptionTier {
+    Yes,
+    No,
+    LowestBand,
+    Band,
+    Ordinary,
+    Other,
+    NonAnswer,
+}
+
+/// Orders options by tier, then bands by their lower edge, then alphabetically.
+fn sort_key(label: &str) -> (OptionTier, i64, String) {
+    let start = label.find(|c: char| c.is_ascii_digit()).filter(|&at| at <= MAX_EDGE_OFFSET);
     let digits =
         start.and_then(|at| label[at..].split(|c: char| !c.is_ascii_digit() && c != ',').next());
     let edge = digits.and_then(|digits| numbers::whole(digits.trim_end_matches(',')));
-    let is_below = label.starts_with(['<', '≤']) || BELOW.opens(label);
+    let is_below = label.starts_with(['<', '≤']) || BELOW.matches_start(label);
     let is_above = label.starts_with(['>', '≥']);
     let tier = match edge {
-        _ if is_non_answer(label) => 6,
-        _ if is_other(label) => 5,
-        _ if label.split(',').next().is_some_and(|first| YES.has(first)) => 0,
-        _ if label.split(',').next().is_some_and(|first| NO.has(first)) => 1,
-        _ if is_below => 2,
-        Some(_) => 3,
-        None => 4,
+        _ if is_non_answer(label) => OptionTier::NonAnswer,
+        _ if is_other(label) => OptionTier::Other,
+        _ if label.split(',').next().is_some_and(|first| YES.matches(first)) => OptionTier::Yes,
+        _ if label.split(',').next().is_some_and(|first| NO.matches(first)) => OptionTier::No,
+        _ if is_below => OptionTier::LowestBand,
+        Some(_) => OptionTier::Band,
+        None => OptionTier::Ordinary,
     };
     (tier, edge.map_or(0, |edge| edge * 2 + i64::from(is_above)), key(label))
 }

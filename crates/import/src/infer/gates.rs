@@ -11,17 +11,23 @@ use rayon::prelude::*;
 /// How many choice questions before a question may be its gate, besides those already in force.
 const LOOK_BACK: usize = 3;
 /// The most options that a gate has. A rating may have twice as many.
-const OPTIONS: usize = 8;
+const MAX_OPTIONS: usize = 8;
 /// The share of those who were kept out that may have answered anyway.
-const LEAK: f64 = 0.03;
+const MAX_LEAK: f64 = 0.03;
 /// The share of those who were let in that must have answered, if all stayed to the end.
-const TURNOUT: f64 = 0.75;
+const MIN_TURNOUT: f64 = 0.75;
+/// If many left before the question, this lower share is enough, provided that nearly all who were
+/// still present answered.
+const MIN_TURNOUT_WITH_DROP_OUTS: f64 = 0.5;
+const MIN_TURNOUT_OF_PRESENT: f64 = 0.9;
+/// An option lets people in if at least this share of those who chose it answered.
+const MIN_TURNOUT_OF_OPTION: f64 = 0.5;
 /// How much better than no gate it must explain who answered, as a log-likelihood ratio. Each
 /// option adds to this, as it doubles the number of gates that could be drawn.
-const EVIDENCE: f64 = 7.0;
+const MIN_EVIDENCE: f64 = 7.0;
 
 /// An earlier question that may decide who is asked.
-struct Candidate<'a> {
+struct GateCandidate<'a> {
     index: usize,
     question: &'a Question,
     answered: &'a RowSet,
@@ -37,9 +43,10 @@ struct Attendance<'a> {
 }
 
 /// A rule that explains who answered.
-struct Gate {
+struct GateRule {
     /// The index of the question that it tests.
     index: usize,
+    /// How many people it lets in.
     admitted: usize,
     rule: RuleDefinition,
 }
@@ -55,13 +62,13 @@ pub(crate) fn add_gates(
     for index in (1..present.len()).rev() {
         present[index - 1] = &present[index - 1] | &present[index];
     }
-    let mut candidates: Vec<Candidate<'_>> = Vec::new();
+    let mut candidates: Vec<GateCandidate<'_>> = Vec::new();
     for (index, question) in questionnaire.questions().iter().enumerate() {
         if question.show_if.is_some() {
             continue;
         }
         let attendance = Attendance { answered: &answered[index], present: &present[index] };
-        let gates: Vec<Gate> =
+        let gates: Vec<GateRule> =
             candidates.iter().filter_map(|candidate| candidate.gate_for(&attendance)).collect();
         for candidate in &mut candidates {
             candidate.is_in_force = gates.iter().any(|gate| gate.index == candidate.index);
@@ -76,15 +83,16 @@ pub(crate) fn add_gates(
                 .map_or(Vec::new(), |_| definition.questions[gate.index].show_if.clone());
             rules.push(gate.rule);
             let written = &mut definition.questions[index];
-            (written.show_if, written.routing_inferred) = (rules, true);
+            written.show_if = rules;
+            written.routing_inferred = true;
         }
-        let most = if question.is_rating() { 2 * OPTIONS } else { OPTIONS };
+        let max_options = if question.is_rating() { 2 * MAX_OPTIONS } else { MAX_OPTIONS };
         if !matches!(question.kind, Kind::Number | Kind::Ranking)
-            && (2..=most).contains(&question.choices.len())
+            && (2..=max_options).contains(&question.choices.len())
         {
             let chose =
                 (0..question.choices.len()).map(|choice| answers[index].chose(choice)).collect();
-            candidates.push(Candidate {
+            candidates.push(GateCandidate {
                 index,
                 question,
                 answered: &answered[index],
@@ -97,20 +105,28 @@ pub(crate) fn add_gates(
     }
 }
 
-impl Candidate<'_> {
-    fn gate_for(&self, &Attendance { answered, present }: &Attendance<'_>) -> Option<Gate> {
-        let turnout = |people: &RowSet| shared(people, answered) as f64 / people.count() as f64;
-        let is_plain = |people: &RowSet| {
-            let of_present = shared(people, answered) as f64 / shared(people, present) as f64;
-            turnout(people) >= TURNOUT || turnout(people) >= 0.5 && of_present >= 0.9
-        };
+impl Attendance<'_> {
+    /// The share of `people` who answered.
+    fn turnout(&self, people: &RowSet) -> f64 {
+        shared(people, self.answered) as f64 / people.count() as f64
+    }
+
+    /// Whether so many of `people` answered that all of them must have been asked.
+    fn were_asked(&self, people: &RowSet) -> bool {
+        let turnout = self.turnout(people);
+        let of_present = shared(people, self.answered) as f64 / shared(people, self.present) as f64;
+        turnout >= MIN_TURNOUT
+            || turnout >= MIN_TURNOUT_WITH_DROP_OUTS && of_present >= MIN_TURNOUT_OF_PRESENT
+    }
+}
+
+impl GateCandidate<'_> {
+    fn gate_for(&self, attendance: &Attendance<'_>) -> Option<GateRule> {
+        let answered = attendance.answered;
         // Someone who ticked the option that opens a question has often ticked others too.
-        let is_open = |people: &RowSet| {
-            if self.question.kind == Kind::Multi {
-                is_plain(people)
-            } else {
-                turnout(people) >= 0.5
-            }
+        let is_open = |people: &RowSet| match self.question.kind {
+            Kind::Multi => attendance.were_asked(people),
+            _ => attendance.turnout(people) >= MIN_TURNOUT_OF_OPTION,
         };
         let chosen = (0..self.chose.len()).filter(|&choice| !self.chose[choice].is_empty());
         let (open, closed): (Vec<usize>, Vec<usize>) =
@@ -122,30 +138,25 @@ impl Candidate<'_> {
             RowSet::union(answered.rows(), open.iter().map(|&choice| &self.chose[choice]));
         let barred = self.answered - &admitted;
         let fit = |people: &RowSet| log_likelihood(shared(people, answered), people.count());
-        let needed = EVIDENCE + std::f64::consts::LN_2 * (open.len() + closed.len()) as f64;
-        if !is_plain(&admitted)
-            || turnout(&barred) > LEAK
+        let needed = MIN_EVIDENCE + std::f64::consts::LN_2 * (open.len() + closed.len()) as f64;
+        if !attendance.were_asked(&admitted)
+            || attendance.turnout(&barred) > MAX_LEAK
             || fit(&admitted) + fit(&barred) - fit(self.answered) < needed
         {
             return None;
         }
-        let passed_by = !self.answered;
-        let (admitted, rule) =
-            if shared(&passed_by, answered) as f64 <= LEAK * answered.count() as f64 {
-                (admitted.count(), self.rule(&open, &closed)?)
-            } else {
-                // Those who skipped the gate were asked, so it must be its other answers that jump ahead.
-                let unless =
-                    vec![self.rule(&closed, &open).filter(|_| self.question.kind != Kind::Multi)?];
-                (
-                    admitted.count() + passed_by.count(),
-                    RuleDefinition { not: Some(unless), ..RuleDefinition::default() },
-                )
-            };
-        Some(Gate { index: self.index, admitted, rule })
+        let skipped = !self.answered;
+        if shared(&skipped, answered) as f64 <= MAX_LEAK * answered.count() as f64 {
+            let rule = self.rule(&open, &closed)?;
+            return Some(GateRule { index: self.index, admitted: admitted.count(), rule });
+        }
+        // Those who skipped the gate were asked too, so the rule names who was not asked.
+        let unless = self.rule(&closed, &open).filter(|_| self.question.kind != Kind::Multi)?;
+        let rule = RuleDefinition { not: Some(vec![unless]), ..RuleDefinition::default() };
+        Some(GateRule { index: self.index, admitted: admitted.count() + skipped.count(), rule })
     }
 
-    /// Holds for the options `inside`. On a rating, those must be one end of it.
+    /// A rule that holds for the options `inside`. On a rating, those must be at one end.
     fn rule(&self, inside: &[usize], outside: &[usize]) -> Option<RuleDefinition> {
         let mut rule = RuleDefinition {
             question: Some(self.question.code.clone()),
@@ -168,7 +179,8 @@ impl Candidate<'_> {
         Some(rule)
     }
 
-    /// The value, which outlives a change of label, unless it is another option's label.
+    /// How a rule names an option: by its value, which survives a change of label, unless that is
+    /// another option's label.
     fn name_of(&self, choice: usize) -> Literal {
         let Choice { value, label, .. } = &self.question.choices[choice];
         if self.question.find_choice(value) == Some(choice) { value } else { label }.as_str().into()
@@ -179,7 +191,7 @@ fn shared(a: &RowSet, b: &RowSet) -> usize {
     a.words().iter().zip(b.words()).map(|(a, b)| (a & b).count_ones() as usize).sum()
 }
 
-/// Of `hits` among `people`, at their own rate.
+/// The log-likelihood of `hits` among `people`, at the observed rate.
 fn log_likelihood(hits: usize, people: usize) -> f64 {
     let term = |count: usize| {
         if count == 0 { 0.0 } else { count as f64 * (count as f64 / people as f64).ln() }
@@ -205,7 +217,8 @@ pub(crate) fn drop_broken_gates(definition: &mut Definition, notes: &mut Vec<Str
         if question.routing_inferred
             && !question.show_if.iter().all(|rule| is_sound(rule, &earlier))
         {
-            (question.show_if, question.routing_inferred) = (Vec::new(), false);
+            question.show_if = Vec::new();
+            question.routing_inferred = false;
             dropped.push(question.code.clone());
         }
         earlier.insert(fold(&question.code), question.kind);

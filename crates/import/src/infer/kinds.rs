@@ -1,23 +1,23 @@
-//! The kind of a question whose answers fill one cell.
+//! Infers the kind of a question whose answer fills one cell per response.
 
 use domain::Kind;
 
-use super::{choices, labelled, numeric, shape::Shape, tally::Tally, ticks, worded};
+use super::{choices, labelled, numeric, shape::QuestionShape, tally::AnswerCounts, ticks, worded};
 use crate::{
     Format,
-    platform::{Entry, Export, Heading, Notation},
+    platform::{EntryMode, Heading, Notation, PlatformExport},
     spelling::{dates::Stamp, is_placeholder, numbers, units::SharedUnit},
 };
 
-/// Distinct cells that are enough to tell numbers, dates and text apart.
-pub(super) const SAMPLE: usize = 1500;
+/// This many distinct values are enough to tell numbers, dates and text apart.
+pub(super) const SAMPLE_VALUES: usize = 1500;
 
 /// What is known about a question besides its answers.
 #[derive(Clone, Copy)]
 pub(super) struct Clues<'a> {
     pub(super) heading: &'a Heading,
     pub(super) notation: &'a Notation,
-    pub(super) entry: Entry,
+    pub(super) entry: EntryMode,
     /// Whether the file gives labels to the points that a rating has.
     pub(super) is_labelled: bool,
     pub(super) is_grid_row: bool,
@@ -26,20 +26,21 @@ pub(super) struct Clues<'a> {
 }
 
 impl<'a> Clues<'a> {
-    pub(super) fn of(export: &'a Export, column: usize, is_grid_row: bool) -> Self {
+    pub(super) fn of(export: &'a PlatformExport, column: usize, is_grid_row: bool) -> Self {
         let heading = &export.headings[column];
         let mixes = matches!(
             export.table.format,
             Format::GoogleForms | Format::MicrosoftForms | Format::Typeform
         );
-        let (entry, is_labelled) = (heading.entry, !heading.labels.is_empty());
+        let entry = heading.entry;
+        let is_labelled = !heading.labels.is_empty();
         Self {
             heading,
             notation: &export.notation,
             entry,
             is_labelled,
             is_grid_row,
-            mixes_write_ins: mixes && entry != Entry::Picked,
+            mixes_write_ins: mixes && entry != EntryMode::Picked,
         }
     }
 
@@ -48,18 +49,25 @@ impl<'a> Clues<'a> {
     }
 
     pub(super) fn is_typed(&self) -> bool {
-        matches!(self.entry, Entry::Typed | Entry::WriteIn)
+        matches!(self.entry, EntryMode::Typed | EntryMode::WriteIn)
     }
 
     /// Whether the platform says that respondents picked from a list.
     pub(super) fn is_listed(&self) -> bool {
-        matches!(self.entry, Entry::Picked | Entry::Coded | Entry::Mention | Entry::Nps)
+        matches!(
+            self.entry,
+            EntryMode::Picked | EntryMode::Coded | EntryMode::Mention | EntryMode::Nps
+        )
     }
 }
 
-/// The shape of the answers in `columns`, or nothing if there are none and no options either.
-pub(super) fn infer(export: &Export, columns: &[usize], clues: Clues<'_>) -> Option<Shape> {
-    let sample = Tally::of(export, columns, SAMPLE);
+/// The shape of the answers in `columns`. It is `None` if there are neither answers nor options.
+pub(super) fn infer(
+    export: &PlatformExport,
+    columns: &[usize],
+    clues: Clues<'_>,
+) -> Option<QuestionShape> {
+    let sample = AnswerCounts::of(export, columns, SAMPLE_VALUES);
     let unit = export.unit(columns[0]);
     let is_shared = columns[1..].iter().all(|&column| export.unit(column) == unit);
     let unit = if is_shared { unit } else { SharedUnit::default() };
@@ -75,11 +83,15 @@ pub(super) fn infer(export: &Export, columns: &[usize], clues: Clues<'_>) -> Opt
     if holds_for_all {
         Some(shape)
     } else {
-        shape_of(&Tally::of(export, columns, usize::MAX), &unit, clues)
+        shape_of(&AnswerCounts::of(export, columns, usize::MAX), &unit, clues)
     }
 }
 
-fn shape_of(tally: &Tally<'_>, unit: &SharedUnit, clues: Clues<'_>) -> Option<Shape> {
+fn shape_of(
+    tally: &AnswerCounts<'_>,
+    unit: &SharedUnit,
+    clues: Clues<'_>,
+) -> Option<QuestionShape> {
     if let Some(shape) = labelled::shape(tally, clues) {
         return Some(shape);
     }
@@ -87,13 +99,14 @@ fn shape_of(tally: &Tally<'_>, unit: &SharedUnit, clues: Clues<'_>) -> Option<Sh
         return None;
     }
     let is_typed = clues.is_typed();
-    let may_join = matches!(clues.entry, Entry::Joined | Entry::Coded);
+    let may_join = matches!(clues.entry, EntryMode::Joined | EntryMode::Coded);
     let shape = (ticks::shape(tally, clues).filter(|_| may_join && !is_typed))
         .or_else(|| numeric::shape(tally, clues))
         .or_else(|| dates(tally))
         // A few measures, such as "5 min" and "10 min", may have been offered as options.
         .or_else(|| {
-            (is_typed || tally.answers.len() > 12).then(|| measures(tally, unit, clues))?
+            let is_measured = is_typed || tally.answers.len() > choices::SHORT_LIST;
+            is_measured.then(|| measures(tally, unit, clues))?
         });
     if is_typed {
         return Some(shape.filter(|shape| shape.kind != Kind::Single).unwrap_or_default());
@@ -107,20 +120,24 @@ fn shape_of(tally: &Tally<'_>, unit: &SharedUnit, clues: Clues<'_>) -> Option<Sh
 }
 
 /// Numbers that were typed with their unit.
-fn measures(tally: &Tally<'_>, unit: &SharedUnit, clues: Clues<'_>) -> Option<Shape> {
+fn measures(
+    tally: &AnswerCounts<'_>,
+    unit: &SharedUnit,
+    clues: Clues<'_>,
+) -> Option<QuestionShape> {
     if clues.is_listed() || !unit.holds_for(tally.texts()) {
         return None;
     }
-    let counts = tally.answers.iter().map(|said| (unit.strip(said.text), said.count));
-    numeric::shape(&Tally::from_counts(counts), Clues { entry: Entry::Typed, ..clues })
+    let counts = tally.answers.iter().map(|answer| (unit.strip(answer.text), answer.count));
+    numeric::shape(&AnswerCounts::from_counts(counts), Clues { entry: EntryMode::Typed, ..clues })
         .filter(|shape| shape.kind == Kind::Number)
 }
 
-fn dates(tally: &Tally<'_>) -> Option<Shape> {
+fn dates(tally: &AnswerCounts<'_>) -> Option<QuestionShape> {
     let stamps = tally.texts().filter(|cell| !is_placeholder(cell)).map(Stamp::parse);
     let stamps: Vec<Stamp> = stamps.collect::<Option<_>>()?;
     let mut orders = stamps.iter().filter_map(|stamp| stamp.order_shown());
     let first = orders.next();
     (!stamps.is_empty() && orders.all(|order| Some(order) == first))
-        .then(|| Shape::new(Kind::Date, Vec::new()))
+        .then(|| QuestionShape::new(Kind::Date, Vec::new()))
 }

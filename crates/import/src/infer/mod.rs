@@ -1,7 +1,7 @@
-//! Writes the definition for a file that came without one, from its headers and its cells.
+//! Infers a definition for a file that came without one, from its headers and its cells.
 //!
-//! Columns are first grouped into questions (`blocks`). Each question's distinct cells are then
-//! tried as numbers or dates, as a scale, as joined ticks and as options, and otherwise are text.
+//! Columns are first grouped into questions (`blocks`). Each question's distinct values are then
+//! tried as numbers or dates, as a scale, as joined ticks and as options. What fits none is text.
 
 mod blocks;
 mod choices;
@@ -29,17 +29,17 @@ pub(crate) use self::{
 };
 use crate::{
     Format, ImportError,
-    platform::{Entry, Export, Role, Title},
+    platform::{ColumnRole, EntryMode, PlatformExport, Title},
 };
 
 /// A question that still needs its code.
-struct Draft {
+struct DraftQuestion {
     question: QuestionDefinition,
-    name: Name,
+    name: CodeSource,
 }
 
-/// What a code is made from.
-enum Name {
+/// What a question's code is made from.
+enum CodeSource {
     Alone(Title),
     /// A row of a grid.
     Row {
@@ -52,14 +52,14 @@ enum Name {
 }
 
 pub(crate) fn definition(
-    export: &mut Export,
+    export: &mut PlatformExport,
     notes: &mut Vec<String>,
 ) -> Result<Definition, ImportError> {
     export.find_identifiers(&HashSet::default());
     let weight = weight::find(export);
     let export = &*export;
     let groups = blocks::group(export, weight);
-    let drafts: Vec<Draft> = (0..groups.len())
+    let drafts: Vec<DraftQuestion> = (0..groups.len())
         .into_par_iter()
         .flat_map_iter(|at| blocks::drafts(export, &groups, at))
         .collect();
@@ -70,15 +70,8 @@ pub(crate) fn definition(
             ImportError::NoQuestions
         });
     }
-    let lacks_labels = |column: usize| {
-        let heading = &export.headings[column];
-        heading.entry == Entry::Coded
-            && heading.role == Role::Answer
-            && heading.labels.is_empty()
-            && export.answers(column).next().is_some()
-            && export.answers(column).all(|cell| cell.len() == 1)
-    };
-    if export.table.format == Format::Qualtrics && (0..export.headings.len()).any(lacks_labels) {
+    let lacks_labels = (0..export.headings.len()).any(|column| holds_bare_codes(export, column));
+    if export.table.format == Format::Qualtrics && lacks_labels {
         notes.push("The cells hold codes, not labels. Give the survey's .qsf as the definition to get its labels and logic.".into());
     }
     Ok(Definition {
@@ -87,4 +80,14 @@ pub(crate) fn definition(
         questions: naming::assign_codes(drafts),
         ..Definition::default()
     })
+}
+
+/// Whether a column holds one-digit option codes for which the file gives no labels.
+fn holds_bare_codes(export: &PlatformExport, column: usize) -> bool {
+    let heading = &export.headings[column];
+    heading.entry == EntryMode::Coded
+        && heading.role == ColumnRole::Answer
+        && heading.labels.is_empty()
+        && export.answers(column).next().is_some()
+        && export.answers(column).all(|cell| cell.len() == 1)
 }

@@ -1,18 +1,30 @@
-//! Codes that are short, readable, and the same for the next export of the survey.
+//! Makes question codes that are short, readable, and the same for the next export of the survey.
+
+use std::ops::RangeInclusive;
 
 use domain::{QuestionDefinition, names::fold};
 use foldhash::HashMap;
 
-use super::{Draft, Name};
+use super::{CodeSource, DraftQuestion};
 use crate::{
     platform::Title,
     spelling::{Vocabulary, words},
 };
 
-/// The longest header that is its own code, and the longest code that is made.
-const LONGEST: usize = 32;
+/// The longest code that is made, and the longest header of several words that is used as one.
+const MAX_CODE_CHARS: usize = 32;
+const MAX_CODE_WORDS: usize = 3;
+/// A header without spaces is a variable name, which SPSS allows to be this long.
+const MAX_VARIABLE_BYTES: usize = 64;
+/// How many words a made-up code has. The fewest that make it unique are used.
+const QUESTION_WORDS: RangeInclusive<usize> = 3..=5;
+/// The same for each half of a grid row's code: the grid's name and the row's.
+const GRID_WORDS: RangeInclusive<usize> = 2..=4;
+/// Only this much of a long question is searched for words.
+const MAX_SEARCHED_CHARS: usize = 400;
 
-static COMMON: Vocabulary = Vocabulary::new(
+/// Words that are left out of a made-up code.
+static STOP_WORDS: Vocabulary = Vocabulary::new(
     "a, about, all, am, an, and, any, apply, are, as, at, be, been, below, by, can, consider, could,
      did, do, does, each, ever, following, for, from, had, has, have, how, i, if, in, indicate, is,
      it, its, me, much, my, of, on, one, or, our, please, select, should, so, state, that, the,
@@ -26,31 +38,32 @@ static COMMON: Vocabulary = Vocabulary::new(
 );
 
 /// Gives each question its code, and each row of a grid its group.
-pub(super) fn assign_codes(drafts: Vec<Draft>) -> Vec<QuestionDefinition> {
-    // Names that the file gives are handed out first, so that a made-up one never takes them.
-    let (mut codes, mut groups) = (Taken::default(), Taken::default());
+pub(super) fn assign_codes(drafts: Vec<DraftQuestion>) -> Vec<QuestionDefinition> {
+    // The file's own codes are claimed first, so that a made-up code never takes one of them.
+    let mut codes = UsedNames::default();
+    let mut groups = UsedNames::default();
     let own: Vec<Option<String>> =
         drafts.iter().map(|draft| own_code(&draft.name).map(|code| codes.claim([code]))).collect();
     let mut grids: HashMap<(Option<String>, String), String> = HashMap::default();
     let mut questions: Vec<QuestionDefinition> = Vec::new();
     let mut parent = String::new();
-    for (Draft { mut question, name }, own) in drafts.into_iter().zip(own) {
+    for (DraftQuestion { mut question, name }, own) in drafts.into_iter().zip(own) {
         question.code = match name {
-            Name::WriteIns => {
+            CodeSource::WriteIns => {
                 question.show_if.iter_mut().for_each(|rule| rule.question = Some(parent.clone()));
                 question.code = codes.claim([format!("{parent}_other")]);
                 questions.push(question);
                 continue;
             }
-            Name::Alone(title) => {
-                own.unwrap_or_else(|| codes.claim((3..=5).map(|count| slug(&title.text, count))))
-            }
-            Name::Row { grid, part, .. } => {
+            CodeSource::Alone(title) => own.unwrap_or_else(|| {
+                codes.claim(QUESTION_WORDS.map(|count| slug(&title.text, count)))
+            }),
+            CodeSource::Row { grid, part, .. } => {
                 let name = || {
                     groups.claim(
                         short_name(&grid)
                             .into_iter()
-                            .chain((2..=4).map(|count| slug(&grid.text, count))),
+                            .chain(GRID_WORDS.map(|count| slug(&grid.text, count))),
                     )
                 };
                 let group =
@@ -62,7 +75,7 @@ pub(super) fn assign_codes(drafts: Vec<Draft>) -> Vec<QuestionDefinition> {
                     words(group).replace(' ', "_")
                 };
                 own.unwrap_or_else(|| {
-                    codes.claim((2..=4).map(|count| format!("{group}_{}", slug(&part, count))))
+                    codes.claim(GRID_WORDS.map(|count| format!("{group}_{}", slug(&part, count))))
                 })
             }
         };
@@ -72,52 +85,55 @@ pub(super) fn assign_codes(drafts: Vec<Draft>) -> Vec<QuestionDefinition> {
     questions
 }
 
-fn own_code(name: &Name) -> Option<String> {
+fn own_code(name: &CodeSource) -> Option<String> {
     match name {
-        Name::Alone(title) => short_name(title),
-        Name::Row { own, part, .. } if part.is_empty() => short_name(own),
-        Name::Row { own, .. } => own.code.clone(),
-        Name::WriteIns => None,
+        CodeSource::Alone(title) => short_name(title),
+        CodeSource::Row { own, part, .. } if part.is_empty() => short_name(own),
+        CodeSource::Row { own, .. } => own.code.clone(),
+        CodeSource::WriteIns => None,
     }
 }
 
-/// The platform's code, or a header that is no sentence.
+/// The platform's code, or else a header that is short enough to be one.
 fn short_name(title: &Title) -> Option<String> {
     let header = title.text.trim_end_matches([':', ' ']);
-    let is_name = !header.contains([' ', '?']) && header.len() <= LONGEST * 2;
-    let is_short = header.chars().count() <= LONGEST
-        && header.split(' ').count() <= 3
+    let is_name = !header.contains([' ', '?']) && header.len() <= MAX_VARIABLE_BYTES;
+    let is_short = header.chars().count() <= MAX_CODE_CHARS
+        && header.split(' ').count() <= MAX_CODE_WORDS
         && !header.contains(['?', '[']);
     title.code.clone().or((!header.is_empty() && (is_name || is_short)).then(|| header.to_owned()))
 }
 
-/// The first `count` words that say something, as in `likely_recommend_friend`.
+/// The first `count` meaningful words, as in `likely_recommend_friend`.
 fn slug(text: &str, count: usize) -> String {
-    let words = words(&domain::names::shorten(text, 400));
-    let telling = || {
-        words.split(' ').filter(|word| word.contains(char::is_alphabetic) && !COMMON.lists(word))
+    let words = words(&domain::names::shorten(text, MAX_SEARCHED_CHARS));
+    let meaningful = || {
+        words
+            .split(' ')
+            .filter(|word| word.contains(char::is_alphabetic) && !STOP_WORDS.matches_words(word))
     };
-    let chosen: Vec<&str> = match telling().next() {
-        Some(_) => telling().take(count).collect(),
+    let chosen: Vec<&str> = match meaningful().next() {
+        Some(_) => meaningful().take(count).collect(),
         None => words.split_whitespace().take(count).collect(),
     };
     let mut slugs = (1..=chosen.len()).rev().map(|count| chosen[..count].join("_"));
-    let whole = slugs.find(|slug| slug.chars().count() <= LONGEST);
-    whole.unwrap_or_else(|| chosen.first().unwrap_or(&"q").chars().take(LONGEST).collect())
+    let whole = slugs.find(|slug| slug.chars().count() <= MAX_CODE_CHARS);
+    whole.unwrap_or_else(|| chosen.first().unwrap_or(&"q").chars().take(MAX_CODE_CHARS).collect())
 }
 
-/// How often each name has been asked for.
+/// The names in use, each with the last number that was appended to it.
 #[derive(Default)]
-struct Taken(HashMap<String, usize>);
+struct UsedNames(HashMap<String, usize>);
 
-impl Taken {
-    /// The first wish that is free, or else the first with a number.
-    fn claim(&mut self, wishes: impl IntoIterator<Item = String>) -> String {
-        let wishes: Vec<String> = wishes.into_iter().collect();
-        let first = wishes.first().cloned().unwrap_or_default();
-        let mut name = wishes
+impl UsedNames {
+    /// Claims the first candidate that is free. If none is, claims the first with a number
+    /// appended.
+    fn claim(&mut self, candidates: impl IntoIterator<Item = String>) -> String {
+        let candidates: Vec<String> = candidates.into_iter().collect();
+        let first = candidates.first().cloned().unwrap_or_default();
+        let mut name = candidates
             .into_iter()
-            .find(|wish| !self.0.contains_key(&fold(wish)))
+            .find(|candidate| !self.0.contains_key(&fold(candidate)))
             .unwrap_or(first.clone());
         while self.0.contains_key(&fold(&name)) {
             let count = self.0.entry(fold(&first)).or_default();

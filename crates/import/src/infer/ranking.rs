@@ -1,41 +1,53 @@
-//! Joins the columns of a ranking. They hold each option's rank, or each rank's option, and so
-//! nobody has one value in two of them.
+//! Joins the columns of a ranking. They hold each option's rank or each rank's option, so no
+//! response has the same value in two of them.
 
 use domain::{Kind, limits};
 
 use super::{
-    Draft,
-    blocks::{Part, Reader},
+    DraftQuestion,
+    blocks::{ColumnCopies, QuestionBuilder},
     choices,
     kinds::Clues,
-    numeric::MANY,
-    shape::{Offer, Shape},
-    tally::Tally,
+    shape::{InferredOption, QuestionShape},
+    tally::AnswerCounts,
 };
 use crate::{
-    platform::{Entry, Export},
+    platform::{EntryMode, PlatformExport},
     spelling::{Vocabulary, is_non_answer, is_placeholder, numbers},
 };
+
+/// How many responses without ties show that columns are a ranking. Two columns often differ by
+/// chance, so they need more.
+const MIN_UNTIED_RESPONSES: usize = 8;
+const MIN_UNTIED_RESPONSES_FOR_PAIR: usize = 30;
+/// The share of responses that may give two options the same rank.
+const MAX_TIED_PERCENT: usize = 5;
+/// How many distinct values beyond one per column are counted before a ranking is ruled out.
+const MAX_EXTRA_VALUES: usize = 30;
+/// Counting stops after this many ties, if most responses so far have one.
+const CONCLUSIVE_TIES: usize = 50;
 
 static RANKING: Vocabulary = Vocabulary::new(
     "rank*, order, rang*, volgorde, reihenfolge, classez, classer, classifi*, orden*, ordin*",
 );
 
-pub(super) fn draft(reader: Reader<'_>, parts: &[Part]) -> Option<Draft> {
-    let (first, columns) = (reader.heading(parts.first()?), parts.concat());
+pub(super) fn draft(builder: QuestionBuilder<'_>, parts: &[ColumnCopies]) -> Option<DraftQuestion> {
+    let first = builder.heading(parts.first()?);
+    let columns = parts.concat();
     if !(2..limits::MULTI_OPTIONS).contains(&parts.len())
         || columns.len() > parts.len()
         || !first.labels.is_empty()
     {
         return None;
     }
-    let tally = Tally::of(reader.export, &columns, parts.len() + MANY)
-        .only(|said| !is_placeholder(said.text));
+    let max_values = parts.len() + MAX_EXTRA_VALUES;
+    let tally = AnswerCounts::of(builder.export, &columns, max_values)
+        .only(|answer| !is_placeholder(answer.text));
     let is_rank = |cell: &str| {
         numbers::whole(cell).is_some_and(|rank| (1..=parts.len() as i64).contains(&rank))
     };
-    let is_place = |(part, place): (&Part, usize)| {
-        reader.heading(part).option_label().ends_with(&place.to_string())
+    let is_place = |(part, place): (&ColumnCopies, usize)| {
+        builder.heading(part).option_label().ends_with(&place.to_string())
     };
     let holds_ranks = tally.texts().all(is_rank);
     let holds_options = parts.iter().zip(1..).all(is_place)
@@ -43,40 +55,47 @@ pub(super) fn draft(reader: Reader<'_>, parts: &[Part]) -> Option<Draft> {
     if tally.is_sample || !holds_ranks && !holds_options {
         return None;
     }
-    let (compared, tied) = ties(reader.export, &columns);
-    let least = match parts.len() {
-        _ if RANKING.occurs_in(&first.title.text) => 1,
-        2 => MANY,
-        _ => 8,
+    let (compared, tied) = ties(builder.export, &columns);
+    let asks_to_rank = RANKING.occurs_in(&first.title.text);
+    let min_compared = match parts.len() {
+        _ if asks_to_rank => 1,
+        2 => MIN_UNTIED_RESPONSES_FOR_PAIR,
+        _ => MIN_UNTIED_RESPONSES,
     };
     // Some platforms let people give two options one rank, but never one option two ranks.
-    // Nor does anybody tie on separate questions, each with options of its own.
-    let own = |part: &Part| Tally::of(reader.export, part, parts.len() + MANY).answers.len();
-    let shares_options = parts.iter().map(own).sum::<usize>() > tally.answers.len();
-    let is_plain = (shares_options || least == 1)
-        && compared >= least
-        && tied * 20 <= if holds_ranks { compared } else { 0 };
-    if !is_plain && first.entry != Entry::Rank {
+    let max_tied_percent = if holds_ranks { MAX_TIED_PERCENT } else { 0 };
+    // Separate questions with different options have no ties either, so the options must overlap.
+    let distinct =
+        |part: &ColumnCopies| AnswerCounts::of(builder.export, part, max_values).answers.len();
+    let shares_options = parts.iter().map(distinct).sum::<usize>() > tally.answers.len();
+    let is_plain = (shares_options || asks_to_rank)
+        && compared >= min_compared
+        && tied * 100 <= compared * max_tied_percent;
+    if !is_plain && first.entry != EntryMode::Rank {
         return None;
     }
     let options = if holds_ranks {
-        let headings = parts.iter().map(|part| reader.heading(part));
-        headings.map(|heading| Offer::listed(&heading.name, heading.option_label())).collect()
+        let headings = parts.iter().map(|part| builder.heading(part));
+        headings
+            .map(|heading| InferredOption::listed(&heading.name, heading.option_label()))
+            .collect()
     } else {
         let (options, has_write_ins) =
-            choices::options(&tally, Clues::of(reader.export, columns[0], true))?;
+            choices::options(&tally, Clues::of(builder.export, columns[0], true))?;
         Some(options).filter(|options| !has_write_ins && options.len() >= parts.len())?
     };
-    reader.joined(&columns, Shape::new(Kind::Ranking, options))
+    builder.joined(&columns, QuestionShape::new(Kind::Ranking, options))
 }
 
 /// How many rows fill several of the columns, and how many of those have one value twice.
-fn ties(export: &Export, columns: &[usize]) -> (usize, usize) {
+fn ties(export: &PlatformExport, columns: &[usize]) -> (usize, usize) {
     let mut cells: Vec<_> = columns
         .iter()
         .map(|&column| (&export.headings[column], export.cells(column).iter()))
         .collect();
-    let (mut compared, mut tied, mut row) = (0, 0, Vec::new());
+    let mut compared = 0;
+    let mut tied = 0;
+    let mut row = Vec::new();
     for _ in 0..export.table.rows() {
         row.clear();
         row.extend(cells.iter_mut().filter_map(|(heading, cells)| {
@@ -85,7 +104,7 @@ fn ties(export: &Export, columns: &[usize]) -> (usize, usize) {
         row.sort_unstable();
         compared += usize::from(row.len() > 1);
         tied += usize::from(row.windows(2).any(|pair| pair[0] == pair[1]));
-        if tied > 50 && tied * 2 > compared {
+        if tied > CONCLUSIVE_TIES && tied * 2 > compared {
             break;
         }
     }

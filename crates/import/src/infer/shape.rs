@@ -1,4 +1,4 @@
-//! What was found out about a question's answers, and how a definition says that.
+//! A question's inferred kind and options, and how they are written in a definition.
 
 use domain::{
     Kind, Literal, OptionDefinition, QuestionDefinition, RuleDefinition,
@@ -8,40 +8,45 @@ use domain::{
 use foldhash::HashSet;
 
 use crate::{
-    platform::{Label, with_part},
+    platform::{ValueLabel, with_part},
     spelling::{is_other, numbers, tidy},
 };
 
 /// The label and the value of the option that is added for write-ins.
 pub(crate) const OTHER: &str = "Other";
+/// A cell with only invisible characters is labelled with this many characters of its escaped form.
+const MAX_ESCAPED_LABEL_CHARS: usize = 40;
 
 /// A question's kind and options.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Shape {
+pub(super) struct QuestionShape {
     pub(super) kind: Kind,
     /// The ends of a scale.
     pub(super) range: Option<(i64, i64)>,
-    pub(super) options: Vec<Offer>,
-    /// Whether some cells hold text that is none of the options.
+    pub(super) options: Vec<InferredOption>,
+    /// Whether some cells hold text that matches no option.
     pub(super) has_write_ins: bool,
 }
 
 /// One option.
 #[derive(Clone, Debug)]
-pub(super) struct Offer {
-    /// What a cell holds for it, or the column that stands for it.
+pub(super) struct InferredOption {
+    /// The cell value for this option, or the name of its own column.
     pub(super) cell: String,
     pub(super) label: String,
     pub(super) score: Option<i64>,
     pub(super) is_missing: bool,
 }
 
-impl Offer {
-    /// An option that is only known from what respondents' cells say.
-    pub(super) fn said(cell: &str) -> Self {
+impl InferredOption {
+    /// An option that is known only from respondents' cells. Identifiers in it are redacted.
+    pub(super) fn observed(cell: &str) -> Self {
         let label = redact(&tidy(cell)).into_owned();
-        let label =
-            if label.is_empty() { shorten(&cell.escape_default().to_string(), 40) } else { label };
+        let label = if label.is_empty() {
+            shorten(&cell.escape_default().to_string(), MAX_ESCAPED_LABEL_CHARS)
+        } else {
+            label
+        };
         Self::listed(&label, &label)
     }
 
@@ -59,14 +64,14 @@ impl Offer {
     }
 }
 
-impl From<&Label> for Offer {
-    fn from(label: &Label) -> Self {
+impl From<&ValueLabel> for InferredOption {
+    fn from(label: &ValueLabel) -> Self {
         Self { is_missing: label.is_missing, ..Self::listed(&label.cell, &label.text) }
     }
 }
 
-impl Shape {
-    pub(super) fn new(kind: Kind, options: Vec<Offer>) -> Self {
+impl QuestionShape {
+    pub(super) fn new(kind: Kind, options: Vec<InferredOption>) -> Self {
         Self { kind, options, ..Self::default() }
     }
 
@@ -83,19 +88,21 @@ impl Shape {
             write_ins: other.map(Literal),
             ..QuestionDefinition::default()
         };
-        let (mut values, mut labels) = (HashSet::default(), HashSet::default());
+        let mut values = HashSet::default();
+        let mut labels = HashSet::default();
         let numbers: HashSet<&str> = self
             .options
             .iter()
-            .map(|offer| offer.label.as_str())
+            .map(|option| option.label.as_str())
             .filter(|label| numbers::parse(label).is_some())
             .collect();
-        for Offer { cell, label, score, is_missing } in &self.options {
+        for InferredOption { cell, label, score, is_missing } in &self.options {
             let value = score.map_or(cell.clone(), |score| score.to_string());
             if !values.insert(fold(&value)) {
                 continue;
             }
-            // A label outranks a value, so a code that is another option's label is mapped too.
+            // Labels take precedence over values, so a code that equals another option's label
+            // needs an explicit mapping too.
             if *cell != value || cell != label && numbers.contains(cell.as_str()) {
                 question.cells.insert(cell.clone(), value.as_str().into());
             }
@@ -105,10 +112,9 @@ impl Shape {
                 format!("{label} ({value})")
             };
             if score.is_none() || label != value {
-                let (value, label) = (Some(value.into()), Some(label));
                 question.options.push(OptionDefinition::Full {
-                    value,
-                    label,
+                    value: Some(value.into()),
+                    label: Some(label),
                     missing: *is_missing,
                 });
             }
@@ -118,13 +124,13 @@ impl Shape {
 
     /// The value of the option for write-ins, which is added if there is none.
     fn other(&mut self) -> String {
-        if let Some(offer) =
-            self.options.iter().find(|offer| offer.score.is_none() && is_other(&offer.label))
+        if let Some(option) =
+            self.options.iter().find(|option| option.score.is_none() && is_other(&option.label))
         {
-            return offer.cell.clone();
+            return option.cell.clone();
         }
         let is_missing = matches!(self.kind, Kind::Scale | Kind::Nps | Kind::Number);
-        self.options.push(Offer { is_missing, ..Offer::listed(OTHER, OTHER) });
+        self.options.push(InferredOption { is_missing, ..InferredOption::listed(OTHER, OTHER) });
         OTHER.to_owned()
     }
 }

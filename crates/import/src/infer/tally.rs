@@ -1,47 +1,51 @@
-//! The distinct answers in some columns, with the spellings of one answer taken together.
+//! Counts the distinct answers in some columns, merging different spellings of one answer.
 
 use foldhash::HashMap;
 
 use crate::{
-    platform::Export,
+    platform::PlatformExport,
     spelling::{is_non_answer, key},
 };
 
-/// More distinct answers than these are no scale, and too many for stock answers to matter.
-pub(super) const FEW: usize = 60;
+/// With more distinct answers than this, a column is not a scale and is not searched for stock
+/// answers.
+pub(super) const MAX_CLOSED_ANSWERS: usize = 60;
+/// A longer text that one person gave is a sentence, even if it starts with "Don't know".
+const MAX_NON_ANSWER_WORDS: usize = 5;
 
 /// One distinct answer.
 #[derive(Clone, Debug)]
-pub(super) struct Said<'a> {
+pub(super) struct DistinctAnswer<'a> {
     /// Its most common spelling.
     pub(super) text: &'a str,
     pub(super) count: usize,
-    /// Whether it has several spellings, as only what is typed does.
-    pub(super) is_varied: bool,
-    /// Whether its place among joined ticks shows that it was offered.
-    pub(super) is_vouched: bool,
+    /// Whether it was spelt in several ways, which shows that it was typed.
+    pub(super) has_several_spellings: bool,
+    /// Whether its position among joined ticks shows that it was offered.
+    pub(super) is_known_option: bool,
 }
 
-impl Said<'_> {
-    /// Whether this is an offered "don't know", rather than one person's sentence that starts so.
+impl DistinctAnswer<'_> {
+    /// Whether this is an offered "don't know", and not one person's sentence that starts like it.
     pub(super) fn is_non_answer(&self) -> bool {
-        is_non_answer(self.text) && (self.count > 1 || self.text.split_whitespace().count() <= 5)
+        is_non_answer(self.text)
+            && (self.count > 1 || self.text.split_whitespace().count() <= MAX_NON_ANSWER_WORDS)
     }
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Tally<'a> {
+pub(super) struct AnswerCounts<'a> {
     /// In order of first appearance.
-    pub(super) answers: Vec<Said<'a>>,
-    /// The people who gave them.
+    pub(super) answers: Vec<DistinctAnswer<'a>>,
+    /// The number of people who gave them.
     pub(super) total: usize,
     /// Whether the columns hold more than was counted.
     pub(super) is_sample: bool,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> AnswerCounts<'a> {
     /// Counts the first `limit` distinct cells of each column.
-    pub(super) fn of(export: &'a Export, columns: &[usize], limit: usize) -> Self {
+    pub(super) fn of(export: &'a PlatformExport, columns: &[usize], limit: usize) -> Self {
         let mut is_sample = false;
         let cells = columns.iter().flat_map(|&column| {
             let mut cells = export.cells(column).tally(limit);
@@ -55,38 +59,44 @@ impl<'a> Tally<'a> {
 
     pub(super) fn from_counts(counts: impl Iterator<Item = (&'a str, usize)>) -> Self {
         let mut tally = Self::default();
-        // For each key, its place and how often its most common spelling occurs.
+        // For each key, its index in `answers` and the count of its most common spelling.
         let mut places: HashMap<String, (usize, usize)> = HashMap::default();
         for (text, count) in counts {
-            let (place, most) = places.entry(key(text)).or_insert_with(|| {
-                tally.answers.push(Said { text, count: 0, is_varied: false, is_vouched: false });
+            let (place, top_count) = places.entry(key(text)).or_insert_with(|| {
+                tally.answers.push(DistinctAnswer {
+                    text,
+                    count: 0,
+                    has_several_spellings: false,
+                    is_known_option: false,
+                });
                 (tally.answers.len() - 1, 0)
             });
-            let said = &mut tally.answers[*place];
-            said.is_varied |= said.text != text;
-            if count > *most {
-                (said.text, *most) = (text, count);
+            let answer = &mut tally.answers[*place];
+            answer.has_several_spellings |= answer.text != text;
+            if count > *top_count {
+                answer.text = text;
+                *top_count = count;
             }
-            said.count += count;
+            answer.count += count;
             tally.total += count;
         }
         tally
     }
 
     pub(super) fn texts(&self) -> impl Iterator<Item = &'a str> + Clone {
-        self.answers.iter().map(|said| said.text)
+        self.answers.iter().map(|answer| answer.text)
     }
 
-    /// The people whose answer passes `test`.
-    pub(super) fn count(&self, test: impl Fn(&Said<'a>) -> bool) -> usize {
-        self.answers.iter().filter(|said| test(said)).map(|said| said.count).sum()
+    /// The number of people whose answer passes `test`.
+    pub(super) fn count(&self, test: impl Fn(&DistinctAnswer<'a>) -> bool) -> usize {
+        self.answers.iter().filter(|answer| test(answer)).map(|answer| answer.count).sum()
     }
 
     /// The answers that pass `test`.
-    pub(super) fn only(&self, test: impl Fn(&Said<'a>) -> bool) -> Self {
-        let answers: Vec<_> = self.answers.iter().filter(|said| test(said)).cloned().collect();
+    pub(super) fn only(&self, test: impl Fn(&DistinctAnswer<'a>) -> bool) -> Self {
+        let answers: Vec<_> = self.answers.iter().filter(|answer| test(answer)).cloned().collect();
         Self {
-            total: answers.iter().map(|said| said.count).sum(),
+            total: answers.iter().map(|answer| answer.count).sum(),
             answers,
             is_sample: self.is_sample,
         }

@@ -1,17 +1,22 @@
-//! Finds the options in cells that join several, though a label may hold the separator too.
+//! Finds the options in cells that join several of them. A label may itself contain the separator.
 
 use domain::{Kind, limits};
 use foldhash::{HashMap, HashSet};
 
-use super::{choices, kinds::Clues, shape::Shape, tally::Tally};
-use crate::{convert::SEPARATORS, platform::Entry, spelling::key};
+use super::{choices, kinds::Clues, shape::QuestionShape, tally::AnswerCounts};
+use crate::{convert::SEPARATORS, platform::EntryMode, spelling::key};
 
-/// The pieces of each distinct cell, and the people who gave it.
-type Lists<'a> = Vec<(Vec<&'a str>, usize)>;
+/// A multi-select has several options in at least this share of its cells.
+const MIN_JOINED_PERCENT: usize = 2;
+/// It has at least one option in this share. The rest may be write-ins.
+const MIN_COVERED_PERCENT: usize = 70;
+
+/// The pieces of each distinct cell, and the number of people who gave it.
+type SplitCells<'a> = Vec<(Vec<&'a str>, usize)>;
 
 /// A multi-select, or a ranking if everybody lists every option.
-pub(super) fn shape(tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shape> {
-    let is_joined = clues.entry == Entry::Joined;
+pub(super) fn shape(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<QuestionShape> {
+    let is_joined = clues.entry == EntryMode::Joined;
     let holding = |separator: &char| tally.texts().filter(|cell| cell.contains(*separator)).count();
     let mut separators = SEPARATORS.into_iter().filter(|separator| holding(separator) > 0);
     if is_joined {
@@ -20,18 +25,21 @@ pub(super) fn shape(tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shape> {
     separators.find_map(|separator| split_at(separator, tally, clues))
 }
 
-fn split_at(separator: char, tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shape> {
+fn split_at(separator: char, tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<QuestionShape> {
     let lists = lists(tally, separator);
     let counts =
         lists.iter().flat_map(|(pieces, count)| pieces.iter().map(move |&piece| (piece, *count)));
-    let pieces = Tally::from_counts(counts);
-    let is_sure = clues.entry == Entry::Joined;
-    let pieces =
-        if clues.mixes_write_ins && !is_sure { vouch(pieces, &lists, separator) } else { pieces };
+    let pieces = AnswerCounts::from_counts(counts);
+    let is_sure = clues.entry == EntryMode::Joined;
+    let pieces = if clues.mixes_write_ins && !is_sure {
+        mark_known_options(pieces, &lists, separator)
+    } else {
+        pieces
+    };
     let (options, has_write_ins) = choices::options(&pieces, clues).or_else(|| {
-        choices::options(&pieces, Clues { entry: Entry::Picked, ..clues }).filter(|_| is_sure)
+        choices::options(&pieces, Clues { entry: EntryMode::Picked, ..clues }).filter(|_| is_sure)
     })?;
-    let offered: HashSet<String> = options.iter().map(|offer| key(&offer.cell)).collect();
+    let offered: HashSet<String> = options.iter().map(|option| key(&option.cell)).collect();
     if options.len() >= limits::MULTI_OPTIONS
         || options.is_empty()
         || !is_sure && !combine_freely(&lists, &offered)
@@ -43,38 +51,48 @@ fn split_at(separator: char, tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shap
             && pieces.iter().map(|piece| key(piece)).collect::<HashSet<_>>() == offered
     };
     let is_ranking = options.len() > 2 && lists.len() > 1 && lists.iter().all(is_complete);
-    Some(Shape {
+    Some(QuestionShape {
         has_write_ins,
-        ..Shape::new(if is_ranking { Kind::Ranking } else { Kind::Multi }, options)
+        ..QuestionShape::new(if is_ranking { Kind::Ranking } else { Kind::Multi }, options)
     })
 }
 
-/// A write-in ends its cell, so a piece before an option was offered.
-fn vouch<'a>(mut pieces: Tally<'a>, lists: &Lists<'a>, separator: char) -> Tally<'a> {
+/// Marks the pieces that come before an option. A write-in is always last in its cell, so those
+/// pieces were offered.
+fn mark_known_options<'a>(
+    mut pieces: AnswerCounts<'a>,
+    lists: &SplitCells<'a>,
+    separator: char,
+) -> AnswerCounts<'a> {
     let counts: HashMap<&str, usize> =
-        pieces.answers.iter().map(|said| (said.text, said.count)).collect();
+        pieces.answers.iter().map(|answer| (answer.text, answer.count)).collect();
     let count = |piece: &str| counts.get(piece).copied().unwrap_or(0);
     let offered: HashSet<&str> = choices::without_write_ins(&pieces).texts().collect();
     let mut leading = HashSet::default();
     for (list, _) in lists {
         let last_option = list.iter().rposition(|piece| offered.contains(piece)).unwrap_or(0);
-        // Only in a download from Google Forms is a write-in one piece. Elsewhere its own commas
-        // cut it, so a piece must recur.
-        let vouched = list[..last_option]
+        // Only a Google Forms download, which joins with semicolons, keeps a write-in in one piece.
+        // Elsewhere its own commas split it, so a piece must also recur.
+        let known = list[..last_option]
             .iter()
             .zip(list.iter().skip(1))
             .filter(|(piece, next)| count(piece) > 1 || separator == ';' && count(next) > 2);
-        leading.extend(vouched.map(|(piece, _)| *piece));
+        leading.extend(known.map(|(piece, _)| *piece));
     }
-    pieces.answers.iter_mut().for_each(|said| said.is_vouched = leading.contains(said.text));
+    pieces
+        .answers
+        .iter_mut()
+        .for_each(|answer| answer.is_known_option = leading.contains(answer.text));
     pieces
 }
 
-/// Whether options occur together, and one of them in more than one way. "Leeds, UK" and
-/// "York, UK" are joined too, but neither half ever stands alone or changes sides.
-fn combine_freely(lists: &Lists<'_>, offered: &HashSet<String>) -> bool {
+/// Whether options occur together, and at least one of them in different positions. "Leeds, UK" and
+/// "York, UK" look joined too, but neither half ever stands alone or changes sides.
+fn combine_freely(lists: &SplitCells<'_>, offered: &HashSet<String>) -> bool {
     let mut positions: HashMap<String, HashSet<(bool, bool)>> = HashMap::default();
-    let (mut joined, mut covered, mut people) = (0, 0, 0);
+    let mut joined = 0;
+    let mut covered = 0;
+    let mut people = 0;
     for (pieces, count) in lists {
         let keys: Vec<String> =
             pieces.iter().map(|piece| key(piece)).filter(|key| offered.contains(key)).collect();
@@ -86,35 +104,39 @@ fn combine_freely(lists: &Lists<'_>, offered: &HashSet<String>) -> bool {
         }
     }
     joined > 0
-        && joined * 50 >= people
-        && covered * 10 >= people * 7
+        && joined * 100 >= people * MIN_JOINED_PERCENT
+        && covered * 100 >= people * MIN_COVERED_PERCENT
         && positions.values().any(|ways| ways.len() > 1)
 }
 
 /// Cuts each cell at the separators that are not part of a label.
-fn lists<'a>(tally: &Tally<'a>, separator: char) -> Lists<'a> {
+fn lists<'a>(tally: &AnswerCounts<'a>, separator: char) -> SplitCells<'a> {
     let cut = |cell: &'a str| pieces(cell, separator);
-    let lists: Lists<'a> = tally.answers.iter().map(|said| (cut(said.text), said.count)).collect();
+    let lists: SplitCells<'a> =
+        tally.answers.iter().map(|answer| (cut(answer.text), answer.count)).collect();
     if separator != ',' {
         return lists;
     }
     let neighbours = Neighbours::of(&lists);
-    let rejoin = |(said, (pieces, count)): (&super::tally::Said<'a>, &(Vec<&'a str>, usize))| {
-        let offset = |piece: &str| piece.as_ptr().addr() - said.text.as_ptr().addr();
-        let runs = pieces.chunk_by(|first, second| neighbours.are_one_label(first, second));
-        let spans = runs.map(|run| {
-            &said.text[offset(run[0])..offset(run[run.len() - 1]) + run[run.len() - 1].len()]
-        });
-        (spans.collect(), *count)
-    };
+    let rejoin =
+        |(answer, (pieces, count)): (&super::tally::DistinctAnswer<'a>, &(Vec<&'a str>, usize))| {
+            let offset = |piece: &str| piece.as_ptr().addr() - answer.text.as_ptr().addr();
+            let runs = pieces.chunk_by(|first, second| neighbours.are_one_label(first, second));
+            let spans = runs.map(|run| {
+                &answer.text[offset(run[0])..offset(run[run.len() - 1]) + run[run.len() - 1].len()]
+            });
+            (spans.collect(), *count)
+        };
     tally.answers.iter().zip(&lists).map(rejoin).collect()
 }
 
-/// Cuts outside brackets, and not inside a number such as 1,000.
+/// Splits a cell at each separator that is outside brackets and not in a number such as 1,000.
 fn pieces(cell: &str, separator: char) -> Vec<&str> {
     let is_balanced = cell.matches('(').count() == cell.matches(')').count();
     let is_amount = cell.contains(|c: char| !c.is_ascii_digit() && c != ',');
-    let (mut depth, mut start, mut pieces) = (0, 0, Vec::new());
+    let mut depth = 0;
+    let mut start = 0;
+    let mut pieces = Vec::new();
     for (at, character) in cell.char_indices() {
         depth += i32::from(character == '(') - i32::from(character == ')');
         let groups_digits = || {
@@ -134,18 +156,20 @@ fn pieces(cell: &str, separator: char) -> Vec<&str> {
     pieces
 }
 
-/// What comes before and after each piece. The empty text stands for either end of the cell.
+/// Which pieces follow which, to tell a separator from a comma inside a label.
 #[derive(Default)]
 struct Neighbours<'a> {
+    /// For each piece, how often each other piece comes just before it. The empty text stands for
+    /// the start of the cell.
     before: HashMap<&'a str, HashMap<&'a str, usize>>,
     /// The pieces that end some cell.
     last: HashSet<&'a str>,
-    /// The pieces that something follows which also occurs without them.
+    /// The pieces whose follower also occurs without them.
     free: HashSet<&'a str>,
 }
 
 impl<'a> Neighbours<'a> {
-    fn of(lists: &Lists<'a>) -> Self {
+    fn of(lists: &SplitCells<'a>) -> Self {
         let mut neighbours = Self::default();
         for (pieces, count) in lists {
             for (&earlier, &piece) in [""].iter().chain(pieces).zip(pieces) {

@@ -1,11 +1,16 @@
 //! Google Forms and Microsoft Forms: one header row of question texts, and only finished responses.
 
-use super::{Entry, Heading, Role, plain};
+use super::{ColumnRole, EntryMode, Heading, plain};
 use crate::{
     Format,
     spelling::{Vocabulary, dates::Stamp},
     table::{Row, Table},
 };
+
+/// Microsoft's own columns are among this many first ones.
+const MAX_METADATA_COLUMNS: usize = 10;
+/// How many values of a column are checked for the semicolon that ends each of Microsoft's ticks.
+const SAMPLE_VALUES: usize = 64;
 
 /// Google's first column.
 pub(super) static TIMESTAMP: Vocabulary = Vocabulary::new(
@@ -15,7 +20,7 @@ pub(super) static TIMESTAMP: Vocabulary = Vocabulary::new(
      时间戳记, 時間戳記",
 );
 
-/// How the columns begin that Microsoft adds to a quiz or an edited form.
+/// The headers of the columns that Microsoft adds to a quiz or an edited form.
 static MICROSOFT_METADATA: Vocabulary = Vocabulary::new(
     "last modified time, total points, quiz feedback, grade posted time,
      tijd van laatste wijziging, zeitpunkt der letzten anderung, heure de la derniere modification,
@@ -26,13 +31,13 @@ static MICROSOFT_METADATA: Vocabulary = Vocabulary::new(
 /// Microsoft's fifth column.
 static NAME: Vocabulary = Vocabulary::new("name, naam, nom, nombre, nome, navn, namn, nimi, nazwa");
 
-/// Microsoft's first columns in English, and what they are for in any language.
-const MICROSOFT_COLUMNS: [(&str, Role); 5] = [
-    ("ID", Role::Id),
-    ("Start time", Role::Started),
-    ("Completion time", Role::Submitted),
-    ("Email", Role::Identifier),
-    ("Name", Role::Identifier),
+/// The English headers of Microsoft's first columns, with their roles.
+const MICROSOFT_COLUMNS: [(&str, ColumnRole); 5] = [
+    ("ID", ColumnRole::Id),
+    ("Start time", ColumnRole::Started),
+    ("Completion time", ColumnRole::Submitted),
+    ("Email", ColumnRole::Identifier),
+    ("Name", ColumnRole::Identifier),
 ];
 
 pub(super) fn recognise(rows: &[&Row]) -> Option<Format> {
@@ -42,7 +47,7 @@ pub(super) fn recognise(rows: &[&Row]) -> Option<Format> {
         })
     };
     match rows[0].as_slice() {
-        [first, second, ..] if TIMESTAMP.has(first) && !second.is_empty() && is_time(0) => {
+        [first, second, ..] if TIMESTAMP.matches(first) && !second.is_empty() && is_time(0) => {
             Some(Format::GoogleForms)
         }
         names if has_microsoft_names(names) => Some(Format::MicrosoftForms),
@@ -57,13 +62,13 @@ pub(super) fn recognise(rows: &[&Row]) -> Option<Format> {
 }
 
 pub(super) fn google_headings(table: &Table) -> Vec<Heading> {
-    let mut headings = with_roles(table, &[Role::Submitted]);
+    let mut headings = with_roles(table, &[ColumnRole::Submitted]);
     plain::join_columns(&mut headings, table);
-    // A grid has no box to type in.
+    // The rows of a grid cannot have write-ins.
     headings
         .iter_mut()
         .filter(|heading| !heading.part.is_empty() && heading.name.ends_with(']'))
-        .for_each(|heading| heading.entry = Entry::Picked);
+        .for_each(|heading| heading.entry = EntryMode::Picked);
     headings
 }
 
@@ -75,37 +80,41 @@ fn has_microsoft_names(names: &[String]) -> bool {
 pub(super) fn microsoft_headings(table: &Table) -> Vec<Heading> {
     let names = &table.header[0];
     let mut headings = with_roles(table, &[]);
-    // Owners delete and move these columns, so their place counts only where they are translated.
+    // Owners delete and move these columns, so they are found by position only when their headers
+    // are translated.
     for (place, (wanted, role)) in MICROSOFT_COLUMNS.into_iter().enumerate() {
         let column = if has_microsoft_names(names) {
             names.iter().position(|name| name.eq_ignore_ascii_case(wanted))
         } else {
-            Some(place).filter(|_| wanted != "Name" || NAME.has(&names[place]))
+            Some(place).filter(|_| wanted != "Name" || NAME.matches(&names[place]))
         };
         column.into_iter().for_each(|column| headings[column].role = role);
     }
     let columns = headings.iter_mut().zip(&table.columns).enumerate();
-    for (column, (heading, cells)) in columns.filter(|(_, (own, _))| own.role == Role::Answer) {
+    for (column, (heading, cells)) in columns.filter(|(_, (own, _))| own.role == ColumnRole::Answer)
+    {
         // A quiz follows each question with "Points - Question" and "Feedback - Question".
         let marked = [" - ", " – "].iter().find_map(|dash| heading.name.split_once(dash));
         let is_marking = marked.is_some_and(|(mark, question)| {
             ["Points", "Feedback"].contains(&mark)
                 || names[..column].iter().rev().take(2).any(|name| name == question)
         });
-        if is_marking || column < 10 && MICROSOFT_METADATA.has(&heading.name) {
-            heading.role = Role::Metadata;
-        } else if cells.values().take(64).all(|cell| cell.ends_with(';')) {
-            heading.entry = Entry::Joined;
+        if is_marking || column < MAX_METADATA_COLUMNS && MICROSOFT_METADATA.matches(&heading.name)
+        {
+            heading.role = ColumnRole::Metadata;
+        } else if cells.values().take(SAMPLE_VALUES).all(|cell| cell.ends_with(';')) {
+            heading.entry = EntryMode::Joined;
         }
     }
     headings
 }
 
-fn with_roles(table: &Table, first: &[Role]) -> Vec<Heading> {
+fn with_roles(table: &Table, first: &[ColumnRole]) -> Vec<Heading> {
     let mut headings: Vec<Heading> =
         table.header[0].iter().map(|name| Heading::new(name)).collect();
     headings.iter_mut().zip(first).for_each(|(heading, &role)| heading.role = role);
-    // A form may itself ask for a start date, so only reserved names count from here on.
+    // A form may itself ask for a start date, so the other columns get a role only from a reserved
+    // name.
     headings
         .iter_mut()
         .skip(first.len())

@@ -4,32 +4,37 @@ use foldhash::HashMap;
 
 use crate::spelling::{NO, UNTICKED, is_placeholder, key, tidy};
 
+/// How many separators, from the end of a text, are tried as the end of its question. It bounds the
+/// work on a long text.
+const MAX_STEM_CANDIDATES: usize = 16;
+
 /// What the file says about one column.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Heading {
     /// Its header, made unique. A definition finds the column by it.
     pub(crate) name: String,
-    /// Whether that header is a mere position, under a question that starts further left.
+    /// Whether the header is a filler such as "Column 2", under a question that starts further
+    /// left.
     pub(crate) is_unnamed: bool,
-    pub(crate) role: Role,
-    /// The question, if the column is one by itself.
+    pub(crate) role: ColumnRole,
+    /// The question, if the column is a whole question.
     pub(crate) title: Title,
-    /// The question or grid that it is a part of.
-    pub(crate) block: Option<Block>,
-    /// The option or the grid row that it stands for.
+    /// The question or grid that the column is part of.
+    pub(crate) block: Option<ColumnBlock>,
+    /// The option or grid row that the column stands for.
     pub(crate) part: String,
-    pub(crate) entry: Entry,
+    pub(crate) entry: EntryMode,
     /// The options, where the file or a `.qsf` lists them.
-    pub(crate) labels: Vec<Label>,
+    pub(crate) labels: Vec<ValueLabel>,
     /// The one value that counts as a tick.
     pub(crate) ticked: Option<String>,
-    /// The grid that its question is a row of, where a row has several columns.
+    /// The grid that the question is a row of, if that grid has several columns per row.
     pub(crate) grid: Option<String>,
-    /// What stands for an empty cell.
+    /// The values that stand for an empty cell.
     pub(crate) blanks: Vec<String>,
 }
 
-/// How a question is known.
+/// A question's code and text.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Title {
     /// The platform's own name for it.
@@ -39,16 +44,16 @@ pub(crate) struct Title {
 
 /// Columns that belong together.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Block {
-    /// The same for all of them, and for no other column.
+pub(crate) struct ColumnBlock {
+    /// Shared by the columns of this block, and by no others.
     pub(crate) key: String,
     pub(crate) title: Title,
 }
 
 /// An option that the file lists.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Label {
-    /// What a cell holds for it.
+pub(crate) struct ValueLabel {
+    /// The value that a cell holds when this option was chosen.
     pub(crate) cell: String,
     pub(crate) text: String,
     pub(crate) is_missing: bool,
@@ -56,7 +61,7 @@ pub(crate) struct Label {
 
 /// What a column is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Role {
+pub(crate) enum ColumnRole {
     #[default]
     Answer,
     Id,
@@ -70,9 +75,9 @@ pub(crate) enum Role {
     Metadata,
 }
 
-/// How respondents gave what a column holds.
+/// How respondents entered the answers in a column.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Entry {
+pub(crate) enum EntryMode {
     #[default]
     Unknown,
     /// They picked from a list.
@@ -83,7 +88,7 @@ pub(crate) enum Entry {
     Joined,
     /// They ticked this column's option, or did not.
     Tick,
-    /// The column holds one of their ticks.
+    /// The column holds one of the options that they ticked: the first, the second, and so on.
     Mention,
     /// They gave this column's option a rank.
     Rank,
@@ -105,7 +110,7 @@ impl Heading {
         cell.is_empty() || self.blanks.iter().any(|blank| blank == cell)
     }
 
-    pub(crate) fn label_of(&self, cell: &str) -> Option<&Label> {
+    pub(crate) fn label_of(&self, cell: &str) -> Option<&ValueLabel> {
         self.labels.iter().find(|label| label.cell == cell)
     }
 
@@ -114,29 +119,29 @@ impl Heading {
         if self.part.is_empty() { &self.title.text } else { &self.part }
     }
 
-    /// Whether a cell in the column for one option says that it was ticked.
+    /// Whether a cell in an option's own column says that the option was ticked.
     pub(crate) fn is_tick(&self, cell: &str) -> bool {
         if let Some(ticked) = &self.ticked {
             return cell == ticked;
         }
-        let said = self.label_of(cell);
-        if self.is_blank(cell) || said.is_some_and(|label| label.is_missing) {
+        let label = self.label_of(cell);
+        if self.is_blank(cell) || label.is_some_and(|label| label.is_missing) {
             return false;
         }
-        let said = said.map_or(cell, |label| &label.text);
-        let is_denial = is_placeholder(said) || UNTICKED.has(said) || NO.has(said);
-        !is_denial || self.entry == Entry::WriteIn || key(said) == key(&self.part)
+        let text = label.map_or(cell, |label| &label.text);
+        let is_unticked = is_placeholder(text) || UNTICKED.matches(text) || NO.matches(text);
+        !is_unticked || self.entry == EntryMode::WriteIn || key(text) == key(&self.part)
     }
 
-    /// Makes this a part of the block with this key.
+    /// Adds the column to the block with this key.
     pub(crate) fn join(&mut self, key: impl ToString, title: Title) {
-        self.block = Some(Block { key: key.to_string(), title });
+        self.block = Some(ColumnBlock { key: key.to_string(), title });
     }
 
-    /// Makes this a part of the question that `earlier` is, or is a part of.
+    /// Adds the column to the block of `earlier`, which gets one if it has none.
     pub(super) fn follow(&mut self, earlier: &mut Self, column: usize) {
         let title = earlier.title.clone();
-        let block = earlier.block.get_or_insert(Block { key: format!("\0{column}"), title });
+        let block = earlier.block.get_or_insert(ColumnBlock { key: format!("\0{column}"), title });
         self.block = Some(block.clone());
     }
 }
@@ -167,7 +172,8 @@ pub(super) fn split_part(header: &str) -> Option<(&str, &str)> {
     Some((inner[..open].trim_end(), inner[open + 1..].trim()))
 }
 
-/// Where the texts of a block are all `Question - Part`, gives the block and each part their own.
+/// Where every text in a block is `Question - Part`, moves the question to the block and the part
+/// to its column.
 pub(super) fn split_shared_stems(headings: &mut [Heading]) {
     let mut blocks: HashMap<String, Vec<&mut Heading>> = HashMap::default();
     for heading in headings.iter_mut().filter(|heading| heading.part.is_empty()) {
@@ -187,7 +193,8 @@ fn split_shared_stem(block: Vec<&mut Heading>) {
     let is_shared =
         |end: &usize| rest.iter().all(|other| other.title.text.get(..*end) == Some(&text[..*end]));
     let shared_end = |mark: &str| {
-        text.rmatch_indices(mark).map(|(at, _)| at + mark.len()).take(16).find(is_shared)
+        let ends = text.rmatch_indices(mark).map(|(at, _)| at + mark.len());
+        ends.take(MAX_STEM_CANDIDATES).find(is_shared)
     };
     let Some(end) = [" - ", "-", ": ", "? "].into_iter().find_map(shared_end) else { return };
     let stem = text[..end].trim_end_matches([' ', '-']).to_owned();

@@ -3,12 +3,12 @@
 use domain::names::fold;
 use foldhash::HashSet;
 
-use super::{Entry, Heading, Role, Title};
+use super::{ColumnRole, EntryMode, Heading, Title};
 use crate::{spelling::tidy, table::Table};
 
 const DEVICE: [&str; 5] = ["deviceid", "username", "phonenumber", "simserial", "subscriberid"];
 
-/// Marks what the app recorded by itself, if it wrote the file.
+/// In a KoBo or ODK file, marks the columns that the app filled in by itself.
 pub(super) fn assign_roles(headings: &mut [Heading]) {
     let is_mark =
         |heading: &Heading| ["_uuid", "_submission_time"].contains(&&*fold(&heading.name));
@@ -20,9 +20,9 @@ pub(super) fn assign_roles(headings: &mut [Heading]) {
         let is_place = ["_altitude", "_precision"].iter().any(|end| name.ends_with(end));
         if DEVICE.contains(&name) || name.starts_with("meta/") || name.starts_with('_') && is_place
         {
-            heading.role = Role::Identifier;
+            heading.role = ColumnRole::Identifier;
         } else if ["today", "audit", "audit_url"].contains(&name) {
-            heading.role = Role::Metadata;
+            heading.role = ColumnRole::Metadata;
         }
     }
 }
@@ -32,18 +32,20 @@ pub(super) fn join_options(headings: &mut [Heading], table: &Table) {
     let names: HashSet<&str> = table.header[0].iter().map(String::as_str).collect();
     for (heading, cells) in headings.iter_mut().zip(&table.columns) {
         let name = heading.name.clone();
-        let is_free = heading.role == Role::Answer && heading.block.is_none();
+        let is_free = heading.role == ColumnRole::Answer && heading.block.is_none();
         if !is_free || !name.contains('/') || !cells.is_binary() {
             continue;
         }
-        // Without the question's own column, this may as well be a yes/no question in a group.
+        // If the question has no column of its own, this could also be a yes/no question in a
+        // group.
         let mut slashes = name.rmatch_indices('/').map(|(at, _)| at);
         let (at, entry) = match slashes.clone().find(|&at| names.contains(&name[..at])) {
-            Some(at) => (at, Entry::Tick),
+            Some(at) => (at, EntryMode::Tick),
             None if name.ends_with([')', '?', ']']) => continue,
-            None => (slashes.next().unwrap_or(0), Entry::Unknown),
+            None => (slashes.next().unwrap_or(0), EntryMode::Unknown),
         };
-        (heading.part, heading.entry) = (tidy(&name[at + 1..]), entry);
+        heading.part = tidy(&name[at + 1..]);
+        heading.entry = entry;
         heading.join(&name[..at], Title::text(&name[..at]));
     }
 }

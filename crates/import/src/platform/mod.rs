@@ -1,4 +1,5 @@
-//! What each column of a table is. A module a platform describes columns, and reads no answers.
+//! Says what each column of a table is. There is one module per platform, and none of them converts
+//! answers.
 
 mod forms;
 mod heading;
@@ -22,7 +23,7 @@ use rayon::prelude::*;
 
 use self::heading::{split_part, split_shared_stems};
 pub(crate) use self::{
-    heading::{Entry, Heading, Label, Role, Title, with_part},
+    heading::{ColumnRole, EntryMode, Heading, Title, ValueLabel, with_part},
     identifiers::is_full_name,
     notation::Notation,
 };
@@ -32,20 +33,26 @@ use crate::{
     table::{Cells, Row, Table},
 };
 
+/// How many values of each column are searched for R's "NA".
+const NA_SAMPLE_VALUES: usize = 64;
+/// How many similar headers are suggested for a column that is missing.
+const SUGGESTIONS: usize = 3;
+
 /// A table whose columns have been described, and whose rows are all responses.
-pub(crate) struct Export {
+pub(crate) struct PlatformExport {
     pub(crate) table: Table,
     /// One for each column.
     pub(crate) headings: Vec<Heading>,
     /// The zone of its times, where the file states it.
     pub(crate) timezone: Option<String>,
-    /// What any reader of the results should know.
+    /// Notes for anyone who reads the results.
     pub(crate) notes: Vec<String>,
-    /// How numbers are grouped in a column that does not show it.
+    /// How the file writes numbers, for columns whose own values do not show it.
     pub(crate) notation: Notation,
 }
 
-/// The platform of a header that starts at the first of `rows`, and the header's height.
+/// Recognises a platform's header that starts at the first of `rows`. Returns the platform and the
+/// number of header rows.
 pub(crate) fn recognise(rows: &[&Row]) -> Option<(Format, usize)> {
     let with = |format| move |height| (format, height);
     (qualtrics::header_height(rows).map(with(Format::Qualtrics)))
@@ -55,8 +62,8 @@ pub(crate) fn recognise(rows: &[&Row]) -> Option<(Format, usize)> {
         .or_else(|| typeform::is_header(rows[0]).then_some((Format::Typeform, 1)))
 }
 
-impl Export {
-    /// Describes the columns, and drops the rows that are no responses.
+impl PlatformExport {
+    /// Describes the columns, and drops the rows that are not responses.
     pub(crate) fn new(table: Table) -> Self {
         let mut headings = match table.format {
             Format::Qualtrics => qualtrics::headings(&table),
@@ -70,27 +77,30 @@ impl Export {
         };
         let names = unique_names(headings.iter().map(|heading| heading.name.clone()));
         headings.iter_mut().zip(names).for_each(|(heading, name)| heading.name = name);
-        // R writes NA for every gap. In a single column it may well be an answer.
-        let has_na = |cells: &&Cells| cells.values().take(64).any(|cell| cell == "NA");
+        // R writes NA for every gap. If only one column has it, it may be an answer instead.
+        let has_na =
+            |cells: &&Cells| cells.values().take(NA_SAMPLE_VALUES).any(|cell| cell == "NA");
         if table.columns.iter().filter(has_na).nth(1).is_some() {
             headings.iter_mut().for_each(|heading| heading.blanks.push("NA".into()));
         }
         let notation = Notation::of(&table, &headings);
         let timezone = qualtrics::timezone(&table);
         let mut export = Self { table, headings, timezone, notes: Vec::new(), notation };
-        export.remove_trials();
+        export.remove_test_responses();
         export.remove_repeats();
         export
     }
 
-    /// Marks the columns that could tell who answered, apart from those that are `wanted`.
+    /// Marks the columns that could identify a respondent, except the `wanted` ones.
     pub(crate) fn find_identifiers(&mut self, wanted: &HashSet<usize>) {
         let columns = self.headings.par_iter_mut().zip(&self.table.columns).enumerate();
         columns.for_each(|(column, (heading, cells))| {
             if wanted.contains(&column) {
-                heading.role = Role::Answer;
-            } else if heading.role == Role::Answer && identifiers::is_identifying(heading, cells) {
-                heading.role = Role::Identifier;
+                heading.role = ColumnRole::Answer;
+            } else if heading.role == ColumnRole::Answer
+                && identifiers::is_identifying(heading, cells)
+            {
+                heading.role = ColumnRole::Identifier;
             }
         });
     }
@@ -100,7 +110,7 @@ impl Export {
     }
 
     /// The first column with this role.
-    pub(crate) fn column_for(&self, role: Role) -> Option<usize> {
+    pub(crate) fn column_for(&self, role: ColumnRole) -> Option<usize> {
         self.headings.iter().position(|heading| heading.role == role)
     }
 
@@ -119,7 +129,8 @@ impl Export {
         self.cells(column).rows_where(|cell| self.headings[column].is_tick(cell))
     }
 
-    /// How a column groups thousands, unless that matters and nothing tells.
+    /// A column's thousands separator. It is `None` if the values are ambiguous and nothing settles
+    /// it.
     pub(crate) fn grouping(&self, column: usize) -> Option<Grouping> {
         let unit = self.unit(column);
         self.notation.grouping(self.answers(column).map(|cell| unit.strip(cell)))
@@ -130,45 +141,44 @@ impl Export {
         SharedUnit::of(self.answers(column))
     }
 
-    /// Places a problem at a row and a column.
-    pub(crate) fn fault(
+    /// An error at a cell.
+    pub(crate) fn cell_error(
         &self,
         column: usize,
         (row, problem): (usize, impl ToString),
     ) -> ImportError {
-        let (line, column) = (self.table.line(row), self.headings[column].name.clone());
+        let line = self.table.line(row);
+        let column = self.headings[column].name.clone();
         ImportError::Cell { line, column, problem: problem.to_string() }
     }
 
     pub(crate) fn missing_column(&self, needed_by: String, column: &str) -> ImportError {
         let names = self.headings.iter().map(|heading| heading.name.as_str());
-        let nearest = nearest(column, names, 3).into_iter().map(str::to_owned).collect();
+        let nearest = nearest(column, names, SUGGESTIONS).into_iter().map(str::to_owned).collect();
         ImportError::MissingColumn { needed_by, column: column.to_owned(), nearest }
     }
 
-    fn remove_trials(&mut self) {
-        let trials = qualtrics::trial_rows(&self.table, &self.headings);
-        let count = trials
-            .iter()
-            .fold(RowSet::none(self.table.rows()), |all, (_, rows)| all | rows)
-            .count();
+    fn remove_test_responses(&mut self) {
+        let tests = qualtrics::test_rows(&self.table, &self.headings);
+        let count =
+            tests.iter().fold(RowSet::none(self.table.rows()), |all, (_, rows)| all | rows).count();
         if count > 0 && count == self.table.rows() {
             let note = "Every row is a preview, test or spam response. They were kept, as the file holds nothing else.";
             self.notes.push(note.to_owned());
         } else {
-            self.table.remove(&trials);
+            self.table.remove(&tests);
         }
     }
 
     /// Of the rows that share a response id, the last is kept.
     fn remove_repeats(&mut self) {
-        let Some(column) = self.column_for(Role::Id) else { return };
+        let Some(column) = self.column_for(ColumnRole::Id) else { return };
         let repeats = repeated_rows(self.cells(column));
         self.table.remove(&[("a later row has the same response id", repeats)]);
     }
 }
 
-/// The rows whose text also fills a later row.
+/// The rows whose text occurs again in a later row.
 fn repeated_rows(ids: &Cells) -> RowSet {
     let mut repeats = RowSet::none(ids.rows());
     if !ids.iter().is_sorted_by(|a, b| (a.len(), a) < (b.len(), b)) {

@@ -1,8 +1,8 @@
-//! Decides whether 1,250 is a thousand and more, or one and a quarter.
+//! Decides whether 1,250 means 1250 or 1.25.
 
 use domain::DecimalMark;
 
-use super::{Entry, Heading};
+use super::{EntryMode, Heading};
 use crate::{
     Format,
     spelling::{
@@ -12,16 +12,16 @@ use crate::{
     table::Table,
 };
 
-/// How many distinct cells of each column are searched for the file's habit.
-const SAMPLE: usize = 64;
+/// How many values of each column are searched for evidence of the file's notation.
+const SAMPLE_VALUES: usize = 64;
 
-/// What is known about the way in which a file writes numbers.
+/// What is known about how a file writes numbers.
 pub(crate) struct Notation {
-    /// What the owner says.
+    /// The decimal mark that the owner stated.
     pub(crate) stated: Option<DecimalMark>,
-    /// What its columns of numbers show, if they agree.
+    /// The grouping that the columns of numbers show, if they all agree.
     shown: Option<Grouping>,
-    /// The mark that does not go with its separator, and so may be either.
+    /// The mark that is not the usual decimal mark for the file's delimiter, and so is ambiguous.
     doubtful: char,
 }
 
@@ -29,15 +29,17 @@ impl Notation {
     pub(super) fn of(table: &Table, headings: &[Heading]) -> Self {
         // Codes that are joined by commas look like decimals.
         let columns = table.columns.iter().zip(headings);
-        let mut shown = columns.filter(|(_, heading)| heading.entry != Entry::Coded).filter_map(
-            |(cells, _)| {
-                let sample = cells.values().take(SAMPLE).filter(|cell| !is_placeholder(cell));
+        let mut shown = columns
+            .filter(|(_, heading)| heading.entry != EntryMode::Coded)
+            .filter_map(|(cells, _)| {
+                let sample =
+                    cells.values().take(SAMPLE_VALUES).filter(|cell| !is_placeholder(cell));
                 let is_numeric = sample.clone().all(|cell| numbers::parse(cell).is_some());
                 is_numeric.then(|| Grouping::shown_by(sample)).flatten()
-            },
-        );
+            });
         let first = shown.next().filter(|&first| shown.all(|other| other == first));
-        // In a binary file the numbers are ours to write, whatever its text cells do.
+        // Numbers in a binary file were formatted by this crate, with a decimal point, whatever its
+        // text cells use.
         let is_binary = table.format == Format::Spss || table.is_workbook;
         Self {
             stated: None,
@@ -46,7 +48,8 @@ impl Notation {
         }
     }
 
-    /// The column's own cells come first, then the owner's word, the other columns and the separator.
+    /// The grouping of one column. In order of precedence, it comes from the column's own cells,
+    /// the owner's setting, the other columns and the delimiter.
     pub(crate) fn grouping<'a>(
         &self,
         cells: impl Iterator<Item = &'a str> + Clone,

@@ -1,10 +1,12 @@
-//! A table of no known platform: the plain response file, and the habits of hand-made ones.
+//! A table from no known platform: the plain response file, and the conventions of hand-made files.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Entry, Heading, Role, Title, forms::TIMESTAMP, kobo, repeated_rows, split_part};
+use super::{
+    ColumnRole, EntryMode, Heading, Title, forms::TIMESTAMP, kobo, repeated_rows, split_part,
+};
 use crate::{
     spelling::{
         NO, Vocabulary, YES, dates::Stamp, is_other, is_placeholder, key, pattern, tidy, words,
@@ -13,6 +15,21 @@ use crate::{
 };
 
 const DASH: &str = " - ";
+
+/// How many values of a column are checked to confirm the role that its header suggests.
+const SAMPLE_VALUES: usize = 64;
+/// How many rows are checked for counting up.
+const SAMPLE_ROWS: usize = 100;
+/// A column of ids with more repeats than this identifies people rather than responses.
+const MAX_REPEATED_IDS_PERCENT: usize = 5;
+/// Under the vague header "Status", only a word longer than "false" says who finished.
+const MIN_STATUS_BYTES: usize = 6;
+/// Two headers may share a shorter text by chance.
+const MIN_SHARED_STEM_BYTES: usize = 9;
+/// The header of an empty column can be an option only if it is shorter than this.
+const MAX_OPTION_BYTES: usize = 60;
+/// The length of a question text that is made up from its options.
+const MAX_MADE_UP_TITLE_CHARS: usize = 120;
 
 static IDS: Vocabulary = Vocabulary::new(
     "id, response id, responseid, respondent id, respondentid, respid, resp id, submission id,
@@ -33,11 +50,11 @@ static ENDS: Vocabulary = Vocabulary::new(
 static COMPLETIONS: Vocabulary =
     Vocabulary::new("status, response status, response type, finished, completed, complete");
 
-/// What a status column says of a response that did not reach the end.
+/// The statuses of a response that did not reach the end.
 pub(crate) static UNFINISHED: Vocabulary =
     Vocabulary::new("0, partial, incomplete, in progress, abandoned, started");
 
-/// What it says of one that did, or that was sent away.
+/// The statuses of a response that reached the end or was screened out.
 pub(crate) static FINISHED: Vocabulary =
     Vocabulary::new("1, complete, completed, finished, submitted, disqualified, screened out");
 
@@ -55,19 +72,22 @@ pub(super) fn headings(table: &Table) -> Vec<Heading> {
     headings
 }
 
-/// Gives a role to each column whose name and cells call for one that is still free.
+/// Gives each column the role that its name and cells suggest, unless another column has that role.
 pub(super) fn assign_roles(headings: &mut [Heading], table: &Table) {
-    for heading in headings.iter_mut().filter(|heading| heading.role == Role::Answer) {
+    for heading in headings.iter_mut().filter(|heading| heading.role == ColumnRole::Answer) {
         heading.role = reserved_role(&heading.name);
     }
-    let mut taken: Vec<Role> =
-        headings.iter().map(|heading| heading.role).filter(|&role| role != Role::Answer).collect();
+    let mut taken: Vec<ColumnRole> = headings
+        .iter()
+        .map(|heading| heading.role)
+        .filter(|&role| role != ColumnRole::Answer)
+        .collect();
     for (column, heading) in headings.iter_mut().enumerate() {
-        if heading.role == Role::Answer {
+        if heading.role == ColumnRole::Answer {
             heading.role = match likely_role(&heading.name, column, table) {
-                Role::Answer => continue,
-                Role::Id if taken.contains(&Role::Id) => Role::Identifier,
-                role if taken.contains(&role) => Role::Metadata,
+                ColumnRole::Answer => continue,
+                ColumnRole::Id if taken.contains(&ColumnRole::Id) => ColumnRole::Identifier,
+                role if taken.contains(&role) => ColumnRole::Metadata,
                 role => role,
             };
             taken.push(heading.role);
@@ -75,60 +95,65 @@ pub(super) fn assign_roles(headings: &mut [Heading], table: &Table) {
     }
 }
 
-/// The names of the plain response file, and KoBo's.
-pub(super) fn reserved_role(name: &str) -> Role {
+/// The role of a column name that the plain response file or KoBo reserves.
+pub(super) fn reserved_role(name: &str) -> ColumnRole {
     match name.to_ascii_lowercase().as_str() {
-        "_id" => Role::Id,
-        "_started_at" => Role::Started,
-        "_submitted_at" | "_submission_time" => Role::Submitted,
-        "_completed" => Role::Completed,
-        "_last_seen" => Role::LastSeen,
-        "_uuid" | "_submitted_by" => Role::Identifier,
+        "_id" => ColumnRole::Id,
+        "_started_at" => ColumnRole::Started,
+        "_submitted_at" | "_submission_time" => ColumnRole::Submitted,
+        "_completed" => ColumnRole::Completed,
+        "_last_seen" => ColumnRole::LastSeen,
+        "_uuid" | "_submitted_by" => ColumnRole::Identifier,
         "_status" | "_validation_status" | "_index" | "_notes" | "_tags" | "__version__" => {
-            Role::Metadata
+            ColumnRole::Metadata
         }
-        _ => Role::Answer,
+        _ => ColumnRole::Answer,
     }
 }
 
-fn likely_role(name: &str, column: usize, table: &Table) -> Role {
-    let (name, cells) = (words(name), &table.columns[column]);
-    let sample = || cells.values().filter(|cell| !is_placeholder(cell)).take(64);
+fn likely_role(name: &str, column: usize, table: &Table) -> ColumnRole {
+    let name = words(name);
+    let cells = &table.columns[column];
+    let sample = || cells.values().filter(|cell| !is_placeholder(cell)).take(SAMPLE_VALUES);
     let all = |test: fn(&str) -> bool| sample().next().is_some() && sample().all(test);
     let holds_times = || all(|cell| Stamp::parse_or_count(cell).is_some());
     let is_unnamed = ["", "x", "unnamed 0", "index", "row"].contains(&name.as_str());
-    let is_count = || {
-        let counts_from = |first: usize| {
-            cells.iter().take(100).zip(first..).all(|(cell, row)| cell.parse() == Ok(row))
-        };
-        name.is_empty() && cells.iter().take(100).all(|cell| cell.parse::<usize>().is_ok())
-            || counts_from(0)
-            || counts_from(1)
-    };
     let is_status =
-        |cell: &str| [&FINISHED, &UNFINISHED, &YES, &NO].iter().any(|list| list.has(cell));
-    if IDS.lists(&name) {
-        if repeated_rows(cells).count() * 20 <= cells.rows() { Role::Id } else { Role::Identifier }
-    } else if STARTS.lists(&name) && holds_times() {
-        Role::Started
-    } else if (ENDS.lists(&name) || TIMESTAMP.lists(&name)) && holds_times() {
-        Role::Submitted
-    } else if COMPLETIONS.lists(&name)
+        |cell: &str| [&FINISHED, &UNFINISHED, &YES, &NO].iter().any(|list| list.matches(cell));
+    if IDS.matches_words(&name) {
+        let is_unique =
+            repeated_rows(cells).count() * 100 <= cells.rows() * MAX_REPEATED_IDS_PERCENT;
+        if is_unique { ColumnRole::Id } else { ColumnRole::Identifier }
+    } else if STARTS.matches_words(&name) && holds_times() {
+        ColumnRole::Started
+    } else if (ENDS.matches_words(&name) || TIMESTAMP.matches_words(&name)) && holds_times() {
+        ColumnRole::Submitted
+    } else if COMPLETIONS.matches_words(&name)
         && all(is_status)
-        && (name != "status" || all(|cell| cell.len() > 5))
+        && (name != "status" || all(|cell| cell.len() >= MIN_STATUS_BYTES))
     {
-        Role::Completed
+        ColumnRole::Completed
     } else if name == "last seen"
         && sample().all(|cell| table.header[0].iter().any(|header| words(header) == words(cell)))
     {
-        Role::LastSeen
-    } else if column == 0 && is_unnamed && is_count() {
-        Role::Metadata
+        ColumnRole::LastSeen
+    } else if column == 0 && is_unnamed && holds_row_numbers(&name, cells) {
+        ColumnRole::Metadata
     } else if column == 0 && all(|cell| Stamp::parse(cell).is_some_and(Stamp::has_time)) {
-        Role::Submitted
+        ColumnRole::Submitted
     } else {
-        Role::Answer
+        ColumnRole::Answer
     }
+}
+
+/// Whether a column counts up from 0 or 1. Without a header, any whole numbers will do.
+fn holds_row_numbers(name: &str, cells: &Cells) -> bool {
+    let sample = || cells.iter().take(SAMPLE_ROWS);
+    let counts_from =
+        |first: usize| sample().zip(first..).all(|(cell, row)| cell.parse() == Ok(row));
+    name.is_empty() && sample().all(|cell| cell.parse::<usize>().is_ok())
+        || counts_from(0)
+        || counts_from(1)
 }
 
 /// Finds the columns that belong together by the pattern of their headers.
@@ -137,7 +162,7 @@ pub(super) fn join_columns(headings: &mut [Heading], table: &Table) {
         LazyLock::new(|| pattern(r"(?i)^(?:column ?\d+|unnamed: \d+|\.\.\.\d+|x\.\d+|)$"));
     kobo::join_options(headings, table);
     for heading in headings.iter_mut() {
-        if heading.role == Role::Answer && heading.block.is_none() {
+        if heading.role == ColumnRole::Answer && heading.block.is_none() {
             join_by_name(heading);
         }
     }
@@ -145,32 +170,40 @@ pub(super) fn join_columns(headings: &mut [Heading], table: &Table) {
         let Ok([earlier, heading]) = headings.get_disjoint_mut([column - 1, column]) else {
             continue;
         };
-        if earlier.role != Role::Answer || heading.role != Role::Answer {
+        if earlier.role != ColumnRole::Answer || heading.role != ColumnRole::Answer {
             continue;
         }
-        let (before, cells) = (&table.columns[column - 1], &table.columns[column]);
+        let before = &table.columns[column - 1];
+        let cells = &table.columns[column];
         let is_option = |cells: &Cells| cells.tally(2).len() <= 1;
-        if UNNAMED.is_match(&heading.name) && is_option(before) && earlier.entry != Entry::WriteIn {
+        if UNNAMED.is_match(&heading.name)
+            && is_option(before)
+            && earlier.entry != EntryMode::WriteIn
+        {
             heading.follow(earlier, column);
-            (earlier.is_unnamed, heading.is_unnamed) = (earlier.part.is_empty(), true);
+            earlier.is_unnamed = earlier.part.is_empty();
+            heading.is_unnamed = true;
         } else if heading.name == earlier.name && is_write_in_for(&heading.name, earlier) {
-            // The tick for "Other" has just had its column, and this is what was typed there.
-            heading.entry = Entry::Typed;
+            // The previous column holds the tick for "Other", and this one holds what was typed.
+            heading.entry = EntryMode::Typed;
         } else if is_write_in_for(&heading.name, earlier) {
             heading.follow(earlier, column);
-            heading.entry = if is_option(cells) { Entry::Unknown } else { Entry::WriteIn };
-        } else if heading.entry == Entry::Tick
+            heading.entry = if is_option(cells) { EntryMode::Unknown } else { EntryMode::WriteIn };
+        } else if heading.entry == EntryMode::Tick
             && heading.block.as_ref().is_some_and(|block| block.key == earlier.name)
         {
-            // KoBo repeats the ticks, joined by spaces, before their own columns.
-            earlier.role = Role::Metadata;
+            // Before the columns of the options, KoBo has one that repeats the ticks, joined by
+            // spaces.
+            earlier.role = ColumnRole::Metadata;
         } else if let (Some((first, stem)), Some((second, same))) =
             (earlier.name.split_once(':'), heading.name.split_once(':'))
             && stem == same
-            && stem.len() > 8
+            && stem.len() >= MIN_SHARED_STEM_BYTES
         {
-            (earlier.part, heading.part) = (tidy(first), tidy(second));
-            let (key, title) = (stem.to_owned(), Title::text(stem));
+            earlier.part = tidy(first);
+            heading.part = tidy(second);
+            let key = stem.to_owned();
+            let title = Title::text(stem);
             earlier.join(&key, title.clone());
             heading.join(&key, title);
         } else if let Some(stem) = dashed_stem(earlier, heading) {
@@ -183,7 +216,7 @@ pub(super) fn join_columns(headings: &mut [Heading], table: &Table) {
     join_own_labels(headings, table);
 }
 
-/// `Question [Row]` and `question_1`.
+/// Adds a column to a block if its name is like `Question [Row]` or `question_1`.
 fn join_by_name(heading: &mut Heading) {
     static NUMBERED: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"^(\S*?[^\s_.])(?:_+|\.)\d{1,4}$"));
@@ -196,7 +229,8 @@ fn join_by_name(heading: &mut Heading) {
     }
 }
 
-/// The question in two headers that are both `Question - Part`, as a flattened pair of rows gives.
+/// The question that two headers of the form `Question - Part` share. Such headers come from
+/// flattening two header rows into one.
 fn dashed_stem(earlier: &Heading, heading: &Heading) -> Option<String> {
     let mut stems = earlier.name.rmatch_indices(DASH).map(|(at, _)| &earlier.name[..at]);
     let is_shared = |stem: &&str| {
@@ -204,7 +238,7 @@ fn dashed_stem(earlier: &Heading, heading: &Heading) -> Option<String> {
             && earlier.block.as_ref().is_none_or(|block| block.key == *stem)
     };
     let stem = stems.find(is_shared).filter(|_| heading.block.is_none())?;
-    (stem.len() > 8 || stem.ends_with('?')).then(|| stem.to_owned())
+    (stem.len() >= MIN_SHARED_STEM_BYTES || stem.ends_with('?')).then(|| stem.to_owned())
 }
 
 fn is_write_in_for(name: &str, earlier: &Heading) -> bool {
@@ -213,29 +247,35 @@ fn is_write_in_for(name: &str, earlier: &Heading) -> bool {
         .is_some_and(|rest| rest.starts_with(['_', '-', ' ', '.']) && is_other(rest))
 }
 
-/// Neighbours whose cells repeat their header are the options of a question that has no column.
+/// Joins neighbouring columns whose cells repeat their header. They are the options of a question
+/// whose text is not in the file.
 fn join_own_labels(headings: &mut [Heading], table: &Table) {
-    let is_option = |column: usize| {
-        let (heading, cells) = (&headings[column], &table.columns[column]);
-        let repeats_header = || cells.values().all(|cell| key(cell) == key(&heading.name));
-        let is_unticked_option = || heading.name.len() < 60 && !heading.name.ends_with(['?', ':']);
-        heading.role == Role::Answer
-            && heading.block.is_none()
-            && repeats_header()
-            && (cells.values().next().is_some() || is_unticked_option() && !is_other(&heading.name))
-    };
-    let columns: Vec<(usize, bool)> =
-        (0..headings.len()).map(|column| (column, is_option(column))).collect();
-    for run in columns.chunk_by(|a, b| a.1 == b.1).filter(|run| run.len() > 1 && run[0].1) {
-        if run.iter().any(|&(column, _)| table.columns[column].values().next().is_some()) {
-            let names: Vec<_> =
-                run.iter().map(|&(column, _)| headings[column].name.as_str()).collect();
-            let title = Title::text(&domain::names::shorten(&names.join(" / "), 120));
-            for &(column, _) in run {
+    let is_option: Vec<bool> =
+        headings.iter().zip(&table.columns).map(|(h, cells)| repeats_header(h, cells)).collect();
+    let columns: Vec<usize> = (0..headings.len()).collect();
+    for run in columns.chunk_by(|&a, &b| is_option[a] && is_option[b]) {
+        let has_ticks = run.iter().any(|&column| table.columns[column].values().next().is_some());
+        if run.len() > 1 && has_ticks {
+            let names: Vec<_> = run.iter().map(|&column| headings[column].name.as_str()).collect();
+            let text = domain::names::shorten(&names.join(" / "), MAX_MADE_UP_TITLE_CHARS);
+            let title = Title::text(&text);
+            for &column in run {
                 let heading = &mut headings[column];
-                (heading.part, heading.entry) = (heading.title.text.clone(), Entry::Tick);
-                heading.join(format!("\0{}", run[0].0), title.clone());
+                heading.part = heading.title.text.clone();
+                heading.entry = EntryMode::Tick;
+                heading.join(format!("\0{}", run[0]), title.clone());
             }
         }
     }
+}
+
+/// Whether every cell repeats the header. An empty column counts if its header reads as an option.
+fn repeats_header(heading: &Heading, cells: &Cells) -> bool {
+    let name = &heading.name;
+    let reads_as_option =
+        || name.len() < MAX_OPTION_BYTES && !name.ends_with(['?', ':']) && !is_other(name);
+    heading.role == ColumnRole::Answer
+        && heading.block.is_none()
+        && cells.values().all(|cell| key(cell) == key(name))
+        && (cells.values().next().is_some() || reads_as_option())
 }

@@ -5,12 +5,21 @@ use std::sync::LazyLock;
 use domain::RowSet;
 use regex::Regex;
 
-use super::{Entry, Heading, Role, Title, split_shared_stems};
+use super::{ColumnRole, EntryMode, Heading, Title, split_shared_stems};
 use crate::{
     Format,
     spelling::{Vocabulary, pattern, words},
     table::{Row, Table},
 };
+
+/// The tags, the texts and the import ids.
+const MAX_HEADER_ROWS: usize = 3;
+/// Qualtrics puts its own columns among this many first ones.
+const MAX_METADATA_COLUMNS: usize = 20;
+/// This many of its column names identify a Qualtrics export, however they are spelt.
+const MIN_METADATA_COLUMNS: usize = 5;
+/// The legacy layout names its own columns V1 to V10.
+const LEGACY_METADATA_COLUMNS: usize = 10;
 
 static PREVIEW: Vocabulary = Vocabulary::new(
     "preview, voorbeeld*, vorschau, umfragevorschau, apercu, vista previa, anteprima",
@@ -18,18 +27,18 @@ static PREVIEW: Vocabulary = Vocabulary::new(
 
 /// Which question a column belongs to, and which of its rows and choices.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Address {
+pub(crate) struct QuestionAddress {
     /// `QID7`, or `QID7#2` in a side-by-side question. Without import ids, the export tag.
     pub(crate) question: String,
-    /// Which pass of a loop.
+    /// The iteration, for a question in a loop.
     pub(crate) pass: String,
-    /// The ids of the row and the choice, as far as there are any.
+    /// The ids of the row and the choice, where the column has them.
     pub(crate) parts: Vec<String>,
     /// Whether respondents typed it.
     pub(crate) is_text: bool,
 }
 
-impl Address {
+impl QuestionAddress {
     /// The question's id in the survey flow, which a side-by-side question's columns share.
     pub(crate) fn id(&self) -> &str {
         self.question.split('#').next().unwrap_or_default()
@@ -39,7 +48,7 @@ impl Address {
 pub(crate) fn header_height(rows: &[&Row]) -> Option<usize> {
     let has_import_ids =
         |row: &&Row| row.iter().any(|cell| cell.starts_with('{') && cell.contains("ImportId"));
-    if let Some(last) = rows.iter().take(3).position(has_import_ids) {
+    if let Some(last) = rows.iter().take(MAX_HEADER_ROWS).position(has_import_ids) {
         let is_title = rows[0].iter().skip(1).all(String::is_empty) && rows[last].len() > 1;
         return (!is_title).then_some(last + 1);
     }
@@ -47,7 +56,8 @@ pub(crate) fn header_height(rows: &[&Row]) -> Option<usize> {
     if second.is_some_and(|second| is_own(second) && (rows[0][0] == "V1" || is_own(rows[0]))) {
         return Some(2);
     }
-    // The second row is translated, but unlike a response it has no digit in these columns.
+    // The row of texts may be translated. Unlike a response, it has no digits in Qualtrics' own
+    // columns.
     let is_texts = |row: &&Row| {
         let own = rows[0].iter().zip(*row).filter(|(name, _)| role_of(name).is_some());
         let mut cells = own.map(|(_, cell)| cell).filter(|cell| !cell.is_empty()).peekable();
@@ -56,24 +66,26 @@ pub(crate) fn header_height(rows: &[&Row]) -> Option<usize> {
     is_own(rows[0]).then(|| 1 + usize::from(second.is_some_and(is_texts)))
 }
 
-/// Whether a row names the platform's columns. Where owners deleted most, their spelling tells.
+/// Whether a row names Qualtrics' own columns. If the owner deleted most of them, two with their
+/// exact spelling are enough.
 fn is_own(row: &Row) -> bool {
-    const TELLING: [&str; 4] = ["Duration (in seconds)", "RecordedDate", "ResponseId", "Progress"];
+    const DISTINCTIVE: [&str; 4] =
+        ["Duration (in seconds)", "RecordedDate", "ResponseId", "Progress"];
     const USUAL: [&str; 5] = ["StartDate", "EndDate", "Finished", "IPAddress", "UserLanguage"];
     let count = |tags: &[&str]| row.iter().filter(|name| tags.contains(&name.as_str())).count();
-    let first = || row.iter().take(20).filter_map(|name| role_of(name));
-    first().count() >= 5 && first().any(|role| role == Role::Completed)
-        || count(&TELLING) > 0 && count(&TELLING) + count(&USUAL) > 1
+    let first = || row.iter().take(MAX_METADATA_COLUMNS).filter_map(|name| role_of(name));
+    first().count() >= MIN_METADATA_COLUMNS && first().any(|role| role == ColumnRole::Completed)
+        || count(&DISTINCTIVE) > 0 && count(&DISTINCTIVE) + count(&USUAL) > 1
 }
 
 /// The role of one of the platform's own columns, by its tag or its import id.
-pub(crate) fn role_of(name: &str) -> Option<Role> {
+pub(crate) fn role_of(name: &str) -> Option<ColumnRole> {
     let bare = name.strip_prefix("panel-").or(name.strip_prefix("Location-")).unwrap_or(name);
     Some(match words(bare).replace(' ', "").as_str() {
-        "responseid" | "recordid" => Role::Id,
-        "startdate" => Role::Started,
-        "enddate" => Role::Submitted,
-        "finished" => Role::Completed,
+        "responseid" | "recordid" => ColumnRole::Id,
+        "startdate" => ColumnRole::Started,
+        "enddate" => ColumnRole::Submitted,
+        "finished" => ColumnRole::Completed,
         "ipaddress"
         | "recipientlastname"
         | "recipientfirstname"
@@ -82,7 +94,7 @@ pub(crate) fn role_of(name: &str) -> Option<Role> {
         | "externaldatareference"
         | "locationlatitude"
         | "locationlongitude"
-        | "locationaccuracy" => Role::Identifier,
+        | "locationaccuracy" => ColumnRole::Identifier,
         "status"
         | "responsetype"
         | "progress"
@@ -92,8 +104,10 @@ pub(crate) fn role_of(name: &str) -> Option<Role> {
         | "responseset"
         | "responsesetid"
         | "distributionchannel"
-        | "userlanguage" => Role::Metadata,
-        _ if name.starts_with("Q_") && name[2..].starts_with(char::is_alphabetic) => Role::Metadata,
+        | "userlanguage" => ColumnRole::Metadata,
+        _ if name.starts_with("Q_") && name[2..].starts_with(char::is_alphabetic) => {
+            ColumnRole::Metadata
+        }
         _ => return None,
     })
 }
@@ -102,8 +116,10 @@ pub(super) fn headings(table: &Table) -> Vec<Heading> {
     let described = (0..table.columns.len()).map(|column| heading(table, column));
     let mut headings: Vec<Heading> = described.collect();
     split_shared_stems(&mut headings);
-    // These stand in for a column that the owner deleted.
-    for (name, role) in [("Progress", Role::Completed), ("RecordedDate", Role::Submitted)] {
+    // These columns take over a role whose usual column the owner deleted.
+    for (name, role) in
+        [("Progress", ColumnRole::Completed), ("RecordedDate", ColumnRole::Submitted)]
+    {
         if headings.iter().all(|heading| heading.role != role)
             && let Some(heading) = headings.iter_mut().find(|heading| heading.name == name)
         {
@@ -115,7 +131,7 @@ pub(super) fn headings(table: &Table) -> Vec<Heading> {
         (0..headings.len()).filter_map(|column| id(column).strip_suffix("NPS_GROUP")).collect();
     for (column, heading) in headings.iter_mut().enumerate() {
         if nps.iter().any(|stem| stem.trim_end_matches(['_', '-']) == id(column)) {
-            heading.entry = Entry::Nps;
+            heading.entry = EntryMode::Nps;
         }
     }
     headings
@@ -128,10 +144,12 @@ fn heading(table: &Table, column: usize) -> Heading {
         )
     });
     let tag = &table.header[0][column];
-    let texts =
-        table.header.get(1).filter(|_| table.header.len() == 3 || import_id(table, 0).is_none());
+    let texts = table
+        .header
+        .get(1)
+        .filter(|_| table.header.len() == MAX_HEADER_ROWS || import_id(table, 0).is_none());
     let text = texts.map_or(tag, |texts| &texts[column]);
-    let is_legacy_metadata = column < 10 && *tag == format!("V{}", column + 1);
+    let is_legacy_metadata = column < LEGACY_METADATA_COLUMNS && *tag == format!("V{}", column + 1);
     let id = import_id(table, column).unwrap_or(if is_legacy_metadata { text } else { tag });
     let text = text
         .replace(" - Selected Choice -", " -")
@@ -145,18 +163,22 @@ fn heading(table: &Table, column: usize) -> Heading {
     if is_legacy_metadata {
         heading.name = id.to_owned();
     }
-    let generated = GENERATED.is_match(id).then_some(Role::Metadata);
-    if let Some(role) = role_of(id).or(generated).or(is_legacy_metadata.then_some(Role::Identifier))
+    let generated = GENERATED.is_match(id).then_some(ColumnRole::Metadata);
+    if let Some(role) =
+        role_of(id).or(generated).or(is_legacy_metadata.then_some(ColumnRole::Identifier))
     {
         return Heading { role, ..heading };
     }
     let Some(address) = address(table, column) else { return heading };
     if address.is_text {
-        return Heading { entry: Entry::Typed, ..heading };
+        return Heading { entry: EntryMode::Typed, ..heading };
     }
     let Some((_, outer)) = address.parts.split_last() else {
         let is_listed = import_id(table, column).is_some();
-        return Heading { entry: if is_listed { Entry::Coded } else { Entry::Unknown }, ..heading };
+        return Heading {
+            entry: if is_listed { EntryMode::Coded } else { EntryMode::Unknown },
+            ..heading
+        };
     };
     let code = tag.rsplit_once('_').map_or(tag.as_str(), |(stem, _)| stem);
     heading.join(
@@ -164,9 +186,10 @@ fn heading(table: &Table, column: usize) -> Heading {
         Title::coded(code, &text),
     );
     if choice_id(table, column).is_some() {
-        heading.entry = Entry::Tick;
+        heading.entry = EntryMode::Tick;
     }
-    // Before import ids named choices, a ticked cell could hold the choice's code, even 0.
+    // In exports whose import ids do not name choices, a ticked cell can hold the choice's code,
+    // even if that is 0.
     if tag.ends_with("_0")
         && choice_id(table, column).is_none()
         && table.columns[column].values().all(|cell| cell == "0")
@@ -177,7 +200,7 @@ fn heading(table: &Table, column: usize) -> Heading {
 }
 
 /// Where a column of answers comes from. Embedded data has no address.
-pub(crate) fn address(table: &Table, column: usize) -> Option<Address> {
+pub(crate) fn address(table: &Table, column: usize) -> Option<QuestionAddress> {
     static BY_ID: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"^(?:(\w+?)_)??(QID\d+(?:#\d+)?)((?:[_-]\w+?)*?)([_-]TEXT)?$"));
     static BY_TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"^()(.+?)((?:_x?\d+)*)(_TEXT)?$"));
@@ -188,7 +211,7 @@ pub(crate) fn address(table: &Table, column: usize) -> Option<Address> {
     let group = |index| found.get(index).map_or("", |group| group.as_str());
     let parts =
         group(3).split(['_', '-']).filter(|part| !part.is_empty()).chain(choice_id(table, column));
-    Some(Address {
+    Some(QuestionAddress {
         question: group(2).to_owned(),
         pass: group(1).to_owned(),
         parts: parts.map(str::to_owned).collect(),
@@ -196,7 +219,8 @@ pub(crate) fn address(table: &Table, column: usize) -> Option<Address> {
     })
 }
 
-/// A value from the third row, which in 2016 was not yet JSON.
+/// A field of the third header row. It is not parsed as JSON, because in 2016 it was not valid
+/// JSON.
 fn import_field<'a>(table: &'a Table, column: usize, field: &str) -> Option<&'a str> {
     let cell = table.header.last()?.get(column).filter(|cell| cell.starts_with('{'))?;
     cell.split_once(field)?.1.split(['"', '\'']).nth(2)
@@ -211,34 +235,38 @@ fn choice_id(table: &Table, column: usize) -> Option<&str> {
 }
 
 pub(super) fn timezone(table: &Table) -> Option<String> {
-    let zone = (0..table.columns.len().min(20))
+    let zone = (0..table.columns.len().min(MAX_METADATA_COLUMNS))
         .find_map(|column| import_field(table, column, "timeZone"))?;
     Some(zone.replace("\\/", "/")).filter(|zone| jiff::tz::TimeZone::get(zone).is_ok())
 }
 
 /// The rows that the platform marks as previews, tests or spam.
-pub(super) fn trial_rows(table: &Table, headings: &[Heading]) -> Vec<(&'static str, RowSet)> {
+pub(super) fn test_rows(table: &Table, headings: &[Heading]) -> Vec<(&'static str, RowSet)> {
     if ![Format::Qualtrics, Format::Spss].contains(&table.format) {
         return Vec::new();
     }
     let is_marker = |heading: &Heading| {
-        heading.role == Role::Metadata
+        heading.role == ColumnRole::Metadata
             && ["status", "distributionchannel"].contains(&words(&heading.name).as_str())
     };
     let markers = || headings.iter().zip(&table.columns).filter(|(heading, _)| is_marker(heading));
-    let reason_for = |cell: &str| match (cell, words(cell)) {
-        ("8" | "9" | "12", _) => "spam",
-        ("1" | "17", _) => "preview",
-        ("2", _) => "test",
-        (_, words) if words.contains("spam") => "spam",
-        _ if PREVIEW.occurs_in(cell) => "preview",
-        (_, words) if words.contains("test") => "test",
-        _ => "",
-    };
     let rows_for = |reason| {
         let marked =
-            markers().map(|(_, cells)| cells.rows_where(|cell| reason_for(cell) == reason));
+            markers().map(|(_, cells)| cells.rows_where(|cell| test_kind(cell) == Some(reason)));
         (reason, marked.fold(RowSet::none(table.rows()), |all, rows| all | &rows))
     };
     ["spam", "preview", "test"].map(rows_for).into()
+}
+
+/// The kind of test response that a status stands for, as a code or in words.
+fn test_kind(status: &str) -> Option<&'static str> {
+    match (status, words(status)) {
+        ("8" | "9" | "12", _) => Some("spam"),
+        ("1" | "17", _) => Some("preview"),
+        ("2", _) => Some("test"),
+        (_, words) if words.contains("spam") => Some("spam"),
+        _ if PREVIEW.occurs_in(status) => Some("preview"),
+        (_, words) if words.contains("test") => Some("test"),
+        _ => None,
+    }
 }

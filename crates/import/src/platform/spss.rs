@@ -3,7 +3,7 @@
 use ambers::{MissingSpec, MrType, SpssMetadata, Value};
 use foldhash::{HashMap, HashSet};
 
-use super::{Entry, Heading, Label, Role, Title, plain, qualtrics};
+use super::{ColumnRole, EntryMode, Heading, Title, ValueLabel, plain, qualtrics};
 use crate::{
     spelling::tidy,
     table::{Cells, Table},
@@ -28,16 +28,12 @@ pub(super) fn headings(table: &Table) -> Vec<Heading> {
 
 fn heading(dictionary: &SpssMetadata, name: &str, cells: &Cells) -> Heading {
     let specs = dictionary.variable_missing_values.get(name).map_or(&[][..], Vec::as_slice);
-    let is_missing = |cell: &str| {
-        specs.iter().any(|spec| match (spec, cell.parse::<f64>()) {
-            (MissingSpec::StringValue(text), _) => text.trim() == cell,
-            (MissingSpec::Value(value), Ok(number)) => *value == number,
-            (MissingSpec::Range { lo, hi }, Ok(number)) => (*lo..=*hi).contains(&number),
-            _ => false,
-        })
+    let is_missing = |cell: &str| specs.iter().any(|spec| is_declared_missing(spec, cell));
+    let label = |cell: String, text: &str| ValueLabel {
+        text: tidy(text),
+        is_missing: is_missing(&cell),
+        cell,
     };
-    let label =
-        |cell: String, text: &str| Label { text: tidy(text), is_missing: is_missing(&cell), cell };
     let mut listed: Vec<_> = dictionary.value_labels(name).into_iter().flatten().collect();
     listed.sort_by(|a, b| match (a.0, b.0) {
         (Value::Numeric(a), Value::Numeric(b)) => a.total_cmp(b),
@@ -47,8 +43,8 @@ fn heading(dictionary: &SpssMetadata, name: &str, cells: &Cells) -> Heading {
         Value::Numeric(number) => label(number.to_string(), text),
         Value::String(cell) => label(cell.trim().to_owned(), text),
     });
-    let mut labels: Vec<Label> = listed.filter(|label| !label.cell.is_empty()).collect();
-    // A missing value without a label says no more than an empty cell.
+    let mut labels: Vec<ValueLabel> = listed.filter(|label| !label.cell.is_empty()).collect();
+    // A missing value that has no label is treated as an empty cell.
     let mut blanks = Vec::new();
     if !specs.is_empty() {
         let mut seen: HashSet<&str> = labels.iter().map(|label| label.cell.as_str()).collect();
@@ -66,13 +62,23 @@ fn heading(dictionary: &SpssMetadata, name: &str, cells: &Cells) -> Heading {
             name,
             dictionary.label(name).filter(|text| !text.is_empty()).unwrap_or(name),
         ),
-        role: if is_weight { Role::Weight } else { Role::Answer },
+        role: if is_weight { ColumnRole::Weight } else { ColumnRole::Answer },
         labels,
         blanks,
         ..Heading::new(name)
     }
 }
 
+fn is_declared_missing(spec: &MissingSpec, cell: &str) -> bool {
+    match (spec, cell.parse::<f64>()) {
+        (MissingSpec::StringValue(text), _) => text.trim() == cell,
+        (MissingSpec::Value(value), Ok(number)) => *value == number,
+        (MissingSpec::Range { lo, hi }, Ok(number)) => (*lo..=*hi).contains(&number),
+        _ => false,
+    }
+}
+
+/// Joins the variables of each multiple-response set into a block.
 fn join_sets(headings: &mut [Heading], dictionary: &SpssMetadata) {
     let columns: HashMap<String, usize> = headings
         .iter()
@@ -90,12 +96,13 @@ fn join_sets(headings: &mut [Heading], dictionary: &SpssMetadata) {
                 &code,
                 Title::coded(&code, if set.label.is_empty() { &code } else { &set.label }),
             );
-            heading.entry = Entry::Mention;
+            heading.entry = EntryMode::Mention;
             if matches!(set.mr_type, MrType::MultipleDichotomy) {
                 let counted = set.counted_value.as_deref().unwrap_or("1").trim();
                 let counted =
                     counted.parse::<f64>().map_or(counted.to_owned(), |number| number.to_string());
-                (heading.entry, heading.ticked) = (Entry::Tick, Some(counted));
+                heading.entry = EntryMode::Tick;
+                heading.ticked = Some(counted);
                 heading.part = heading.title.text.clone();
             }
         }

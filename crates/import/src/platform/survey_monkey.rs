@@ -1,6 +1,6 @@
 //! SurveyMonkey: a question in the first header row spans the options or grid rows in the second.
 
-use super::{Entry, Heading, Role, Title, plain, with_part};
+use super::{ColumnRole, EntryMode, Heading, Title, plain, with_part};
 use crate::{
     spelling::{Vocabulary, is_other, tidy},
     table::{Row, Table},
@@ -17,39 +17,48 @@ const PICKED: &str = "Response";
 const TYPED: &str = "Open-Ended Response";
 
 pub(super) fn header_height(rows: &[&Row]) -> Option<usize> {
+    if has_two_header_rows(rows) {
+        return Some(2);
+    }
+    (rows[0].iter().filter(|name| is_variable(name)).count() > 1).then_some(1)
+}
+
+fn has_two_header_rows(rows: &[&Row]) -> bool {
+    let Some(second) = rows.get(1) else { return false };
     let is_mark = |cell: &String| cell == PICKED || cell == TYPED;
-    let has_two = rows.get(1).is_some_and(|second| {
-        let is_marked =
-            second.iter().any(is_mark) && !rows.get(2).is_some_and(|row| row.iter().any(is_mark));
-        // Owners delete and move the first columns, which have nothing in the second row.
-        let pairs = || rows[0].iter().zip(*second);
-        let is_spanned = pairs().any(|(question, part)| question.is_empty() && !part.is_empty());
-        let has_open_id = pairs().any(|(name, part)| part.is_empty() && RESPONDENT.has(name));
-        has_open_id && (is_spanned || is_marked || second[0].is_empty())
-            || is_marked && (is_spanned || second[0].is_empty() || is_mark(&second[0]))
-    });
-    let is_variable = |name: &&String| {
-        let digits = name.strip_prefix('q').unwrap_or_default();
-        digits.len() == 9
-            && digits.starts_with('0')
-            && digits.split('_').all(|part| part.len() == 4 && part.parse::<u16>().is_ok())
-    };
-    if has_two { Some(2) } else { rows[0].iter().filter(is_variable).nth(1).map(|_| 1) }
+    let is_marked =
+        second.iter().any(is_mark) && !rows.get(2).is_some_and(|row| row.iter().any(is_mark));
+    // Owners delete and move the first columns, which have nothing in the second row.
+    let pairs = || rows[0].iter().zip(*second);
+    let is_spanned = pairs().any(|(question, part)| question.is_empty() && !part.is_empty());
+    let has_id = pairs().any(|(name, part)| part.is_empty() && RESPONDENT.matches(name));
+    has_id && (is_spanned || is_marked || second[0].is_empty())
+        || is_marked && (is_spanned || second[0].is_empty() || is_mark(&second[0]))
+}
+
+/// Whether a header is a variable name such as `q0004_0001`.
+fn is_variable(name: &str) -> bool {
+    let digits = name.strip_prefix('q').unwrap_or_default();
+    digits.len() == "0004_0001".len()
+        && digits.starts_with('0')
+        && digits.split('_').all(|part| part.len() == 4 && part.parse::<u16>().is_ok())
 }
 
 pub(super) fn headings(table: &Table) -> Vec<Heading> {
     let [questions, parts] = table.header.as_slice() else { return variable_headings(table) };
     let mut headings: Vec<Heading> = Vec::new();
-    let (mut first, mut stem) = (0, "");
+    let mut first = 0;
+    let mut stem = "";
     for (column, (question, part)) in questions.iter().zip(parts).enumerate() {
         if !question.is_empty() {
-            (first, stem) = (column, question);
+            first = column;
+            stem = question;
         }
         let (part, entry) = match part.as_str() {
-            PICKED => ("", Entry::Picked),
-            TYPED => ("", Entry::Typed),
-            _ if column > first && is_other(part) => (part.as_str(), Entry::WriteIn),
-            _ => (part.as_str(), Entry::Unknown),
+            PICKED => ("", EntryMode::Picked),
+            TYPED => ("", EntryMode::Typed),
+            _ if column > first && is_other(part) => (part.as_str(), EntryMode::WriteIn),
+            _ => (part.as_str(), EntryMode::Unknown),
         };
         let mut heading =
             Heading { part: tidy(part), entry, ..Heading::new(&with_part(stem, part)) };
@@ -65,13 +74,13 @@ pub(super) fn headings(table: &Table) -> Vec<Heading> {
     headings
 }
 
-fn metadata_role(heading: &Heading, column: usize) -> Role {
+fn metadata_role(heading: &Heading, column: usize) -> ColumnRole {
     match &heading.name {
-        _ if heading.block.is_some() => Role::Answer,
-        name if column == 0 && RESPONDENT.has(name) => Role::Id,
-        name if IDENTIFIERS.has(name) => Role::Identifier,
-        name if COLLECTOR.has(name) => Role::Metadata,
-        _ => Role::Answer,
+        _ if heading.block.is_some() => ColumnRole::Answer,
+        name if column == 0 && RESPONDENT.matches(name) => ColumnRole::Id,
+        name if IDENTIFIERS.matches(name) => ColumnRole::Identifier,
+        name if COLLECTOR.matches(name) => ColumnRole::Metadata,
+        _ => ColumnRole::Answer,
     }
 }
 
@@ -80,7 +89,7 @@ fn variable_headings(table: &Table) -> Vec<Heading> {
     let mut headings = plain::headings(table);
     for (column, heading) in headings.iter_mut().enumerate() {
         heading.blanks = vec!["No answer".into(), "Not selected".into()];
-        if heading.role == Role::Answer {
+        if heading.role == ColumnRole::Answer {
             heading.role = metadata_role(heading, column);
         }
     }

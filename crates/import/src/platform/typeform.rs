@@ -1,10 +1,10 @@
-//! Typeform: Markdown in the headers, a column an option, and metadata at the end.
+//! Typeform: Markdown in the headers, one column per option, and metadata at the end.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Entry, Heading, Label, Role, Title, plain, with_part};
+use super::{ColumnRole, EntryMode, Heading, Title, ValueLabel, plain, with_part};
 use crate::{
     spelling::{is_other, pattern},
     table::{Row, Table},
@@ -22,16 +22,17 @@ pub(super) fn headings(table: &Table) -> Vec<Heading> {
     plain::join_columns(&mut headings, table);
     for (column, cells) in table.columns.iter().enumerate() {
         if let Ok([earlier, heading]) = headings.get_disjoint_mut([column.wrapping_sub(1), column])
-            && earlier.role == Role::Answer
+            && earlier.role == ColumnRole::Answer
             && is_other(&heading.name)
         {
             heading.follow(earlier, column);
-            (heading.part, heading.entry) = (heading.name.clone(), Entry::WriteIn);
+            heading.part = heading.name.clone();
+            heading.entry = EntryMode::WriteIn;
             heading.title.text = with_part(&earlier.title.text, &heading.part);
         } else if cells.is_binary() {
             let cell_for =
                 |digit| cells.values().find(|cell| cell.starts_with(digit)).unwrap_or(digit);
-            let label = |(cell, text): (&'static str, &str)| Label {
+            let label = |(cell, text): (&'static str, &str)| ValueLabel {
                 cell: cell_for(cell).into(),
                 text: text.into(),
                 is_missing: false,
@@ -47,13 +48,13 @@ fn heading(name: &str) -> Heading {
         pattern(r"\[([^\]]*)\]\([^)\s]*\)|\*+([^*]+)\*+|\b_([^_]+)_\b|\{\{[^}]*\}\}")
     });
     let role = match name.to_ascii_lowercase().as_str() {
-        "#" | "token" => Role::Id,
-        "start date (utc)" => Role::Started,
-        "submit date (utc)" | "submitted at" => Role::Submitted,
-        "response type" => Role::Completed,
-        "network id" => Role::Identifier,
-        "stage date (utc)" | "tags" | "ending" => Role::Metadata,
-        _ => Role::Answer,
+        "#" | "token" => ColumnRole::Id,
+        "start date (utc)" => ColumnRole::Started,
+        "submit date (utc)" | "submitted at" => ColumnRole::Submitted,
+        "response type" => ColumnRole::Completed,
+        "network id" => ColumnRole::Identifier,
+        "stage date (utc)" | "tags" | "ending" => ColumnRole::Metadata,
+        _ => ColumnRole::Answer,
     };
     Heading {
         role,

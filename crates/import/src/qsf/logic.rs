@@ -1,24 +1,25 @@
-//! Turns a Qualtrics condition into rules, or names why it cannot be replayed from the answers.
+//! Turns a Qualtrics condition into rules, or says why it cannot be evaluated from the answers.
 
 use domain::{Kind, Literal, OptionDefinition, QuestionDefinition, RuleDefinition};
 use serde_json::Value;
 
-use super::{Described, entries, routing::Places, text};
-use crate::{platform::Entry, spelling::tidy};
+use super::{QsfColumn, entries, routing::ColumnMap, text};
+use crate::{platform::EntryMode, spelling::tidy};
 
-/// All of these must hold, or else the logic is named that decided it.
-pub(super) type Rules = Result<Vec<RuleDefinition>, String>;
+/// Rules that must all hold, or else a description of the logic that cannot be evaluated.
+pub(super) type RulesOrUnknown = Result<Vec<RuleDefinition>, String>;
 
-/// Reads conditions on the questions before `visible`.
+/// Reads conditions, which may refer only to the questions before the index `visible`.
 pub(super) struct Conditions<'a> {
-    pub(super) places: &'a Places<'a>,
+    pub(super) places: &'a ColumnMap<'a>,
     pub(super) questions: &'a [QuestionDefinition],
     pub(super) visible: usize,
 }
 
 impl Conditions<'_> {
-    /// Display or branch logic: sets of conditions. Within each, and between them, "and" binds first.
-    pub(super) fn logic(&self, logic: &Value) -> Rules {
+    /// Reads display or branch logic, which is made of sets of conditions. "And" binds tighter than
+    /// "or", both within a set and between sets.
+    pub(super) fn logic(&self, logic: &Value) -> RulesOrUnknown {
         let numbered = |value| {
             entries(value).filter(|(key, _)| key.parse::<usize>().is_ok()).map(|(_, item)| item)
         };
@@ -37,16 +38,7 @@ impl Conditions<'_> {
         let field = |names: [&str; 2]| {
             names.into_iter().find_map(|name| condition[name].as_str()).unwrap_or_default()
         };
-        let unknown = || match condition["LogicType"].as_str() {
-            Some("DeviceType") => "a condition on the device".to_owned(),
-            Some("GeoIP") => "a condition on the location".to_owned(),
-            Some("EmbeddedField") => "a condition on embedded data".to_owned(),
-            Some("Quota") => "a quota".to_owned(),
-            None | Some("Question") => {
-                "a condition that the exported answers do not settle".to_owned()
-            }
-            Some(other) => format!("a condition of type {}", domain::names::quoted(&tidy(other))),
-        };
+        let unknown = || describe_unknown(condition);
         let locator = field(["LeftOperand", "Locator"]).strip_prefix("q://").ok_or_else(unknown)?;
         let operand = text(&condition["RightOperand"]) + &text(&condition["Value"]);
         self.rule(locator, field(["Operator", "Condition"]), &operand).ok_or_else(unknown)
@@ -70,14 +62,18 @@ impl Conditions<'_> {
                 rule.any_of = Some(vec![option?])
             }
             (_, "Empty" | "NotEmpty", _) => rule.answered = Some(operator == "NotEmpty"),
-            (_, "EqualTo" | "NotEqualTo", Some(_)) => (rule.min, rule.max) = (number, number),
+            (_, "EqualTo" | "NotEqualTo", Some(_)) => {
+                rule.min = number;
+                rule.max = number;
+            }
             (_, "GreaterThanOrEqual", Some(_)) => rule.min = number,
             (_, "LessThanOrEqual", Some(_)) => rule.max = number,
             (_, "GreaterThan", Some(number)) => rule.min = Some(number.next_up()),
             (_, "LessThan", Some(number)) => rule.max = Some(number.next_down()),
             _ => return None,
         }
-        // Unlike `none_of`, these hold for someone who did not answer.
+        // These use `not` rather than `none_of`, since they also hold for someone who did not
+        // answer.
         let is_negated = matches!(operator, "NotSelected" | "NotEqualTo");
         Some(if is_negated {
             RuleDefinition { not: Some(vec![rule]), ..RuleDefinition::default() }
@@ -102,15 +98,15 @@ impl Conditions<'_> {
         })?;
         let heading = &places.export.headings[place.column];
         let cell = match (heading.entry, parts.get(place.address.parts.len())) {
-            (Entry::Tick, _) => Some(heading.name.clone()),
+            (EntryMode::Tick, _) => Some(heading.name.clone()),
             (_, Some(choice)) if is_choice => {
-                let described = Described {
+                let described = QsfColumn {
                     question: places.qsf.questions.get(id)?,
                     address: place.address,
                     holds_codes: places.holds_codes,
                 };
                 let list = if place.address.parts.is_empty() { "Choices" } else { "Answers" };
-                Some(if heading.entry == Entry::Nps {
+                Some(if heading.entry == EntryMode::Nps {
                     described.display(list, choice)
                 } else {
                     described.cell(list, choice)
@@ -122,6 +118,18 @@ impl Conditions<'_> {
             place.question,
             cell.and_then(|cell| option_for(&self.questions[place.question], &cell)),
         ))
+    }
+}
+
+/// Names the kind of a condition that cannot be evaluated from the answers.
+fn describe_unknown(condition: &Value) -> String {
+    match condition["LogicType"].as_str() {
+        Some("DeviceType") => "a condition on the device".to_owned(),
+        Some("GeoIP") => "a condition on the location".to_owned(),
+        Some("EmbeddedField") => "a condition on embedded data".to_owned(),
+        Some("Quota") => "a quota".to_owned(),
+        None | Some("Question") => "a condition that the exported answers do not settle".to_owned(),
+        Some(other) => format!("a condition of type {}", domain::names::quoted(&tidy(other))),
     }
 }
 
@@ -146,8 +154,10 @@ fn option_for(question: &QuestionDefinition, cell: &str) -> Option<Literal> {
     }
 }
 
-/// Joins lists of rules, each of which says whether "or" comes before it.
-fn combine(terms: impl Iterator<Item = Result<(bool, Vec<RuleDefinition>), String>>) -> Rules {
+/// Combines lists of rules. Each list's flag says whether "or" comes before it, rather than "and".
+fn combine(
+    terms: impl Iterator<Item = Result<(bool, Vec<RuleDefinition>), String>>,
+) -> RulesOrUnknown {
     let mut alternatives: Vec<Vec<RuleDefinition>> = Vec::new();
     for term in terms {
         match (term?, alternatives.last_mut()) {

@@ -10,18 +10,21 @@ use serde_json::Value;
 use crate::{
     Format, ImportError, infer,
     platform::{
-        Entry, Export, Heading, Label, Role, Title,
-        qualtrics::{self, Address},
+        ColumnRole, EntryMode, Heading, PlatformExport, Title, ValueLabel,
+        qualtrics::{self, QuestionAddress},
         with_part,
     },
     spelling::{numbers, tidy},
 };
 
-/// A parsed `.qsf`. Qualtrics writes one field as a string or a number, and one collection as a
-/// list or a map, so it is read as loose JSON.
+/// How many values of each column are checked for being numeric codes.
+const SAMPLE_VALUES: usize = 20;
+
+/// A parsed `.qsf`. It is kept as untyped JSON, because Qualtrics writes the same field as a string
+/// or a number, and the same collection as a list or a map.
 pub(crate) struct Qsf {
     title: String,
-    /// By id. Each column of a side-by-side question is listed as a question too.
+    /// The questions by id. Each column of a side-by-side question is listed as a question too.
     questions: HashMap<String, Value>,
     blocks: Value,
     flow: Value,
@@ -30,7 +33,7 @@ pub(crate) struct Qsf {
 impl Qsf {
     pub(crate) fn parse(json: &str) -> Result<Self, ImportError> {
         let mut file: Value =
-            serde_json::from_str(json).map_err(|error| refusal(error.to_string()))?;
+            serde_json::from_str(json).map_err(|error| invalid_qsf(error.to_string()))?;
         let title = tidy(&text(&file["SurveyEntry"]["SurveyName"]));
         let mut qsf =
             Self { title, questions: HashMap::default(), blocks: Value::Null, flow: Value::Null };
@@ -67,12 +70,12 @@ impl Qsf {
     /// Describes the export's columns as the `.qsf` does, infers the rest, and adds the logic.
     pub(crate) fn definition(
         &self,
-        export: &mut Export,
+        export: &mut PlatformExport,
         notes: &mut Vec<String>,
     ) -> Result<Definition, ImportError> {
         let addresses = self.addresses(export);
         if export.table.format != Format::Qualtrics || addresses.iter().all(Option::is_none) {
-            return Err(refusal("none of its questions has a column in the file; is that a Qualtrics export of the same survey?".into()));
+            return Err(invalid_qsf("none of its questions has a column in the file; is that a Qualtrics export of the same survey?".into()));
         }
         let holds_codes = holds_codes(export, &addresses);
         let mut ignored = Vec::new();
@@ -81,8 +84,9 @@ impl Qsf {
                 .as_ref()
                 .and_then(|address| Some((address, self.questions.get(&address.question)?)))
             {
-                Described { question, address, holds_codes }.apply(heading);
-                ignored.extend((heading.role == Role::Metadata).then(|| heading.name.clone()));
+                QsfColumn { question, address, holds_codes }.apply(heading);
+                ignored
+                    .extend((heading.role == ColumnRole::Metadata).then(|| heading.name.clone()));
             }
         }
         let mut definition =
@@ -91,100 +95,114 @@ impl Qsf {
         Ok(definition)
     }
 
-    /// For each column of answers, its place in this `.qsf`.
-    fn addresses(&self, export: &Export) -> Vec<Option<Address>> {
+    /// For each answer column, the question and choice in this `.qsf` that it comes from.
+    fn addresses(&self, export: &PlatformExport) -> Vec<Option<QuestionAddress>> {
         let by_tag: HashMap<String, &String> = self
             .questions
             .iter()
             .map(|(id, question)| (text(&question["DataExportTag"]), id))
             .collect();
         let address = |(column, heading): (usize, &Heading)| {
-            let mut address = qualtrics::address(&export.table, column)
-                .filter(|_| heading.role == Role::Answer)?;
-            // The legacy layout has only tags, which may themselves end in a number.
-            let tagged = (0..=address.parts.len()).rev().find_map(|count| {
-                let tag = [std::slice::from_ref(&address.question), &address.parts[..count]]
-                    .concat()
-                    .join("_");
-                Some((count, by_tag.get(&tag)?.to_string()))
-            });
-            if !self.questions.contains_key(&address.question) {
-                let (count, id) = tagged?;
-                address.question = id;
-                address.parts.drain(..count);
+            let address = qualtrics::address(&export.table, column)
+                .filter(|_| heading.role == ColumnRole::Answer)?;
+            if self.questions.contains_key(&address.question) {
+                Some(address)
+            } else {
+                resolve_tag(address, &by_tag)
             }
-            Some(address)
         };
         export.headings.iter().enumerate().map(address).collect()
     }
 }
 
-fn refusal(problem: String) -> ImportError {
+/// Replaces the export tag in an address from the legacy layout with its question's id. A tag may
+/// itself end in a number, so the longest one that exists is taken.
+fn resolve_tag(
+    mut address: QuestionAddress,
+    by_tag: &HashMap<String, &String>,
+) -> Option<QuestionAddress> {
+    let (count, id) = (0..=address.parts.len()).rev().find_map(|count| {
+        let tag = [std::slice::from_ref(&address.question), &address.parts[..count]].concat();
+        Some((count, by_tag.get(&tag.join("_"))?.to_string()))
+    })?;
+    address.question = id;
+    address.parts.drain(..count);
+    Some(address)
+}
+
+fn invalid_qsf(problem: String) -> ImportError {
     DefinitionError { place: "the .qsf".into(), problem }.into()
 }
 
 /// Whether the export was made with numeric values rather than choice texts.
-fn holds_codes(export: &Export, addresses: &[Option<Address>]) -> bool {
-    let is_picked = |(_, address): &(usize, &Option<Address>)| {
+fn holds_codes(export: &PlatformExport, addresses: &[Option<QuestionAddress>]) -> bool {
+    let is_picked = |(_, address): &(usize, &Option<QuestionAddress>)| {
         address.as_ref().is_some_and(|address| !address.is_text)
     };
     let is_code = |cell: &str| cell.split(',').all(|code| numbers::parse(code).is_some());
     let picked = addresses.iter().enumerate().filter(is_picked).map(|(column, _)| column);
     let (codes, words): (Vec<usize>, Vec<usize>) = picked
         .filter(|&column| export.answers(column).next().is_some())
-        .partition(|&column| export.answers(column).take(20).all(is_code));
-    let says_true = export
-        .column_for(Role::Completed)
+        .partition(|&column| export.answers(column).take(SAMPLE_VALUES).all(is_code));
+    let has_worded_status = export
+        .column_for(ColumnRole::Completed)
         .is_some_and(|column| export.answers(column).any(|cell| !is_code(cell)));
-    !says_true && codes.len() >= words.len()
+    !has_worded_status && codes.len() >= words.len()
 }
 
 /// A column with the question that it comes from.
-struct Described<'a> {
+struct QsfColumn<'a> {
     question: &'a Value,
-    address: &'a Address,
+    address: &'a QuestionAddress,
     holds_codes: bool,
 }
 
-impl Described<'_> {
+impl QsfColumn<'_> {
     fn apply(&self, heading: &mut Heading) {
-        let Address { question: id, pass, parts, is_text } = self.address;
+        let QuestionAddress { question: id, pass, parts, is_text } = self.address;
         let field = |name: &str| self.question[name].as_str().unwrap_or_default();
-        let (stem, tag) = (tidy(field("QuestionText")), field("DataExportTag"));
+        let stem = tidy(field("QuestionText"));
+        let tag = field("DataExportTag");
         let is_multiple = field("Selector").starts_with("MA")
             || field("Selector") == "MSB"
             || field("SubSelector") == "MultipleAnswer";
         let row = parts.first().map(|id| self.display("Choices", id)).unwrap_or_default();
-        let own_title = |text: String| Title { text, code: heading.title.code.clone() };
-        let (title, whole) = (own_title(with_part(&stem, &row)), Title::coded(tag, &stem));
+        let title = Title { text: with_part(&stem, &row), code: heading.title.code.clone() };
+        let whole = Title::coded(tag, &stem);
         let key = format!("{pass} {id}");
         let (entry, labels) = match (field("QuestionType"), parts.as_slice()) {
             ("DB" | "Timing" | "Meta" | "Captcha" | "FileUpload" | "Draw", _) => {
-                return heading.role = Role::Metadata;
+                return heading.role = ColumnRole::Metadata;
             }
-            ("TE", _) => (Entry::Typed, Vec::new()),
-            _ if *is_text || field("Selector") == "TE" => return heading.entry = Entry::Typed,
-            ("MC", []) if field("Selector") == "NPS" => (Entry::Nps, Vec::new()),
-            ("MC", []) => {
-                (if is_multiple { Entry::Joined } else { Entry::Picked }, self.labels("Choices"))
-            }
-            ("MC", [_]) => (Entry::Tick, Vec::new()),
-            ("Matrix", [_]) => {
-                (if is_multiple { Entry::Joined } else { Entry::Picked }, self.labels("Answers"))
-            }
+            ("TE", _) => (EntryMode::Typed, Vec::new()),
+            _ if *is_text || field("Selector") == "TE" => return heading.entry = EntryMode::Typed,
+            ("MC", []) if field("Selector") == "NPS" => (EntryMode::Nps, Vec::new()),
+            ("MC", []) => (
+                if is_multiple { EntryMode::Joined } else { EntryMode::Picked },
+                self.labels("Choices"),
+            ),
+            ("MC", [_]) => (EntryMode::Tick, Vec::new()),
+            ("Matrix", [_]) => (
+                if is_multiple { EntryMode::Joined } else { EntryMode::Picked },
+                self.labels("Answers"),
+            ),
             ("Matrix", [row_id, answer]) if is_multiple => {
                 let code = heading.name.rsplit_once('_').map_or(tag, |(code, _)| code);
                 let title = Title::coded(code, &with_part(&stem, &row));
                 heading.join(format!("{key} {row_id}"), title);
-                (heading.part, heading.entry, heading.grid) =
-                    (self.display("Answers", answer), Entry::Tick, Some(tag.to_owned()));
+                heading.part = self.display("Answers", answer);
+                heading.entry = EntryMode::Tick;
+                heading.grid = Some(tag.to_owned());
                 return;
             }
-            ("RO", [_]) => (Entry::Rank, Vec::new()),
-            ("Slider" | "CS", [_]) => (Entry::Picked, Vec::new()),
+            ("RO", [_]) => (EntryMode::Rank, Vec::new()),
+            ("Slider" | "CS", [_]) => (EntryMode::Picked, Vec::new()),
             _ => return,
         };
-        (heading.title, heading.part, heading.entry, heading.labels) = (title, row, entry, labels);
+        heading.title = title;
+        heading.part = row;
+        heading.entry = entry;
+        heading.labels = labels;
         heading.block = None;
         if !parts.is_empty() {
             let code = if pass.is_empty() { whole.code } else { Some(format!("{pass}_{tag}")) };
@@ -201,14 +219,14 @@ impl Described<'_> {
     }
 
     /// The options in `list`, in the order in which they were shown.
-    fn labels(&self, list: &str) -> Vec<Label> {
+    fn labels(&self, list: &str) -> Vec<ValueLabel> {
         let order = &self.question[if list == "Choices" { "ChoiceOrder" } else { "AnswerOrder" }];
         let mut ids: Vec<String> = entries(order).map(|(_, id)| text(id)).collect();
         if ids.is_empty() {
             ids = entries(&self.question[list]).map(|(id, _)| id).collect();
         }
         ids.truncate(domain::limits::SINGLE_OPTIONS);
-        let label = |id: &String| Label {
+        let label = |id: &String| ValueLabel {
             cell: self.cell(list, id),
             text: self.display(list, id),
             is_missing: false,

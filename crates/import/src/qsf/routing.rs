@@ -5,33 +5,33 @@ use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::{Qsf, entries, logic::Conditions, text};
-use crate::platform::{Export, qualtrics::Address};
+use crate::platform::{PlatformExport, qualtrics::QuestionAddress};
 
-/// Where each Qualtrics question went.
-pub(super) struct Places<'a> {
+/// The columns and the definition's questions that each Qualtrics question became.
+pub(super) struct ColumnMap<'a> {
     pub(super) qsf: &'a Qsf,
-    pub(super) export: &'a Export,
+    pub(super) export: &'a PlatformExport,
     pub(super) holds_codes: bool,
     /// By question id.
-    pub(super) columns: HashMap<&'a str, Vec<Place<'a>>>,
+    pub(super) columns: HashMap<&'a str, Vec<MappedColumn<'a>>>,
 }
 
 /// A column, and the question of the definition that reads it.
-pub(super) struct Place<'a> {
-    pub(super) address: &'a Address,
+pub(super) struct MappedColumn<'a> {
+    pub(super) address: &'a QuestionAddress,
     pub(super) column: usize,
     pub(super) question: usize,
 }
 
-/// One thing that happens on the way through the survey.
-struct Step<'a> {
-    action: Action<'a>,
-    /// The branches and randomisers that it lies in. Null stands for several routes at once.
+/// One step of the survey flow.
+struct FlowStep<'a> {
+    action: FlowAction<'a>,
+    /// The branches and randomisers that contain it. Null means that several branches lead to it.
     within: Vec<&'a Value>,
 }
 
-enum Action<'a> {
-    /// A question with its skip logic, and the step after its block.
+enum FlowAction<'a> {
+    /// A question, its skip logic, and the index of the first step after its block.
     Ask {
         id: String,
         skips: &'a Value,
@@ -45,8 +45,8 @@ enum Action<'a> {
 pub(super) fn add(
     definition: &mut Definition,
     qsf: &Qsf,
-    export: &Export,
-    addresses: &[Option<Address>],
+    export: &PlatformExport,
+    addresses: &[Option<QuestionAddress>],
     holds_codes: bool,
 ) {
     let mut steps = Vec::new();
@@ -62,26 +62,28 @@ pub(super) fn add(
             .filter_map(|&column| Some((column, addresses[column].as_ref()?)))
             .collect::<Vec<_>>()
     };
-    // Embedded data is set before the first question, so nobody can give up at it.
+    // Embedded data is set before the first question, so it is sorted first, where nobody can
+    // appear to have left at it.
     definition.questions.sort_by_cached_key(|question| {
-        let step = |address: &Address| step_of.get(address.id()).copied().unwrap_or(usize::MAX);
+        let step =
+            |address: &QuestionAddress| step_of.get(address.id()).copied().unwrap_or(usize::MAX);
         columns_of(question).first().map(|(_, address)| step(address))
     });
-    let mut places = Places { qsf, export, holds_codes, columns: HashMap::default() };
+    let mut places = ColumnMap { qsf, export, holds_codes, columns: HashMap::default() };
     for (question, written) in definition.questions.iter().enumerate() {
         for (column, address) in columns_of(written) {
-            places.columns.entry(address.id()).or_default().push(Place {
+            places.columns.entry(address.id()).or_default().push(MappedColumn {
                 address,
                 column,
                 question,
             });
         }
     }
-    let router = Router { places: &places, steps: &steps, step_of: &step_of };
+    let router = LogicBuilder { places: &places, steps: &steps, step_of: &step_of };
     let mut last = None;
     for (at, step) in steps.iter().enumerate() {
         last = router.apply(at, &mut definition.questions, last).or(last);
-        if matches!(step.action, Action::End { .. }) && step.within.is_empty() {
+        if matches!(step.action, FlowAction::End { .. }) && step.within.is_empty() {
             break;
         }
     }
@@ -92,43 +94,24 @@ fn walk<'a>(
     flow: &'a Value,
     within: &mut Vec<&'a Value>,
     blocks: &HashMap<String, &'a Value>,
-    steps: &mut Vec<Step<'a>>,
+    steps: &mut Vec<FlowStep<'a>>,
 ) {
     for (_, element) in entries(&flow["Flow"]) {
         match element["Type"].as_str().unwrap_or_default() {
             "Block" | "Standard" | "Default" => {
-                let Some(block) = blocks.get(&text(&element["ID"])) else { continue };
-                let asked: Vec<_> = entries(&block["BlockElements"])
-                    .map(|(_, item)| item)
-                    .filter(|item| item["Type"] == "Question")
-                    .collect();
-                let block_end = steps.len() + asked.len();
-                let ids: HashSet<String> =
-                    asked.iter().map(|item| text(&item["QuestionID"])).collect();
-                let mut is_repeat = false;
-                for earlier in
-                    steps.iter_mut().filter(|step| step.id().is_some_and(|id| ids.contains(id)))
-                {
-                    (earlier.within, is_repeat) = (vec![&Value::Null], true);
+                if let Some(block) = blocks.get(&text(&element["ID"])) {
+                    add_block(block, within, steps);
                 }
-                let ask = |item: &'a Value| Action::Ask {
-                    id: text(&item["QuestionID"]),
-                    skips: &item["SkipLogic"],
-                    block_end,
-                };
-                steps.extend(
-                    asked
-                        .into_iter()
-                        .filter(|_| !is_repeat)
-                        .map(|item| Step { action: ask(item), within: within.clone() }),
-                );
             }
             "EndSurvey" => {
                 let options = &element["Options"];
                 let is_screen_out = options["ResponseFlag"] == "Screened"
                     || options["ResponseFlag"] == "QuotaMet"
                     || options["IgnoreResponse"] == "Yes";
-                steps.push(Step { action: Action::End { is_screen_out }, within: within.clone() });
+                steps.push(FlowStep {
+                    action: FlowAction::End { is_screen_out },
+                    within: within.clone(),
+                });
             }
             kind => {
                 let shows_all =
@@ -145,21 +128,43 @@ fn walk<'a>(
     }
 }
 
-impl Step<'_> {
-    fn id(&self) -> Option<&str> {
-        if let Action::Ask { id, .. } = &self.action { Some(id) } else { None }
+/// Adds a step for each question of a block. If the block is already listed, its steps are instead
+/// marked as reached through several branches.
+fn add_block<'a>(block: &'a Value, within: &[&'a Value], steps: &mut Vec<FlowStep<'a>>) {
+    let items = entries(&block["BlockElements"]).map(|(_, item)| item);
+    let asked: Vec<_> = items.filter(|item| item["Type"] == "Question").collect();
+    let ids: HashSet<String> = asked.iter().map(|item| text(&item["QuestionID"])).collect();
+    let mut is_repeat = false;
+    for earlier in steps.iter_mut().filter(|step| step.id().is_some_and(|id| ids.contains(id))) {
+        earlier.within = vec![&Value::Null];
+        is_repeat = true;
+    }
+    if is_repeat {
+        return;
+    }
+    let block_end = steps.len() + asked.len();
+    for item in asked {
+        let id = text(&item["QuestionID"]);
+        let action = FlowAction::Ask { id, skips: &item["SkipLogic"], block_end };
+        steps.push(FlowStep { action, within: within.to_vec() });
     }
 }
 
-struct Router<'a> {
-    places: &'a Places<'a>,
-    steps: &'a [Step<'a>],
+impl FlowStep<'_> {
+    fn id(&self) -> Option<&str> {
+        if let FlowAction::Ask { id, .. } = &self.action { Some(id) } else { None }
+    }
+}
+
+struct LogicBuilder<'a> {
+    places: &'a ColumnMap<'a>,
+    steps: &'a [FlowStep<'a>],
     step_of: &'a HashMap<&'a str, usize>,
 }
 
-impl Router<'_> {
+impl LogicBuilder<'_> {
     /// The questions of the definition that a step asks, in order.
-    fn asked_at(&self, step: &Step<'_>) -> Vec<usize> {
+    fn asked_at(&self, step: &FlowStep<'_>) -> Vec<usize> {
         let places = step.id().and_then(|id| self.places.columns.get(id));
         let mut asked: Vec<usize> =
             places.into_iter().flatten().map(|place| place.question).collect();
@@ -195,19 +200,20 @@ impl Router<'_> {
             question.unknown_logic = question.unknown_logic.take().or(unknown.clone());
         }
         match &step.action {
-            Action::End { is_screen_out } if !step.within.is_empty() => {
-                // Being sent away before most of the survey is a screen-out, flagged as one or not.
+            FlowAction::End { is_screen_out } if !step.within.is_empty() => {
+                // An exit in the first half of the survey is a screen-out, even if it is not
+                // flagged as one.
                 let to = if *is_screen_out || visible * 2 <= questions.len() {
                     "screen_out"
                 } else {
                     "end"
                 };
-                jump(questions, visible - 1, unknown.map_or(Ok(rules), Err), Target::Out(to));
+                jump(questions, visible - 1, unknown.map_or(Ok(rules), Err), JumpTarget::Out(to));
             }
-            Action::Ask { skips, block_end, .. } => {
+            FlowAction::Ask { skips, block_end, .. } => {
                 entries(skips).for_each(|(_, skip)| self.skip(skip, *block_end, &asked, questions));
             }
-            Action::End { .. } => {}
+            FlowAction::End { .. } => {}
         }
         asked.last().copied()
     }
@@ -235,33 +241,34 @@ impl Router<'_> {
         } else {
             conditions.condition(skip).map(|rule| vec![rule])
         };
-        jump(questions, from, when, landing.map_or(Target::Out("end"), Target::Question));
+        jump(questions, from, when, landing.map_or(JumpTarget::Out("end"), JumpTarget::Question));
     }
 }
 
-enum Target {
+enum JumpTarget {
     Question(usize),
     Out(&'static str),
 }
 
-/// Adds a jump after the question `from`. If it cannot be replayed, what it passes over says so.
+/// Adds a jump after the question `from`. If its condition cannot be evaluated, the questions that
+/// it skips are marked as having unknown logic instead.
 fn jump(
     questions: &mut [QuestionDefinition],
     from: usize,
-    when: super::logic::Rules,
-    target: Target,
+    when: super::logic::RulesOrUnknown,
+    target: JumpTarget,
 ) {
     let (to, landing) = match target {
-        Target::Question(index) => (questions[index].code.clone(), index),
-        Target::Out(to) => (to.to_owned(), questions.len()),
+        JumpTarget::Question(index) => (questions[index].code.clone(), index),
+        JumpTarget::Out(to) => (to.to_owned(), questions.len()),
     };
     match when {
         Ok(when) => {
-            // A jump is only taken by those who saw its question, so one that ends a branch goes
-            // on the last question that is not shown on other conditions.
+            // Only those who saw a question take its jump. So a jump that ends a branch is put on
+            // the last question that everyone in the branch sees.
             let is_seen = |&index: &usize| {
                 questions[index].show_if.iter().all(|rule| when.contains(rule))
-                    || names(&when, &questions[index].code)
+                    || mentions(&when, &questions[index].code)
             };
             let from = (0..=from).rev().find(is_seen).unwrap_or(from);
             questions[from].jumps.push(JumpDefinition { when, to });
@@ -274,9 +281,10 @@ fn jump(
     }
 }
 
-fn names(rules: &[RuleDefinition], code: &str) -> bool {
+/// Whether any of the rules tests the question with this code.
+fn mentions(rules: &[RuleDefinition], code: &str) -> bool {
     rules.iter().any(|rule| {
         rule.question.as_deref() == Some(code)
-            || rule.not.iter().chain(rule.any.iter().flatten()).any(|inner| names(inner, code))
+            || rule.not.iter().chain(rule.any.iter().flatten()).any(|inner| mentions(inner, code))
     })
 }

@@ -1,5 +1,7 @@
 //! Dates and times as exports and spreadsheets write them.
 
+use std::ops::Range;
+
 use domain::DateOrder;
 use jiff::{
     SignedDuration, Timestamp,
@@ -9,7 +11,19 @@ use jiff::{
 
 use super::words;
 
-/// How the months begin in the supported languages.
+/// A longer cell is prose, even if it mentions a date.
+const MAX_DATE_BYTES: usize = 64;
+const MAX_DATE_WORDS: usize = 6;
+/// Two-digit years from this one on are in the 1900s, as in POSIX.
+const CENTURY_PIVOT: i16 = 69;
+/// A spreadsheet's day numbers from 1927 to 2173.
+const SERIAL_DAYS: Range<f64> = 1e4..1e5;
+/// Unix times from 1985 to 2128.
+const UNIX_SECONDS: Range<f64> = 5e8..5e9;
+const UNIX_MILLISECONDS: Range<f64> = 5e11..5e12;
+const SECONDS_PER_DAY: f64 = 86_400.0;
+
+/// The first letters of each month's name in the supported languages.
 const MONTHS: [&[&str]; 12] = [
     &["jan", "ene", "gen"],
     &["feb", "fev"],
@@ -29,7 +43,7 @@ const MONTHS: [&[&str]; 12] = [
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Stamp {
     year: i16,
-    /// The month and the day, or in an unordered stamp the first and the second number.
+    /// The month and the day if `is_ordered`. Otherwise, the two numbers in the order written.
     parts: (i8, i8),
     is_ordered: bool,
     time: Option<Time>,
@@ -44,19 +58,22 @@ impl Stamp {
         orders.any(|order| stamp.date(order).is_some()).then_some(stamp)
     }
 
-    /// Also reads a spreadsheet's serial number, or seconds or milliseconds since 1970.
+    /// Like [`Stamp::parse`], but also reads a spreadsheet's serial number, or Unix time in seconds
+    /// or milliseconds.
     pub(crate) fn parse_or_count(cell: &str) -> Option<Self> {
         Self::parse(cell).or_else(|| {
             let utc = |seconds: f64| {
                 Some(Offset::UTC.to_datetime(Timestamp::from_second(seconds as i64).ok()?))
             };
             let (moment, offset) = match super::numbers::Grouping::Neither.parse(cell)? {
-                days @ 1e4..1e5 => {
-                    let since = SignedDuration::from_secs((days * 86_400.0).round() as i64);
+                days if SERIAL_DAYS.contains(&days) => {
+                    let since = SignedDuration::from_secs((days * SECONDS_PER_DAY).round() as i64);
                     (DateTime::from(date(1899, 12, 30)).checked_add(since).ok()?, None)
                 }
-                seconds @ 5e8..5e9 => (utc(seconds)?, Some(Offset::UTC)),
-                millis @ 5e11..5e12 => (utc(millis / 1000.0)?, Some(Offset::UTC)),
+                seconds if UNIX_SECONDS.contains(&seconds) => (utc(seconds)?, Some(Offset::UTC)),
+                millis if UNIX_MILLISECONDS.contains(&millis) => {
+                    (utc(millis / 1000.0)?, Some(Offset::UTC))
+                }
                 _ => return None,
             };
             let parts = (moment.month(), moment.day());
@@ -70,7 +87,7 @@ impl Stamp {
         })
     }
 
-    /// The usual spelling, without a search.
+    /// The fast path, for `2026-03-21 14:05:00` with an optional `T` and `Z`.
     fn parse_iso(cell: &[u8]) -> Option<Self> {
         let (head, rest) = cell.split_first_chunk::<19>()?;
         let [_, _, _, _, b'-', _, _, b'-', _, _, b'T' | b' ', _, _, b':', _, _, b':', _, _] = head
@@ -95,7 +112,7 @@ impl Stamp {
     }
 
     fn parse_loosely(cell: &str) -> Option<Self> {
-        if cell.len() > 64 {
+        if cell.len() > MAX_DATE_BYTES {
             return None;
         }
         let before_hour =
@@ -124,7 +141,7 @@ impl Stamp {
                 return None;
             }
             [year, month, day, ""] if year.len() == 4 => (year, (small(month)?, small(day)?), true),
-            // Only those who put the day first separate it with points.
+            // Dates with points as separators always have the day first.
             [first, month, year, ""]
                 if day.contains('.') && (year.len() == 4 || time.is_some()) =>
             {
@@ -137,7 +154,7 @@ impl Stamp {
         };
         let year = match (year.len(), year.parse::<i16>().ok()?) {
             (4, year) => year,
-            (2, year @ ..69) => year + 2000,
+            (2, year @ ..CENTURY_PIVOT) => year + 2000,
             (2, year) => year + 1900,
             _ => return None,
         };
@@ -148,7 +165,7 @@ impl Stamp {
         self.time.is_some()
     }
 
-    /// The only order in which this is a date.
+    /// The date order, if only one makes this a valid date.
     pub(crate) fn order_shown(self) -> Option<DateOrder> {
         match self.parts {
             _ if self.is_ordered => None,
@@ -170,7 +187,7 @@ impl Stamp {
         Date::new(self.year, month, day).ok()
     }
 
-    /// The moment, on the clock of `zone` unless the stamp has an offset.
+    /// The instant. The time is taken to be in `zone` unless the stamp has an offset.
     pub(crate) fn moment(self, order: DateOrder, zone: &TimeZone) -> Option<Timestamp> {
         let moment = self.date(order)?.to_datetime(self.time.unwrap_or_default());
         self.offset.map_or_else(|| zone.to_timestamp(moment), |at| at.to_timestamp(moment)).ok()
@@ -187,7 +204,7 @@ fn month_in(text: &str) -> Option<i8> {
     let month = |word: &str| {
         MONTHS.iter().position(|names| names.iter().any(|name| word.starts_with(name)))
     };
-    let is_date_alone = words.split(' ').count() <= 6;
+    let is_date_alone = words.split(' ').count() <= MAX_DATE_WORDS;
     runs(&words, char::is_alphabetic)
         .filter_map(month)
         .last()
@@ -195,7 +212,8 @@ fn month_in(text: &str) -> Option<i8> {
         .map(|index| index as i8 + 1)
 }
 
-/// Reads "2:05:19.3 PM GMT+2". East Asian spellings put the half of the day at the end of `day`.
+/// Reads "2:05:19.3 PM GMT+2". East Asian formats put AM or PM before the time, so `day` is
+/// searched too.
 fn parse_clock(clock: &str, day: &str) -> Option<(Time, Option<Offset>)> {
     let rest = clock.trim_start_matches(|c: char| c.is_ascii_digit() || c == ':' || c == '.');
     let mut numbers = clock[..clock.len() - rest.len()].split([':', '.']).map(str::parse::<i8>);
@@ -261,7 +279,7 @@ mod tests {
     }
 
     #[test]
-    fn ranges_versions_and_sentences_are_no_dates() {
+    fn ranges_versions_and_sentences_are_not_dates() {
         for cell in ["50-100", "1.2.10", "1-2-3", "2026", "31/31/2026", "10:30", "1 of 2 in 2026"] {
             assert_eq!(Stamp::parse(cell), None, "{cell}");
         }

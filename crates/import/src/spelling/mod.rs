@@ -1,4 +1,4 @@
-//! How people and programs spell numbers, dates and stock answers.
+//! How people and programs write numbers, dates and standard answers such as "Don't know".
 
 pub(crate) mod dates;
 pub(crate) mod numbers;
@@ -16,6 +16,9 @@ use regex::Regex;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 pub(crate) use self::vocabulary::*;
+
+/// A longer text is prose, and is not compared with any list of phrases.
+pub(crate) const MAX_PHRASE_BYTES: usize = 80;
 
 /// Compiles a pattern that is written in the source.
 #[expect(clippy::expect_used, reason = "every pattern is a literal that the tests compile")]
@@ -42,7 +45,7 @@ pub(crate) fn tidy(text: &str) -> String {
     if spaced.is_ascii() { spaced } else { spaced.nfc().collect() }
 }
 
-/// The form in which two spellings of one answer are equal.
+/// Normalises an answer, so that different spellings of it compare equal.
 pub(crate) fn key(text: &str) -> String {
     let mut text = tidy(text);
     if !text.is_ascii() {
@@ -77,7 +80,7 @@ pub(crate) fn words(text: &str) -> String {
     words
 }
 
-/// Phrases in the form of [`words`], written as one comma-separated list.
+/// A comma-separated list of phrases, each normalised as by [`words`].
 pub(crate) struct Vocabulary {
     list: &'static str,
     /// The phrases by their first byte.
@@ -89,8 +92,8 @@ impl Vocabulary {
         Self { list, index: OnceLock::new() }
     }
 
-    /// The phrases that begin as `words` does.
-    fn near(&self, words: &str) -> &[&'static str] {
+    /// The phrases with the same first byte as `words`.
+    fn candidates(&self, words: &str) -> &[&'static str] {
         let initial = |text: &str| usize::from(text.bytes().next().unwrap_or(0));
         let index = self.index.get_or_init(|| {
             let mut index = vec![Vec::new(); 256];
@@ -103,31 +106,31 @@ impl Vocabulary {
         &index[initial(words)]
     }
 
-    /// Whether `words` is one of the phrases.
-    pub(crate) fn lists(&self, words: &str) -> bool {
-        self.near(words).contains(&words)
+    /// Whether `words`, which is already normalised, is one of the phrases.
+    pub(crate) fn matches_words(&self, words: &str) -> bool {
+        self.candidates(words).contains(&words)
     }
 
     /// Whether `text` is one of the phrases, whatever its case, accents and punctuation.
-    pub(crate) fn has(&self, text: &str) -> bool {
-        text.len() <= 80 && self.lists(&words(text))
+    pub(crate) fn matches(&self, text: &str) -> bool {
+        text.len() <= MAX_PHRASE_BYTES && self.matches_words(&words(text))
     }
 
     /// Whether `text` starts with one of the phrases.
-    pub(crate) fn opens(&self, text: &str) -> bool {
-        self.starts(&words(text))
+    pub(crate) fn matches_start(&self, text: &str) -> bool {
+        self.words_start_with_phrase(&words(text))
     }
 
     /// Whether one of the phrases occurs in `text`.
     pub(crate) fn occurs_in(&self, text: &str) -> bool {
         let words = words(text);
         let mut starts = words.match_indices(' ').map(|(at, _)| at + 1).chain([0]);
-        starts.any(|start| self.starts(&words[start..]))
+        starts.any(|start| self.words_start_with_phrase(&words[start..]))
     }
 
     /// A phrase that ends in `*` matches the start of a word.
-    fn starts(&self, words: &str) -> bool {
-        self.near(words).iter().any(|phrase| match phrase.strip_suffix('*') {
+    fn words_start_with_phrase(&self, words: &str) -> bool {
+        self.candidates(words).iter().any(|phrase| match phrase.strip_suffix('*') {
             Some(stem) => words.starts_with(stem),
             None => words
                 .strip_prefix(phrase)
@@ -148,11 +151,12 @@ pub(crate) fn is_placeholder(cell: &str) -> bool {
 pub(crate) fn is_non_answer(cell: &str) -> bool {
     let unnumbered = cell.trim_start_matches(|c: char| c.is_ascii_digit() || " .-=:()".contains(c));
     is_placeholder(cell)
-        || cell.len() <= 80 && (NON_ANSWERS.opens(unnumbered) || cell.ends_with("(N/A)"))
+        || cell.len() <= MAX_PHRASE_BYTES
+            && (NON_ANSWERS.matches_start(unnumbered) || cell.ends_with("(N/A)"))
 }
 
 /// Whether this is the option under which people write their own answer.
 pub(crate) fn is_other(label: &str) -> bool {
     let label = label.split(['(', ':', ',']).next().unwrap_or(label);
-    OTHER.has(label) || OTHER.opens(label) && SPECIFY.occurs_in(label)
+    OTHER.matches(label) || OTHER.matches_start(label) && SPECIFY.occurs_in(label)
 }

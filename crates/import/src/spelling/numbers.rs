@@ -2,7 +2,14 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-/// Units that follow an age, and that do not scale it.
+/// A longer cell is not a number, even with a currency and a unit.
+const MAX_NUMBER_BYTES: usize = 48;
+/// Only a cell shorter than this counts as evidence of a column's grouping.
+const MAX_EVIDENCE_BYTES: usize = 40;
+/// Whole numbers below this fit in an `i64`.
+const MAX_WHOLE: f64 = 1e18;
+
+/// Units that may follow an age. They are ignored.
 const YEARS: [&str; 10] =
     ["years old", "years", "yrs", "jaar", "jahre", "ans", "años", "anos", "anni", "year"];
 
@@ -17,10 +24,12 @@ pub(crate) enum Grouping {
 }
 
 impl Grouping {
-    /// What the numbers among `cells` show, if any does.
+    /// The grouping that the numbers among `cells` prove, if any does.
     pub(crate) fn shown_by<'a>(cells: impl Iterator<Item = &'a str>) -> Option<Self> {
         let mut shown = None;
-        for cell in cells.filter(|cell| cell.len() < 40 && cell.contains([',', '.'])) {
+        for cell in
+            cells.filter(|cell| cell.len() < MAX_EVIDENCE_BYTES && cell.contains([',', '.']))
+        {
             if cell.starts_with(['$', '£']) && cell.contains(',') && is_ambiguous(cell) {
                 return Some(Self::Comma);
             }
@@ -59,17 +68,17 @@ impl Grouping {
 
     /// Reads a whole number.
     pub(crate) fn whole(self, cell: &str) -> Option<i64> {
-        let is_whole = |number: &f64| number.fract() == 0.0 && number.abs() < 1e18;
+        let is_whole = |number: &f64| number.fract() == 0.0 && number.abs() < MAX_WHOLE;
         self.parse(cell).filter(is_whole).map(|number| number as i64)
     }
 }
 
-/// Reads a number, taking 1,234 for a thousand and more.
+/// Reads a number, taking 1,234 to mean 1234.
 pub(crate) fn parse(cell: &str) -> Option<f64> {
     Grouping::default().parse(cell)
 }
 
-/// The same, for a whole number.
+/// Reads a whole number, taking 1,234 to mean 1234.
 pub(crate) fn whole(cell: &str) -> Option<i64> {
     Grouping::default().whole(cell)
 }
@@ -86,7 +95,9 @@ struct Digits {
 
 /// Strips the sign, the currency and the unit.
 fn digits_of(cell: &str) -> Option<Digits> {
-    if cell.len() > 48 || cell.starts_with(char::is_alphabetic) || !cell.contains(char::is_numeric)
+    if cell.len() > MAX_NUMBER_BYTES
+        || cell.starts_with(char::is_alphabetic)
+        || !cell.contains(char::is_numeric)
     {
         return None;
     }
@@ -101,7 +112,8 @@ fn digits_of(cell: &str) -> Option<Digits> {
     starts_well.then_some(Digits { text, is_negative })
 }
 
-/// The decimal mark of `digits` if it has one, or nothing for a list such as "1, 2".
+/// The decimal mark of `digits`. The inner `None` is for a number without one, and the outer for a
+/// list such as "1, 2".
 fn decimal_mark(digits: &str, grouping: Grouping) -> Option<Option<char>> {
     let Some(last) = digits.chars().rfind(|c| [',', '.'].contains(c)) else { return Some(None) };
     let groups: Vec<&str> = digits.split(last).collect();
@@ -147,7 +159,7 @@ mod tests {
     }
 
     #[test]
-    fn ranges_lists_and_multiples_are_no_numbers() {
+    fn ranges_lists_and_multiples_are_not_numbers() {
         for cell in ["50-100", ">1000", "3+", "5k", "1,2,3", "1, 2", "1.2.3", "inf", "NaN", "1 2"] {
             assert_eq!(parse(cell), None, "{cell}");
         }

@@ -2,6 +2,13 @@
 
 use super::{Vocabulary, numbers, words};
 
+/// A longer cell is an answer, not a unit.
+const MAX_UNIT_BYTES: usize = 40;
+/// How many values of a column are examined for a shared unit.
+const SAMPLE_VALUES: usize = 64;
+/// A bare number has the column's unit only if it is within this factor of the numbers that show it.
+const MAX_SIZE_RATIO: f64 = 2.0;
+
 static UNITS: Vocabulary = Vocabulary::new(
     "ms, s, sec, secs, second, seconds, min, mins, minute, minutes, h, hr, hrs, hour, hours, day,
      days, week, weeks, month, months, yr, yrs, year, years, mm, cm, m, km, ft, inch, inches, mi,
@@ -12,7 +19,7 @@ static UNITS: Vocabulary = Vocabulary::new(
      mesi, anni",
 );
 
-/// What else a row of units says: how a column is filled in, and the words between units.
+/// Other words in a row of units: formats, and the words between units.
 static FORMATS: Vocabulary = Vocabulary::new(
     "in, per, c, f, yyyy, yy, dd, hh, ss, date, text, string, number, numeric, integer, count, n,
      score, scale, code, category",
@@ -21,8 +28,8 @@ static FORMATS: Vocabulary = Vocabulary::new(
 /// Whether a cell names a unit or a format: "km/h", "(1-5)", "%".
 pub(crate) fn describes_column(cell: &str) -> bool {
     let is_bracketed = cell.starts_with(['(', '[']) && cell.ends_with([')', ']']);
-    let is_listed = |word: &str| UNITS.lists(word) || FORMATS.lists(word);
-    cell.len() <= 40
+    let is_listed = |word: &str| UNITS.matches_words(word) || FORMATS.matches_words(word);
+    cell.len() <= MAX_UNIT_BYTES
         && numbers::parse(cell).is_none()
         && !super::is_non_answer(cell)
         && (is_bracketed
@@ -30,27 +37,27 @@ pub(crate) fn describes_column(cell: &str) -> bool {
             || words(cell).split(' ').all(is_listed))
 }
 
-/// Whether a cell is at home in a row of units, but as well in a response: a dash, or "1-5".
+/// Whether a cell could be in a row of units as well as in a response: a dash, or "1-5".
 pub(crate) fn may_describe_column(cell: &str) -> bool {
     cell.chars().all(|sign| "-–".contains(sign))
         || matches!(cell.split_once('-'), Some(("0" | "1", end)) if end.parse::<u8>().is_ok())
 }
 
-/// The unit that follows the number in at least half of some cells.
+/// The unit that follows the number in at least half of a column's values, if there is one.
 #[derive(Default, PartialEq)]
 pub(crate) struct SharedUnit(Option<String>);
 
 impl SharedUnit {
     pub(crate) fn of<'a>(cells: impl Iterator<Item = &'a str>) -> Self {
-        let units: Vec<_> = cells.take(64).map(|cell| Some(split(cell)?.1)).collect();
+        let units: Vec<_> = cells.take(SAMPLE_VALUES).map(|cell| Some(split(cell)?.1)).collect();
         let is_shared = |unit: &&Option<String>| {
             unit.is_some() && units.iter().filter(|other| other == unit).count() * 2 >= units.len()
         };
         Self(units.iter().find(is_shared).cloned().flatten())
     }
 
-    /// Whether there is a unit, and the bare numbers among `cells` are near enough to those with it
-    /// to be in it too. Beside "2 hours", 45 is minutes.
+    /// Whether there is a unit and it also applies to the bare numbers among `cells`, judging by
+    /// their size. Beside "2 hours", a bare 45 means minutes.
     pub(crate) fn holds_for<'a>(&self, cells: impl Iterator<Item = &'a str> + Clone) -> bool {
         if self.0.is_none() {
             return false;
@@ -59,11 +66,14 @@ impl SharedUnit {
             let cells = cells.clone().filter(move |&cell| (self.strip(cell) != cell) == has_unit);
             cells.filter_map(|cell| numbers::parse(self.strip(cell))).filter(|size| *size > 0.0)
         };
-        let (least, most) = (sizes(true).fold(f64::MAX, f64::min), sizes(true).fold(0.0, f64::max));
-        sizes(false).all(|size| (least / 2.0..=most * 2.0).contains(&size))
+        let smallest = sizes(true).fold(f64::MAX, f64::min);
+        let largest = sizes(true).fold(0.0, f64::max);
+        let plausible = smallest / MAX_SIZE_RATIO..=largest * MAX_SIZE_RATIO;
+        sizes(false).all(|size| plausible.contains(&size))
     }
 
-    /// A cell without this unit. One with another unit stays whole, and so is no number.
+    /// Removes this unit from a cell. A cell with another unit is unchanged, and so will not parse
+    /// as a number.
     pub(crate) fn strip<'a>(&self, cell: &'a str) -> &'a str {
         let Some(shared) = &self.0 else { return cell };
         split(cell).filter(|(_, unit)| unit == shared).map_or(cell, |(number, _)| number)
@@ -73,11 +83,12 @@ impl SharedUnit {
 /// The number in "2 hours", and its unit in the singular.
 fn split(cell: &str) -> Option<(&str, String)> {
     let (number, unit) = cell.split_at(cell.find(char::is_alphabetic).filter(|&at| at > 0)?);
-    // In "$2 M", "2M" and "80s" the letter is no unit.
+    // In "$2 M", "2M" and "80s" the letter is not a unit.
     if number.contains(['$', '€', '£', '¥']) || unit.len() == 1 && number == number.trim_end() {
         return None;
     }
     let (number, unit) = (number.trim_end(), words(unit));
     let singular = unit.strip_suffix('s').filter(|rest| rest.len() > 1).unwrap_or(&unit);
-    (UNITS.lists(&unit) && numbers::parse(number).is_some()).then(|| (number, singular.to_owned()))
+    (UNITS.matches_words(&unit) && numbers::parse(number).is_some())
+        .then(|| (number, singular.to_owned()))
 }

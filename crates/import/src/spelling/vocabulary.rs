@@ -1,4 +1,5 @@
-//! Stock answers and cues in English, Dutch, German, French, Spanish, Italian and Portuguese.
+//! Standard answers and cue words in English, Dutch, German, French, Spanish, Italian and
+//! Portuguese.
 
 use super::Vocabulary;
 
@@ -9,12 +10,12 @@ pub(crate) static YES: Vocabulary = Vocabulary::new(
 pub(crate) static NO: Vocabulary =
     Vocabulary::new("no, n, false, nee, onwaar, nein, falsch, non, faux, falso, nao");
 
-/// What a column for one option holds when it was ticked, besides [`YES`] and its own label.
+/// What an option's own column holds when it was ticked, besides [`YES`] and the option's label.
 pub(crate) static TICKED: Vocabulary = Vocabulary::new(
     "1, 1 0, x, checked, selected, on, quoted, mentioned, ausgewahlt, geselecteerd, selectionne",
 );
 
-/// The same for an option that was not ticked, besides [`NO`].
+/// What it holds when the option was not ticked, besides [`NO`].
 pub(crate) static UNTICKED: Vocabulary = Vocabulary::new(
     "0, 0 0, unchecked, not checked, not selected, unselected, off, not quoted, not mentioned,
      nicht gewahlt, nicht ausgewahlt, niet geselecteerd, non selectionne, no seleccionado,

@@ -1,4 +1,4 @@
-//! One column of a table, as dictionary codes, so that work is done once a distinct value.
+//! One column of a table, dictionary-coded so that work is done once per distinct value.
 
 use std::{borrow::Cow, convert::Infallible, hash::BuildHasher};
 
@@ -6,9 +6,13 @@ use domain::{Codes, RowSet, Texts, with_codes};
 use foldhash::{HashMap, fast::RandomState};
 use hashbrown::HashTable;
 
-/// A dictionary this large that still grows with most rows holds ids, times or comments. Looking
-/// those up would cost more than it saves.
-const UNIQUE_AFTER: usize = 1024;
+/// A dictionary with more entries than this, and one for most rows, holds ids, times or comments.
+/// Deduplicating those would cost more than it saves.
+const MAX_DICTIONARY_OF_UNIQUE_VALUES: usize = 1024;
+
+/// Neighbouring rows often have the same code, and increments of one counter cannot overlap in the
+/// processor. So rows are spread over this many counters per code.
+const COUNTERS_PER_CODE: usize = 4;
 
 /// The trimmed text of each cell in a column.
 #[derive(Clone, Debug, Default)]
@@ -20,7 +24,8 @@ pub(crate) struct Cells {
 /// never merged.
 #[derive(Clone, Debug)]
 pub(crate) struct Piece {
-    /// The first is the empty text. Each of the others is used, and may be listed more than once.
+    /// The dictionary. Entry 0 is the empty text. Every other entry is used by some row, and a text
+    /// may be listed more than once.
     values: Texts,
     codes: Codes,
 }
@@ -43,7 +48,7 @@ impl Cells {
         self.pieces.iter().map(|piece| piece.codes.rows()).sum()
     }
 
-    /// How many texts are held, which is at least how many differ.
+    /// The number of dictionary entries, which is at least the number of distinct texts.
     pub(crate) fn value_count(&self) -> usize {
         self.pieces.iter().map(|piece| piece.values.rows()).sum()
     }
@@ -77,7 +82,8 @@ impl Cells {
         self.pieces.iter().flat_map(|piece| piece.values.iter().skip(1))
     }
 
-    /// Whether it holds ones and zeros alone. pandas gives them a decimal in a column with gaps.
+    /// Whether the column holds only ones and zeros. pandas writes them as "1.0" and "0.0" in a
+    /// column with gaps.
     pub(crate) fn is_binary(&self) -> bool {
         self.values().next().is_some()
             && self.values().all(|cell| ["0", "1", "0.0", "1.0"].contains(&cell))
@@ -105,7 +111,7 @@ impl Cells {
         tally
     }
 
-    /// What `read` makes of each row, or the first row that it refuses.
+    /// Maps each row's text with `read`. An error comes with the first row that caused it.
     pub(crate) fn try_map<'a, T: Copy, E>(
         &'a self,
         mut read: impl FnMut(&'a str) -> Result<T, E>,
@@ -125,13 +131,13 @@ impl Cells {
         Ok(rows)
     }
 
-    /// What `read` makes of each row.
+    /// Maps each row's text with `read`.
     pub(crate) fn map<'a, T: Copy>(&'a self, mut read: impl FnMut(&'a str) -> T) -> Vec<T> {
         let Ok(rows) = self.try_map(|text| Ok::<_, Infallible>(read(text)));
         rows
     }
 
-    /// The text that `read` makes of each row.
+    /// Maps each row's text to another text with `read`.
     pub(crate) fn texts<'a>(&'a self, mut read: impl FnMut(&'a str) -> Cow<'a, str>) -> Texts {
         let mut texts = Texts::default();
         for piece in &self.pieces {
@@ -170,10 +176,11 @@ impl<T: AsRef<str>> FromIterator<T> for Cells {
 
 impl Piece {
     fn counts(&self) -> Vec<usize> {
-        // Neighbours often have the same code, and would wait for each other on one counter.
-        let mut counts = vec![[0; 4]; self.values.rows()];
+        let mut counts = vec![[0; COUNTERS_PER_CODE]; self.values.rows()];
         with_codes!(&self.codes, codes => {
-            codes.iter().enumerate().for_each(|(row, &code)| counts[code as usize][row % 4] += 1);
+            for (row, &code) in codes.iter().enumerate() {
+                counts[code as usize][row % COUNTERS_PER_CODE] += 1;
+            }
         });
         counts.iter().map(|lanes| lanes.iter().sum()).collect()
     }
@@ -207,7 +214,7 @@ impl PieceBuilder {
 
     /// Adds a row for each code that [`PieceBuilder::code_of`] gave.
     pub(crate) fn push_codes(&mut self, codes: &[u32]) {
-        let (Piece { values, codes: all }, count) = (&mut self.piece, self.known.len());
+        let Piece { values, codes: all } = &mut self.piece;
         match all {
             Codes::Byte(all) if values.rows() <= 0x100 => {
                 all.extend(codes.iter().map(|&c| c as u8))
@@ -217,7 +224,8 @@ impl PieceBuilder {
             }
             _ => codes.iter().for_each(|&code| all.push(code as usize)),
         }
-        self.is_unique |= count > UNIQUE_AFTER && count * 2 > all.rows();
+        let distinct = self.known.len();
+        self.is_unique |= distinct > MAX_DICTIONARY_OF_UNIQUE_VALUES && distinct * 2 > all.rows();
     }
 
     /// The code of a text that is about to be added as a row.
@@ -245,7 +253,7 @@ impl PieceBuilder {
     }
 }
 
-/// Drops the spaces round a cell, and the NULs with which fixed-width exports pad it.
+/// Removes the spaces around a cell, and the NULs that fixed-width exports pad it with.
 #[inline]
 pub(crate) fn trim(text: &str) -> &str {
     match text.as_bytes() {

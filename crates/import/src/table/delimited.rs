@@ -10,69 +10,86 @@ use rayon::prelude::*;
 use super::{
     Table,
     cells::Piece,
-    head::{self, Head, Row},
+    header::{self, HeaderLayout, Recogniser, Row},
     keyed::KeyedBuilder,
     records::{Fields, PADDING, Records, UnclosedQuote, past_line_break},
 };
 use crate::{Allowance, ImportError, OnProgress, decode, limits};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
-/// UTF-8 never holds this byte, so it stands for the delimiter of a file with one column.
+/// Stands for the delimiter of a one-column file. UTF-8 never contains this byte.
 const NO_DELIMITER: u8 = 0xFF;
-/// The least text that one thread reads at a time.
+/// The minimum amount of text that one thread reads at a time.
 const CHUNK_BYTES: usize = 2 << 20;
-/// Cells that are found before they are looked up, column by column. They stay in the cache.
+/// Each chunk has a dictionary per column, so a table wider than this gets larger chunks.
+const COLUMNS_PER_CHUNK: usize = 512;
+/// Cells are parsed in blocks of this many and then coded column by column, while the block is
+/// still in the processor's cache.
 const BLOCK_CELLS: usize = 16_384;
+/// In a very wide table a block still has this many rows, so that switching columns stays cheap.
+const MIN_BLOCK_ROWS: usize = 32;
+/// With fewer rows, a short last row is too little evidence that the file was cut off.
+const MIN_ROWS_TO_DETECT_TRUNCATION: usize = 3;
 
 pub(super) fn read(
     bytes: &[u8],
+    recognise: Recogniser,
     memory: Allowance,
     progress: Option<OnProgress<'_>>,
 ) -> Result<Table, ImportError> {
-    read_in_chunks(&decode(bytes), CHUNK_BYTES, memory, progress)
+    read_in_chunks(&decode(bytes), recognise, CHUNK_BYTES, memory, progress)
 }
 
 fn read_in_chunks(
     text: &str,
+    recognise: Recogniser,
     chunk_bytes: usize,
     memory: Allowance,
     progress: Option<OnProgress<'_>>,
 ) -> Result<Table, ImportError> {
-    let Opening { delimiter, head, body, line } = Opening::find(text)?;
-    let mut table = Table::new(head, memory)?;
+    let TextLayout { delimiter, header, body, mut line } = TextLayout::find(text, recognise)?;
+    let mut table = Table::new(header, memory)?;
     table.delimiter = Some(delimiter).filter(|&delimiter| delimiter != NO_DELIMITER);
     let reader =
         ChunkReader { text, delimiter, width: table.columns.len(), memory, rows: 0.into() };
-    let spans = spans(text.as_bytes(), body, chunk_bytes.max(reader.width * (chunk_bytes >> 9)));
+    let span_bytes = chunk_bytes.max(reader.width * (chunk_bytes / COLUMNS_PER_CHUNK));
+    let spans = spans(text.as_bytes(), body, span_bytes);
     let done = AtomicUsize::new(body);
-    let guess = |span: &Range<usize>| {
+    let read_span = |span: &Range<usize>| {
         let chunk = reader.read(span.clone());
         let done = done.fetch_add(span.len(), Ordering::Relaxed) + span.len();
         progress.inspect(|report| report(done as f64 / text.len() as f64));
         chunk
     };
-    let chunks: Vec<_> = spans.par_iter().map(guess).collect();
+    let chunks: Vec<_> = spans.par_iter().map(read_span).collect();
 
-    let (mut position, mut line, mut last_is_short) = (body, line, false);
+    let mut position = body;
+    let mut last_is_short = false;
     for (span, chunk) in spans.into_iter().zip(chunks) {
         // A span that began inside a quoted cell is read again from the true start of a record.
         let chunk = if span.start == position { chunk } else { reader.read(position..span.end) };
-        let chunk = chunk.map_err(|fault| fault.after(line))?;
+        let chunk = chunk.map_err(|error| error.in_file(line))?;
         table.columns.iter_mut().zip(chunk.pieces).for_each(|(cells, piece)| cells.add(piece));
         table.lines.extend(chunk.lines.iter().map(|&within| within.saturating_add(line as u32)));
         table.empty_rows += chunk.empty_rows;
         table.short_rows += chunk.short_rows;
         last_is_short = chunk.last_is_short.unwrap_or(last_is_short);
-        (position, line) = (chunk.end, line + chunk.line_count);
+        position = chunk.end;
+        line += chunk.line_count;
     }
-    if last_is_short && table.short_rows == 1 && table.rows() > 2 && !text.ends_with(['\n', '\r']) {
+    let is_truncated = last_is_short
+        && table.short_rows == 1
+        && table.rows() >= MIN_ROWS_TO_DETECT_TRUNCATION
+        && !text.ends_with(['\n', '\r']);
+    if is_truncated {
         let problem = "the file ends in the middle of a row; was it saved in full?".to_owned();
         return Err(ImportError::Line { line: table.line(table.rows() - 1), problem });
     }
     Ok(table)
 }
 
-/// Cuts the text from `start` on at line breaks, which nearly always end a record.
+/// Splits the text after `start` into spans of about `size` bytes. Each ends at a line break, which
+/// nearly always ends a record.
 fn spans(text: &[u8], mut start: usize, size: usize) -> Vec<Range<usize>> {
     let mut spans = Vec::new();
     while start < text.len() {
@@ -85,57 +102,82 @@ fn spans(text: &[u8], mut start: usize, size: usize) -> Vec<Range<usize>> {
     spans
 }
 
-/// The top of the file, as one delimiter reads it.
-struct Opening {
+/// The delimiter and the header of a text file.
+struct TextLayout {
     delimiter: u8,
-    head: Head,
-    /// Where the first row under the header starts, and its line.
+    header: HeaderLayout,
+    /// The byte offset of the first row under the header.
     body: usize,
+    /// The line number of that row.
     line: usize,
 }
 
-impl Opening {
-    /// Takes the delimiter under which most rows are as wide as their header.
-    fn find(text: &str) -> Result<Self, ImportError> {
-        let mut best: Option<((bool, usize, bool, usize), Self)> = None;
+/// How well a delimiter fits a file. Scores are compared field by field, and the highest wins.
+#[derive(PartialEq, PartialOrd)]
+struct DelimiterScore {
+    splits_rows: bool,
+    /// The share of rows that are as wide as the header, in tenths so that near ties are ties.
+    fitting_tenths: usize,
+    has_no_title: bool,
+    width: usize,
+}
+
+impl DelimiterScore {
+    fn of(header: &HeaderLayout, rows: &[Row]) -> Self {
+        let width = header.rows[0].len();
+        let rows = || rows.iter().filter(|row| !header::is_blank(row));
+        let fitting = rows().filter(|row| row.len() == width).count();
+        let splits_body = rows().count() == 0 || rows().any(|row| row.len() > 1);
+        Self {
+            splits_rows: width > 1 && splits_body,
+            fitting_tenths: (fitting * 10).checked_div(rows().count()).unwrap_or(10),
+            has_no_title: header.titles == 0,
+            width,
+        }
+    }
+}
+
+impl TextLayout {
+    /// Chooses the delimiter with which the most rows are as wide as their header.
+    fn find(text: &str, recognise: Recogniser) -> Result<Self, ImportError> {
+        let mut best: Option<(DelimiterScore, Self)> = None;
         for delimiter in DELIMITERS.into_iter().chain([NO_DELIMITER]) {
-            let Some((opening, rows)) = Self::read(text, delimiter) else { continue };
-            let width = opening.head.rows[0].len();
-            let rows = || rows.iter().filter(|row| !head::is_blank(row));
-            let fitting = rows().filter(|row| row.len() == width).count();
-            let is_split = rows().count() == 0 || rows().any(|row| row.len() > 1);
-            let tenths = (fitting * 10).checked_div(rows().count()).unwrap_or(10);
-            let score = (width > 1 && is_split, tenths, opening.head.titles == 0, width);
-            let is_candidate = score.0 || delimiter == NO_DELIMITER;
+            let Some((layout, rows)) = Self::read(text, delimiter, recognise) else { continue };
+            let score = DelimiterScore::of(&layout.header, &rows);
+            let is_candidate = score.splits_rows || delimiter == NO_DELIMITER;
             if is_candidate && best.as_ref().is_none_or(|(highest, _)| score > *highest) {
-                best = Some((score, opening));
+                best = Some((score, layout));
             }
         }
-        best.map(|(_, opening)| opening).ok_or(ImportError::NoTable)
+        best.map(|(_, layout)| layout).ok_or(ImportError::NoTable)
     }
 
-    /// Also gives the first rows under the header.
-    fn read(text: &str, delimiter: u8) -> Option<(Self, Vec<Row>)> {
+    /// Returns the layout for one delimiter, and the first rows under its header.
+    fn read(text: &str, delimiter: u8, recognise: Recogniser) -> Option<(Self, Vec<Row>)> {
         let mut records = Records::new(text, delimiter, 0);
-        let (mut rows, mut ends, mut fields) = (Vec::<Row>::new(), Vec::new(), Fields::default());
-        while rows.len() < head::ROWS && records.position < text.len() {
+        let mut fields = Fields::default();
+        let mut rows = Vec::<Row>::new();
+        let mut ends = Vec::new();
+        while rows.len() < header::SAMPLE_ROWS && records.position < text.len() {
             fields.bounds.clear();
             if records.read(&mut fields).is_err() {
                 break;
             }
             let bounds = fields.bounds.windows(2).take(limits::COLUMNS + 1);
             let row: Row = bounds.map(|b| fields.get(b[0], b[1]).to_owned()).collect();
-            let is_hint = rows.is_empty() && row[0].starts_with("sep=") && row[0].len() <= 5;
-            let follows_text = rows.last().is_some_and(|last| !head::is_blank(last));
-            if !is_hint && (follows_text || !head::is_blank(&row)) {
+            // Excel lets a first line such as `sep=;` name the delimiter.
+            let is_hint =
+                rows.is_empty() && row[0].starts_with("sep=") && row[0].len() <= "sep=;".len();
+            let follows_text = rows.last().is_some_and(|last| !header::is_blank(last));
+            if !is_hint && (follows_text || !header::is_blank(&row)) {
                 rows.push(row);
                 ends.push((records.position, records.lines + 1));
             }
         }
-        let head = Head::find(&rows)?;
-        let (body, line) = ends[head.end - 1];
-        let below = rows.split_off(head.end);
-        Some((Self { delimiter, head, body, line }, below))
+        let header = HeaderLayout::find(&rows, recognise)?;
+        let (body, line) = ends[header.end - 1];
+        let below = rows.split_off(header.end);
+        Some((Self { delimiter, header, body, line }, below))
     }
 }
 
@@ -144,7 +186,7 @@ struct ChunkReader<'a> {
     delimiter: u8,
     width: usize,
     memory: Allowance,
-    /// Rows read by all threads, to stop at the limit before the memory is taken.
+    /// The rows read by all threads, so that reading stops at a limit before the memory is used.
     rows: AtomicUsize,
 }
 
@@ -152,7 +194,7 @@ struct ChunkReader<'a> {
 #[derive(Default)]
 struct Chunk {
     pieces: Vec<Piece>,
-    /// Each row's line, counted from the chunk's first.
+    /// Each row's line, relative to the chunk's first line.
     lines: Vec<u32>,
     line_count: usize,
     end: usize,
@@ -161,15 +203,16 @@ struct Chunk {
     last_is_short: Option<bool>,
 }
 
-/// A fault whose line, if it has one, is counted from the chunk's first.
-struct Fault(ImportError);
+/// An error whose line, if it has one, is relative to the chunk's first line.
+struct ChunkError(ImportError);
 
-impl Fault {
+impl ChunkError {
     fn at(line: usize, problem: String) -> Self {
         Self(ImportError::Line { line, problem })
     }
 
-    fn after(self, first: usize) -> ImportError {
+    /// The error with its line in the file, given the chunk's `first` line.
+    fn in_file(self, first: usize) -> ImportError {
         match self.0 {
             ImportError::Line { line, problem } => {
                 ImportError::Line { line: first + line, problem }
@@ -180,20 +223,21 @@ impl Fault {
 }
 
 impl ChunkReader<'_> {
-    fn read(&self, span: Range<usize>) -> Result<Chunk, Fault> {
+    fn read(&self, span: Range<usize>) -> Result<Chunk, ChunkError> {
         let mut records = Records::new(self.text, self.delimiter, span.start);
         let mut chunk = Chunk::default();
         let mut columns: Vec<_> = (0..self.width).map(|_| KeyedBuilder::new()).collect();
-        let (mut fields, mut codes) = (Fields::default(), Vec::new());
+        let mut fields = Fields::default();
+        let mut codes = Vec::new();
         let stride = self.width + 1;
+        let block_bounds = BLOCK_CELLS.max(MIN_BLOCK_ROWS * stride);
         while records.position < span.end {
             fields.bounds.clear();
-            while records.position < span.end && fields.bounds.len() < BLOCK_CELLS.max(32 * stride)
-            {
+            while records.position < span.end && fields.bounds.len() < block_bounds {
                 self.row(&mut records, &mut fields, &mut chunk)?;
             }
             let rows = self.rows.fetch_add(fields.bounds.len() / stride, Ordering::Relaxed);
-            Table::check_size(rows, self.width, self.memory).map_err(Fault)?;
+            Table::check_size(rows, self.width, self.memory).map_err(ChunkError)?;
             for (index, column) in columns.iter_mut().enumerate() {
                 codes.clear();
                 let rows = fields.bounds.chunks_exact(stride);
@@ -205,16 +249,18 @@ impl ChunkReader<'_> {
         Ok(Chunk { line_count: records.lines, end: records.position, ..chunk })
     }
 
-    /// Adds the bounds of exactly as many fields as the table is wide, or none for an empty row.
+    /// Reads one row, padded or cut to the table's width. An empty row adds no fields.
     fn row(
         &self,
         records: &mut Records<'_>,
         fields: &mut Fields,
         chunk: &mut Chunk,
-    ) -> Result<(), Fault> {
-        let (first, line, start) = (fields.bounds.len(), records.lines, records.position);
+    ) -> Result<(), ChunkError> {
+        let first = fields.bounds.len();
+        let line = records.lines;
+        let start = records.position;
         records.read(fields).map_err(|UnclosedQuote| {
-            Fault::at(
+            ChunkError::at(
                 line,
                 "a quote opens here and never closes; double a quote that is part of the text, or save the file in full".into(),
             )
@@ -227,16 +273,17 @@ impl ChunkReader<'_> {
             chunk.empty_rows += 1;
             return Ok(());
         }
-        let (found, width) = (row.len() - 1, self.width);
+        let found = row.len() - 1;
+        let width = self.width;
         if found > width && !is_blank(&row[width..]) {
             let problem = format!(
                 "the row has {found} cells under {width} headers; a cell that holds the separator needs quotes"
             );
-            return Err(Fault::at(line, problem));
+            return Err(ChunkError::at(line, problem));
         }
         if records.position - start > limits::CELL_BYTES {
             let longest = row.windows(2).map(|b| b[1] - b[0]).max().unwrap_or(0);
-            Table::check_cell(longest).map_err(|error| Fault::at(line, error.to_string()))?;
+            Table::check_cell(longest).map_err(|error| ChunkError::at(line, error.to_string()))?;
         }
         chunk.short_rows += usize::from(found < width);
         chunk.last_is_short = Some(found < width);
@@ -247,7 +294,7 @@ impl ChunkReader<'_> {
     }
 }
 
-/// For each length up to 16, the bits that so many bytes take.
+/// For each length up to 16, a mask that keeps that many bytes.
 const MASKS: [u128; 17] = {
     let mut masks = [0; 17];
     let mut length = 1;
@@ -258,7 +305,7 @@ const MASKS: [u128; 17] = {
     masks
 };
 
-/// Most fields are so short that their bytes are their own key.
+/// The dictionary code of a field. Most fields are short enough to be their own cache key.
 #[inline(always)]
 fn code_of(column: &mut KeyedBuilder, fields: &Fields, start: usize, end: usize) -> u32 {
     let text = move || fields.get(start, end);
@@ -272,6 +319,10 @@ fn code_of(column: &mut KeyedBuilder, fields: &Fields, start: usize, end: usize)
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn read_plain(text: &str, chunk_bytes: usize) -> Result<Table, ImportError> {
+        read_in_chunks(text, |_| None, chunk_bytes, Allowance::default(), None)
+    }
 
     fn rows_of(table: &Table) -> Vec<Vec<&str>> {
         (0..table.rows()).map(|row| table.columns.iter().map(|c| c.get(row)).collect()).collect()
@@ -296,9 +347,8 @@ mod tests {
             let text = String::from_utf8(writer.into_inner().unwrap()).unwrap();
             let expected: Vec<Vec<&str>> =
                 rows.iter().map(|row| row.iter().map(|cell| cell.trim()).collect()).collect();
-            let whole =
-                read_in_chunks(&text, usize::MAX >> 16, Allowance::default(), None).unwrap();
-            let chunked = read_in_chunks(&text, 1 + case % 50, Allowance::default(), None).unwrap();
+            let whole = read_plain(&text, usize::MAX >> 16).unwrap();
+            let chunked = read_plain(&text, 1 + case % 50).unwrap();
             assert_eq!(rows_of(&whole), expected, "{text:?}");
             assert_eq!(rows_of(&chunked), expected, "{text:?}");
             assert_eq!(chunked.lines, whole.lines);
@@ -313,12 +363,12 @@ mod tests {
             (r#"1, "new" desk, 5" nail"#, ["1", r#""new" desk"#, r#"5" nail"#]),
             (r#"1,"a, ""b""", """#, ["1", r#"a, "b""#, ""]),
         ];
-        // Enough rows for the search to stop and go on at every kind of place.
+        // There are enough rows for the look-ahead to end at every position within a row.
         let rows = || cases.iter().cycle().take(12_000);
         let text: String = rows().map(|(line, _)| format!("{line}\r\n")).collect();
         for chunk_bytes in [1_000, CHUNK_BYTES] {
             let text = format!("n, \"x, y\", z\r\n{text}");
-            let table = read_in_chunks(&text, chunk_bytes, Allowance::default(), None).unwrap();
+            let table = read_plain(&text, chunk_bytes).unwrap();
             assert_eq!(table.header, [["n", "x, y", "z"]]);
             assert_eq!(rows_of(&table), Vec::from_iter(rows().map(|(_, cells)| cells)));
         }
@@ -326,22 +376,13 @@ mod tests {
 
     #[test]
     fn a_stray_quote_never_swallows_the_rows_after_it() {
-        let table = read_in_chunks(
-            "size,note\n5\" nail,fine\n7,\"short\" \n",
-            4,
-            Allowance::default(),
-            None,
-        )
-        .unwrap();
+        let table = read_plain("size,note\n5\" nail,fine\n7,\"short\" \n", 4).unwrap();
         assert_eq!(rows_of(&table), [["5\" nail", "fine"], ["7", "short"]]);
-        let tabbed =
-            read_in_chunks("size\tnote\n5\t\"open\n7\t\"shut\"\n", 4, Allowance::default(), None)
-                .unwrap();
+        let tabbed = read_plain("size\tnote\n5\t\"open\n7\t\"shut\"\n", 4).unwrap();
         assert_eq!(rows_of(&tabbed), [["5", "\"open"], ["7", "shut"]]);
         for text in ["size,note\n4,a\n5,\"open\n7,\"shut\"\n", "size,note\n4,a\n5,\"open\n7,shut\n"]
         {
-            let refusal =
-                read_in_chunks(text, 4, Allowance::default(), None).err().unwrap().to_string();
+            let refusal = read_plain(text, 4).err().unwrap().to_string();
             assert!(refusal.contains("line 3") && refusal.contains("never closes"), "{refusal}");
         }
     }

@@ -1,11 +1,14 @@
-//! Spares most cells the work of being spelt, trimmed and hashed.
+//! A small cache of dictionary codes, so that most cells need not be formatted, trimmed or hashed.
 
 use super::cells::PieceBuilder;
 
+/// More than most questions have options, and few enough to stay in the processor's cache.
 const SLOTS: usize = 128;
+/// 2^64 divided by the golden ratio, the multiplier of Fibonacci hashing.
+const HASH_MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
 
-/// A builder that remembers the codes of recent cells by a key, such as a number's bits.
-/// Cells with one key must have one text, and key 0 is the empty cell.
+/// A builder that caches the codes of recent cells by a key, such as a number's bits. Cells with
+/// the same key must have the same text, and key 0 is the empty cell.
 pub(super) struct KeyedBuilder {
     pub(super) builder: PieceBuilder,
     keys: [u128; SLOTS],
@@ -17,13 +20,14 @@ impl KeyedBuilder {
         Self { builder: PieceBuilder::default(), keys: [0; SLOTS], codes: [0; SLOTS] }
     }
 
-    /// The code of a cell, whose `text` is asked for only if its key is not remembered.
+    /// The code of a cell. `text` is called only if the key is not cached.
     #[inline(always)]
     pub(super) fn code<T: AsRef<str>>(&mut self, key: u128, text: impl FnOnce() -> T) -> u32 {
-        let mixed = (key as u64 ^ (key >> 64) as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let mixed = (key as u64 ^ (key >> 64) as u64).wrapping_mul(HASH_MULTIPLIER);
         let slot = (mixed >> (64 - SLOTS.ilog2())) as usize;
         if self.keys[slot] != key {
-            (self.keys[slot], self.codes[slot]) = (key, self.look_up(text));
+            self.keys[slot] = key;
+            self.codes[slot] = self.look_up(text);
         }
         self.codes[slot]
     }
@@ -31,7 +35,7 @@ impl KeyedBuilder {
     /// The code of a number.
     pub(super) fn number(&mut self, number: f64) -> u32 {
         self.code(1 << 64 | u128::from(number.to_bits()), || match number as i32 {
-            // An integer is much quicker to write.
+            // An integer is much quicker to format than a float.
             whole if f64::from(whole) == number => whole.to_string(),
             _ => number.to_string(),
         })

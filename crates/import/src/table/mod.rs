@@ -2,7 +2,7 @@
 
 mod cells;
 mod delimited;
-mod head;
+mod header;
 mod keyed;
 mod records;
 mod spss;
@@ -14,10 +14,11 @@ use domain::{
 };
 use rayon::prelude::*;
 
-use self::head::Head;
-pub(crate) use self::{cells::Cells, head::Row};
+use self::header::{HeaderLayout, Recogniser};
+pub(crate) use self::{cells::Cells, header::Row};
 use crate::{Allowance, Format, ImportError, OnProgress, RowsLeftOut, limits};
 
+/// The labels of a last row that holds totals.
 const TOTALS: [&str; 10] = [
     "total",
     "totals",
@@ -31,7 +32,7 @@ const TOTALS: [&str; 10] = [
     "average",
 ];
 
-/// A file's header and cells. Titles, empty rows, totals and repeated headers are gone.
+/// A file's header and cells, without titles, empty rows, totals or repeated headers.
 #[derive(Debug, Default)]
 pub(crate) struct Table {
     pub(crate) format: Format,
@@ -46,9 +47,9 @@ pub(crate) struct Table {
     pub(crate) left_out: Vec<RowsLeftOut>,
     /// Rows that ended before the last column.
     short_rows: usize,
-    /// Whether the header may as well be a title.
+    /// Whether the header could also be a title.
     is_doubtful: bool,
-    /// What is left once the table has been read.
+    /// The memory that is left once the table has been read.
     pub(crate) memory: Allowance,
     empty_rows: usize,
     /// Columns at the left that are empty in the first rows.
@@ -58,24 +59,26 @@ pub(crate) struct Table {
 }
 
 impl Table {
-    /// Reads CSV, TSV, XLSX or SPSS, which it tells apart by their first bytes.
+    /// Reads CSV, TSV, XLSX or SPSS, which it tells apart by their first bytes. `recognise` finds
+    /// the headers of known platforms, which can span several rows.
     pub(crate) fn read(
         bytes: &[u8],
+        recognise: Recogniser,
         memory: Allowance,
         progress: Option<OnProgress<'_>>,
     ) -> Result<Self, ImportError> {
         ImportError::check_limit("the file's size in bytes", bytes.len(), limits::FILE_BYTES)?;
         let memory = memory.less_file(bytes.len())?;
         let mut table = match bytes {
-            [b'P', b'K', 3, 4, ..] => workbook::read(bytes, memory, progress)?,
+            [b'P', b'K', 3, 4, ..] => workbook::read(bytes, recognise, memory, progress)?,
             [b'$', b'F', b'L', b'2' | b'3', ..] => spss::read(bytes, memory, progress)?,
             [0xD0, 0xCF, 0x11, 0xE0, ..] => {
                 let cause = "it is an old .xls or has a password; save it as plain .xlsx or CSV";
                 return Err(ImportError::unreadable("a workbook", cause));
             }
-            _ => delimited::read(bytes, memory, progress)?,
+            _ => delimited::read(bytes, recognise, memory, progress)?,
         };
-        // Binary files decode to something too, but no header holds a NUL between its letters.
+        // A binary file also decodes as text. A NUL inside a header gives it away.
         if table.header.iter().flatten().any(|name| name.contains('\0')) {
             return Err(ImportError::NoTable);
         }
@@ -91,8 +94,10 @@ impl Table {
         Ok(table)
     }
 
-    fn new(head: Head, memory: Allowance) -> Result<Self, ImportError> {
-        let Head { format, rows: mut header, margin, titles, has_units, is_doubtful, .. } = head;
+    fn new(layout: HeaderLayout, memory: Allowance) -> Result<Self, ImportError> {
+        let HeaderLayout {
+            format, rows: mut header, margin, titles, has_units, is_doubtful, ..
+        } = layout;
         let width = header.iter().map(Vec::len).max().unwrap_or(0);
         Self::check_size(0, width, memory)?;
         header.iter().flatten().try_for_each(|name| Self::check_cell(name.len()))?;
@@ -128,7 +133,7 @@ impl Table {
         self.lines.get(row).map_or(0, |&line| line as usize)
     }
 
-    /// What the owner should check about the way in which the rows were read.
+    /// Notes for the owner on how the rows were read.
     pub(crate) fn notes(&self) -> impl Iterator<Item = String> {
         let short = (self.short_rows > 0).then(|| {
             let count = self.short_rows;
@@ -156,7 +161,8 @@ impl Table {
         }
     }
 
-    /// Platforms know their columns by position, so those of the margin go to the end.
+    /// Moves the empty columns on the left to the end, since platforms identify columns by
+    /// position.
     fn close_margin(&mut self) {
         self.columns.rotate_left(self.margin);
         self.header.iter_mut().for_each(|row| row.rotate_left(self.margin));
@@ -168,11 +174,12 @@ impl Table {
         }
     }
 
-    /// Two exports pasted together have a header in the middle.
+    /// The rows that repeat the header, as when two exports are pasted together.
     fn repeated_headers(&self) -> RowSet {
         let repeats = self.header.iter().filter(|row| row.len() > 1).map(|names| {
             let mut rows = RowSet::all(self.rows());
-            // From the right, as the first columns tend to hold ids, which are slow to search.
+            // Start from the right, as the first columns tend to hold ids, which are slow to
+            // search.
             for (cells, name) in self.columns.iter().zip(names).rev() {
                 rows &= &cells.rows_where(|cell| cell == name);
                 if rows.is_empty() {
@@ -184,14 +191,14 @@ impl Table {
         repeats.fold(RowSet::none(self.rows()), |all, rows| all | &rows)
     }
 
-    /// A last row that says "Total", as no other does, and otherwise holds only numbers.
+    /// The last row, if it is the only one labelled "Total" and otherwise holds only numbers.
     fn totals(&self) -> RowSet {
         let mut rows = RowSet::none(self.rows());
         let Some(last) = self.rows().checked_sub(1) else { return rows };
         let mut filled = self.columns.iter().filter(|cells| !cells.get(last).is_empty());
         if let Some(first) = filled.next()
             && TOTALS.contains(&fold(first.get(last)).trim_end_matches(':'))
-            && filled.all(|cells| head::is_numeric(cells.get(last)))
+            && filled.all(|cells| header::is_numeric(cells.get(last)))
             && first.rows_where(|cell| cell == first.get(last)).count() == 1
         {
             rows.insert(last);

@@ -7,8 +7,11 @@ use super::cells::trim;
 /// Spare bytes after the last field, so that any short field can be loaded as one number.
 pub(super) const PADDING: usize = 16;
 
-/// How far ahead a space before a quote is looked for.
+/// How many bytes at a time are searched for a space before a quote.
 const LOOK_AHEAD: usize = 1 << 16;
+/// The buffers start at these sizes, and double when they are full.
+const INITIAL_FIELDS: usize = 64;
+const INITIAL_BYTES: usize = 4_096;
 
 /// Reads records from a text, starting at a record's first byte.
 pub(super) struct Records<'a> {
@@ -20,7 +23,7 @@ pub(super) struct Records<'a> {
     /// The line breaks passed so far.
     pub(super) lines: usize,
     ends: Vec<usize>,
-    /// The parser is fed up to here, where spaces may have to be stepped over.
+    /// The parser is given text up to this position, where spaces before a quote may need skipping.
     pause: usize,
 }
 
@@ -33,19 +36,21 @@ pub(super) struct Fields {
     pub(super) bounds: Vec<usize>,
 }
 
-/// A quote opens a field and does not close it, so that it would swallow the rows after it.
+/// A quoted field is never closed, so it would swallow the rows after it.
 #[derive(Debug, PartialEq)]
 pub(super) struct UnclosedQuote;
 
 impl<'a> Records<'a> {
     pub(super) fn new(text: &'a str, delimiter: u8, position: usize) -> Self {
         let reader = ReaderBuilder::new().delimiter(delimiter).build();
-        Self { text, delimiter, reader, position, lines: 0, ends: vec![0; 64], pause: 0 }
+        let ends = vec![0; INITIAL_FIELDS];
+        Self { text, delimiter, reader, position, lines: 0, ends, pause: 0 }
     }
 
     /// Adds the next record to `fields`. An empty line is a record of one empty field.
     pub(super) fn read(&mut self, fields: &mut Fields) -> Result<(), UnclosedQuote> {
-        let (start, first) = (self.position, fields.bounds.len());
+        let start = self.position;
+        let first = fields.bounds.len();
         self.parse(fields);
         let raw =
             self.text.get(start..self.position).unwrap_or_default().trim_end_matches(['\r', '\n']);
@@ -53,12 +58,14 @@ impl<'a> Records<'a> {
         if (inner_lines > 0 || self.position == self.text.len())
             && !fields.are_quoted_in(raw, first)
         {
-            // Spreadsheets write tab-separated text without quoting, so there a quote is no fault.
+            // Spreadsheets write tab-separated text without quoting, so there the quote is just
+            // text.
             if self.delimiter != b'\t' {
                 return Err(UnclosedQuote);
             }
             fields.bounds.truncate(first);
-            (self.position, self.pause) = (start, 0);
+            self.position = start;
+            self.pause = 0;
             self.reader = ReaderBuilder::new().delimiter(b'\t').quoting(false).build();
             self.parse(fields);
             self.reader = ReaderBuilder::new().delimiter(b'\t').build();
@@ -75,13 +82,16 @@ impl<'a> Records<'a> {
     }
 
     fn parse(&mut self, fields: &mut Fields) {
-        let (start, origin) = (self.position, fields.bounds.last().copied().unwrap_or(0));
-        let (mut written, mut ended, mut last_break) = (origin, 0, &b"\n"[..]);
+        let start = self.position;
+        let origin = fields.bounds.last().copied().unwrap_or(0);
+        let mut written = origin;
+        let mut ended = 0;
+        let mut last_break = &b"\n"[..];
         let mut is_done =
             matches!(self.text.as_bytes().get(self.position), None | Some(b'\r' | b'\n'));
         while !is_done {
             if fields.bytes.len() <= written + PADDING {
-                fields.bytes.resize(2 * written + 4_096, 0);
+                fields.bytes.resize(2 * written + INITIAL_BYTES, 0);
             }
             if self.ends.len() == ended {
                 self.ends.resize(2 * ended, 0);
@@ -95,17 +105,19 @@ impl<'a> Records<'a> {
                 }
                 self.pause = self.next_pause();
             }
-            // A line break after the last byte ends the record, or else shows that a quote is open.
+            // One line break is added after the last byte. It ends the record, unless a quote is
+            // still open.
             let rest = &self.text.as_bytes()[self.position..self.pause];
             let input = if rest.is_empty() { std::mem::take(&mut last_break) } else { rest };
-            let room = fields.bytes.len() - PADDING;
+            let capacity = fields.bytes.len() - PADDING;
             let (outcome, read, bytes, ends) = self.reader.read_record(
                 input,
-                &mut fields.bytes[written..room],
+                &mut fields.bytes[written..capacity],
                 &mut self.ends[ended..],
             );
-            (self.position, written, ended) =
-                (self.position + read.min(rest.len()), written + bytes, ended + ends);
+            self.position += read.min(rest.len());
+            written += bytes;
+            ended += ends;
             is_done = matches!(outcome, ReadRecordResult::Record | ReadRecordResult::End);
         }
         fields.bounds.push(origin);
@@ -114,8 +126,9 @@ impl<'a> Records<'a> {
         );
     }
 
-    /// People type `1, "a, b"`, but to the parser a quote after a space is part of the text.
-    /// Such a field ends on its line, or else a stray quote would swallow rows.
+    /// The number of spaces to skip before a quoted field. People type `1, "a, b"`, but the parser
+    /// takes a quote after a space as text. The field must end on the same line, so that a stray
+    /// quote cannot swallow rows.
     fn spaces_before_quoted_field(&self) -> usize {
         let rest = &self.text.as_bytes()[self.position..];
         let spaces = rest.iter().take_while(|&&byte| byte == b' ').count();
@@ -133,7 +146,8 @@ impl<'a> Records<'a> {
         0
     }
 
-    /// Where the next spaces before a quote begin, or else a place that cuts none in two.
+    /// The start of the next run of spaces before a quote. If the look-ahead holds none, a position
+    /// at its end that does not split such a run.
     fn next_pause(&self) -> usize {
         let rest = &self.text.as_bytes()[self.position..];
         let end = (LOOK_AHEAD..rest.len()).find(|&at| rest[at - 1] != b' ').unwrap_or(rest.len());
@@ -150,7 +164,7 @@ impl Fields {
         trim(str::from_utf8(self.bytes.get(start..end).unwrap_or_default()).unwrap_or_default())
     }
 
-    /// Whether each field from the bound `first` on that spans lines stands between quotes in `raw`.
+    /// Whether every multi-line field, from the bound at index `first` on, is quoted in `raw`.
     fn are_quoted_in<'r>(&self, raw: &'r str, first: usize) -> bool {
         let fields = self.bounds[first..]
             .windows(2)

@@ -10,11 +10,14 @@ use arrow_array::{
 use jiff::{Timestamp, tz::Offset};
 use rayon::prelude::*;
 
-use super::{Table, cells::Piece, head::Head, keyed::KeyedBuilder};
+use super::{Table, cells::Piece, header::HeaderLayout, keyed::KeyedBuilder};
 use crate::{Allowance, Format, ImportError, OnProgress, limits};
 
-/// Rows that are unpacked at a time.
+/// How many rows are decompressed at a time.
 const BATCH_ROWS: usize = 8192;
+/// The memory that is reserved for each byte of decompressed data.
+const BYTES_PER_UNPACKED_BYTE: usize = 2;
+const SECONDS_PER_DAY: i64 = 86_400;
 
 pub(super) fn read(
     bytes: &[u8],
@@ -26,13 +29,14 @@ pub(super) fn read(
         ambers::scan_sav_from_reader(Cursor::new(bytes), BATCH_ROWS).map_err(unreadable)?;
     let dictionary = scanner.metadata().clone();
     let rows = vec![dictionary.variable_names.clone()];
-    let mut table = Table::new(Head { format: Format::Spss, rows, ..Head::default() }, memory)?;
+    let mut table =
+        Table::new(HeaderLayout { format: Format::Spss, rows, ..HeaderLayout::default() }, memory)?;
     let stated = dictionary.number_rows.and_then(|rows| usize::try_from(rows).ok());
     let row_bytes: usize = dictionary.variable_storage_widths.values().sum();
     let check_size = |rows: usize, width| {
         let size = rows.saturating_mul(row_bytes);
         ImportError::check_limit("the unpacked size in bytes", size, limits::UNPACKED_BYTES)?;
-        Table::check_size(rows, width, memory.less(size, 2)?)
+        Table::check_size(rows, width, memory.less(size, BYTES_PER_UNPACKED_BYTE)?)
     };
     check_size(stated.unwrap_or(0), table.columns.len())?;
     let mut next = scanner.next_batch();
@@ -63,16 +67,21 @@ fn piece_of(values: &dyn Array) -> Piece {
     let codes: Vec<u32> = if let Some(numbers) = values.as_primitive_opt::<Float64Type>() {
         numbers.iter().map(|number| number.map_or(0, |number| column.number(number))).collect()
     } else if let Some(texts) = values.as_string_view_opt() {
-        // A view holds a short text itself, and says where a longer one is.
+        // An Arrow view holds a short text inline and the location of a longer one, so it can be
+        // the cache key.
         let viewed = texts.iter().zip(texts.views());
         viewed.map(|(text, &view)| text.map_or(0, |text| column.code(view, || text))).collect()
     } else if let Some(days) = values.as_primitive_opt::<Date32Type>() {
-        let dates = days.iter().map(|days| Some(wall_clock(i64::from(days?) * 86_400)?.date()));
-        spelt(&mut column, dates)
+        let dates =
+            days.iter().map(|days| Some(wall_clock(i64::from(days?) * SECONDS_PER_DAY)?.date()));
+        formatted(&mut column, dates)
     } else if let Some(micros) = values.as_primitive_opt::<TimestampMicrosecondType>() {
-        spelt(&mut column, micros.iter().map(|micros| wall_clock(micros?.div_euclid(1_000_000))))
+        formatted(
+            &mut column,
+            micros.iter().map(|micros| wall_clock(micros?.div_euclid(1_000_000))),
+        )
     } else if let Some(micros) = values.as_primitive_opt::<DurationMicrosecondType>() {
-        spelt(&mut column, micros.iter().map(|micros| Some(micros? as f64 / 1e6)))
+        formatted(&mut column, micros.iter().map(|micros| Some(micros? as f64 / 1e6)))
     } else {
         vec![0; values.len()]
     };
@@ -80,7 +89,7 @@ fn piece_of(values: &dyn Array) -> Piece {
     column.builder.finish()
 }
 
-fn spelt(
+fn formatted(
     column: &mut KeyedBuilder,
     values: impl Iterator<Item = Option<impl ToString>>,
 ) -> Vec<u32> {

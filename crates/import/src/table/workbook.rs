@@ -7,22 +7,29 @@ use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 use super::{
     Table,
     cells::trim,
-    head::{self, Head, Row},
+    header::{self, HeaderLayout, Recogniser, Row},
     keyed::KeyedBuilder,
 };
 use crate::{Allowance, Format, ImportError, OnProgress, limits};
+
+/// The memory that is reserved for each byte of decompressed XML.
+const BYTES_PER_UNPACKED_BYTE: usize = 3;
+/// Progress is reported once in this many rows.
+const PROGRESS_ROWS: u32 = 4096;
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
 pub(super) fn read(
     bytes: &[u8],
+    recognise: Recogniser,
     memory: Allowance,
     progress: Option<OnProgress<'_>>,
 ) -> Result<Table, ImportError> {
     let memory = check_unpacked_size(bytes, memory)?;
     let mut workbook = Workbook::new(Cursor::new(bytes)).map_err(unreadable)?;
-    let Opening { sheet, head, last_line, .. } = best_sheet(&mut workbook, memory)?;
-    let mut table = Table { is_workbook: true, ..Table::new(head, memory)? };
+    let SheetLayout { sheet, header, last_line, .. } =
+        best_sheet(&mut workbook, recognise, memory)?;
+    let mut table = Table { is_workbook: true, ..Table::new(header, memory)? };
     let mut builders: Vec<_> = table.columns.iter().map(|_| KeyedBuilder::new()).collect();
     for_each_row(&mut workbook, &sheet, memory, |line, row, share| {
         if line <= last_line {
@@ -43,7 +50,7 @@ pub(super) fn read(
         table.empty_rows +=
             (line - table.lines.last().unwrap_or(&last_line)).saturating_sub(1) as usize;
         table.lines.push(line);
-        progress.filter(|_| line % 4096 == 0).inspect(|report| report(share));
+        progress.filter(|_| line % PROGRESS_ROWS == 0).inspect(|report| report(share));
         Ok(true)
     })?;
     table.header.iter_mut().for_each(|row| row.resize(builders.len(), String::new()));
@@ -61,26 +68,33 @@ fn check_unpacked_size(bytes: &[u8], memory: Allowance) -> Result<Allowance, Imp
     }
     let size = size.try_into().unwrap_or(usize::MAX);
     ImportError::check_limit("the unpacked size in bytes", size, limits::UNPACKED_BYTES)?;
-    memory.less(size, 3)
+    memory.less(size, BYTES_PER_UNPACKED_BYTE)
 }
 
-struct Opening {
+/// A sheet and its header.
+struct SheetLayout {
     sheet: String,
-    head: Head,
+    header: HeaderLayout,
     /// The line of the header's last row.
     last_line: u32,
     /// The filled cells in the sheet's first rows.
     cells: usize,
 }
 
-/// The first sheet of a known platform, or else the first that is not small beside the fullest.
-fn best_sheet(workbook: &mut Workbook<'_>, memory: Allowance) -> Result<Opening, ImportError> {
+/// Chooses the sheet to import. Sheets from a known platform come first. Within each kind, it is
+/// the first one with more than half as many cells as the fullest sheet.
+fn best_sheet(
+    workbook: &mut Workbook<'_>,
+    recognise: Recogniser,
+    memory: Allowance,
+) -> Result<SheetLayout, ImportError> {
     let sheets = workbook.sheets_metadata().iter();
     let shown =
         sheets.filter(|s| s.typ == SheetType::WorkSheet && s.visible == SheetVisible::Visible);
-    let mut openings = Vec::new();
+    let mut layouts = Vec::new();
     for sheet in shown.map(|sheet| sheet.name.clone()).collect::<Vec<_>>() {
-        let (mut rows, mut lines) = (Vec::<Row>::new(), Vec::new());
+        let mut rows = Vec::<Row>::new();
+        let mut lines = Vec::new();
         for_each_row(workbook, &sheet, memory, |line, row, _| {
             if lines.last().is_some_and(|last| line > last + 1) {
                 rows.push(Row::new());
@@ -88,20 +102,20 @@ fn best_sheet(workbook: &mut Workbook<'_>, memory: Allowance) -> Result<Opening,
             }
             rows.push(row.iter().map(|cell| trim(&text_of(cell)).to_owned()).collect());
             lines.push(line);
-            Ok(rows.len() < head::ROWS)
+            Ok(rows.len() < header::SAMPLE_ROWS)
         })?;
         let cells = rows.iter().flatten().filter(|cell| !cell.is_empty()).count();
-        let Some(head) = Head::find(&rows) else { continue };
-        openings.push(Opening { sheet, last_line: lines[head.end - 1], head, cells });
+        let Some(header) = HeaderLayout::find(&rows, recognise) else { continue };
+        layouts.push(SheetLayout { sheet, last_line: lines[header.end - 1], header, cells });
     }
-    let fullest = openings.iter().map(|opening| opening.cells).max().unwrap_or(0);
-    let best = openings
+    let fullest = layouts.iter().map(|layout| layout.cells).max().unwrap_or(0);
+    let best = layouts
         .into_iter()
-        .min_by_key(|opening| (opening.head.format == Format::Plain, opening.cells * 2 <= fullest));
+        .min_by_key(|layout| (layout.header.format == Format::Plain, layout.cells * 2 <= fullest));
     best.ok_or(ImportError::NoTable)
 }
 
-/// Gives `visit` the number, the cells and the progress of each row that is not empty, until it
+/// Calls `visit` with the row number, the cells and the progress of each non-empty row, until it
 /// returns false.
 fn for_each_row(
     workbook: &mut Workbook<'_>,
@@ -111,7 +125,8 @@ fn for_each_row(
 ) -> Result<(), ImportError> {
     let mut reader = workbook.worksheet_cells_reader(sheet).map_err(unreadable::<XlsxError>)?;
     let last_line = f64::from(reader.dimensions().end.0) + 1.0;
-    let (mut line, mut row) = (0, Vec::new());
+    let mut line = 0;
+    let mut row = Vec::new();
     loop {
         let cell = reader.next_cell().map_err(unreadable)?;
         let next_line = cell.as_ref().map(|cell| cell.get_position().0.saturating_add(1));
@@ -126,7 +141,8 @@ fn for_each_row(
             return Err(unreadable("its rows are out of order"));
         }
         line = next_line;
-        let (column, value) = (cell.get_position().1 as usize, cell.get_value());
+        let column = cell.get_position().1 as usize;
+        let value = cell.get_value();
         if !matches!(value, DataRef::Float(_) | DataRef::DateTime(_)) {
             let text = text_of(value);
             memory = memory.less(text.len(), 1)?;
@@ -146,7 +162,8 @@ fn code_of(column: &mut KeyedBuilder, cell: &DataRef<'_>) -> u32 {
     match cell {
         DataRef::Empty => 0,
         DataRef::Float(number) => column.number(*number),
-        // The workbook keeps each shared string in one place for as long as it is open.
+        // A shared string keeps its address while the workbook is open, so the address can be the
+        // cache key.
         DataRef::SharedString(text) => column.code(text.as_ptr().addr() as u128, || text),
         _ => column.look_up(|| text_of(cell)),
     }

@@ -157,7 +157,7 @@ fn a_workbook_counts_as_what_it_unpacks_to() {
 fn a_workbook_is_held_to_the_size_that_it_states() {
     let stating = |size: u32| {
         let mut bytes = workbook(&["Lunch\nSoup\nSoup"]);
-        // The sheet comes last, and its size stands in its own header and in the directory.
+        // The sheet comes last, and its size is stated both in its own header and in the directory.
         for (mark, offset) in [(b"PK\x03\x04", 22), (b"PK\x01\x02", 24)] {
             let at = bytes.windows(4).rposition(|start| start == mark).unwrap() + offset;
             bytes[at..at + 4].copy_from_slice(&size.to_le_bytes());
@@ -172,7 +172,7 @@ fn a_workbook_is_held_to_the_size_that_it_states() {
 }
 
 #[test]
-fn more_numbers_than_are_remembered_keep_their_values() {
+fn more_numbers_than_are_cached_keep_their_values() {
     let amounts: Vec<String> =
         (0..900).map(|row| (f64::from(row % 300) / 4.0).to_string()).collect();
     let bytes = workbook(&[&format!("Spend\n{}", amounts.join("\n"))]);

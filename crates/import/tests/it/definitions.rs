@@ -51,7 +51,7 @@ fn a_bad_cell_is_refused_with_its_place_and_its_cause() {
         ),
         (
             "Pen,1,4,0,",
-            r#"line 3, column "w": "0" is no weight; every response needs a number above zero"#,
+            r#"line 3, column "w": "0" is not a weight; every response needs a number above zero"#,
         ),
         (
             "Pen,1,4,1,soon",

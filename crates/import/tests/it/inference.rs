@@ -1,4 +1,4 @@
-//! Kinds, gates, weights and identifiers, as the cells of a plain table show them.
+//! Infers kinds, gates, weights and identifiers from the cells of a plain table.
 
 use domain::{DateOrder, Field};
 use import::Input;
@@ -104,7 +104,7 @@ fn identifiers_are_found_by_header_or_by_content() {
 }
 
 #[test]
-fn what_people_weigh_is_no_survey_weight() {
+fn what_people_weigh_is_not_a_survey_weight() {
     let weight = |cells: &str| read(&format!("Lunch,weight\n{cells}")).report.weight;
     assert_eq!(weight("Soup,0.4\nSoup,1.6").as_deref(), Some("weight"));
     assert_eq!(weight("Soup,61.5\nSoup,88.2"), None);
@@ -130,7 +130,7 @@ fn a_plain_gate_is_inferred_and_removes_no_answer() {
 }
 
 #[test]
-fn skipping_is_no_gate() {
+fn skipping_is_not_a_gate() {
     for rows in ["30 * Yes,Rare\n25 * Yes,\n15 * No,Rare\n25 * No,", "3 * Yes,Rare\n2 * No,"] {
         assert_eq!(read(&format!("Eats steak,Doneness\n{rows}")).report.inferred_gates, []);
     }
@@ -170,7 +170,7 @@ fn a_weight_that_cannot_be_applied_is_named_in_the_results() {
 }
 
 #[test]
-fn what_one_person_typed_into_a_form_is_no_label() {
+fn what_one_person_typed_into_a_form_is_not_a_label() {
     let imported = read(
         "
         Timestamp,Team,Kit
@@ -185,7 +185,7 @@ fn what_one_person_typed_into_a_form_is_no_label() {
 }
 
 #[test]
-fn what_a_few_people_typed_alike_is_no_label_either() {
+fn what_a_few_people_typed_alike_is_not_a_label_either() {
     for (answers, expected) in [
         ("4 * night shift", "Other=4"),
         ("3 * Mary Quill", "Other=3"),
@@ -193,7 +193,8 @@ fn what_a_few_people_typed_alike_is_no_label_either() {
         ("Night shift|2 * Night Shift", "Other=3"),
         ("4 * I was moved after my complaint about the rota", "Other=4"),
         ("3 * Night shift|Acting CFO|Post room", "Other=5"),
-        // Nothing says that these were typed, or too many gave them to point at anyone.
+        // Either nothing shows that these were typed, or so many gave them that they identify
+        // nobody.
         ("3 * Stores and yard|Acting CFO|Post room", "Stores and yard=3, Other=2"),
         ("2 * Stores", "Stores=2"),
         ("5 * Stores|Acting CFO|Post room", "Stores=5, Other=2"),
@@ -203,7 +204,7 @@ fn what_a_few_people_typed_alike_is_no_label_either() {
     }
 }
 
-/// What is made of a form's only question, given the cells with `|` between them.
+/// The question that is inferred from a form with one column. `|` separates its cells.
 fn form_question(cells: &str) -> String {
     let cells = file(&cells.replace('|', "\n"));
     let rows: String =
@@ -251,7 +252,7 @@ fn a_rare_tick_is_an_option_if_another_follows_it() {
 }
 
 #[test]
-fn a_numbered_scale_that_starts_at_its_high_end_is_turned_round() {
+fn a_numbered_scale_that_starts_at_its_high_end_is_reversed() {
     let imported = read("Fair\n1 - Strongly agree\n2 * 2\n3 * 4\n4 * 5 - Strongly disagree");
     assert_questions(
         &imported.dataset,
@@ -264,7 +265,7 @@ fn a_numbered_scale_that_starts_at_its_high_end_is_turned_round() {
 }
 
 #[test]
-fn codes_for_no_answer_are_no_quantities() {
+fn codes_for_no_answer_are_not_quantities() {
     let imported = read("Age,Balance\n30,-99\n-99,-20\n999,999\n41,15");
     let missing =
         |at: usize| imported.dataset.outline().questionnaire.questions()[at].choices.len();
@@ -272,7 +273,7 @@ fn codes_for_no_answer_are_no_quantities() {
 }
 
 #[test]
-fn numbered_columns_with_options_of_their_own_are_no_ranking() {
+fn numbered_columns_with_options_of_their_own_are_not_a_ranking() {
     let imported = read("q_1,q_2\n20 * Red,Cat\n20 * Blue,Dog");
     assert_eq!(kinds(&imported), ["single", "single"]);
 }

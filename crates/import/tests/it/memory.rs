@@ -1,4 +1,4 @@
-//! Small files that stand for more than there is memory for.
+//! Small files that would need more memory than is allowed.
 
 use import::{Allowance, ImportError, Input, List};
 

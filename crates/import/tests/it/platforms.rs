@@ -155,7 +155,7 @@ fn microsoft_forms_with_a_ranking_and_quiz_columns() {
 }
 
 #[test]
-fn typeform_with_a_column_an_option() {
+fn typeform_with_one_column_per_option() {
     let imported = read("
         #,Are you *happy*?,Tea,Coffee,Other,Response Type,Start Date (UTC),Submit Date (UTC),Network ID
         k1,1,Tea,Coffee,,completed,2026-01-01 10:00:00,2026-01-01 10:02:00,n1

@@ -1,9 +1,9 @@
-//! Reads a fixture, and describes the result in a line a question.
+//! Reads a fixture, and describes the result in one line per question.
 
 use domain::{Column, Dataset, Field};
 use import::{Imported, Input, Omission};
 
-/// Expands each line that starts with `3 * ` into so many copies, and drops the indentation.
+/// Expands a line that starts with `3 * ` into that many copies, and drops the indentation.
 pub(crate) fn file(text: &str) -> String {
     let lines = text.trim_start_matches('\n').lines().map(|line| {
         let line = line.trim_start_matches(' ');

@@ -1,4 +1,4 @@
-//! A file as people really save it gives what the clean one gives, or a message with the cause.
+//! An untidy file gives the same result as the clean one, or an error that names the cause.
 
 use domain::DecimalMark;
 use import::{Format, Input, List, RowsLeftOut, limits};
@@ -35,7 +35,7 @@ fn other_spellings_give_the_same_answers() {
 }
 
 #[test]
-fn a_row_of_units_is_no_response_and_no_question() {
+fn a_row_of_units_is_not_a_response_or_a_question() {
     for units in [",min", "text,[minutes]", "-,in hours", ",-", ",%", ",(0-60)"] {
         let imported = read(&format!("Lunch,Wait\n{units}\nSoup,2.5\nSoup,40"));
         assert_questions(&imported.dataset, &["Lunch single: Soup=2", "Wait number: 2.5, 40"]);
@@ -79,7 +79,7 @@ fn a_row_of_question_texts_gives_the_wording() {
 }
 
 #[test]
-fn lines_above_a_single_column_are_no_responses() {
+fn lines_above_a_single_column_are_not_responses() {
     for (above, table) in [
         ("Canteen poll 2026", "Wait\n2.5\n40\n7"),
         ("Canteen poll\nSecond floor only", "Wait\n2.5\n40\n7"),

@@ -1,6 +1,17 @@
-//! Orders frequencies such as "2-3 times a week" by how often a year that is.
+//! Orders frequencies such as "2-3 times a week" by converting them to times per year.
 
-use crate::spelling::{Vocabulary, words};
+use crate::{
+    infer::numeric::MAX_SCALE_POINTS,
+    spelling::{Vocabulary, words},
+};
+
+/// Two frequencies could be any pair of options.
+const MIN_POINTS: usize = 3;
+/// A longer label is a sentence.
+const MAX_LABEL_BYTES: usize = 60;
+/// These put "less than weekly" just below "weekly", and "more than weekly" just above it.
+const LESS_FACTOR: f64 = 0.9;
+const MORE_FACTOR: f64 = 1.1;
 
 /// Each period, with how many of them a year has.
 static PERIODS: [(f64, Vocabulary); 5] = [
@@ -53,9 +64,10 @@ static FILLERS: Vocabulary = Vocabulary::new(
      fois, les, ou, d, de, vez, veces, vezes, la, los, os, o, volta, volte, di",
 );
 
-/// For each label, how many are less frequent, if all are different frequencies.
+/// Each label's rank, from 1 for the least frequent. It is `None` unless all are different
+/// frequencies.
 pub(super) fn ranks(labels: &[&str]) -> Option<Vec<i32>> {
-    if !(3..=11).contains(&labels.len()) {
+    if !(MIN_POINTS..=MAX_SCALE_POINTS).contains(&labels.len()) {
         return None;
     }
     let rates: Vec<f64> = labels.iter().map(|label| times_a_year(label)).collect::<Option<_>>()?;
@@ -67,15 +79,18 @@ pub(super) fn ranks(labels: &[&str]) -> Option<Vec<i32>> {
 }
 
 fn times_a_year(label: &str) -> Option<f64> {
-    let words = words(Some(label).filter(|label| label.len() <= 60)?);
-    if NEVER.lists(&words) {
+    let words = words(Some(label).filter(|label| label.len() <= MAX_LABEL_BYTES)?);
+    if NEVER.matches_words(&words) {
         return Some(0.0);
     }
     let listed = |table: &[(f64, Vocabulary)], word| {
-        table.iter().find_map(|(value, list)| list.lists(word).then_some(*value))
+        table.iter().find_map(|(value, list)| list.matches_words(word).then_some(*value))
     };
-    let (mut period, mut count, mut lean) = (None, None, 1.0);
-    let (mut is_every, mut recurs) = (false, false);
+    let mut period = None;
+    let mut count = None;
+    let mut factor = 1.0;
+    let mut is_every = false;
+    let mut recurs = false;
     for word in words.split(' ') {
         if let Some(per_year) = listed(&PERIODS, word) {
             period = Some(per_year);
@@ -83,14 +98,15 @@ fn times_a_year(label: &str) -> Option<f64> {
             listed(&COUNTS, word).or(word.parse::<u8>().ok().map(f64::from))
         {
             count = count.or(Some(number));
-        } else if EVERY.lists(word) {
-            // In "once every 2 weeks" the number that matters comes after it.
-            (is_every, count) = (true, None);
-        } else if PER.lists(word) {
+        } else if EVERY.matches_words(word) {
+            // In "once every 2 weeks", the number that matters comes after "every".
+            is_every = true;
+            count = None;
+        } else if PER.matches_words(word) {
             recurs = true;
-        } else if LESS.lists(word) || MORE.lists(word) {
-            lean = if LESS.lists(word) { 0.9 } else { 1.1 };
-        } else if !FILLERS.lists(word) {
+        } else if LESS.matches_words(word) || MORE.matches_words(word) {
+            factor = if LESS.matches_words(word) { LESS_FACTOR } else { MORE_FACTOR };
+        } else if !FILLERS.matches_words(word) {
             return None;
         }
     }
@@ -100,7 +116,7 @@ fn times_a_year(label: &str) -> Option<f64> {
         Some(count) => Some(count).filter(|_| recurs)?,
         None => Some(1.0).filter(|_| is_every || is_adverb(&words))?,
     };
-    Some(period? * times * lean)
+    Some(period? * times * factor)
 }
 
 fn is_adverb(words: &str) -> bool {

@@ -5,7 +5,7 @@ use crate::spelling::Vocabulary;
 /// The degrees of never, rarely, sometimes, often and always.
 pub(super) const FREQUENCIES: [i32; 5] = [-90, -41, 1, 41, 90];
 
-/// Labels that have one degree whatever stands beside them.
+/// Labels with a fixed degree, whatever the other labels are.
 pub(super) const FIXED: &[(i32, &str)] = &[
     (-90, "never, nooit, nie, niemals, jamais, nunca, mai, none, none at all, nothing, nothing at all,
            none of the time"),
@@ -56,7 +56,7 @@ pub(super) const FIXED: &[(i32, &str)] = &[
     (90, "always, all the time, all of the time, altijd, immer, toujours, siempre, sempre"),
 ];
 
-/// Strengths. A negative one carries its own negation.
+/// Words that say how strong a quality is. Those with a negative degree include a negation.
 pub(super) const STRENGTHS: &[(i32, &str)] = &[
     (-60, "at all, du tout, gar nicht, nada, en absoluto, per niente, per nulla, niente, affatto"),
     (-50, "very little, tres peu, muy poco, muito pouco, molto poco, sehr wenig"),
@@ -144,9 +144,9 @@ pub(super) static NEGATIVE: Vocabulary = Vocabulary::new(
      scarso, scarsa, cattivo, basso, bassa, discordo, ruim, mau, baixo, baixa, pior",
 );
 
-/// Turn a quality into its opposite.
+/// Prefixes that turn a quality into its opposite.
 pub(super) const PREFIXES: [&str; 9] = ["un", "dis", "in", "im", "ir", "on", "des", "me", "s"];
 
 pub(super) fn is_positive(quality: &str) -> bool {
-    POSITIVE.opens(quality)
+    POSITIVE.matches_start(quality)
 }

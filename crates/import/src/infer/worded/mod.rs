@@ -9,32 +9,40 @@ use domain::Kind;
 
 use super::{
     kinds::Clues,
-    numeric::{self, MANY},
-    shape::{Offer, Shape},
-    tally::{FEW, Tally},
+    numeric::{self, LARGE_SAMPLE, MAX_SCALE_POINTS},
+    shape::{InferredOption, QuestionShape},
+    tally::{AnswerCounts, MAX_CLOSED_ANSWERS},
 };
-use crate::spelling::{Vocabulary, words};
+use crate::spelling::{MAX_PHRASE_BYTES, Vocabulary, words};
 
 mod frequency;
 mod lexicon;
 
 /// The degree of a quality without a strength, as in "agree".
 const PLAIN: i32 = 40;
-/// From here on a strength marks the end of a scale.
+/// A strength of at least this degree marks the end of a scale.
 const STRONG: i32 = 50;
+/// The degree of a negated strength, as in "not very".
+const NOT_VERY: i32 = -20;
+/// At most one answer in this many may be stray text.
+const STRAYS_ONE_IN: usize = 15;
+/// A two-sided scale has at most seven points: this many on each side, and a middle.
+const MAX_POINTS_PER_SIDE: usize = 3;
+/// What is left after a prefix such as "un" must be this long to be a quality.
+const MIN_QUALITY_BYTES: usize = 3;
 
 /// What one label says.
 #[derive(Clone, Debug, Default)]
 struct Wording {
-    /// Before the polarity of its quality is taken into account.
+    /// The degree before the quality's own polarity is applied.
     degree: i32,
     /// Empty for a fixed phrase or a bare strength.
     quality: String,
-    form: Form,
+    form: WordingForm,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-enum Form {
+enum WordingForm {
     #[default]
     Plain,
     Modified,
@@ -44,17 +52,19 @@ enum Form {
 }
 
 /// A scale, if the answers are its points, apart from "don't know" and a rare stray text.
-pub(super) fn shape(tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shape> {
-    let rated =
-        Some(tally).filter(|tally| tally.answers.len() <= FEW)?.only(|said| !said.is_non_answer());
-    let is_stray = |said: &super::tally::Said<'_>| {
-        said.count * 15 <= tally.total
-            && (said.text.contains([',', ';']) || said.count == 1 && degree(said.text).is_none())
+pub(super) fn shape(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<QuestionShape> {
+    let rated = Some(tally)
+        .filter(|tally| tally.answers.len() <= MAX_CLOSED_ANSWERS)?
+        .only(|answer| !answer.is_non_answer());
+    let is_stray = |answer: &super::tally::DistinctAnswer<'_>| {
+        answer.count * STRAYS_ONE_IN <= tally.total
+            && (answer.text.contains([',', ';'])
+                || answer.count == 1 && degree(answer.text).is_none())
     };
-    let usual = rated.only(|said| !is_stray(said));
+    let usual = rated.only(|answer| !is_stray(answer));
     let candidates = [
         Some(&rated),
-        Some(&usual).filter(|usual| (rated.total - usual.total) * 15 <= tally.total),
+        Some(&usual).filter(|usual| (rated.total - usual.total) * STRAYS_ONE_IN <= tally.total),
     ];
     let (points, scores) = candidates.into_iter().flatten().find_map(|points| {
         Some((
@@ -63,11 +73,14 @@ pub(super) fn shape(tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shape> {
         ))
     })?;
     let (scores, length) = scores;
-    let mut options: Vec<Offer> =
-        points.texts().zip(scores).map(|(cell, score)| Offer::said(cell).scored(score)).collect();
-    options.sort_by_key(|offer| offer.score);
+    let mut options: Vec<InferredOption> = points
+        .texts()
+        .zip(scores)
+        .map(|(cell, score)| InferredOption::observed(cell).scored(score))
+        .collect();
+    options.sort_by_key(|option| option.score);
     options.extend(numeric::non_answers(tally));
-    Some(Shape {
+    Some(QuestionShape {
         kind: Kind::Scale,
         range: Some((1, length)),
         options,
@@ -75,13 +88,16 @@ pub(super) fn shape(tally: &Tally<'_>, clues: Clues<'_>) -> Option<Shape> {
     })
 }
 
-/// The degree of a label that is a point of some scale even without its neighbours.
+/// The degree of a label, if it is recognisable as a scale point without seeing the other labels.
 pub(super) fn degree(label: &str) -> Option<i32> {
     let wording = Wording::of(label)?;
-    let is_known =
-        wording.form != Form::Plain && wording.quality.is_empty() || is_known(&wording.quality);
-    let sign =
-        if is_negative(&wording.quality, &[]) && wording.form != Form::Negated { -1 } else { 1 };
+    let is_known = wording.form != WordingForm::Plain && wording.quality.is_empty()
+        || is_known(&wording.quality);
+    let sign = if is_negative(&wording.quality, &[]) && wording.form != WordingForm::Negated {
+        -1
+    } else {
+        1
+    };
     is_known.then_some(wording.degree * sign)
 }
 
@@ -95,7 +111,7 @@ pub(super) fn listed_order(labels: &[&str]) -> Option<Vec<usize>> {
     // An author lists a scale in order, so its ends are enough to tell which way it runs.
     let [first, _, .., last] = labels else { return None };
     let ends = degrees(&[first, last], true)
-        .filter(|ends| labels.len() <= 11 && ends[0].0 * ends[1].0 < 0)?;
+        .filter(|ends| labels.len() <= MAX_SCALE_POINTS && ends[0].0 * ends[1].0 < 0)?;
     if ends[0].0 > ends[1].0 {
         order.reverse();
     }
@@ -104,12 +120,13 @@ pub(super) fn listed_order(labels: &[&str]) -> Option<Vec<usize>> {
 
 /// Whether the two ends of a scale are given from high to low.
 pub(super) fn descends(first: &str, last: &str) -> bool {
-    // Perhaps nobody chose one half of the scale. Two mild words are too close to call.
+    // These may not be the true ends, if nobody chose one half of the scale. So two mild words on
+    // the same side are not enough.
     let is_plain = |high: i32, low: i32| high > low && (high >= STRONG || high >= 0 && low < 0);
     degrees(&[first, last], true).is_some_and(|ends| is_plain(ends[0].0, ends[1].0))
 }
 
-/// Each label's score, and the number of points, those that nobody chose included.
+/// Each label's score, and the length of the scale including points that nobody chose.
 fn scores(labels: &[&str], people: usize, is_grid_row: bool) -> Option<(Vec<i64>, i64)> {
     let degrees = degrees(labels, is_grid_row)?;
     let mut line: BTreeSet<i32> = degrees.iter().map(|(degree, _)| *degree).collect();
@@ -118,14 +135,17 @@ fn scores(labels: &[&str], people: usize, is_grid_row: bool) -> Option<(Vec<i64>
     Some((degrees.iter().map(score).collect(), line.len() as i64))
 }
 
-/// The points that the symmetry of a two-sided scale, or the usual five frequencies, imply.
+/// The degrees of points that nobody chose, as implied by the symmetry of a two-sided scale or by
+/// the usual five frequencies.
 fn unchosen(degrees: &[(i32, Wording)], people: usize) -> Vec<i32> {
     let has = |form| degrees.iter().any(|(_, wording)| wording.form == form);
-    if has(Form::Fixed)
-        && degrees.iter().any(|(degree, wording)| wording.form == Form::Fixed && *degree != 0)
+    if has(WordingForm::Fixed)
+        && degrees
+            .iter()
+            .any(|(degree, wording)| wording.form == WordingForm::Fixed && *degree != 0)
     {
         let is_usual = degrees.iter().all(|(degree, _)| lexicon::FREQUENCIES.contains(degree));
-        return if is_usual && people < MANY && degrees.len() > 2 {
+        return if is_usual && people < LARGE_SAMPLE && degrees.len() > 2 {
             lexicon::FREQUENCIES.into()
         } else {
             Vec::new()
@@ -134,12 +154,13 @@ fn unchosen(degrees: &[(i32, Wording)], people: usize) -> Vec<i32> {
     let side = |sign: i32| {
         degrees.iter().map(|(degree, _)| degree * sign).filter(|&d| d > 0).collect::<BTreeSet<_>>()
     };
-    let (low, high) = (side(-1), side(1));
+    let low = side(-1);
+    let high = side(1);
     let levels = &low | &high;
     let has_middle = degrees.iter().any(|(degree, _)| *degree == 0);
-    let is_two_sided = !has(Form::Negated)
-        && levels.len() <= 3
-        && degrees.iter().any(|(_, wording)| lexicon::TWO_SIDED.opens(&wording.quality))
+    let is_two_sided = !has(WordingForm::Negated)
+        && levels.len() <= MAX_POINTS_PER_SIDE
+        && degrees.iter().any(|(_, wording)| lexicon::TWO_SIDED.matches_start(&wording.quality))
         && (!low.is_empty() || has_middle || levels.len() <= 2 && levels.contains(&PLAIN));
     let spans_classes =
         levels.len() == 2 && levels.first() < Some(&STRONG) && levels.last() >= Some(&STRONG);
@@ -148,19 +169,20 @@ fn unchosen(degrees: &[(i32, Wording)], people: usize) -> Vec<i32> {
     if !is_two_sided || !is_lopsided || !has_middle && levels.last() < Some(&STRONG) {
         return Vec::new();
     }
-    let middle = (people < MANY).then_some(0);
+    let middle = (people < LARGE_SAMPLE).then_some(0);
     levels.iter().flat_map(|&level| [-level, level]).chain(middle).collect()
 }
 
 /// Each label's degree, if together they are distinct points of one scale.
 fn degrees(labels: &[&str], is_expected: bool) -> Option<Vec<(i32, Wording)>> {
-    let fixed = |degree| (degree, Wording { degree, form: Form::Fixed, ..Wording::default() });
+    let fixed =
+        |degree| (degree, Wording { degree, form: WordingForm::Fixed, ..Wording::default() });
     let by_rate = || Some(frequency::ranks(labels)?.into_iter().map(fixed).collect());
     by_rate().or_else(|| worded_degrees(labels, is_expected))
 }
 
 fn worded_degrees(labels: &[&str], is_expected: bool) -> Option<Vec<(i32, Wording)>> {
-    if !(2..=11).contains(&labels.len()) {
+    if !(2..=MAX_SCALE_POINTS).contains(&labels.len()) {
         return None;
     }
     let wordings: Vec<Wording> =
@@ -170,17 +192,17 @@ fn worded_degrees(labels: &[&str], is_expected: bool) -> Option<Vec<(i32, Wordin
     // "Not at all difficult" to "very difficult" measures difficulty, and has no negative side.
     let is_low = |quality: &str| {
         is_negative(quality, &qualities)
-            && !wordings.iter().any(|w| w.form == Form::Negated && w.quality == quality)
+            && !wordings.iter().any(|w| w.form == WordingForm::Negated && w.quality == quality)
     };
     let (low, high): (Vec<&str>, Vec<&str>) = qualities.iter().partition(|quality| is_low(quality));
     let is_one_quality = |side: &[&str]| {
         side.iter().all(|quality| is_known(quality))
             || side.windows(2).all(|pair| pair[0] == pair[1])
     };
-    let is_graded = wordings.iter().any(|w| w.form == Form::Modified);
+    let is_graded = wordings.iter().any(|w| w.form == WordingForm::Modified);
     let is_familiar = qualities.iter().all(|quality| is_known(quality));
     let is_attitude =
-        is_familiar && qualities.iter().any(|quality| lexicon::TWO_SIDED.opens(quality));
+        is_familiar && qualities.iter().any(|quality| lexicon::TWO_SIDED.matches_start(quality));
     let is_enough = if labels.len() > 2 {
         is_familiar || is_graded
     } else {
@@ -197,18 +219,28 @@ fn is_known(quality: &str) -> bool {
     !quality.contains(' ') && (lexicon::is_positive(quality) || is_negative(quality, &[]))
 }
 
-/// Whether a quality is a bad one, or the opposite of a good one or of one among `others`.
+/// Whether a quality is negative, or the opposite of a positive one or of one among `others`.
 fn is_negative(quality: &str, others: &[&str]) -> bool {
-    let is_positive =
-        |rest: &str| rest.len() > 2 && (lexicon::is_positive(rest) || others.contains(&rest));
-    lexicon::NEGATIVE.opens(quality)
+    let is_positive = |rest: &str| {
+        rest.len() >= MIN_QUALITY_BYTES && (lexicon::is_positive(rest) || others.contains(&rest))
+    };
+    lexicon::NEGATIVE.matches_start(quality)
         || lexicon::PREFIXES
             .iter()
             .any(|prefix| quality.strip_prefix(prefix).is_some_and(is_positive))
 }
 
-impl Wording {
-    fn of(label: &str) -> Option<Self> {
+/// A word such as "very" in a label.
+#[derive(Clone, Copy)]
+struct Strength {
+    start: usize,
+    end: usize,
+    degree: i32,
+}
+
+impl Strength {
+    /// The longest strength in `words`, which must start and end with a space.
+    fn find(words: &str) -> Option<Self> {
         static STRENGTHS: LazyLock<Vec<(&str, i32)>> = LazyLock::new(|| {
             let phrases = lexicon::STRENGTHS
                 .iter()
@@ -217,46 +249,56 @@ impl Wording {
             phrases.sort_by_key(|(phrase, _)| std::cmp::Reverse(phrase.len()));
             phrases
         });
-        static FIXED: LazyLock<Vec<(i32, Vocabulary)>> = LazyLock::new(|| {
-            lexicon::FIXED.iter().map(|&(degree, list)| (degree, Vocabulary::new(list))).collect()
-        });
-        let label = Some(label).filter(|label| label.len() <= 80)?;
-        let words =
-            words(label.split('(').next().filter(|start| !start.is_empty()).unwrap_or(label));
-        if let Some((degree, _)) = FIXED.iter().find(|(_, phrases)| phrases.lists(&words)) {
-            return Some(Self { degree: *degree, form: Form::Fixed, ..Self::default() });
-        }
-        if lexicon::NEUTRAL.occurs_in(&words) || lexicon::NEUTRAL_START.opens(&words) {
-            return Some(Self { form: Form::Neutral, ..Self::default() });
-        }
-        let mut rest = format!(" {words} ");
         let initials: Vec<u8> = words.split(' ').filter_map(|word| word.bytes().next()).collect();
         let mut likely = STRENGTHS.iter().filter(|(phrase, _)| {
             initials.contains(&phrase.as_bytes()[0]) && words.contains(phrase)
         });
-        let found = likely.find_map(|&(phrase, degree)| {
-            let is_whole = |&(at, _): &(usize, &str)| {
-                rest[..at].ends_with(' ') && rest[at + phrase.len()..].starts_with(' ')
-            };
-            rest.match_indices(phrase).find(is_whole).map(|(at, _)| (at, phrase.len(), degree))
+        likely.find_map(|&(phrase, degree)| {
+            let found = words.match_indices(phrase);
+            let mut found =
+                found.map(|(start, _)| Self { start, end: start + phrase.len(), degree });
+            found.find(|at| words[..at.start].ends_with(' ') && words[at.end..].starts_with(' '))
+        })
+    }
+}
+
+impl Wording {
+    fn of(label: &str) -> Option<Self> {
+        static FIXED: LazyLock<Vec<(i32, Vocabulary)>> = LazyLock::new(|| {
+            lexicon::FIXED.iter().map(|&(degree, list)| (degree, Vocabulary::new(list))).collect()
         });
-        let is_negation = |word: &str| lexicon::NEGATIONS.lists(word);
-        let negates_strength = found.is_some_and(|(at, ..)| rest[..at].split(' ').any(is_negation));
-        found.inspect(|&(at, length, _)| rest.replace_range(at..at + length, ""));
+        let label = Some(label).filter(|label| label.len() <= MAX_PHRASE_BYTES)?;
+        let words =
+            words(label.split('(').next().filter(|start| !start.is_empty()).unwrap_or(label));
+        if let Some((degree, _)) = FIXED.iter().find(|(_, phrases)| phrases.matches_words(&words)) {
+            return Some(Self { degree: *degree, form: WordingForm::Fixed, ..Self::default() });
+        }
+        if lexicon::NEUTRAL.occurs_in(&words) || lexicon::NEUTRAL_START.matches_start(&words) {
+            return Some(Self { form: WordingForm::Neutral, ..Self::default() });
+        }
+        let mut rest = format!(" {words} ");
+        let strength = Strength::find(&rest);
+        let is_negation = |word: &str| lexicon::NEGATIONS.matches_words(word);
+        let negates_strength =
+            strength.is_some_and(|strength| rest[..strength.start].split(' ').any(is_negation));
+        if let Some(Strength { start, end, .. }) = strength {
+            rest.replace_range(start..end, "");
+        }
         let is_negated = rest.split(' ').any(is_negation);
         let quality = rest
             .split_whitespace()
-            .filter(|word| !is_negation(word) && !lexicon::FILLERS.lists(word));
+            .filter(|word| !is_negation(word) && !lexicon::FILLERS.matches_words(word));
         let quality = quality.collect::<Vec<_>>().join(" ");
-        let (degree, form) = match found {
-            Some((.., degree @ ..0)) => (degree, Form::Negated),
-            // "Not very" is mild, where German "überhaupt nicht" is strong.
-            Some(_) if negates_strength => (-20, Form::Negated),
-            Some((.., degree)) if is_negated => (-degree, Form::Negated),
-            Some((.., degree)) => (degree, Form::Modified),
+        let (degree, form) = match strength.map(|strength| strength.degree) {
+            Some(degree @ ..0) => (degree, WordingForm::Negated),
+            // A negation before the strength is mild ("not very"). One after it is strong, as in
+            // the German "überhaupt nicht".
+            Some(_) if negates_strength => (NOT_VERY, WordingForm::Negated),
+            Some(degree) if is_negated => (-degree, WordingForm::Negated),
+            Some(degree) => (degree, WordingForm::Modified),
             None if quality.is_empty() => return None,
-            None if is_negated => (-PLAIN, Form::Negated),
-            None => (PLAIN, Form::Plain),
+            None if is_negated => (-PLAIN, WordingForm::Negated),
+            None => (PLAIN, WordingForm::Plain),
         };
         Some(Self { degree, quality, form })
     }
@@ -329,7 +371,7 @@ mod tests {
     }
 
     #[test]
-    fn groups_of_people_are_no_scale() {
+    fn groups_of_people_are_not_a_scale() {
         for options in [
             "Yes|No",
             "Employed|Unemployed",

@@ -1,43 +1,43 @@
-//! Tells a second row of headers, or a row of units, from a first response.
+//! Decides whether the row under the header is a second header, a row of units or a response.
 
-use super::{Row, is_numeric};
+use super::{MIN_VALUES, Row, is_numeric};
 use crate::spelling::{FILLER, is_non_answer, is_placeholder, numbers, units};
 
-/// Whether the first row says only how columns are filled in, one of numbers among them.
+/// Whether the first row holds only units and formats, at least one of them above numbers.
 pub(super) fn holds_units(rows: &[&Row]) -> bool {
     let Some((first, below)) = rows.split_first() else { return false };
     let holds_numbers = |column: usize| {
         let mut cells = answers(below, column).peekable();
         cells.peek().is_some() && cells.all(|cell| numbers::parse(cell).is_some())
     };
-    // Above words, "F" and "L" are answers.
+    // A single letter such as "F" or "L" is a unit only above numbers. Elsewhere it is an answer.
     let is_unit = |column: usize, cell: &str| {
         units::describes_column(cell)
             && (cell.len() > 1 || !cell.contains(char::is_alphabetic) || holds_numbers(column))
     };
-    // Dashes alone hold no answer that could be lost.
+    // A row of nothing but dashes can be dropped without losing an answer.
     let is_bare = first.len() > 1 && filled(first).all(|(_, cell)| is_placeholder(cell));
-    let tells = |(column, cell): (usize, &String)| is_bare || is_unit(column, cell);
     filled(first).all(|(column, cell)| is_unit(column, cell) || units::may_describe_column(cell))
-        && filled(first).any(|place| tells(place) && holds_numbers(place.0))
+        && filled(first)
+            .any(|(column, cell)| (is_bare || is_unit(column, cell)) && holds_numbers(column))
         && is_unlike(first, below)
 }
 
-/// Whether the first row has words above two columns of numbers, or questions above two columns of
-/// numbers or options.
+/// Whether the first row holds question texts. That takes words above two columns of numbers, or
+/// questions above two columns of numbers or options.
 pub(super) fn holds_texts(rows: &[&Row]) -> bool {
     let Some((first, below)) = rows.split_first() else { return false };
     let holds_numbers = |column: usize| {
-        answers(below, column).count() >= 3 && answers(below, column).all(is_numeric)
+        answers(below, column).count() >= MIN_VALUES && answers(below, column).all(is_numeric)
     };
     let holds_options = |column: usize| {
         let cells: Vec<&str> = answers(below, column).collect();
         let recurs = |cell: &&str| cells.iter().filter(|other| *other == cell).count() > 1;
-        cells.len() >= 3 && cells.iter().all(recurs)
+        cells.len() >= MIN_VALUES && cells.iter().all(recurs)
     };
     let worded = || {
         filled(first).filter(|(_, cell)| {
-            cell.contains(char::is_alphabetic) && !is_non_answer(cell) && !FILLER.has(cell)
+            cell.contains(char::is_alphabetic) && !is_non_answer(cell) && !FILLER.matches(cell)
         })
     };
     let above_numbers = worded().filter(|&(column, _)| holds_numbers(column));
