@@ -11,6 +11,7 @@ mod dataset;
 mod definition;
 pub mod limits;
 mod masking;
+pub mod meter;
 pub mod names;
 pub mod plain;
 mod question;

@@ -86,6 +86,7 @@ impl Contingency {
 
     /// The result, and how many tables were simulated when an exact p-value was too slow.
     pub(crate) fn test(&self, test: TableTest) -> Result<(TestResult, Option<u32>), Degenerate> {
+        domain::meter::checkpoint();
         match test {
             TableTest::ChiSquare => Ok((stats::chi_square(&self.table)?, None)),
             TableTest::RaoScott => Ok((stats::rao_scott(&self.table)?, None)),

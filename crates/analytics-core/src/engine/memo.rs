@@ -9,6 +9,8 @@ use std::{
     },
 };
 
+use domain::meter;
+
 use crate::Result;
 
 /// Keeps one value a key, for which other threads wait while it is made. A failure is not kept.
@@ -34,6 +36,7 @@ impl<K: Eq + Hash, V> Memo<K, V> {
         key: K,
         make: impl FnOnce() -> Result<T>,
     ) -> Result<Arc<V>> {
+        meter::checkpoint();
         // The map is unlocked while a value is made, so one slow column holds up no other.
         let empty = || Arc::new(Slot { value: OnceLock::new(), making: Mutex::new(()) });
         let slot = Arc::clone(lock(&self.slots).entry(key).or_insert_with(empty));
@@ -45,8 +48,10 @@ impl<K: Eq + Hash, V> Memo<K, V> {
             return Ok(Arc::clone(value));
         }
         let made: Arc<V> = make()?.into();
+        let bytes = (self.size_of)(&made);
+        meter::charge(bytes);
         let keep = || {
-            self.bytes.fetch_add((self.size_of)(&made), Relaxed);
+            self.bytes.fetch_add(bytes, Relaxed);
             made
         };
         Ok(Arc::clone(slot.value.get_or_init(keep)))

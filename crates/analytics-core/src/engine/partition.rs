@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
 
-use domain::{Codes, Column, RowSet};
+use domain::{Codes, Column, RowSet, meter};
 use stats::Tally;
 
 use super::{Snapshot, kernels};
@@ -134,6 +134,7 @@ impl Snapshot {
         partitions: &[&Partition],
         weights: Option<&[f64]>,
     ) -> Vec<Tally> {
+        meter::checkpoint();
         let has_bitmaps = partitions.iter().all(|partition| !partition.bitmaps.is_empty());
         if weights.is_none() && has_bitmaps && cells_in(partitions) <= MOST_BITMAP_CELLS {
             return self.count(mask, partitions).into_iter().map(Tally::unweighted).collect();

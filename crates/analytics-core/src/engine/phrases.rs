@@ -4,6 +4,7 @@ use std::{cmp::Reverse, collections::BinaryHeap, sync::Arc};
 
 use domain::{
     RowSet,
+    meter::Scratch,
     names::{quoted, shorten},
 };
 use stats::{Moments, Tally};
@@ -147,7 +148,10 @@ impl<'a> Writers<'a> {
         self.sample.snapshot.phrases.get(self.subject.index, || {
             let sample =
                 comments.pick(&comments.writers, LANGUAGE_SAMPLE).into_iter().map(|(text, _)| text);
-            let all: Vec<_> = comments.writers.iter().map(|row| (row, comments.get(row))).collect();
+            let writers = comments.writers.count();
+            let _scratch = Scratch::new(writers * size_of::<(usize, &str)>());
+            let mut all = Vec::with_capacity(writers);
+            all.extend(comments.writers.iter().map(|row| (row, comments.get(row))));
             Ok(PhraseIndex::new(&all, sample, self.fewest_for_a_phrase()))
         })
     }

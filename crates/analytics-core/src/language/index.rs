@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use domain::{Codes, RowSet, with_codes};
+use domain::{Codes, RowSet, meter::Scratch, with_codes};
 use foldhash::HashSet;
 use rayon::prelude::*;
 
@@ -38,7 +38,9 @@ impl PhraseIndex {
         fewest: usize,
     ) -> Self {
         let head_starts = Reader::attuned_to(sample).head_starts;
-        let mut phrases = without_mere_parts(common_phrases(comments, head_starts, fewest));
+        let scratch = Scratch::new(0);
+        let phrases = common_phrases(comments, head_starts, fewest, &scratch);
+        let mut phrases = without_mere_parts(phrases);
         phrases.par_sort_unstable_by(|a, b| {
             b.people().cmp(&a.people()).then_with(|| a.terms.cmp(&b.terms))
         });
@@ -73,10 +75,7 @@ impl PhraseIndex {
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        let held = |phrase: &Phrase| {
-            size_of::<Phrase>() + size_of_val(&phrase.terms[..]) + phrase.gaps.heap_bytes()
-        };
-        self.phrases.iter().map(held).sum()
+        self.phrases.iter().map(Phrase::bytes).sum()
     }
 }
 
@@ -98,7 +97,13 @@ impl Phrase {
     pub(super) fn new(terms: Vec<Term>, rows: impl Iterator<Item = usize>) -> Self {
         let (mut gaps, mut last_row) = (Codes::default(), 0);
         rows.for_each(|row| gaps.push(row - std::mem::replace(&mut last_row, row)));
+        with_codes!(&mut gaps, gaps => gaps.shrink_to_fit());
         Self { terms, gaps }
+    }
+
+    /// The memory that it takes.
+    pub(super) fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of_val(&self.terms[..]) + self.gaps.heap_bytes()
     }
 
     /// How many rows have it. A comment counts once, however often it repeats the phrase.

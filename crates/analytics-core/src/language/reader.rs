@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use domain::names::fold;
+use domain::{meter::Scratch, names::fold};
 use foldhash::HashMap;
 use rust_stemmers::Stemmer;
 use unicode_segmentation::UnicodeSegmentation;
@@ -14,6 +14,8 @@ use super::vocabulary::{LANGUAGE_COUNT, LANGUAGES, Role, roles};
 const MOST_FILLERS: usize = 2;
 /// Anything longer is no word.
 const LONGEST_WORD_BYTES: usize = 48;
+/// What each different word takes in the tables of a reader and of its terms, as those grow.
+const WORD_BYTES: usize = 400;
 
 /// A word that counts. "Crashes" and "crashing" are one term; "fast" and "not fast" are two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -43,6 +45,8 @@ pub(super) struct Reader<'a> {
     words: Vec<Word>,
     tokens: Vec<Token>,
     mentions: Vec<Mention>,
+    /// Is charged for the vocabulary, which can be far larger than the comments.
+    scratch: Option<&'a Scratch>,
 }
 
 struct Word {
@@ -60,7 +64,8 @@ impl<'a> Reader<'a> {
     /// A reader that leans to the languages of `sample`. Many comments are too short to show their
     /// own: "AI features" would pass for Italian.
     pub(super) fn attuned_to(sample: impl Iterator<Item = &'a str>) -> Self {
-        let mut reader = Self::default();
+        let scratch = Scratch::new(0);
+        let mut reader = Reader::default().charging(&scratch);
         let (mut small_words, mut clear_cases) = ([0.0; LANGUAGE_COUNT], [0.0; LANGUAGE_COUNT]);
         for comment in sample {
             reader.split(comment);
@@ -75,11 +80,15 @@ impl<'a> Reader<'a> {
         }
         let (all_words, all_cases): (f32, f32) =
             (small_words.iter().sum(), clear_cases.iter().sum());
-        reader.head_starts = std::array::from_fn(|language| {
+        Self::with_head_starts(std::array::from_fn(|language| {
             let is_in_use = clear_cases[language] > 0.02 * all_cases;
             f32::from(is_in_use) + small_words[language] / (all_words + 1.0)
-        });
-        reader
+        }))
+    }
+
+    /// Charges the memory of each new word to `scratch`.
+    pub(super) fn charging(self, scratch: &'a Scratch) -> Self {
+        Self { scratch: Some(scratch), ..self }
     }
 
     /// A reader that reads as the one with these [`head_starts`](Self::head_starts) did.
@@ -158,6 +167,7 @@ impl<'a> Reader<'a> {
             return;
         }
         let word = *self.word_numbers.entry(spelling).or_insert_with(|| {
+            self.scratch.iter().for_each(|scratch| scratch.grow(WORD_BYTES + spelling.len()));
             self.words.push(Word::new(spelling));
             self.words.len() - 1
         });

@@ -4,6 +4,7 @@
 //! that follows them, which gives the places of each longer phrase. So rare phrases, which are
 //! nearly all, never need a counter.
 
+use domain::meter::Scratch;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
@@ -14,19 +15,28 @@ const LONGEST_PHRASE: usize = 5;
 const BREAK: u32 = u32::MAX;
 /// Each thread stems the vocabulary anew, which fewer comments do not repay.
 const LEAST_COMMENTS_A_THREAD: usize = 10_000;
+/// What each place in the sequence takes: its number, in a list that grows by doubling, and its use.
+const PLACE_BYTES: usize = 2 * size_of::<u32>() + size_of::<Use>();
+/// What each phrase takes in the lists and the set through which it passes into the index.
+const PHRASE_OVERHEAD_BYTES: usize = 256;
 
 /// Every phrase that `fewest` or more of the comments have. Their rows must ascend.
 pub(super) fn common_phrases(
     comments: &[(usize, &str)],
     head_starts: [f32; LANGUAGE_COUNT],
     fewest: usize,
+    scratch: &Scratch,
 ) -> Vec<Phrase> {
     let share = comments.len().div_ceil(rayon::current_num_threads()).max(LEAST_COMMENTS_A_THREAD);
-    let parts = comments.par_chunks(share).map(|comments| Sequence::read(comments, head_starts));
+    let parts =
+        comments.par_chunks(share).map(|comments| Sequence::read(comments, head_starts, scratch));
     let sequence = parts.reduce_with(Sequence::followed_by).unwrap_or_default();
     let starting_with = |mut uses: Vec<Use>| {
         let mut found = Vec::new();
-        sequence.find(&mut uses, 1, fewest, &mut found);
+        sequence.find(&mut uses, 1, fewest, &mut |phrase| {
+            scratch.grow(phrase.bytes() + PHRASE_OVERHEAD_BYTES);
+            found.push(phrase);
+        });
         found
     };
     // A small survey stays on its own thread, where no large one can hold it up.
@@ -55,8 +65,13 @@ struct Use {
 }
 
 impl Sequence {
-    fn read(comments: &[(usize, &str)], head_starts: [f32; LANGUAGE_COUNT]) -> Self {
-        let (mut sequence, mut reader) = (Self::default(), Reader::with_head_starts(head_starts));
+    fn read(
+        comments: &[(usize, &str)],
+        head_starts: [f32; LANGUAGE_COUNT],
+        scratch: &Scratch,
+    ) -> Self {
+        let mut sequence = Self::default();
+        let mut reader = Reader::with_head_starts(head_starts).charging(scratch);
         for &(row, comment) in comments {
             let start = sequence.numbers.len();
             for mention in reader.read(comment) {
@@ -66,7 +81,9 @@ impl Sequence {
                 let number = sequence.number(mention.term);
                 sequence.numbers.push(number);
             }
-            sequence.comments.push((row as u32, (sequence.numbers.len() - start) as u32));
+            let places = sequence.numbers.len() - start;
+            scratch.grow((places + 1) * PLACE_BYTES);
+            sequence.comments.push((row as u32, places as u32));
         }
         sequence
     }
@@ -104,8 +121,8 @@ impl Sequence {
         uses
     }
 
-    /// Adds the phrase of `length` terms that has these `uses`, and those that start with it.
-    fn find(&self, uses: &mut [Use], length: usize, fewest: usize, found: &mut Vec<Phrase>) {
+    /// Reports the phrase of `length` terms that has these `uses`, and those that start with it.
+    fn find(&self, uses: &mut [Use], length: usize, fewest: usize, found: &mut impl FnMut(Phrase)) {
         let rows = || uses.chunk_by(|a, b| a.row == b.row).map(|uses| uses[0].row as usize);
         if rows().take(fewest).count() < fewest {
             return;
@@ -113,7 +130,7 @@ impl Sequence {
         let numbers = &self.numbers[uses[0].place as usize..][..length];
         let terms: Vec<Term> = numbers.iter().map(|&number| self.terms[number as usize]).collect();
         if !terms[length - 1].is_degree {
-            found.push(Phrase::new(terms, rows()));
+            found(Phrase::new(terms, rows()));
         }
         if length == LONGEST_PHRASE {
             return;

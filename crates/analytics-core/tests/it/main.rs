@@ -24,6 +24,7 @@ mod get_text_themes;
 mod get_trend;
 mod get_verbatims;
 mod key_drivers;
+mod metering;
 mod plan_sample_size;
 mod profile_group;
 mod raking;

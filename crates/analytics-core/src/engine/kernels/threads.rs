@@ -28,6 +28,7 @@ pub(in crate::engine) fn side_by_side<I: Send, T: Send>(
     steps: usize,
     work: impl Fn(I) -> T + Sync,
 ) -> Vec<T> {
+    domain::meter::checkpoint();
     let threads = items.len().min(1 + steps / THREAD_WORTHY_STEPS);
     if threads <= 1 || Sharing::is_on() {
         return items.map(work).collect();
