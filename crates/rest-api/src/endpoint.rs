@@ -1,4 +1,6 @@
-//! One declaration for a route and its documentation.
+//! Declares a route and its documentation together.
+
+use std::{pin::Pin, sync::Arc};
 
 use axum::{
     Json,
@@ -16,8 +18,13 @@ use crate::{
     incoming::{Api, Incoming},
 };
 
-/// Makes a schema, and adds the types that it refers to to the document's components.
-pub(crate) type Describe = Box<dyn Fn(&mut SchemaGenerator) -> Schema>;
+/// Makes a schema, and adds the types that it refers to as components of the document.
+pub(crate) type SchemaFn = Box<dyn Fn(&mut SchemaGenerator) -> Schema>;
+
+/// A handler with its type erased. `axum` generates much code for each handler type, so all
+/// endpoints share this one.
+type Handler = Arc<dyn Fn(Incoming) -> ResponseFuture + Send + Sync>;
+type ResponseFuture = Pin<Box<dyn Future<Output = Result<Response>> + Send>>;
 
 pub(crate) struct Endpoint {
     pub(crate) method: Method,
@@ -30,11 +37,11 @@ pub(crate) struct Endpoint {
     /// The name of a header, and what it does.
     pub(crate) header: Option<(&'static str, &'static str)>,
     /// The media type of the body, and its schema.
-    pub(crate) body: Option<(&'static str, Describe)>,
-    /// Those of the reply.
+    pub(crate) body: Option<(&'static str, SchemaFn)>,
+    /// The media types of the reply.
     pub(crate) media_types: Vec<&'static str>,
-    pub(crate) reply: Describe,
-    pub(crate) handler: MethodRouter<Api>,
+    pub(crate) reply: SchemaFn,
+    handler: Handler,
 }
 
 impl Endpoint {
@@ -43,35 +50,42 @@ impl Endpoint {
         route: (Method, &str),
         policy: Policy,
         summary: &'static str,
-        handle: impl Fn(Incoming) -> F + Clone + Send + Sync + 'static,
+        handle: impl Fn(Incoming) -> F + Send + Sync + 'static,
     ) -> Self
     where
         T: Serialize + JsonSchema + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
-        let handle = move |incoming| {
+        let handler: Handler = Arc::new(move |incoming| {
             let reply = handle(incoming);
-            async { Ok(Json(reply.await?).into_response()) }
-        };
-        let file = Self::file(route, policy, (summary, &["application/json"]), handle);
-        file.with_reply(Box::new(SchemaGenerator::subschema_for::<T>))
+            Box::pin(async { Ok(Json(reply.await?).into_response()) })
+        });
+        Self::with_handler(route, policy, summary, &["application/json"], handler)
+            .with_reply(Box::new(SchemaGenerator::subschema_for::<T>))
     }
 
     /// An endpoint that answers with a file of one of these media types.
     pub(crate) fn file<F>(
-        (method, path): (Method, &str),
+        route: (Method, &str),
         policy: Policy,
-        (summary, media_types): (&'static str, &[&'static str]),
-        handle: impl Fn(Incoming) -> F + Clone + Send + Sync + 'static,
+        summary: &'static str,
+        media_types: &[&'static str],
+        handle: impl Fn(Incoming) -> F + Send + Sync + 'static,
     ) -> Self
     where
         F: Future<Output = Result<Response>> + Send + 'static,
     {
-        let filter = MethodFilter::try_from(method.clone()).unwrap_or(MethodFilter::POST);
-        let serve = move |State(api): State<Api>, request: Request| async move {
-            let incoming = Incoming::new(&api, policy, request).await?;
-            Ok::<_, Problem>(handle(incoming).await?)
-        };
+        let handler: Handler = Arc::new(move |incoming| Box::pin(handle(incoming)));
+        Self::with_handler(route, policy, summary, media_types, handler)
+    }
+
+    fn with_handler(
+        (method, path): (Method, &str),
+        policy: Policy,
+        summary: &'static str,
+        media_types: &[&'static str],
+        handler: Handler,
+    ) -> Self {
         Self {
             method,
             path: path.to_owned(),
@@ -81,9 +95,20 @@ impl Endpoint {
             header: None,
             body: None,
             media_types: media_types.to_vec(),
-            reply: as_is(json_schema!({ "type": "string", "format": "binary" })),
-            handler: on(filter, serve),
+            reply: inline_schema(json_schema!({ "type": "string", "format": "binary" })),
+            handler,
         }
+    }
+
+    /// The route, which authenticates the caller and then runs the handler.
+    pub(crate) fn route(&self) -> MethodRouter<Api> {
+        let filter = MethodFilter::try_from(self.method.clone()).unwrap_or(MethodFilter::POST);
+        let policy = self.policy;
+        let handler = self.handler.clone();
+        on(filter, move |State(api): State<Api>, request: Request| async move {
+            let incoming = Incoming::new(&api, policy, request).await?;
+            Ok::<_, Problem>(handler(incoming).await?)
+        })
     }
 
     /// Documents an optional header that the handler reads.
@@ -102,18 +127,18 @@ impl Endpoint {
     }
 
     /// Documents the body that the handler reads.
-    pub(crate) fn with_body(self, media_type: &'static str, schema: Describe) -> Self {
+    pub(crate) fn with_body(self, media_type: &'static str, schema: SchemaFn) -> Self {
         Self { body: Some((media_type, schema)), ..self }
     }
 
-    /// Documents a reply whose schema its type does not give.
-    pub(crate) fn with_reply(self, reply: Describe) -> Self {
+    /// Documents a reply whose schema does not follow from its Rust type.
+    pub(crate) fn with_reply(self, reply: SchemaFn) -> Self {
         Self { reply, ..self }
     }
 }
 
-/// A schema that is complete in itself.
-pub(crate) fn as_is(schema: impl Into<Schema>) -> Describe {
+/// A schema that refers to no components.
+pub(crate) fn inline_schema(schema: impl Into<Schema>) -> SchemaFn {
     let schema = schema.into();
     Box::new(move |_| schema.clone())
 }

@@ -1,4 +1,4 @@
-//! A request whose caller has been recognised, and the ways to read the rest of it.
+//! An authenticated request, with methods to read its path, query and body.
 //!
 //! A request that cannot be read still goes through the gate, so that it is counted and audited.
 
@@ -18,6 +18,11 @@ use service::{
     wire::Object,
 };
 
+/// The most characters of a client's field name or file name that are kept.
+const MAX_NAME_CHARS: usize = 200;
+/// The most characters of a parser's message that an error repeats, as it may quote the input.
+const MAX_CAUSE_CHARS: usize = 400;
+
 /// What every handler shares.
 #[derive(Clone)]
 pub(crate) struct Api {
@@ -35,11 +40,11 @@ pub(crate) struct Incoming {
 }
 
 impl Incoming {
-    /// Recognises the caller of the operation with this policy.
+    /// Authenticates the caller of the operation with this policy.
     pub(crate) async fn new(api: &Api, policy: Policy, mut request: Request) -> Result<Self> {
         let authorization = request.headers().get(header::AUTHORIZATION).map(|v| v.as_bytes());
         let caller = api.service.authenticate(authorization, Channel::Rest).await?;
-        // A path that is not UTF-8 names nothing, and neither does an empty parameter.
+        // If the path is not UTF-8, every parameter is read as empty, which matches nothing.
         let path = request.extract_parts().await.map(|Path(path)| path).unwrap_or_default();
         Ok(Self { caller, policy, path, request, upload_bytes: api.upload_bytes })
     }
@@ -52,7 +57,7 @@ impl Incoming {
     /// The query string.
     pub(crate) async fn query<T: DeserializeOwned>(&mut self) -> Result<T> {
         let read = Query::try_from_uri(self.request.uri()).map(|Query(query)| query);
-        self.or_refuse(read.map_err(|fault| malformed("query", &fault.body_text()))).await
+        self.or_refuse(read.map_err(|error| malformed("query", &error.body_text()))).await
     }
 
     /// The body as a JSON object. An empty body is an empty object.
@@ -61,9 +66,9 @@ impl Incoming {
         self.or_refuse(room).await?;
         let read = match to_bytes(std::mem::take(self.request.body_mut()), REQUEST_BYTES).await {
             Ok(bytes) if bytes.trim_ascii().is_empty() => Ok(Object::new()),
-            Ok(bytes) => serde_json::from_slice(&bytes).map_err(|fault| {
-                let cause = format!("Expected a JSON object: {fault}");
-                Error::too_deep(&fault).unwrap_or_else(|| malformed("body", &cause))
+            Ok(bytes) => serde_json::from_slice(&bytes).map_err(|error| {
+                let cause = format!("Expected a JSON object: {error}");
+                Error::too_deep(&error).unwrap_or_else(|| malformed("body", &cause))
             }),
             Err(_) => Err(Error::too_large(REQUEST_BYTES)),
         };
@@ -73,9 +78,13 @@ impl Incoming {
     /// The body, which is a JSON object, as a `T`.
     pub(crate) async fn json<T: DeserializeOwned>(&mut self) -> Result<T> {
         let read = serde_path_to_error::deserialize(Value::Object(self.object().await?));
-        let read = read.map_err(|fault| {
-            let field = fault.path().iter().next().map(|_| shorten(&fault.path().to_string(), 200));
-            malformed(field.as_deref().unwrap_or("body"), &fault.inner().to_string())
+        let read = read.map_err(|error| {
+            let field = error
+                .path()
+                .iter()
+                .next()
+                .map(|_| shorten(&error.path().to_string(), MAX_NAME_CHARS));
+            malformed(field.as_deref().unwrap_or("body"), &error.inner().to_string())
         });
         self.or_refuse(read).await
     }
@@ -101,7 +110,7 @@ impl Incoming {
         self.or_refuse(read).await
     }
 
-    /// Passes on what was read, or else takes the fault through the gate.
+    /// Returns what was read. An error first goes through the gate, so that it is audited.
     pub(crate) async fn or_refuse<T>(&mut self, read: Result<T>) -> Result<T> {
         match read {
             Ok(value) => Ok(value),
@@ -124,9 +133,9 @@ async fn read_files<const N: usize>(
     let expected = format!("multipart/form-data with the parts {}", names.join(" and "));
     let form = Multipart::from_request(request, &()).await;
     let mut form = form.map_err(|_| malformed("body", &format!("Expected {expected}")))?;
-    let broken = |fault: MultipartError| match fault.status() {
+    let broken = |error: MultipartError| match error.status() {
         StatusCode::PAYLOAD_TOO_LARGE => Error::too_large(limit),
-        _ => malformed("body", &fault.body_text()),
+        _ => malformed("body", &error.body_text()),
     };
     let mut files = [const { None }; N];
     while let Some(part) = form.next_field().await.map_err(broken)? {
@@ -138,12 +147,12 @@ async fn read_files<const N: usize>(
                 format!("The part {} is unknown or repeated; expected {expected}", quoted(key));
             return Err(malformed("body", &message));
         };
-        let name = shorten(part.file_name().unwrap_or(key), 200);
+        let name = shorten(part.file_name().unwrap_or(key), MAX_NAME_CHARS);
         *slot = Some(NamedFile { name, bytes: part.bytes().await.map_err(broken)?.into() });
     }
     Ok(files)
 }
 
 fn malformed(field: &str, cause: &str) -> Error {
-    Error::argument(field, format!("{}.", shorten(cause, 400)))
+    Error::argument(field, format!("{}.", shorten(cause, MAX_CAUSE_CHARS)))
 }

@@ -17,12 +17,12 @@ pub use problem::Problem;
 
 const PREFIX: &str = "/api/v1";
 
-/// Serves `/api/v1`, with uploads of at most `upload_bytes`. Whoever mounts this must check `Host`
-/// and `Origin` in front of it.
+/// Serves `/api/v1`, with uploads of at most `upload_bytes`. The caller must check `Host` and
+/// `Origin` in front of this router.
 pub fn router(service: Service, upload_bytes: usize) -> Router {
     let routes = resources::all()
         .into_iter()
-        .fold(Router::new(), |routes, endpoint| routes.route(&endpoint.path, endpoint.handler));
+        .fold(Router::new(), |routes, endpoint| routes.route(&endpoint.path, endpoint.route()));
     let api = routes
         .route(resources::ANY_ANALYSIS, axum::routing::post(resources::unknown_analysis))
         .route("/openapi.json", get(async || Json(openapi())))

@@ -22,7 +22,7 @@ pub fn document() -> Value {
         "description": "An RFC 9457 problem document.",
         "content": { problem::MEDIA_TYPE: { "schema": schemas.subschema_for::<Problem>() } },
     });
-    // A type that is both sent and received is described as it is sent, which allows more.
+    // A type that is used in both requests and replies gets its request schema, which allows more.
     let mut definitions = schemas.take_definitions(true);
     definitions.extend(bodies.take_definitions(true));
     json!({
@@ -72,7 +72,7 @@ fn operation(
     operation
 }
 
-/// No body at all is read as an empty object.
+/// Whether a request body is required. A missing body is read as an empty object.
 fn has_required_field(schema: &Value, bodies: &SchemaGenerator) -> bool {
     let name = schema["$ref"].as_str().and_then(|pointer| pointer.rsplit('/').next());
     let schema = name.and_then(|name| bodies.definitions().get(name)).unwrap_or(schema);

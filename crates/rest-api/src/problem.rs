@@ -39,7 +39,7 @@ pub struct Problem {
 }
 
 impl Problem {
-    /// A problem that arose before the service was reached.
+    /// A problem that occurred before the request reached the service.
     pub fn new(status: StatusCode, code: impl ToString, detail: impl Into<String>) -> Self {
         Self {
             r#type: "about:blank",
@@ -58,7 +58,7 @@ impl Problem {
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         let mut example = error.example().and_then(|example| example.as_object()).cloned();
-        // Here the survey is named in the path.
+        // Over REST the survey is named in the path, not in the body.
         example.iter_mut().for_each(|body| drop(body.shift_remove("survey")));
         Self {
             field: error.field().map(str::to_owned),

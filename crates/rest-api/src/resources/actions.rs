@@ -1,4 +1,4 @@
-//! Proposing actions, and following them. Nothing here can approve one.
+//! Proposing actions and checking their status. No endpoint can approve one.
 
 use axum::http::Method;
 use serde_json::{Value, json};
@@ -9,20 +9,21 @@ use service::{
 };
 
 use crate::{
-    endpoint::{Endpoint, as_is},
+    endpoint::{Endpoint, inline_schema},
     incoming::Incoming,
 };
 
 pub(super) fn endpoints() -> Vec<Endpoint> {
     let proposal = |action: Action| {
-        let (name, tool) = (action.name(), Tool::Action(action));
+        let name = action.name();
+        let tool = Tool::Action(action);
         let propose = move |mut request: Incoming| async move {
             let arguments = request.object().await?;
             call(tool, Value::Object(arguments), request).await
         };
         Endpoint::new((Method::POST, &format!("/actions/{name}")), action.policy(), name, propose)
-            .with_body("application/json", as_is(tool.input_schema()))
-            .with_reply(as_is(tool.output_schema()))
+            .with_body("application/json", inline_schema(tool.input_schema()))
+            .with_reply(inline_schema(tool.output_schema()))
     };
     let following = [
         Endpoint::new(
@@ -31,7 +32,7 @@ pub(super) fn endpoints() -> Vec<Endpoint> {
             "Get what has become of one of this token's proposals",
             get_approval,
         )
-        .with_reply(as_is(Tool::GetApproval.output_schema())),
+        .with_reply(inline_schema(Tool::GetApproval.output_schema())),
         Endpoint::new(
             (Method::GET, "/reports"),
             ListReports::POLICY,
@@ -39,7 +40,7 @@ pub(super) fn endpoints() -> Vec<Endpoint> {
             list_reports,
         )
         .with_query::<ListReports>()
-        .with_reply(as_is(Tool::ListReports.output_schema())),
+        .with_reply(inline_schema(Tool::ListReports.output_schema())),
     ];
     Action::ALL.into_iter().map(proposal).chain(following).collect()
 }
@@ -53,7 +54,7 @@ async fn list_reports(mut request: Incoming) -> Result<Object> {
     call(Tool::ListReports, json!(query), request).await
 }
 
-/// By name, so that a tool which this server does not offer is absent here too.
+/// Calls the tool by name, so that a tool that this server does not offer is unavailable here too.
 async fn call(tool: Tool, arguments: Value, request: Incoming) -> Result<Object> {
     Ok(request.caller.call(tool.name(), arguments).await?.into_json())
 }

@@ -1,5 +1,5 @@
-//! Every analysis of the registry. The body is the tool's arguments less `survey`, and the reply is
-//! the tool's answer.
+//! One endpoint per analysis in the registry. The body is the tool's arguments without `survey`,
+//! and the reply is the tool's result.
 
 use axum::{
     Json,
@@ -11,28 +11,29 @@ use service::{Analysis, Effect, Error, Policy, Result, Scope, Tool, wire::Object
 
 use crate::{
     Problem,
-    endpoint::{Endpoint, as_is},
+    endpoint::{Endpoint, inline_schema},
     incoming::{Api, Incoming},
 };
 
-/// The path of them all, which a name that is no analysis falls through to.
+/// The path pattern of all analyses. It also catches names that are not analyses.
 pub(crate) const ANY_ANALYSIS: &str = "/surveys/{survey}/analyses/{tool}";
 
 pub(super) fn endpoints() -> Vec<Endpoint> {
     let endpoint = |analysis: Analysis| {
-        let (name, policy) = (analysis.name(), Tool::Analysis(analysis).policy());
+        let name = analysis.name();
+        let policy = Tool::Analysis(analysis).policy();
         let path = ANY_ANALYSIS.replace("{tool}", name);
         let handle = move |request| analyse(name.to_owned(), request);
         Endpoint::new((Method::POST, &path), policy, name, handle)
-            .with_body("application/json", as_is(body_schema(analysis)))
-            .with_reply(as_is(analysis.output_schema()))
+            .with_body("application/json", inline_schema(body_schema(analysis)))
+            .with_reply(inline_schema(analysis.output_schema()))
     };
     Analysis::ALL.iter().copied().map(endpoint).collect()
 }
 
 fn body_schema(analysis: Analysis) -> Object {
-    let (mut body, mut whole) =
-        (analysis.input_schema().clone(), Tool::Analysis(analysis).input_schema());
+    let mut body = analysis.input_schema().clone();
+    let mut whole = Tool::Analysis(analysis).input_schema();
     if let Some(Value::Object(mut fields)) = whole.shift_remove("properties") {
         fields.shift_remove("survey");
         body.insert("properties".to_owned(), fields.into());
@@ -40,7 +41,7 @@ fn body_schema(analysis: Analysis) -> Object {
     body
 }
 
-/// Lets the gate refuse and audit the name, and suggest the nearest.
+/// Passes an unknown analysis name to the gate, which audits it and suggests similar names.
 pub(crate) async fn unknown_analysis(
     State(api): State<Api>,
     request: Request,

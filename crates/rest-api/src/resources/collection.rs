@@ -1,4 +1,4 @@
-//! A survey that collects its own responses, from its draft to its erasure.
+//! Creating, editing, publishing, closing and erasing a survey that collects its own responses.
 
 use axum::http::Method;
 use schemars::JsonSchema;
@@ -88,17 +88,20 @@ async fn get_status(request: Incoming) -> Result<SurveyStatus> {
 }
 
 async fn edit_survey(mut request: Incoming) -> Result<SurveyStatus> {
-    let (survey, definition) = (request.path("survey"), request.json().await?);
+    let survey = request.path("survey");
+    let definition = request.json().await?;
     request.caller.run(EditSurvey { survey, definition }).await
 }
 
 async fn change_settings(mut request: Incoming) -> Result<SurveyStatus> {
-    let (survey, settings) = (request.path("survey"), request.json().await?);
+    let survey = request.path("survey");
+    let settings = request.json().await?;
     request.caller.run(ChangeSettings { survey, settings }).await
 }
 
 async fn publish_survey(mut request: Incoming) -> Result<SurveyStatus> {
-    let (survey, Publication { anonymous }) = (request.path("survey"), request.json().await?);
+    let survey = request.path("survey");
+    let Publication { anonymous } = request.json().await?;
     request.caller.run(PublishSurvey { survey, anonymous }).await
 }
 

@@ -1,4 +1,4 @@
-//! Files of responses, sent to a survey.
+//! Importing a file of responses into a survey.
 
 use axum::http::Method;
 use schemars::json_schema;
@@ -8,7 +8,7 @@ use service::{
 };
 
 use crate::{
-    endpoint::{Endpoint, as_is},
+    endpoint::{Endpoint, inline_schema},
     incoming::Incoming,
 };
 
@@ -30,11 +30,12 @@ pub(super) fn endpoints() -> Vec<Endpoint> {
         "Import a file as a new survey, or add it to the survey with this id",
         import_survey,
     );
-    vec![import.with_query::<ImportOptions>().with_body("multipart/form-data", as_is(form))]
+    vec![import.with_query::<ImportOptions>().with_body("multipart/form-data", inline_schema(form))]
 }
 
 async fn import_survey(mut request: Incoming) -> Result<ImportOutcome> {
-    let (survey, options) = (request.path("survey"), request.query().await?);
+    let survey = request.path("survey");
+    let options = request.query().await?;
     let [file, definition] = request.files(["file", "definition"]).await?;
     let file = file.ok_or_else(|| Error::argument("file", "This part is required."));
     let file = request.or_refuse(file).await?;

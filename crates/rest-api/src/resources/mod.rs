@@ -1,4 +1,4 @@
-//! The endpoints, a module a resource.
+//! The endpoints, in one module per resource.
 
 mod actions;
 mod analyses;

@@ -1,4 +1,4 @@
-//! Single responses: the only resource through which rows come and go.
+//! Submitting, listing, exporting and erasing individual responses.
 
 use axum::{
     http::{Method, header},
@@ -73,7 +73,8 @@ pub(super) fn endpoints() -> Vec<Endpoint> {
         Endpoint::file(
             (Method::GET, "/surveys/{survey}/export"),
             ExportResponses::POLICY,
-            ("Export every response", &formats),
+            "Export every response",
+            &formats,
             export_responses,
         )
         .with_query::<ExportOptions>(),
@@ -81,13 +82,15 @@ pub(super) fn endpoints() -> Vec<Endpoint> {
 }
 
 async fn submit_response(mut request: Incoming) -> Result<Receipt> {
-    let (survey, mut response) = (request.path("survey"), request.json::<Submission>().await?);
+    let survey = request.path("survey");
+    let mut response: Submission = request.json().await?;
     response.key = response.key.or(request.header(KEY_HEADER));
     request.caller.run(SubmitResponse { survey, response }).await
 }
 
 async fn submit_batch(mut request: Incoming) -> Result<Batch<Receipt>> {
-    let (survey, mut batch) = (request.path("survey"), request.json::<Batch<Submission>>().await?);
+    let survey = request.path("survey");
+    let mut batch: Batch<Submission> = request.json().await?;
     if let Some(key) = request.header(KEY_HEADER) {
         for (index, response) in batch.responses.iter_mut().enumerate() {
             response.key.get_or_insert_with(|| format!("{key}[{index}]"));
@@ -97,23 +100,27 @@ async fn submit_batch(mut request: Incoming) -> Result<Batch<Receipt>> {
 }
 
 async fn update_response(mut request: Incoming) -> Result<Receipt> {
-    let (survey, id) = (request.path("survey"), request.path("response"));
+    let survey = request.path("survey");
+    let id = request.path("response");
     let response = request.json().await?;
     request.caller.run(UpdateResponse { survey, id, response }).await
 }
 
 async fn list_responses(mut request: Incoming) -> Result<ResponseList> {
-    let (survey, paging) = (request.path("survey"), request.query().await?);
+    let survey = request.path("survey");
+    let paging = request.query().await?;
     request.caller.run(ListResponses { survey, paging }).await
 }
 
 async fn erase_response(request: Incoming) -> Result<Erased> {
-    let (survey, id) = (request.path("survey"), request.path("response"));
+    let survey = request.path("survey");
+    let id = request.path("response");
     request.caller.run(EraseResponse { survey, id }).await
 }
 
 async fn export_responses(mut request: Incoming) -> Result<Response> {
-    let (survey, ExportOptions { format }) = (request.path("survey"), request.query().await?);
+    let survey = request.path("survey");
+    let ExportOptions { format } = request.query().await?;
     let file = request.caller.run(ExportResponses { survey, format }).await?;
     let headers = [
         (header::CONTENT_TYPE, file.media_type.to_owned()),

@@ -8,7 +8,7 @@ use service::{
 };
 
 use crate::{
-    endpoint::{Endpoint, as_is},
+    endpoint::{Endpoint, inline_schema},
     incoming::Incoming,
 };
 
@@ -23,7 +23,7 @@ pub(super) fn endpoints() -> Vec<Endpoint> {
             rake_survey,
         )
         .with_query::<RakeOptions>()
-        .with_body("application/json", as_is(wire::input_schema::<Raking>())),
+        .with_body("application/json", inline_schema(wire::input_schema::<Raking>())),
         Endpoint::new(
             (Method::DELETE, PATH),
             RemoveWeight::POLICY,
@@ -34,7 +34,8 @@ pub(super) fn endpoints() -> Vec<Endpoint> {
 }
 
 async fn rake_survey(mut request: Incoming) -> Result<RakingReport> {
-    let (survey, options) = (request.path("survey"), request.query().await?);
+    let survey = request.path("survey");
+    let options = request.query().await?;
     let raking = wire::parse(request.object().await?.into());
     let raking = request.or_refuse(raking.map_err(Into::into)).await?;
     request.caller.run(RakeSurvey { survey, raking, options }).await
