@@ -1,7 +1,7 @@
 //! Charts in the chat, through the MCP Apps extension.
 //!
-//! The view is one fixed page. A result carries its drawing in `_meta`, which hosts give to the
-//! view and not to the model.
+//! The view is one fixed page. A result carries its chart in `_meta`, which hosts pass to the view
+//! and not to the model.
 
 use std::sync::LazyLock;
 
@@ -15,10 +15,10 @@ const EXTENSION: &str = "io.modelcontextprotocol/ui";
 const MEDIA_TYPE: &str = "text/html;profile=mcp-app";
 /// The key that `view.js` looks for.
 const DRAWING: &str = "peil/html";
-/// Past this the view shows the summary alone.
-const DRAWING_BYTES: usize = 100_000;
+/// If the chart's HTML is larger than this, the view shows only the summary.
+const MAX_DRAWING_BYTES: usize = 100_000;
 
-/// The tools whose answer is better seen than read.
+/// The tools whose result is shown as a chart.
 const WITH_VIEW: [&str; 8] = [
     "get_overview",
     "get_distribution",
@@ -30,13 +30,13 @@ const WITH_VIEW: [&str; 8] = [
     "rank_items",
 ];
 
-/// What the server declares.
+/// The extension that the server declares among its capabilities.
 pub(crate) fn extension() -> ExtensionCapabilities {
     [(EXTENSION.to_owned(), Object::new())].into()
 }
 
-/// Whether a client could show the view. Over HTTP, one from before 2026-07-28 says so only in its
-/// handshake, which no server remembers; it gets the benefit of the doubt.
+/// Whether a client might show the view. Over HTTP, a client older than 2026-07-28 declares that
+/// only in its handshake, which the server does not keep. Such a client is assumed to support it.
 pub(crate) fn may_be_shown(capabilities: Option<ClientCapabilities>) -> bool {
     capabilities.is_none_or(|known| {
         let settings = known.extensions.as_ref().and_then(|all| all.get(EXTENSION));
@@ -54,7 +54,7 @@ pub(crate) fn link(tool: Tool) -> Option<MetaObject> {
 pub(crate) fn drawing(tool: &str, reply: &Reply) -> Option<MetaObject> {
     let Reply::Finding(answer) = reply else { return None };
     let html = WITH_VIEW.contains(&tool).then(|| Fragment::brief(&answer.report()).to_string())?;
-    (html.len() <= DRAWING_BYTES).then(|| meta(DRAWING, Value::String(html)))
+    (html.len() <= MAX_DRAWING_BYTES).then(|| meta(DRAWING, Value::String(html)))
 }
 
 /// The view. It holds no data, and asks for no network or permission.

@@ -4,18 +4,18 @@ use axum::{Json, Router, routing::get};
 use serde_json::json;
 use service::{Issuer, Scope};
 
-use crate::http::PATH;
+use crate::PATH;
 
 const METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
 
-/// The MCP endpoint, as OAuth knows it.
+/// The MCP endpoint as an OAuth protected resource.
 #[derive(Clone, Debug)]
 pub struct ProtectedResource {
     /// The scheme and host that clients reach this server by.
     pub site: String,
     /// Where clients get their tokens.
     pub issuer: Issuer,
-    /// What they are told to ask for at first.
+    /// The scopes that clients are told to request first.
     pub scopes: Vec<Scope>,
 }
 

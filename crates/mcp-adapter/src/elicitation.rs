@@ -1,7 +1,7 @@
-//! Has a client offer an approval's page to its user, where the client can.
+//! Asks the client to open an approval's page for its user, if the client supports that.
 //!
-//! The client then repeats the call, which is a retry like any other and gets the approval as it
-//! stands. What the client says that the user answered is never read: only the page approves.
+//! The client then repeats the call. That is an ordinary retry, which returns the approval's
+//! current status. The user's answer in the client is ignored: only the page can approve.
 
 use rmcp::model::{
     CallToolRequestParams, ElicitRequest, ElicitRequestParams, InputRequest, InputRequiredResult,
@@ -12,7 +12,8 @@ use service::{Action, Reply, Status};
 
 const KEY: &str = "approval";
 
-/// Whether this is the first round of a proposing call, from a client that can open a URL.
+/// Whether this is the first attempt at a call that proposes an action, from a client that can open
+/// a URL.
 pub(crate) fn is_possible(request: &CallToolRequestParams, meta: &RequestMetaObject) -> bool {
     let elicitation = meta.client_capabilities().and_then(|client| client.elicitation);
     Action::from_name(&request.name).is_some()
@@ -22,7 +23,7 @@ pub(crate) fn is_possible(request: &CallToolRequestParams, meta: &RequestMetaObj
         && elicitation.is_some_and(|modes| modes.url.is_some())
 }
 
-/// The request to open the page, as long as the approval waits for a person.
+/// The request to open the approval's page, if the approval is still pending.
 pub(crate) fn of(reply: &Reply) -> Option<InputRequiredResult> {
     let answer =
         Some(reply.json()).filter(|json| json.get("status") == Some(&json!(Status::Pending)))?;

@@ -1,4 +1,4 @@
-//! Hands each MCP method to its module, with the caller who sent it.
+//! Dispatches each MCP method to its module, together with the caller.
 
 use std::sync::{Arc, atomic::Ordering};
 
@@ -7,18 +7,21 @@ use rmcp::{
     ErrorData, RoleServer, ServerHandler, handler::server::common::reject_cursor, model::*,
     service::RequestContext,
 };
-use serde_json::Value;
-use service::{Caller, Code, Error};
+use service::Caller;
 
 use crate::{
-    apps, descriptions, elicitation, http::Visit, prompts, resources, stdio::Session, tools,
+    apps, descriptions, elicitation,
+    error::Result,
+    prompts, resources,
+    state::{RequestState, Session},
+    tools,
 };
 
 type Context = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
-pub(crate) type Result<T> = std::result::Result<T, ErrorData>;
 
-/// What a token may call changes only with its user's roles, or with a new release of Peil.
+/// How long a client may cache the tool list. It changes only with the user's roles or a new
+/// release.
 const TOOL_LIST_TTL_MS: u64 = 300_000;
 
 pub(crate) enum Handler {
@@ -32,14 +35,14 @@ impl Handler {
     fn caller<'a>(&'a self, context: &'a Context) -> Result<&'a Caller> {
         match self {
             Self::Stdio(session) => Ok(&session.caller),
-            Self::Http => visit_of(context)
-                .map(|visit| &visit.caller)
+            Self::Http => state_of(context)
+                .map(|state| &state.caller)
                 .ok_or_else(|| ErrorData::internal_error("the request has no caller", None)),
         }
     }
 }
 
-fn visit_of(context: &Context) -> Option<&Arc<Visit>> {
+fn state_of(context: &Context) -> Option<&Arc<RequestState>> {
     context.extensions.get::<Parts>()?.extensions.get()
 }
 
@@ -70,8 +73,8 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: Context,
     ) -> Result<CallToolResponse> {
-        if let Some(visit) = visit_of(&context) {
-            visit.has_called.store(true, Ordering::Release);
+        if let Some(state) = state_of(&context) {
+            state.has_called.store(true, Ordering::Release);
         }
         let capabilities = match self {
             Self::Http => context.meta.client_capabilities(),
@@ -80,8 +83,8 @@ impl ServerHandler for Handler {
                 context.client_capabilities()
             }
         };
-        let client = tools::Client {
-            draws: apps::may_be_shown(capabilities),
+        let client = tools::ClientSupport {
+            shows_charts: apps::may_be_shown(capabilities),
             opens_links: elicitation::is_possible(&request, &context.meta),
         };
         tools::call(self.caller(&context)?, request, client).await
@@ -127,26 +130,5 @@ impl ServerHandler for Handler {
             uri => resources::read(self.caller(&context)?, uri).await?,
         };
         Ok(ReadResourceResult::new(vec![contents]).with_cache_scope(CacheScope::Private).into())
-    }
-}
-
-/// A failure where the protocol has no result that could carry it.
-pub(crate) fn protocol_error(error: Error) -> ErrorData {
-    let code = match error.code() {
-        Code::Unavailable | Code::Internal => ErrorCode::INTERNAL_ERROR,
-        Code::Forbidden | Code::RateLimited => ErrorCode::INVALID_REQUEST,
-        _ => ErrorCode::INVALID_PARAMS,
-    };
-    ErrorData::new(code, error.to_string(), None)
-}
-
-/// The protocol library answers a call with a wrong header or shape by itself. It is a refused
-/// call all the same.
-pub(crate) async fn audit_if_call(caller: &Caller, message: &Value) {
-    if message["method"] == "tools/call" {
-        let (name, arguments) =
-            (message["params"]["name"].as_str(), &message["params"]["arguments"]);
-        let error = Error::new(Code::InvalidArgument, "The call breaks the protocol.");
-        caller.refuse_named(name.unwrap_or_default(), arguments, error).await;
     }
 }

@@ -1,4 +1,4 @@
-//! MCP over HTTP. Every request stands alone, so any server can answer it.
+//! MCP over HTTP. There are no sessions, so any server can answer any request.
 
 use std::sync::{
     Arc,
@@ -20,28 +20,18 @@ use serde_json::{Value, json};
 use service::{Caller, Channel, Code, Error, REQUEST_BYTES, Service, Tool};
 
 use crate::{
-    ProtectedResource,
-    handler::{Handler, audit_if_call},
-    resources,
+    PATH, ProtectedResource, error::audit_refused_call, handler::Handler, resources,
+    state::RequestState,
 };
 
-pub(crate) const PATH: &str = "/mcp";
-
-struct Endpoint {
+struct McpEndpoint {
     service: Service,
     oauth: Option<ProtectedResource>,
     transport: StreamableHttpService<Handler, NeverSessionManager>,
 }
 
-/// One HTTP request, as the handler finds it among the request's extensions.
-pub(crate) struct Visit {
-    pub(crate) caller: Caller,
-    /// Whether it has reached the gate as a tool call.
-    pub(crate) has_called: AtomicBool,
-}
-
-/// Serves `/mcp`, and with `oauth` its metadata. Whoever mounts this must check `Host` and `Origin`
-/// in front of it.
+/// Serves `/mcp`, and its OAuth metadata if `oauth` is given. The caller must check `Host` and
+/// `Origin` in front of this router.
 pub fn router(service: Service, oauth: Option<ProtectedResource>) -> Router {
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
@@ -49,35 +39,40 @@ pub fn router(service: Service, oauth: Option<ProtectedResource>) -> Router {
         .disable_allowed_hosts();
     let transport = StreamableHttpService::new(|| Ok(Handler::Http), Arc::default(), config);
     let metadata = oauth.as_ref().map(ProtectedResource::routes).unwrap_or_default();
-    metadata.route(PATH, any(serve).with_state(Arc::new(Endpoint { service, oauth, transport })))
+    metadata.route(PATH, any(serve).with_state(Arc::new(McpEndpoint { service, oauth, transport })))
 }
 
-async fn serve(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Response {
+async fn serve(State(endpoint): State<Arc<McpEndpoint>>, request: Request) -> Response {
     let (mut parts, body) = request.into_parts();
     let authorization = parts.headers.get(header::AUTHORIZATION).map(|value| value.as_bytes());
     let mut caller = match endpoint.service.authenticate(authorization, Channel::Mcp).await {
         Ok(caller) => caller,
-        Err(error) => return endpoint.turn_away(&error, authorization.is_some()),
+        Err(error) => return endpoint.error_response(&error, authorization.is_some()),
     };
     let body = match read(body, &mut caller).await {
         Ok(body) => body,
         Err(error) => {
-            return endpoint.turn_away(&caller.refuse_named("", &json!({}), error).await, true);
+            return endpoint
+                .error_response(&caller.refuse_named("", &json!({}), error).await, true);
         }
     };
-    let visit = Arc::new(Visit { caller, has_called: AtomicBool::new(false) });
-    parts.extensions.insert(visit.clone());
+    let state = Arc::new(RequestState { caller, has_called: AtomicBool::new(false) });
+    parts.extensions.insert(state.clone());
     let response =
         endpoint.transport.handle(Request::from_parts(parts, Body::from(body.clone()))).await;
-    if !visit.has_called.load(Ordering::Acquire) {
-        let message = serde_json::from_slice(&body);
+    if !state.has_called.load(Ordering::Acquire) {
+        let message = serde_json::from_slice::<Value>(&body);
         if let Some(error) = message.as_ref().err().and_then(Error::too_deep) {
             return endpoint
-                .turn_away(&visit.caller.refuse_named("", &json!({}), error).await, true);
+                .error_response(&state.caller.refuse_named("", &json!({}), error).await, true);
         }
-        audit_if_call(&visit.caller, &message.unwrap_or_default()).await;
+        if let Ok(message) = message
+            && message["method"] == "tools/call"
+        {
+            audit_refused_call(&state.caller, &message["params"]).await;
+        }
     }
-    endpoint.ask_for_scope(&visit.caller, &body).unwrap_or_else(|| response.into_response())
+    endpoint.ask_for_scope(&state.caller, &body).unwrap_or_else(|| response.into_response())
 }
 
 async fn read(body: Body, caller: &mut Caller) -> Result<Bytes, Error> {
@@ -85,8 +80,8 @@ async fn read(body: Body, caller: &mut Caller) -> Result<Bytes, Error> {
     to_bytes(body, REQUEST_BYTES).await.map_err(|_| Error::too_large(REQUEST_BYTES))
 }
 
-impl Endpoint {
-    fn turn_away(&self, error: &Error, had_token: bool) -> Response {
+impl McpEndpoint {
+    fn error_response(&self, error: &Error, had_token: bool) -> Response {
         let body = Json(json!({ "error": error.code(), "error_description": error.message() }));
         let status = match error.code() {
             Code::Unauthenticated => {
@@ -105,8 +100,8 @@ impl Endpoint {
         (status, body).into_response()
     }
 
-    /// The gate has refused and audited the request. Where a token with one more scope would pass,
-    /// the refusal takes the form on which a client asks its user for that.
+    /// If the caller lacks only an OAuth scope, returns the 403 that makes a client ask its user
+    /// for that scope. The gate has already refused and audited the request.
     fn ask_for_scope(&self, caller: &Caller, body: &[u8]) -> Option<Response> {
         const ERROR: &str = "insufficient_scope";
         let oauth = self.oauth.as_ref().filter(|_| caller.is_delegate())?;

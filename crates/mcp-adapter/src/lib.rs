@@ -7,10 +7,12 @@ mod apps;
 mod authorization;
 mod descriptions;
 mod elicitation;
+mod error;
 mod handler;
 mod http;
 mod prompts;
 mod resources;
+mod state;
 mod stdio;
 mod tools;
 
@@ -18,3 +20,6 @@ pub use authorization::ProtectedResource;
 pub use http::router;
 pub use stdio::serve_stdio;
 pub use tools::definition;
+
+/// The path of the endpoint over HTTP.
+const PATH: &str = "/mcp";

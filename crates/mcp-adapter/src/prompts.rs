@@ -1,5 +1,5 @@
-//! Ready requests that a person picks in their client. Each comes with its questionnaires, which
-//! are read through the gate.
+//! The prompts that a person can pick in their client. Each includes the questionnaires of its
+//! surveys, which are read through the gate.
 
 use rmcp::{
     ErrorData,
@@ -12,23 +12,23 @@ use serde_json::Value;
 use service::{Caller, names::quoted};
 
 use crate::{
-    handler::{Result, protocol_error},
+    error::{Result, protocol_error},
     resources,
 };
 
-struct Recipe {
+struct PromptTemplate {
     name: &'static str,
     title: &'static str,
     description: &'static str,
-    /// The arguments, which each name a survey, with their descriptions.
+    /// The name and description of each argument. All of them are survey ids.
     surveys: &'static [(&'static str, &'static str)],
     request: &'static str,
 }
 
 const SURVEY: (&str, &str) = ("survey", "The survey's id");
 
-const RECIPES: [Recipe; 3] = [
-    Recipe {
+const TEMPLATES: [PromptTemplate; 3] = [
+    PromptTemplate {
         name: "read_out_survey",
         title: "Read out a survey",
         description: "The main findings of a survey, each with its base.",
@@ -38,7 +38,7 @@ const RECIPES: [Recipe; 3] = [
             difference with test_significance before you report it. Lead with the three findings \
             that matter most, each with its figure and base, then say what the data cannot tell.",
     },
-    Recipe {
+    PromptTemplate {
         name: "find_why_people_leave",
         title: "Find why people leave",
         description: "Where respondents give up on a survey, who they are, and what to change.",
@@ -49,7 +49,7 @@ const RECIPES: [Recipe; 3] = [
             an earlier question to see who leaves. Keep what the figures show apart from what you \
             suspect, and end with the changes to the questionnaire that you would try first.",
     },
-    Recipe {
+    PromptTemplate {
         name: "compare_two_waves",
         title: "Compare two waves",
         description: "What changed between two runs of a survey, and whether it is real.",
@@ -68,11 +68,12 @@ pub(crate) fn list(caller: &Caller) -> Vec<Prompt> {
     let argument = |&(name, description): &(&str, &str)| {
         PromptArgument::new(name).with_description(description).with_required(true)
     };
-    let prompt = |recipe: &Recipe| {
-        let arguments = recipe.surveys.iter().map(argument).collect();
-        Prompt::new(recipe.name, Some(recipe.description), Some(arguments)).with_title(recipe.title)
+    let prompt = |template: &PromptTemplate| {
+        let arguments = template.surveys.iter().map(argument).collect();
+        Prompt::new(template.name, Some(template.description), Some(arguments))
+            .with_title(template.title)
     };
-    RECIPES.iter().filter(|_| resources::are_open_to(caller)).map(prompt).collect()
+    TEMPLATES.iter().filter(|_| resources::may_read(caller)).map(prompt).collect()
 }
 
 pub(crate) async fn get(
@@ -80,12 +81,13 @@ pub(crate) async fn get(
     request: GetPromptRequestParams,
 ) -> Result<GetPromptResult> {
     let invalid = |message: String| ErrorData::invalid_params(message, None);
-    let recipe = RECIPES.iter().find(|recipe| recipe.name == request.name);
-    let recipe =
-        recipe.ok_or_else(|| invalid(format!("There is no prompt {}.", quoted(&request.name))))?;
+    let template = TEMPLATES.iter().find(|template| template.name == request.name);
+    let template = template
+        .ok_or_else(|| invalid(format!("There is no prompt {}.", quoted(&request.name))))?;
     let arguments = request.arguments.unwrap_or_default();
-    let (mut messages, mut text) = (Vec::new(), recipe.request.to_owned());
-    for (name, description) in recipe.surveys {
+    let mut messages = Vec::new();
+    let mut text = template.request.to_owned();
+    for (name, description) in template.surveys {
         let survey = arguments.get(*name).and_then(Value::as_str);
         let survey =
             survey.ok_or_else(|| invalid(format!("{name} is required. {description}.")))?;
@@ -95,5 +97,5 @@ pub(crate) async fn get(
         text += &format!("\n{description}: {}", Value::from(survey));
     }
     messages.push(PromptMessage::new_text(Role::User, text));
-    Ok(GetPromptResult::new(messages).with_description(recipe.description))
+    Ok(GetPromptResult::new(messages).with_description(template.description))
 }

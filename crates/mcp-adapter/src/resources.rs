@@ -1,6 +1,7 @@
 //! Each survey's questionnaire as a resource, for a person to attach to a conversation.
 //!
-//! It is what `describe_survey` answers, so it has that tool's scope, cleaning and audit row.
+//! It is the result of `describe_survey`, so it needs the same scope and is cleaned and audited in
+//! the same way.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use rmcp::{
@@ -13,7 +14,7 @@ use service::{
     operations::ListSurveys,
 };
 
-use crate::handler::{Result, protocol_error};
+use crate::error::{Result, protocol_error};
 
 pub(crate) const DESCRIBE: Tool = Tool::Analysis(Analysis::DescribeSurvey);
 const PREFIX: &str = "peil://surveys/";
@@ -22,12 +23,12 @@ const JSON: &str = "application/json";
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// Whether the caller may read questionnaires at all.
-pub(crate) fn are_open_to(caller: &Caller) -> bool {
+pub(crate) fn may_read(caller: &Caller) -> bool {
     caller.tools().any(|tool| tool == DESCRIBE)
 }
 
 pub(crate) async fn list(caller: &Caller, cursor: Option<String>) -> Result<ListResourcesResult> {
-    if !are_open_to(caller) || !caller.may(&ListSurveys::POLICY) {
+    if !may_read(caller) || !caller.may(&ListSurveys::POLICY) {
         return Ok(ListResourcesResult::default());
     }
     let page = caller.run(ListSurveys { cursor, ..ListSurveys::default() }).await;
@@ -44,7 +45,7 @@ pub(crate) fn templates(caller: &Caller) -> Vec<ResourceTemplate> {
     let template = ResourceTemplate::new(format!("{PREFIX}{{survey}}{SUFFIX}"), "questionnaire")
         .with_description("A survey's questions, options and routing. It holds no answers.")
         .with_mime_type(JSON);
-    are_open_to(caller).then_some(template).into_iter().collect()
+    may_read(caller).then_some(template).into_iter().collect()
 }
 
 pub(crate) async fn read(caller: &Caller, uri: &str) -> Result<ResourceContents> {

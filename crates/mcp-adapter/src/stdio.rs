@@ -1,28 +1,24 @@
-//! MCP over standard input and output, one message a line.
+//! MCP over standard input and output, one message per line.
 
-use std::{
-    collections::HashMap,
-    io,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-};
+use std::{io, sync::Arc};
 
 use rmcp::{
     RoleServer, ServiceExt,
-    model::{ClientJsonRpcMessage, ClientRequest, JsonRpcMessage, RequestId, ServerJsonRpcMessage},
+    model::{ClientJsonRpcMessage, ClientRequest, JsonRpcMessage, ServerJsonRpcMessage},
     service::ServerInitializeError,
     transport::{Transport, async_rw::AsyncRwTransport, stdio},
 };
-use serde_json::json;
+use serde_json::{Value, json};
 use service::Caller;
 
-use crate::handler::{Handler, audit_if_call};
+use crate::{error::audit_refused_call, handler::Handler, state::Session};
 
 /// Answers as `caller` until standard input ends.
 pub async fn serve_stdio(caller: Caller) -> io::Result<()> {
-    let session = Arc::new(Session { caller, calls: Mutex::default() });
+    let session = Arc::new(Session::new(caller));
     let (input, output) = stdio();
     let lines = AsyncRwTransport::<RoleServer, _, _>::new(input, output);
-    match Handler::Stdio(session.clone()).serve(Audited { lines, session }).await {
+    match Handler::Stdio(session.clone()).serve(AuditingTransport { lines, session }).await {
         Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
         // A client may start a server and leave without asking anything.
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -30,39 +26,35 @@ pub async fn serve_stdio(caller: Caller) -> io::Result<()> {
     }
 }
 
-/// What the transport and the handler share.
-pub(crate) struct Session {
-    pub(crate) caller: Caller,
-    /// The tool calls that have come in, and have not reached the gate.
-    calls: Mutex<HashMap<RequestId, ClientRequest>>,
-}
-
-impl Session {
-    /// Whoever takes a call sees to its audit row.
-    pub(crate) fn take(&self, id: &RequestId) -> Option<ClientRequest> {
-        self.calls().remove(id)
-    }
-
-    fn calls(&self) -> MutexGuard<'_, HashMap<RequestId, ClientRequest>> {
-        self.calls.lock().unwrap_or_else(PoisonError::into_inner)
+/// The parameters of a request, if it is a tool call. `rmcp` reads one with malformed parameters as
+/// a custom request.
+fn tool_call_params(request: &ClientRequest) -> Option<Value> {
+    match request {
+        ClientRequest::CallToolRequest(call) => {
+            Some(json!({ "name": call.params.name, "arguments": call.params.arguments }))
+        }
+        ClientRequest::CustomRequest(call) if call.method == "tools/call" => {
+            Some(call.params.clone().unwrap_or_default())
+        }
+        _ => None,
     }
 }
 
 /// A transport that audits each tool call which is refused before it reaches the handler.
-struct Audited<T> {
+struct AuditingTransport<T> {
     lines: T,
     session: Arc<Session>,
 }
 
-impl<T: Transport<RoleServer>> Transport<RoleServer> for Audited<T> {
+impl<T: Transport<RoleServer>> Transport<RoleServer> for AuditingTransport<T> {
     type Error = T::Error;
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
         let message = self.lines.receive().await?;
         if let JsonRpcMessage::Request(call) = &message
-            && call.request.method() == "tools/call"
+            && let Some(params) = tool_call_params(&call.request)
         {
-            self.session.calls().insert(call.id.clone(), call.request.clone());
+            self.session.add(call.id.clone(), params);
         }
         Some(message)
     }
@@ -73,11 +65,12 @@ impl<T: Transport<RoleServer>> Transport<RoleServer> for Audited<T> {
     ) -> impl Future<Output = Result<(), T::Error>> + Send + 'static {
         let id =
             if let JsonRpcMessage::Error(refusal) = &message { refusal.id.as_ref() } else { None };
-        let (refused, session) = (id.and_then(|id| self.session.take(id)), self.session.clone());
+        let refused = id.and_then(|id| self.session.take(id));
+        let session = self.session.clone();
         let sending = self.lines.send(message);
         async move {
-            if let Some(call) = refused {
-                audit_if_call(&session.caller, &json!(call)).await;
+            if let Some(params) = refused {
+                audit_refused_call(&session.caller, &params).await;
             }
             sending.await
         }

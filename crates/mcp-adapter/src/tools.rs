@@ -13,7 +13,7 @@ use service::{Caller, Code, Effect, Error, Tool};
 
 use crate::{
     apps, descriptions, elicitation,
-    handler::{Result, protocol_error},
+    error::{Result, protocol_error},
 };
 
 /// Schemas take a while to generate, and never change.
@@ -50,18 +50,18 @@ fn without_segment(mut tool: model::Tool) -> model::Tool {
     tool
 }
 
-/// What a client can do with the answer to one call.
-pub(crate) struct Client {
-    /// Show its picture.
-    pub(crate) draws: bool,
-    /// Offer its approval's page to the user.
+/// What a client can do with the result of a call.
+pub(crate) struct ClientSupport {
+    /// Whether it can show a chart.
+    pub(crate) shows_charts: bool,
+    /// Whether it can open an approval's page for the user.
     pub(crate) opens_links: bool,
 }
 
 pub(crate) async fn call(
     caller: &Caller,
     request: CallToolRequestParams,
-    Client { draws, opens_links }: Client,
+    ClientSupport { shows_charts, opens_links }: ClientSupport,
 ) -> Result<CallToolResponse> {
     let arguments = Value::Object(request.arguments.unwrap_or_default());
     match caller.call(&request.name, arguments).await {
@@ -69,21 +69,22 @@ pub(crate) async fn call(
             if let Some(page) = opens_links.then(|| elicitation::of(&reply)).flatten() {
                 return Ok(page.into());
             }
-            let drawing = draws.then(|| apps::drawing(&request.name, &reply)).flatten();
+            let drawing = shows_charts.then(|| apps::drawing(&request.name, &reply)).flatten();
             Ok(CallToolResult::structured(Value::Object(reply.into_json()))
                 .with_meta(drawing)
                 .into())
         }
         Err(error) if error.code() == Code::UnknownTool => Err(protocol_error(error)),
-        // Text only: some clients hold even an error's structured content to the output schema.
+        // Errors are text only, because some clients validate even an error's structured content
+        // against the output schema.
         Err(error) => {
-            Ok(CallToolResult::error(vec![ContentBlock::text(advice(&request.name, &error))])
+            Ok(CallToolResult::error(vec![ContentBlock::text(error_text(&request.name, &error))])
                 .into())
         }
     }
 }
 
-fn advice(tool: &str, error: &Error) -> String {
+fn error_text(tool: &str, error: &Error) -> String {
     match error.example() {
         Some(arguments) => format!("{error} A call that works: {tool} {arguments}"),
         None => error.to_string(),
