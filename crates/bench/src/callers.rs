@@ -11,19 +11,19 @@ use serde_json::{Value, json};
 
 const REVISION: &str = "2026-07-28";
 
-pub(crate) trait Caller {
-    /// The structured answer to a call, whose arguments do not name the survey.
+pub(crate) trait ToolClient {
+    /// Calls a tool and returns its structured result. The arguments do not name the survey.
     fn call(&mut self, tool: &str, arguments: &Value) -> Result<Value>;
 }
 
-impl Caller for &Snapshot {
+impl ToolClient for &Snapshot {
     fn call(&mut self, tool: &str, arguments: &Value) -> Result<Value> {
         let analysis = Analysis::from_name(tool).with_context(|| format!("no tool {tool}"))?;
         Ok(Value::Object(analysis.run(arguments, self, None)?.into_json()))
     }
 }
 
-/// A kept-alive connection to a server, about one survey.
+/// A keep-alive connection to a server, for calls about one survey.
 pub(crate) struct Http {
     agent: ureq::Agent,
     url: String,
@@ -82,13 +82,13 @@ impl Http {
     }
 }
 
-impl Caller for Rest {
+impl ToolClient for Rest {
     fn call(&mut self, tool: &str, arguments: &Value) -> Result<Value> {
         self.0.post_to_survey(&format!("analyses/{tool}"), arguments)
     }
 }
 
-impl Caller for McpOverHttp {
+impl ToolClient for McpOverHttp {
     fn call(&mut self, tool: &str, arguments: &Value) -> Result<Value> {
         let headers = [
             ("accept", "application/json, text/event-stream"),
@@ -142,13 +142,13 @@ pub(crate) fn stop(child: &mut Child) {
     }
 }
 
-/// An MCP server on stdio, with the survey that Peil's tools must name.
+/// An MCP server on stdio. `survey` is added to each call's arguments if the server is Peil.
 pub(crate) struct McpOverStdio {
     pub(crate) pipe: Pipe,
     pub(crate) survey: Option<&'static str>,
 }
 
-impl Caller for McpOverStdio {
+impl ToolClient for McpOverStdio {
     fn call(&mut self, tool: &str, arguments: &Value) -> Result<Value> {
         structured(self.pipe.exchange(&tool_call(tool, arguments, self.survey))?)
     }

@@ -12,15 +12,15 @@ pub(crate) struct Sheet {
     rows: Vec<Vec<String>>,
 }
 
-pub(crate) struct Format {
+pub(crate) struct ExportFormat {
     pub(crate) name: &'static str,
     pub(crate) write: fn(&Sheet) -> Result<Vec<u8>>,
 }
 
-/// A platform's own columns: each header, and its cell, in which `#` stands for the row's number.
+/// A platform's metadata columns, as header and cell. In a cell, `#` stands for the row's number.
 type Metadata = &'static [(&'static str, &'static str)];
 
-/// A further header row, from the place and the text of each cell of the first.
+/// Makes a cell of an extra header row, from the column's index and its first header.
 type HeaderRow = fn(usize, &str) -> String;
 
 const TIME: &str = "2026-03-21 12:05:19";
@@ -32,17 +32,17 @@ const QUALTRICS: Metadata = &[
     ("ResponseId", "R_#"),
 ];
 
-pub(crate) const FORMATS: [Format; 9] = [
-    Format { name: "Plain CSV", write: |sheet| sheet.delimited(b',', &[], &[]) },
-    Format { name: "Qualtrics", write: |sheet| sheet.qualtrics(b',') },
-    Format {
+pub(crate) const FORMATS: [ExportFormat; 9] = [
+    ExportFormat { name: "Plain CSV", write: |sheet| sheet.delimited(b',', &[], &[]) },
+    ExportFormat { name: "Qualtrics", write: |sheet| sheet.qualtrics(b',') },
+    ExportFormat {
         name: "Qualtrics, UTF-16 TSV",
         write: |sheet| {
             let text = format!("\u{feff}{}", String::from_utf8(sheet.qualtrics(b'\t')?)?);
             Ok(text.encode_utf16().flat_map(u16::to_le_bytes).collect())
         },
     },
-    Format {
+    ExportFormat {
         name: "SurveyMonkey",
         write: |sheet| {
             let second =
@@ -50,11 +50,11 @@ pub(crate) const FORMATS: [Format; 9] = [
             sheet.delimited(b',', &[("Respondent ID", "#"), ("End Date", TIME)], &[second])
         },
     },
-    Format {
+    ExportFormat {
         name: "Google Forms",
         write: |sheet| sheet.delimited(b',', &[("Timestamp", TIME)], &[]),
     },
-    Format {
+    ExportFormat {
         name: "Typeform",
         write: |sheet| {
             sheet.delimited(
@@ -64,7 +64,7 @@ pub(crate) const FORMATS: [Format; 9] = [
             )
         },
     },
-    Format {
+    ExportFormat {
         name: "LimeSurvey",
         write: |sheet| {
             sheet.delimited(
@@ -74,8 +74,8 @@ pub(crate) const FORMATS: [Format; 9] = [
             )
         },
     },
-    Format { name: "Microsoft Forms, XLSX", write: Sheet::workbook },
-    Format { name: "SPSS", write: Sheet::spss },
+    ExportFormat { name: "Microsoft Forms, XLSX", write: Sheet::workbook },
+    ExportFormat { name: "SPSS", write: Sheet::spss },
 ];
 
 impl Sheet {
@@ -96,7 +96,7 @@ impl Sheet {
         }
     }
 
-    /// The header and then each row, led by the platform's columns.
+    /// The header and then each row, with the platform's metadata columns first.
     fn lines(&self, metadata: Metadata) -> impl Iterator<Item = Vec<String>> {
         let header =
             metadata.iter().map(|(header, _)| (*header).to_owned()).chain(self.headers.clone());
@@ -168,8 +168,8 @@ impl Sheet {
             (name.clone(), array)
         };
         let batch = RecordBatch::try_from_iter(self.headers.iter().enumerate().map(variable))?;
-        let (mut file, dictionary) =
-            (Cursor::new(Vec::new()), ambers::SpssMetadata::from_arrow_schema(&batch.schema()));
+        let mut file = Cursor::new(Vec::new());
+        let dictionary = ambers::SpssMetadata::from_arrow_schema(&batch.schema());
         ambers::write_sav_to_writer(
             &mut file,
             &batch,

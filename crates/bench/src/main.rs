@@ -1,6 +1,7 @@
 //! Times Peil beside DuckDB and Polars on generated surveys, and prints Markdown tables.
 //!
-//! Every ratio comes from one run, and only after both sides were seen to give the same figures.
+//! Both times in a ratio come from the same run, which also checks that both sides give the same
+//! figures.
 
 mod callers;
 mod exports;
@@ -8,7 +9,7 @@ mod peers;
 mod sections;
 mod site;
 mod timing;
-mod works;
+mod workloads;
 
 use std::path::PathBuf;
 

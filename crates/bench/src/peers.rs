@@ -1,4 +1,4 @@
-//! DuckDB and Polars, in process in a Python that has read the same file.
+//! DuckDB and Polars, running in a Python process that has read the same file.
 
 use std::process::Command;
 
@@ -11,12 +11,12 @@ use crate::{
     callers::Pipe,
     site::Site,
     timing::quantile,
-    works::{Figures, Work},
+    workloads::{Figures, Workload},
 };
 
 pub(crate) struct Peers(Pipe);
 
-/// The median seconds of each peer, in its quickest way of answering.
+/// The median seconds of each peer, using its fastest method.
 pub(crate) struct PeerTimes {
     pub(crate) duckdb: f64,
     pub(crate) polars: f64,
@@ -37,7 +37,7 @@ impl Peers {
                 .arg(script)
                 .args([site.file(), site.definition()]),
         )?);
-        // The first reply shows that loading is over, and no longer competes for the processor.
+        // Wait for a first reply, so that the peers' loading does not compete for the processor.
         peers.versions()?;
         Ok(peers)
     }
@@ -54,17 +54,17 @@ impl Peers {
     /// Times the peers, and checks them against each list of Peil's answers to the same filters.
     pub(crate) fn time(
         &mut self,
-        work: &Work,
+        workload: &Workload,
         filters: &[Value],
         ours: &[&[Value]],
     ) -> Result<PeerTimes> {
         let mut times = PeerTimes { duckdb: f64::MAX, polars: f64::MAX };
-        for Run { peer, calls } in self.ask::<Vec<Run>>(json!(["run", work.name, filters]))? {
+        for Run { peer, calls } in self.ask::<Vec<Run>>(json!(["run", workload.name, filters]))? {
             for answers in ours {
                 answers
                     .iter()
                     .zip(&calls)
-                    .try_for_each(|(answer, (_, theirs))| work.check(answer, &peer, theirs))?;
+                    .try_for_each(|(answer, (_, theirs))| workload.check(answer, &peer, theirs))?;
             }
             let best = if peer == "duckdb" { &mut times.duckdb } else { &mut times.polars };
             *best = best.min(quantile(calls.iter().map(|(seconds, _)| *seconds).collect(), 0.5));

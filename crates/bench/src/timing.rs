@@ -4,7 +4,7 @@ use std::{hint::black_box, time::Instant};
 
 use anyhow::Result;
 
-/// The seconds that `action` takes, and what it gives.
+/// Runs `action`, and returns the seconds that it took with its result.
 pub(crate) fn timed<T>(action: impl FnOnce() -> Result<T>) -> Result<(f64, T)> {
     let start = Instant::now();
     let result = action()?;
@@ -28,7 +28,7 @@ pub(crate) fn ms(seconds: f64) -> String {
     format!("{milliseconds:.decimals$}")
 }
 
-/// How many times faster `ours` is, marked when that is short of `target`.
+/// How many times faster `ours` is, with the target added if it is missed.
 pub(crate) fn ratio(theirs: f64, ours: f64, target: Option<f64>) -> String {
     let ratio = theirs / ours;
     match target.filter(|&target| ratio < target) {
@@ -45,8 +45,8 @@ pub(crate) fn print_row(cells: &[String]) {
     println!("| {} |", cells.join(" | "));
 }
 
-/// The seconds that one thread takes just to read this many bits, warm as a snapshot is.
-pub(crate) fn reading(bits: usize) -> Result<f64> {
+/// The seconds that one thread takes just to read this many bits, with a warm cache.
+pub(crate) fn memory_read_time(bits: usize) -> Result<f64> {
     let words = vec![1_u64; bits / 64];
     median_of(21, || {
         Ok(timed(|| Ok(black_box(black_box(&words).iter().fold(0, |all, word| all ^ word))))?.0)

@@ -1,4 +1,4 @@
-//! What is read from a token whose signature, issuer, audience and time are right.
+//! The claims that are read from a token once its signature, issuer, audience and time are valid.
 
 use serde::{Deserialize, de::IgnoredAny};
 
@@ -8,16 +8,16 @@ use crate::{Grant, Refusal};
 pub(crate) struct Claims {
     #[serde(default)]
     sub: String,
-    scope: Option<Scopes>,
+    scope: Option<ScopeClaim>,
     /// What some providers call `scope`.
-    scp: Option<Scopes>,
-    /// The key whose holder alone may use the token (RFC 7800). A bearer proves no such thing.
+    scp: Option<ScopeClaim>,
+    /// Binds the token to a key (RFC 7800). A bearer token cannot prove that its sender holds it.
     cnf: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
 #[serde(untagged)]
-enum Scopes {
+enum ScopeClaim {
     Spaced(String),
     Listed(Vec<String>),
 }
@@ -30,8 +30,10 @@ impl TryFrom<Claims> for Grant {
             return Err(Refusal::Bound);
         }
         let scopes = match claims.scope.or(claims.scp) {
-            Some(Scopes::Spaced(names)) => names.split_whitespace().map(str::to_owned).collect(),
-            Some(Scopes::Listed(names)) => names,
+            Some(ScopeClaim::Spaced(names)) => {
+                names.split_whitespace().map(str::to_owned).collect()
+            }
+            Some(ScopeClaim::Listed(names)) => names,
             None => Vec::new(),
         };
         Ok(Self { subject: claims.sub, scopes })

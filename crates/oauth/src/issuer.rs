@@ -7,8 +7,8 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 use ureq::{Agent, Proxy, http::Uri, tls::TlsConfig};
 
-const PATIENCE: Duration = Duration::from_secs(5);
-const DOCUMENT_BYTES: u64 = 1 << 20;
+const FETCH_TIMEOUT: Duration = Duration::from_secs(5);
+const MAX_DOCUMENT_BYTES: u64 = 1 << 20;
 
 /// An authorization server, spelled exactly as its tokens spell it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,7 +29,7 @@ struct KeySet {
 }
 
 impl Issuer {
-    /// Its current keys, less those of a kind that is not known here. This blocks.
+    /// Fetches the issuer's current keys, skipping those of an unknown type. This blocks.
     pub(crate) fn fetch_keys(&self) -> Result<Vec<Jwk>, String> {
         let Metadata { issuer, jwks_uri } = self.discover()?;
         if issuer != self.text {
@@ -40,20 +40,20 @@ impl Issuer {
     }
 
     fn discover(&self) -> Result<Metadata, String> {
-        let mut faults = Vec::new();
+        let mut errors = Vec::new();
         for address in self.metadata_addresses() {
             match self.fetch(&address) {
                 Ok(metadata) => return Ok(metadata),
-                Err(fault) => faults.push(fault),
+                Err(error) => errors.push(error),
             }
         }
-        Err(faults.join("; "))
+        Err(errors.join("; "))
     }
 
-    /// Those of RFC 8414 and of OpenID Connect, in the order that MCP gives them.
+    /// Where the metadata may be, by RFC 8414 and OpenID Connect, in the order that MCP specifies.
     fn metadata_addresses(&self) -> Vec<String> {
-        let (whole, path) =
-            (self.text.trim_end_matches('/'), self.uri.path().trim_end_matches('/'));
+        let whole = self.text.trim_end_matches('/');
+        let path = self.uri.path().trim_end_matches('/');
         let origin = whole.strip_suffix(path).unwrap_or(whole);
         let mut addresses = vec![
             format!("{origin}/.well-known/oauth-authorization-server{path}"),
@@ -64,7 +64,7 @@ impl Issuer {
         addresses
     }
 
-    /// Follows no redirect, since one could lead away from https.
+    /// Fetches a JSON document. Redirects are not followed, since one could lead away from https.
     fn fetch<T: DeserializeOwned>(&self, address: &str) -> Result<T, String> {
         let uri = address.parse().ok().filter(|uri| self.may_fetch(uri));
         let uri: Uri = uri.ok_or_else(|| format!("{address:?} is not an https address"))?;
@@ -74,22 +74,22 @@ impl Issuer {
             .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(ring).build())
             .proxy(Proxy::try_from_env().filter(|_| !is_loopback(&uri)))
             .max_redirects(0)
-            .timeout_global(Some(PATIENCE));
+            .timeout_global(Some(FETCH_TIMEOUT));
         let body = config.build().new_agent().get(uri).call().and_then(|response| {
-            response.into_body().into_with_config().limit(DOCUMENT_BYTES).read_to_vec()
+            response.into_body().into_with_config().limit(MAX_DOCUMENT_BYTES).read_to_vec()
         });
         let body = body.map_err(|cause| format!("{address}: {cause}"))?;
         serde_json::from_slice(&body).map_err(|cause| format!("{address}: {cause}"))
     }
 
-    /// Only an issuer on this machine may do without https, and only on this machine.
+    /// Plain http is allowed only if both the issuer and the address are on loopback.
     fn may_fetch(&self, uri: &Uri) -> bool {
         uri.scheme_str() == Some("https")
             || (is_protected(&uri.to_string()) && is_loopback(&self.uri))
     }
 }
 
-/// Whether what is sent to an address is hidden from the network: by https, or by staying on loopback.
+/// Whether traffic to an address is hidden from the network, by https or by staying on loopback.
 pub fn is_protected(address: &str) -> bool {
     address.parse().is_ok_and(|uri: Uri| match uri.scheme_str() {
         Some("https") => true,
@@ -127,7 +127,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn plain_http_will_do_only_on_loopback() {
+    fn plain_http_is_allowed_only_on_loopback() {
         for text in
             ["https://id.example", "http://localhost:9/a", "http://127.0.0.1", "http://[::1]:9"]
         {

@@ -1,7 +1,8 @@
 //! Checks the access tokens of one OAuth authorization server, as a resource server must.
 //!
-//! A token is a JWT (RFC 9068), checked here against the keys that the server publishes. It is never
-//! sent anywhere, logged or kept. This crate knows no accounts, users or rights.
+//! A token is a JWT (RFC 9068), checked locally against the keys that the server publishes. It is
+//! never sent anywhere, logged or stored. This crate knows nothing of accounts, users or
+//! permissions.
 
 mod claims;
 mod issuer;
@@ -11,30 +12,30 @@ mod signatures;
 use jsonwebtoken::{AlgorithmFamily, Validation, errors::ErrorKind};
 
 pub use crate::issuer::{Issuer, is_protected};
-use crate::{claims::Claims, keys::Keys};
+use crate::{claims::Claims, keys::KeyCache};
 
-/// How many seconds the clocks of the two servers may differ.
-const CLOCK_SKEW: u64 = 30;
-/// Longer tokens are not read.
-const TOKEN_BYTES: usize = 16_384;
+/// How many seconds the issuer's clock may differ from ours.
+const MAX_CLOCK_SKEW_SECONDS: u64 = 30;
+/// Longer tokens are refused without being parsed.
+const MAX_TOKEN_BYTES: usize = 16_384;
 
 /// Checks tokens for one audience.
 pub struct Verifier {
     issuer: Issuer,
     audience: String,
-    keys: Keys,
+    keys: KeyCache,
 }
 
 /// What a valid token says.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Grant {
-    /// Whom it was issued for, as the issuer knows them.
+    /// The user that it was issued for, by the issuer's id for them.
     pub subject: String,
     /// The names of its scopes.
     pub scopes: Vec<String>,
 }
 
-/// Why a token was not accepted. No message holds any part of it.
+/// Why a token was not accepted. No message contains any part of the token.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[expect(missing_docs, reason = "each variant's message documents it")]
 pub enum Refusal {
@@ -61,33 +62,36 @@ pub enum Refusal {
 }
 
 impl Verifier {
-    /// Nothing is fetched until the first token comes, so the issuer need not be up yet.
+    /// Creates a verifier. Keys are fetched when the first token arrives, so the issuer need not be
+    /// up yet.
     pub fn new(issuer: Issuer, audience: String) -> Self {
         signatures::install();
-        Self { keys: Keys::new(issuer.clone()), issuer, audience }
+        Self { keys: KeyCache::new(issuer.clone()), issuer, audience }
     }
 
-    /// Whose tokens it accepts.
+    /// The issuer whose tokens are accepted.
     pub fn issuer(&self) -> &Issuer {
         &self.issuer
     }
 
     /// Checks a token's signature, issuer, audience and time.
     pub async fn verify(&self, token: &str) -> Result<Grant, Refusal> {
-        let header = (token.len() <= TOKEN_BYTES).then(|| jsonwebtoken::decode_header(token).ok());
+        let header =
+            (token.len() <= MAX_TOKEN_BYTES).then(|| jsonwebtoken::decode_header(token).ok());
         let header = header.flatten().filter(|header| header.alg.family() != AlgorithmFamily::Hmac);
         let header = header.ok_or(Refusal::Unreadable)?;
         let mut rules = Validation::new(header.alg);
         rules.set_required_spec_claims(&["iss", "aud", "sub", "exp"]);
         rules.set_issuer(&[&self.issuer]);
         rules.set_audience(&[&self.audience]);
-        (rules.validate_nbf, rules.leeway) = (true, CLOCK_SKEW);
+        rules.validate_nbf = true;
+        rules.leeway = MAX_CLOCK_SKEW_SECONDS;
 
-        for key in self.keys.fitting(&header).await? {
+        for key in self.keys.matching(&header).await? {
             match jsonwebtoken::decode::<Claims>(token, &key, &rules) {
                 Ok(data) => return data.claims.try_into(),
-                Err(fault) if *fault.kind() == ErrorKind::InvalidSignature => {}
-                Err(fault) => return Err(fault.kind().into()),
+                Err(error) if *error.kind() == ErrorKind::InvalidSignature => {}
+                Err(error) => return Err(error.kind().into()),
             }
         }
         Err(Refusal::Signature)

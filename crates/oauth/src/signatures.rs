@@ -1,4 +1,4 @@
-//! Has `jsonwebtoken` check signatures with `ring`, which TLS brings along anyway.
+//! Makes `jsonwebtoken` check signatures with `ring`, which TLS already depends on.
 
 use jsonwebtoken::{
     Algorithm, DecodingKey, DecodingKeyKind,
@@ -13,27 +13,27 @@ use ring::signature::{
 
 static RING: CryptoProvider = CryptoProvider {
     signer_factory: |_, _| Err(ErrorKind::UnsupportedAlgorithm.into()),
-    verifier_factory: |&algorithm, key| Ok(Box::new(Check { algorithm, key: key.clone() })),
+    verifier_factory: |&algorithm, key| Ok(Box::new(RingVerifier { algorithm, key: key.clone() })),
     key_utils: KeyUtils::new_unimplemented(),
 };
 
-/// A program that embeds this crate may have installed a provider already, which does as well.
+/// Installs the provider. If an embedding program has already installed its own, that one is used.
 pub(crate) fn install() {
     RING.install_default().ok();
 }
 
-struct Check {
+struct RingVerifier {
     algorithm: Algorithm,
     key: DecodingKey,
 }
 
-impl JwtVerifier for Check {
+impl JwtVerifier for RingVerifier {
     fn algorithm(&self) -> Algorithm {
         self.algorithm
     }
 }
 
-impl Verifier<Vec<u8>> for Check {
+impl Verifier<Vec<u8>> for RingVerifier {
     fn verify(&self, message: &[u8], signature: &Vec<u8>) -> Result<(), Error> {
         let outcome = match self.key.kind() {
             DecodingKeyKind::RsaModulusExponent { n, e } => {
@@ -86,8 +86,8 @@ mod tests {
         let keys: JwkSet = serde_json::from_value(made.clone()).unwrap();
         for (name, signature) in made["signatures"].as_object().unwrap() {
             let key = keys.find(name).or(keys.find("RSA")).unwrap();
-            let (key, signature) =
-                (DecodingKey::from_jwk(key).unwrap(), signature.as_str().unwrap());
+            let key = DecodingKey::from_jwk(key).unwrap();
+            let signature = signature.as_str().unwrap();
             let passes = |message| verify(signature, message, &key, name.parse().unwrap()).unwrap();
             assert!(passes(b"message") && !passes(b"massage"), "{name}");
         }

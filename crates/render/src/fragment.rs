@@ -5,8 +5,8 @@ use askama::Template;
 
 use crate::chart::{self, Drawing};
 
-/// A report as HTML, with all its text escaped. It needs [`STYLE`](crate::STYLE), and has no
-/// script, inline style or id, so that any number of them suit a page with a strict policy.
+/// A report as HTML, with all its text escaped. It needs [`STYLE`](crate::STYLE). It has no script,
+/// inline style or id, so a page with a strict content security policy can hold any number of them.
 #[derive(Template)]
 #[template(path = "fragment.html")]
 pub struct Fragment<'a> {
@@ -22,14 +22,14 @@ impl<'a> Fragment<'a> {
         Self { report, drawings, tables: &report.tables }
     }
 
-    /// The report with tables only where it has no chart.
+    /// The report without its tables, unless it has no chart.
     pub fn brief(report: &'a Report) -> Self {
         let whole = Self::new(report);
         if whole.drawings.is_empty() { whole } else { Self { tables: &[], ..whole } }
     }
 }
 
-/// The cells of a table that is one row without a label, which read better as key figures.
+/// The cells of a table that has one row and no label. They are shown as key figures instead.
 fn lone_figures(table: &Table) -> Option<&[Cell]> {
     match table.rows.as_slice() {
         [only] if !matches!(only.first(), Some(Cell::Text(_))) => Some(only),
@@ -37,7 +37,7 @@ fn lone_figures(table: &Table) -> Option<&[Cell]> {
     }
 }
 
-/// The class of each column. One that holds only figures and intervals is set to the right.
+/// The CSS class of each column. A column of only figures and intervals is right-aligned.
 fn column_classes(table: &Table) -> Vec<&'static str> {
     let is_wording = |cell: &Cell| match cell {
         Cell::Text(text) => text.replace(" to ", "").contains(char::is_alphabetic),

@@ -4,8 +4,9 @@ use askama::Template;
 
 use crate::Error;
 
-/// A mail. All text in it is plain text. Its HTML has no style, image or script, so it looks the
-/// same on a page with a strict policy as in a mail program, and cannot report that it was read.
+/// A mail, all of whose text is plain text. Its HTML has no style, image or script. So it looks the
+/// same in a mail program as on a page with a strict content security policy, and it cannot track
+/// whether it was read.
 #[derive(Clone, Debug, PartialEq, Eq, Template)]
 #[template(path = "letter.html")]
 pub struct Letter {
@@ -22,15 +23,15 @@ pub enum Block {
     Heading(String),
     /// Text that keeps its line breaks.
     Text(String),
-    /// Text that is set apart, as it is somebody else's.
+    /// A quotation, which is set apart from the rest.
     Quote(String),
     /// Small print.
     Small(String),
     /// A link, whose address is shown too.
     Link {
-        /// What it leads to.
+        /// A description of the target.
         label: &'static str,
-        /// Where.
+        /// The address.
         url: String,
     },
 }

@@ -1,5 +1,5 @@
-//! Draws the one [`Report`] form: as SVG charts and HTML tables for a page or a chat, and as a file
-//! to keep. This crate knows no analysis, and does no I/O.
+//! Renders any [`Report`]: as SVG charts and HTML tables for a page or a chat, or as an HTML or
+//! XLSX file. This crate knows no particular analysis, and does no I/O.
 
 mod chart;
 mod fragment;

@@ -8,9 +8,10 @@ use rust_xlsxwriter::{Format, FormatAlign, FormatBorder, Workbook, Worksheet, Xl
 
 use crate::{Document, Section};
 
-/// Excel's limits on a cell, with room for characters that count twice there, and on a sheet's name.
-const CELL_CHARS: usize = 16_000;
-const NAME_CHARS: usize = 31;
+/// Half of Excel's limit on a cell, since some characters count twice there.
+const MAX_CELL_CHARS: usize = 16_000;
+/// Excel's limit on a sheet's name.
+const MAX_NAME_CHARS: usize = 31;
 
 type Result<T> = std::result::Result<T, XlsxError>;
 
@@ -24,11 +25,11 @@ pub(crate) fn write(document: &Document) -> Result<Vec<u8>> {
     workbook.save_to_buffer()
 }
 
-/// The number keeps names apart, and Excel refuses most punctuation.
+/// A sheet's name. The number makes it unique, and punctuation is removed since Excel refuses most.
 fn sheet_name(index: usize, heading: &str) -> String {
     let name = format!("{} {heading}", index + 1);
     let allowed = name.chars().filter(|c| c.is_alphanumeric() || *c == ' ');
-    allowed.take(NAME_CHARS).collect::<String>().trim_end().to_owned()
+    allowed.take(MAX_NAME_CHARS).collect::<String>().trim_end().to_owned()
 }
 
 struct Sheet<'a> {
@@ -38,7 +39,8 @@ struct Sheet<'a> {
 
 impl Sheet<'_> {
     fn fill(mut self, document: &Document, Section { heading, report }: &Section) -> Result<()> {
-        let (plain, bold) = (Format::new(), Format::new().set_bold());
+        let plain = Format::new();
+        let bold = Format::new().set_bold();
         self.line(&document.title, &bold.clone().set_font_size(14))?;
         document.introduction.iter().try_for_each(|paragraph| self.line(paragraph, &plain))?;
         self.line(heading, &bold)?;
@@ -65,7 +67,8 @@ impl Sheet<'_> {
         Ok(())
     }
 
-    /// Figures are rounded as everywhere else, since further digits could undo what is withheld.
+    /// Writes a cell. Figures are rounded as everywhere else, since more digits could reveal
+    /// withheld ones.
     fn cell(&mut self, column: u16, cell: &Cell) -> Result<()> {
         let format = match cell {
             Cell::Empty => return Ok(()),
@@ -91,7 +94,7 @@ impl Sheet<'_> {
 
     fn text(&mut self, column: u16, text: &str, format: &Format) -> Result<()> {
         self.cells
-            .write_string_with_format(self.row, column, shorten(text, CELL_CHARS), format)
+            .write_string_with_format(self.row, column, shorten(text, MAX_CELL_CHARS), format)
             .map(drop)
     }
 }

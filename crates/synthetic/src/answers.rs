@@ -2,56 +2,24 @@
 
 use std::collections::BTreeMap;
 
-use domain::{Codes, Column, Numbers, Question, Questionnaire, RowSet};
+use domain::{Codes, Column, Numbers, Question, RowSet};
 use fastrand::Rng;
 use serde::Deserialize;
 
 use crate::built_in;
-use crate::chance::{bell, some_of};
+use crate::chance::{normal, random_subset};
 use crate::comments::Tone;
-
-/// The respondents, and what they have answered so far.
-pub(crate) struct Crowd<'a> {
-    pub(crate) questionnaire: &'a Questionnaire,
-    /// How content each is overall, which is what makes their ratings correlate.
-    pub(crate) moods: Vec<f32>,
-    /// Who rushes through.
-    pub(crate) hasty: RowSet,
-    pub(crate) answers: Vec<Column>,
-}
-
-impl<'a> Crowd<'a> {
-    pub(crate) fn new(questionnaire: &'a Questionnaire, size: usize, random: &mut Rng) -> Self {
-        let moods = (0..size).map(|_| bell(random)).collect();
-        let hasty = some_of(&RowSet::all(size), 0.02, random);
-        Self { questionnaire, moods, hasty, answers: Vec::new() }
-    }
-
-    /// An earlier choice or rating question, with its answers.
-    pub(crate) fn earlier(&self, code: &str) -> Option<(&Question, &Codes)> {
-        let index = self.questionnaire.find_code(code)?;
-        let Column::Coded(codes) = self.answers.get(index)? else { return None };
-        Some((&self.questionnaire.questions()[index], codes))
-    }
-}
-
-/// For each code of a rating, how far it lies above the middle of the scale. No answer is 0.
-pub(crate) fn leanings(question: &Question) -> Vec<f32> {
-    let middle = question.min.zip(question.max).map_or(0.0, |(min, max)| min.midpoint(max));
-    let points =
-        question.choices.iter().map(|choice| choice.score.map_or(0.0, |score| score - middle));
-    [0.0].into_iter().chain(points).map(|leaning| leaning as f32).collect()
-}
+use crate::respondents::{Respondents, leanings};
 
 /// How a question is answered.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Answers {
+pub(crate) enum AnswerModel {
     /// One option, in these proportions.
     Choice(Vec<usize>),
     /// Each option with its own chance.
     Ticks(Vec<f64>),
-    /// By each option's appeal, give or take.
+    /// A ranking by each option's appeal, with noise added.
     Ranking(Vec<f32>),
     /// A whole number with a long upper tail; `spread` is the deviation of its logarithm.
     Number {
@@ -62,10 +30,15 @@ pub(crate) enum Answers {
     Comment(Tone),
 }
 
-impl Answers {
-    /// The column of the crowd's next question, blank for all but `answering`.
-    pub(crate) fn draw(&self, crowd: &Crowd, answering: &RowSet, random: &mut Rng) -> Column {
-        let question = &crowd.questionnaire.questions()[crowd.answers.len()];
+impl AnswerModel {
+    /// Draws the answers to the next question. Rows that are not in `answering` stay blank.
+    pub(crate) fn draw(
+        &self,
+        respondents: &Respondents,
+        answering: &RowSet,
+        random: &mut Rng,
+    ) -> Column {
+        let question = &respondents.questionnaire.questions()[respondents.answers.len()];
         match self {
             Self::Choice(shares) => {
                 let lots: Vec<u8> =
@@ -73,20 +46,23 @@ impl Answers {
                 Column::Coded(Codes::Byte(fill(answering, 0, |_| lots[random.usize(..lots.len())])))
             }
             Self::Ticks(chances) => Column::Ticks(
-                chances.iter().map(|&chance| some_of(answering, chance, random)).collect(),
+                chances.iter().map(|&chance| random_subset(answering, chance, random)).collect(),
             ),
             Self::Ranking(appeals) => Column::Ranks(rankings(appeals, answering, random)),
             Self::Number { median, spread } => {
-                let (min, max) = (question.min.unwrap_or(0.0), question.max.unwrap_or(f64::MAX));
+                let min = question.min.unwrap_or(0.0);
+                let max = question.max.unwrap_or(f64::MAX);
                 let number =
-                    |_| f64::from(median * (spread * bell(random)).exp()).round().clamp(min, max);
+                    |_| f64::from(median * (spread * normal(random)).exp()).round().clamp(min, max);
                 Column::Numbers(Numbers {
                     values: fill(answering, f64::NAN, number),
                     instead: Vec::new(),
                 })
             }
-            Self::Rating(rating) => Column::Coded(rating.draw(question, crowd, answering, random)),
-            Self::Comment(tone) => Column::Texts(tone.write(crowd, answering, random)),
+            Self::Rating(rating) => {
+                Column::Coded(rating.draw(question, respondents, answering, random))
+            }
+            Self::Comment(tone) => Column::Texts(tone.write(respondents, answering, random)),
         }
     }
 }
@@ -111,8 +87,15 @@ pub(crate) struct Rating {
 
 impl Default for Rating {
     fn default() -> Self {
-        let (follows, shifts) = Default::default();
-        Self { centre: 3.0, mood: 0.0, noise: 0.9, drift: 0.0, follows, shifts, dont_know: 0.0 }
+        Self {
+            centre: 3.0,
+            mood: 0.0,
+            noise: 0.9,
+            drift: 0.0,
+            follows: BTreeMap::new(),
+            shifts: BTreeMap::new(),
+            dont_know: 0.0,
+        }
     }
 }
 
@@ -120,31 +103,35 @@ impl Rating {
     fn draw(
         &self,
         question: &Question,
-        crowd: &Crowd,
+        respondents: &Respondents,
         answering: &RowSet,
         random: &mut Rng,
     ) -> Codes {
-        let influences = self.influences(crowd);
-        let (min, max) = (question.min.unwrap_or(0.0) as f32, question.max.unwrap_or(0.0) as f32);
-        let (start, step) = (self.centre - self.drift / 2.0, self.drift / answering.rows() as f32);
+        let influences = self.influences(respondents);
+        let min = question.min.unwrap_or(0.0) as f32;
+        let max = question.max.unwrap_or(0.0) as f32;
+        let start = self.centre - self.drift / 2.0;
+        let step = self.drift / answering.rows() as f32;
         let mut codes = fill(answering, 0, |row| {
             let earlier: f32 =
                 influences.iter().map(|(codes, points)| points[codes.get(row)]).sum();
-            let own = self.mood * crowd.moods[row] + self.noise * bell(random);
+            let own = self.mood * respondents.moods[row] + self.noise * normal(random);
             let score = (start + step * row as f32 + earlier + own).clamp(min, max);
             (score - min + 1.5) as u8
         });
         let top = (max - min) as u8 + 1;
         if question.group.is_some() {
-            (crowd.hasty.clone() & answering).iter().for_each(|row| codes[row] = top - 1);
+            (respondents.speeders.clone() & answering).iter().for_each(|row| codes[row] = top - 1);
         }
-        some_of(answering, self.dont_know, random).iter().for_each(|row| codes[row] = top + 1);
+        random_subset(answering, self.dont_know, random)
+            .iter()
+            .for_each(|row| codes[row] = top + 1);
         Codes::Byte(codes)
     }
 
     /// Earlier answers, each with the points that its codes add.
-    fn influences<'a>(&self, crowd: &'a Crowd) -> Vec<(&'a Codes, Vec<f32>)> {
-        let earlier = |code: &String| built_in(crowd.earlier(code).ok_or(code.clone()));
+    fn influences<'a>(&self, respondents: &'a Respondents) -> Vec<(&'a Codes, Vec<f32>)> {
+        let earlier = |code: &String| built_in(respondents.earlier(code).ok_or(code.clone()));
         let follows = self.follows.iter().map(|(code, slope)| {
             let (question, codes) = earlier(code);
             (codes, leanings(question).iter().map(|leaning| slope * leaning).collect())
@@ -158,13 +145,16 @@ impl Rating {
 }
 
 fn rankings(appeals: &[f32], answering: &RowSet, random: &mut Rng) -> Vec<Codes> {
-    let felt: Vec<_> =
-        appeals.iter().map(|appeal| fill(answering, 0.0, |_| appeal + bell(random))).collect();
+    let utilities: Vec<_> =
+        appeals.iter().map(|appeal| fill(answering, 0.0, |_| appeal + normal(random))).collect();
     let rank = |option: usize, row: usize| {
-        let is_ahead = |&other: &usize| (felt[other][row], other) > (felt[option][row], option);
-        (0..felt.len()).filter(is_ahead).count() as u8 + 1
+        let is_ahead =
+            |&other: &usize| (utilities[other][row], other) > (utilities[option][row], option);
+        (0..utilities.len()).filter(is_ahead).count() as u8 + 1
     };
-    (0..felt.len()).map(|option| Codes::Byte(fill(answering, 0, |row| rank(option, row)))).collect()
+    (0..utilities.len())
+        .map(|option| Codes::Byte(fill(answering, 0, |row| rank(option, row))))
+        .collect()
 }
 
 fn fill<T: Clone>(answering: &RowSet, blank: T, mut answer: impl FnMut(usize) -> T) -> Vec<T> {

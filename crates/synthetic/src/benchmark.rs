@@ -10,7 +10,7 @@ use crate::Fieldwork;
 pub struct Shape {
     /// The number of responses.
     pub responses: usize,
-    /// The number of questions. There are never fewer than the 32 that have a role.
+    /// The number of questions. The 32 with a fixed code are always included.
     pub questions: usize,
     /// The same seed gives the same survey.
     pub seed: u64,
@@ -79,7 +79,8 @@ fn background() -> Vec<Value> {
 }
 
 fn driver(number: u8) -> Value {
-    let (centre, mood) = (2.8 + 0.15 * f64::from(number % 7), 0.75 - 0.025 * f64::from(number));
+    let centre = 2.8 + 0.15 * f64::from(number % 7);
+    let mood = 0.75 - 0.025 * f64::from(number);
     let mut question =
         scale(&format!("driver_{number}"), json!({ "centre": centre, "mood": mood }));
     question["group"] = json!("drivers");

@@ -1,17 +1,22 @@
-//! Random draws that are quick enough to make half a billion of.
+//! Random draws that are fast enough for half a billion answers.
 
 use domain::RowSet;
 use fastrand::Rng;
 
-/// Roughly a standard normal: the sum of four uniform numbers, from one draw.
+/// The mean and the standard deviation of the sum of four random bytes.
+const SUM_MEAN: f32 = 510.0;
+const SUM_DEVIATION: f32 = 147.8;
+
+/// Roughly a standard normal value: the scaled sum of four uniform bytes, from one draw.
 #[inline]
-pub(crate) fn bell(random: &mut Rng) -> f32 {
+pub(crate) fn normal(random: &mut Rng) -> f32 {
     let sum: u16 = random.u32(..).to_le_bytes().into_iter().map(u16::from).sum();
-    (f32::from(sum) - 510.0) / 147.8
+    (f32::from(sum) - SUM_MEAN) / SUM_DEVIATION
 }
 
-/// Each member of `rows` with the given chance. It leaps from one pick to the next.
-pub(crate) fn some_of(rows: &RowSet, chance: f64, random: &mut Rng) -> RowSet {
+/// Picks each member of `rows` with the given chance. It draws the gap to the next pick, rather
+/// than a number for each row.
+pub(crate) fn random_subset(rows: &RowSet, chance: f64, random: &mut Rng) -> RowSet {
     let mut picked = RowSet::none(rows.rows());
     let log_miss = (-chance).ln_1p();
     let mut row = 0_usize;

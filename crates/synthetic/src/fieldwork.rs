@@ -1,4 +1,4 @@
-//! Walks a crowd through a questionnaire, one question at a time.
+//! Simulates respondents going through a questionnaire, one question at a time.
 
 use domain::routing::Routes;
 use domain::{Codes, Column, Dataset, Progress, Questionnaire, Responses, RowSet, Times};
@@ -6,13 +6,14 @@ use fastrand::Rng;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::answers::{Answers, Crowd};
+use crate::answers::AnswerModel;
 use crate::built_in;
-use crate::chance::{bell, some_of};
+use crate::chance::{normal, random_subset};
+use crate::respondents::Respondents;
 
 /// Midnight in UTC on 1 January 2026.
 const OPENS_AT: i64 = 1_767_225_600;
-const SECONDS_A_DAY: f64 = 86_400.0;
+const SECONDS_PER_DAY: f64 = 86_400.0;
 
 /// How many people respond, and over how long.
 pub(crate) struct Fieldwork {
@@ -26,16 +27,16 @@ pub(crate) struct Fieldwork {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Behaviour {
-    answers: Answers,
+    answers: AnswerModel,
     /// The share who move on without answering.
-    #[serde(default = "usual_skip")]
+    #[serde(default = "default_skip")]
     skip: f64,
     /// The share who give up here.
     #[serde(default)]
     leave: f64,
 }
 
-fn usual_skip() -> f64 {
+fn default_skip() -> f64 {
     0.02
 }
 
@@ -49,15 +50,19 @@ impl Fieldwork {
         let questionnaire: Questionnaire = built_in(serde_json::from_value(survey));
 
         let random = &mut Rng::with_seed(self.seed);
-        let mut crowd = Crowd::new(&questionnaire, self.responses, random);
-        let progress = interview(&mut crowd, &behaviours, random);
-        let (started_at, submitted_at) = self.times(&crowd, &progress.unfinished, random);
+        let mut respondents = Respondents::new(&questionnaire, self.responses, random);
+        let progress = interview(&mut respondents, &behaviours, random);
+        let (started_at, submitted_at) = self.times(&respondents, &progress.unfinished, random);
         let responses = Responses {
-            weights: questionnaire.definition().weight.is_some().then(|| weights(&crowd, random)),
+            weights: questionnaire
+                .definition()
+                .weight
+                .is_some()
+                .then(|| weights(&respondents, random)),
             ids: self
                 .has_ids
                 .then(|| (1..=self.responses).map(|row| format!("R{row:05}")).collect()),
-            answers: crowd.answers,
+            answers: respondents.answers,
             started_at: Some(started_at),
             submitted_at: Some(submitted_at),
             progress: Some(progress),
@@ -66,15 +71,21 @@ impl Fieldwork {
         built_in(Dataset::new(questionnaire, responses))
     }
 
-    /// Responses start in row order. Only the finished ones are handed in.
-    fn times(&self, crowd: &Crowd, unfinished: &RowSet, random: &mut Rng) -> (Times, Times) {
-        // The last hour stays free, so that nobody finishes after the last day.
-        let interval = (f64::from(self.days) * SECONDS_A_DAY - 3_600.0) / self.responses as f64;
-        let usual_duration = 15.0 * crowd.answers.len().min(60) as f32;
+    /// The start and submission times. Responses start in row order, and only finished ones are
+    /// submitted.
+    fn times(
+        &self,
+        respondents: &Respondents,
+        unfinished: &RowSet,
+        random: &mut Rng,
+    ) -> (Times, Times) {
+        // Nobody starts in the last hour, so that nobody finishes after the last day.
+        let interval = (f64::from(self.days) * SECONDS_PER_DAY - 3_600.0) / self.responses as f64;
+        let usual_duration = 15.0 * respondents.answers.len().min(60) as f32;
         let times = (0..self.responses).map(|row| {
             let start = OPENS_AT + ((row as f64 + random.f64()) * interval) as i64;
-            let pace = if crowd.hasty.contains(row) { 0.15 } else { 1.0 };
-            let duration = (pace * usual_duration * (0.35 * bell(random)).exp()) as i64;
+            let pace = if respondents.speeders.contains(row) { 0.15 } else { 1.0 };
+            let duration = (pace * usual_duration * (0.35 * normal(random)).exp()) as i64;
             (start, if unfinished.contains(row) { Times::NONE } else { start + duration })
         });
         let (started, submitted) = times.unzip();
@@ -82,9 +93,14 @@ impl Fieldwork {
     }
 }
 
-/// Fills in the crowd's answers, and tells how far each person got.
-fn interview(crowd: &mut Crowd, behaviours: &[Behaviour], random: &mut Rng) -> Progress {
-    let (questionnaire, rows) = (crowd.questionnaire, crowd.moods.len());
+/// Fills in everybody's answers, and returns how far each person got.
+fn interview(
+    respondents: &mut Respondents,
+    behaviours: &[Behaviour],
+    random: &mut Rng,
+) -> Progress {
+    let questionnaire = respondents.questionnaire;
+    let rows = respondents.moods.len();
     let questions = questionnaire.questions();
     let replay = |answers: &[Column]| Routes::of(questionnaire, rows, answers);
     let mut routes = replay(&[]);
@@ -93,22 +109,22 @@ fn interview(crowd: &mut Crowd, behaviours: &[Behaviour], random: &mut Rng) -> P
     for (index, (question, behaviour)) in questions.iter().zip(behaviours).enumerate() {
         let follows_jump = questions[..index].last().is_some_and(|last| !last.jumps.is_empty());
         if follows_jump || question.show_if.is_some() {
-            routes = replay(&crowd.answers);
+            routes = replay(&respondents.answers);
         }
         let asked = present.clone() & &routes.on_route()[index];
-        let leaving = some_of(&asked, behaviour.leave, random);
+        let leaving = random_subset(&asked, behaviour.leave, random);
         leaving.iter().for_each(|row| last_seen[row] = index as u16 + 1);
         present -= &leaving;
-        let skipping = some_of(&asked, behaviour.skip, random);
-        let column = behaviour.answers.draw(crowd, &(asked - &leaving - &skipping), random);
-        crowd.answers.push(column);
+        let skipping = random_subset(&asked, behaviour.skip, random);
+        let column = behaviour.answers.draw(respondents, &(asked - &leaving - &skipping), random);
+        respondents.answers.push(column);
     }
     let last_seen = Codes::collect(questions.len(), last_seen.into_iter().map(usize::from));
     Progress { unfinished: !&present, last_seen: Some(last_seen) }
 }
 
-/// Unhappy people weigh a little more, so that weighting moves the results.
-fn weights(crowd: &Crowd, random: &mut Rng) -> Vec<f64> {
-    let weight = |mood: &f32| f64::from((0.4 * bell(random) - 0.1 * mood).exp());
-    crowd.moods.iter().map(weight).map(|weight| (weight * 1e4).round() / 1e4).collect()
+/// Unhappy people get slightly higher weights, so that weighting changes the results.
+fn weights(respondents: &Respondents, random: &mut Rng) -> Vec<f64> {
+    let weight = |mood: &f32| f64::from((0.4 * normal(random) - 0.1 * mood).exp());
+    respondents.moods.iter().map(weight).map(|weight| (weight * 1e4).round() / 1e4).collect()
 }

@@ -17,6 +17,7 @@ mod chance;
 mod comments;
 mod fieldwork;
 mod plain;
+mod respondents;
 
 use domain::Dataset;
 
@@ -37,7 +38,7 @@ pub fn demo() -> Dataset {
     fieldwork.run(built_in(serde_json::from_str(include_str!("../data/demo.json"))))
 }
 
-/// Unwraps what follows from this crate's own data, which no caller can make wrong.
+/// Unwraps a result that depends only on this crate's own data, so no caller can make it fail.
 #[expect(clippy::expect_used, reason = "the tests generate every survey")]
 fn built_in<T>(result: Result<T, impl std::fmt::Debug>) -> T {
     result.expect("the built-in surveys are valid")

@@ -18,25 +18,26 @@ pub struct TestDatabase {
 }
 
 impl TestDatabase {
-    /// A database of the kind that the environment chooses.
+    /// A PostgreSQL database if `PEIL_TEST_POSTGRES` is set, and otherwise a SQLite one.
     pub fn chosen() -> Self {
         let Ok(server) = env::var("PEIL_TEST_POSTGRES") else { return Self::sqlite() };
         let mut database = Self::sqlite();
         let name = database.name();
         execute(&format!("{server}/postgres"), &format!("CREATE DATABASE {name}"))
             .expect("PEIL_TEST_POSTGRES names a server that creates databases");
-        (database.url, database.server) = (format!("{server}/{name}"), Some(server));
+        database.url = format!("{server}/{name}");
+        database.server = Some(server);
         database
     }
 
-    /// A SQLite file that does not exist yet, in a folder that does not either.
+    /// A SQLite database whose file and folder do not exist yet.
     pub fn sqlite() -> Self {
         let folder = TempDir::with_prefix("peil_").expect("there is a temporary folder");
         let url = format!("sqlite://{}/data/peil.db", folder.path().display());
         Self { url, folder, server: None }
     }
 
-    /// What `PEIL_DATABASE_URL` would hold.
+    /// The value for `PEIL_DATABASE_URL`.
     pub fn url(&self) -> &str {
         &self.url
     }
@@ -46,17 +47,18 @@ impl TestDatabase {
         self.folder.path()
     }
 
-    /// Whether it is in files that the test can read.
+    /// Whether it is a SQLite database, whose files the test can read.
     pub fn is_sqlite(&self) -> bool {
         self.server.is_none()
     }
 
-    /// Changes the database behind Peil's back.
+    /// Runs SQL directly on the database, bypassing Peil.
     pub fn tamper(&self, sql: &str) {
         execute(&self.url, sql).expect(sql);
     }
 
-    /// The folder's name is unique for as long as the folder exists.
+    /// The PostgreSQL database is named after the temporary folder, which is unique while it
+    /// exists.
     fn name(&self) -> String {
         self.folder.path().file_name().unwrap_or_default().to_string_lossy().to_lowercase()
     }

@@ -1,4 +1,4 @@
-//! A response to a large survey and the analysis after it, beside loading the survey again.
+//! Times one more response to a large survey and the analysis after it, against a full reload.
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
@@ -7,10 +7,10 @@ use synthetic::Shape;
 use super::{LARGE, generate};
 use crate::{
     Setup,
-    callers::{Caller, Rest},
+    callers::{Rest, ToolClient},
     site::{SURVEY, Site},
     timing::{median_of, ms, print_heading, print_row, quantile, ratio, timed},
-    works::{DRIVERS, NPS, filters},
+    workloads::{DRIVERS, NPS, filters},
 };
 
 const RELOADS: usize = 5;
@@ -20,7 +20,8 @@ pub(crate) fn run(setup: &Setup) -> Result<()> {
     let site = Site::new(setup, &generate(setup, Shape::new(LARGE)))?;
     site.import(&site, SURVEY)?;
     site.serve()?.connect(SURVEY).post_to_survey("publish", &json!({ "anonymous": false }))?;
-    let (filter, mut responses) = (&filters(setup.seed)[0], LARGE);
+    let filter = &filters(setup.seed)[0];
+    let mut responses = LARGE;
     let response = json!({ "answers": { "nps": 9 }, "weight": 1 });
     let title = format!("One more response to a survey of {LARGE}, over REST, in ms");
     print_heading(
@@ -42,11 +43,12 @@ pub(crate) fn run(setup: &Setup) -> Result<()> {
     };
     // The funnel is the one analysis that reads every question.
     let whole = after_restart(&|rest| rest.call("get_funnel", &json!({})))?;
-    for work in [NPS, DRIVERS] {
-        let answer = |rest: &mut Rest| rest.call(work.tool, &work.arguments(filter));
+    for workload in [NPS, DRIVERS] {
+        let answer = |rest: &mut Rest| rest.call(workload.tool, &workload.arguments(filter));
         let reload = after_restart(&answer)?;
         let server = site.serve()?;
-        let (mut rest, mut submissions) = (Rest(server.connect(SURVEY)), Vec::new());
+        let mut rest = Rest(server.connect(SURVEY));
+        let mut submissions = Vec::new();
         answer(&mut rest)?;
         let extend = median_of(RESPONSES, || {
             let (submit, _) = timed(|| rest.0.post_to_survey("responses", &response))?;
@@ -61,7 +63,7 @@ pub(crate) fn run(setup: &Setup) -> Result<()> {
         })?;
         let submit = quantile(submissions, 0.5);
         print_row(&[
-            work.tool.to_owned(),
+            workload.tool.to_owned(),
             ms(whole),
             ms(reload),
             ms(extend),

@@ -13,15 +13,15 @@ use synthetic::Shape;
 use super::{LARGE, SMALL, generate};
 use crate::{
     Setup,
-    callers::{Caller, McpOverHttp},
+    callers::{McpOverHttp, ToolClient},
     site::{SURVEY, Server, Site},
     timing::{ms, print_heading, print_row, quantile, timed},
-    works::{DRIVERS, NPS, Work},
+    workloads::{DRIVERS, NPS, Workload},
 };
 
 const CLIENTS: usize = 32;
 const SMALL_SURVEYS: usize = 8;
-const LENGTH: Duration = Duration::from_secs(4);
+const DURATION: Duration = Duration::from_secs(4);
 
 pub(crate) fn run(setup: &Setup) -> Result<()> {
     let site = Site::new(setup, &generate(setup, Shape::new(LARGE)))?;
@@ -29,15 +29,15 @@ pub(crate) fn run(setup: &Setup) -> Result<()> {
     let small = Site::new(setup, &dataset)?;
     site.import(&site, SURVEY)?;
     (0..SMALL_SURVEYS).try_for_each(|number| site.import(&small, &format!("small-{number}")))?;
-    let (server, filters) =
-        (&site.serve()?, &NPS.permitted_filters(setup.seed, &Snapshot::new(dataset))?);
+    let server = &site.serve()?;
+    let filters = &NPS.permitted_filters(setup.seed, &Snapshot::new(dataset))?;
 
     let title = format!("{CLIENTS} clients on small surveys over MCP, without a pause, in ms");
     print_heading(&title, &["Meanwhile", "Small calls", "Median", "p99", "Large calls"]);
     for (meanwhile, large_clients) in [("Nothing", 0), ("Drivers on 1,000,000 responses", 1)] {
         let (small, large) = thread::scope(|scope| {
-            let start = |survey: String, work: &'static Work| {
-                scope.spawn(move || keep_calling(server, &survey, work, filters))
+            let start = |survey: String, workload: &'static Workload| {
+                scope.spawn(move || keep_calling(server, &survey, workload, filters))
             };
             let small =
                 (0..CLIENTS).map(|client| start(format!("small-{}", client % SMALL_SURVEYS), &NPS));
@@ -63,8 +63,16 @@ pub(crate) fn run(setup: &Setup) -> Result<()> {
 }
 
 /// The seconds of each call. Any error ends the benchmark.
-fn keep_calling(server: &Server, survey: &str, work: &Work, filters: &[Value]) -> Result<Vec<f64>> {
-    let (mut caller, start) = (McpOverHttp(server.connect(survey)), Instant::now());
-    let filters = filters.iter().cycle().take_while(|_| start.elapsed() < LENGTH);
-    filters.map(|filter| Ok(timed(|| caller.call(work.tool, &work.arguments(filter)))?.0)).collect()
+fn keep_calling(
+    server: &Server,
+    survey: &str,
+    workload: &Workload,
+    filters: &[Value],
+) -> Result<Vec<f64>> {
+    let mut caller = McpOverHttp(server.connect(survey));
+    let start = Instant::now();
+    let filters = filters.iter().cycle().take_while(|_| start.elapsed() < DURATION);
+    filters
+        .map(|filter| Ok(timed(|| caller.call(workload.tool, &workload.arguments(filter)))?.0))
+        .collect()
 }

@@ -7,7 +7,7 @@ use synthetic::Shape;
 use super::{MEDIUM, SMALL, generate};
 use crate::{
     Setup,
-    callers::Caller,
+    callers::ToolClient,
     exports::{FORMATS, Sheet},
     site::{SURVEY, Site},
     timing::{ms, print_heading, print_row, timed},
@@ -16,7 +16,8 @@ use crate::{
 pub(crate) fn run(setup: &Setup) -> Result<()> {
     for shape in [Shape::new(SMALL), Shape::new(MEDIUM), Shape::wide(1_000)] {
         let dataset = generate(setup, shape);
-        let (site, sheet) = (Site::new(setup, &dataset)?, Sheet::of(&dataset));
+        let site = Site::new(setup, &dataset)?;
+        let sheet = Sheet::of(&dataset);
         let server = site.serve()?;
         let title = format!(
             "Every format, {} responses to {} questions, in ms",

@@ -9,10 +9,10 @@ use synthetic::Shape;
 use super::{LARGE, generate};
 use crate::{
     Setup,
-    callers::Caller,
+    callers::ToolClient,
     site::Site,
-    timing::{median_of, ms, print_heading, print_row, reading, timed},
-    works::{WORKS, filters},
+    timing::{median_of, memory_read_time, ms, print_heading, print_row, timed},
+    workloads::{WORKLOADS, filters},
 };
 
 struct Measured {
@@ -22,7 +22,8 @@ struct Measured {
 }
 
 pub(crate) fn run(setup: &Setup) -> Result<()> {
-    let (one, ten) = (measure(setup, LARGE)?, measure(setup, 10 * LARGE)?);
+    let one = measure(setup, LARGE)?;
+    let ten = measure(setup, 10 * LARGE)?;
     print_heading(
         "Growth",
         &["Work", "1,000,000 responses", "10,000,000 responses", "Times as much"],
@@ -53,10 +54,10 @@ fn measure(setup: &Setup, responses: usize) -> Result<Measured> {
     let text_bytes: usize = texts.map(|(_, column)| column.heap_bytes()).sum();
     // As in a server, only what the questions load and derive is counted.
     let snapshot = Snapshot::lazy(dataset.outline().clone(), Box::new(dataset));
-    for work in &WORKS {
-        seconds.push((work.name, work.time(&mut &snapshot, &filters(setup.seed))?.0));
+    for workload in &WORKLOADS {
+        seconds.push((workload.name, workload.time(&mut &snapshot, &filters(setup.seed))?.0));
     }
-    seconds.push(("reading 16 bytes a response", reading(128 * responses)?));
+    seconds.push(("reading 16 bytes a response", memory_read_time(128 * responses)?));
     // Indexes are built on first use, so every question is asked before memory is counted.
     let questions = snapshot.outline().questionnaire.questions();
     let closed: Vec<_> = questions.iter().filter(|question| question.kind != Kind::Text).collect();

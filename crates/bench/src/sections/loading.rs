@@ -7,23 +7,24 @@ use synthetic::Shape;
 use super::{LARGE, generate};
 use crate::{
     Setup,
-    callers::{Caller, Rest},
+    callers::{Rest, ToolClient},
     peers::Peers,
     site::{SURVEY, Site},
     timing::{median_of, ms, print_heading, print_row, ratio, timed},
-    works::{NPS, filters},
+    workloads::{NPS, filters},
 };
 
-const TIMES: usize = 5;
+const REPETITIONS: usize = 5;
 
 pub(crate) fn run(setup: &Setup) -> Result<()> {
     let site = Site::new(setup, &generate(setup, Shape::new(LARGE)))?;
-    let (mut peers, database) = (Peers::start(setup, &site)?, site.path("peer.duckdb"));
+    let mut peers = Peers::start(setup, &site)?;
+    let database = site.path("peer.duckdb");
     let filter = &filters(setup.seed)[0];
-    let answer = |caller: &mut dyn Caller| caller.call(NPS.tool, &NPS.arguments(filter));
-    let report = |work: &str, peer: &str, theirs: f64, ours: f64, target: f64| {
+    let answer = |caller: &mut dyn ToolClient| caller.call(NPS.tool, &NPS.arguments(filter));
+    let report = |workload: &str, peer: &str, theirs: f64, ours: f64, target: f64| {
         print_row(&[
-            work.to_owned(),
+            workload.to_owned(),
             peer.to_owned(),
             ms(theirs),
             ms(ours),
@@ -35,22 +36,24 @@ pub(crate) fn run(setup: &Setup) -> Result<()> {
     print_heading(&title, &["Work", "Peer", "Peer's time", "Peil", "Faster by"]);
 
     let mut ids = ["a", "b", "c", "d", SURVEY].into_iter();
-    let ours =
-        median_of(TIMES, || Ok(timed(|| site.import(&site, ids.next().unwrap_or(SURVEY)))?.0))?;
+    let ours = median_of(REPETITIONS, || {
+        Ok(timed(|| site.import(&site, ids.next().unwrap_or(SURVEY)))?.0)
+    })?;
     let theirs = median_of(3, || peers.ask(json!(["store", database])))?;
     report("`peil import`, durably", "DuckDB's load to disk", theirs, ours, 2.0);
 
-    let ours = median_of(TIMES, || {
+    let ours = median_of(REPETITIONS, || {
         Ok(timed(|| site.stdio().and_then(|mut stdio| Ok((answer(&mut stdio)?, stdio))))?.0)
     })?;
-    let theirs = median_of(TIMES, || peers.ask(json!(["read"])))?;
+    let theirs = median_of(REPETITIONS, || peers.ask(json!(["read"])))?;
     report("`peil stdio`, from start to first answer", "Polars' `read_csv`", theirs, ours, 1.0);
 
-    let ours = median_of(TIMES, || {
+    let ours = median_of(REPETITIONS, || {
         let server = site.serve()?;
         Ok(timed(|| answer(&mut Rest(server.connect(SURVEY))))?.0)
     })?;
-    let theirs = median_of(TIMES, || peers.ask(json!(["reopen", database, NPS.name, filter])))?;
+    let theirs =
+        median_of(REPETITIONS, || peers.ask(json!(["reopen", database, NPS.name, filter])))?;
     report("First answer after a restart", "DuckDB opens its file and answers", theirs, ours, 1.0);
     Ok(())
 }

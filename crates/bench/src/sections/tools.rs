@@ -7,7 +7,7 @@ use synthetic::Shape;
 use super::{LARGE, SMALL, generate};
 use crate::{
     Setup,
-    callers::{Caller, McpOverHttp, Rest},
+    callers::{McpOverHttp, Rest, ToolClient},
     site::{SURVEY, Site},
     timing::{median_of, ms, print_heading, print_row, timed},
 };
@@ -17,9 +17,11 @@ pub(crate) fn run(setup: &Setup) -> Result<()> {
         let dataset = generate(setup, shape);
         let site = Site::new(setup, &dataset)?;
         site.import(&site, SURVEY)?;
-        let (server, mut stdio, snapshot) = (site.serve()?, site.stdio()?, Snapshot::new(dataset));
-        let (mut rest, mut mcp) =
-            (Rest(server.connect(SURVEY)), McpOverHttp(server.connect(SURVEY)));
+        let server = site.serve()?;
+        let mut stdio = site.stdio()?;
+        let snapshot = Snapshot::new(dataset);
+        let mut rest = Rest(server.connect(SURVEY));
+        let mut mcp = McpOverHttp(server.connect(SURVEY));
         let title = format!(
             "Every tool, {} responses to {} questions, in ms",
             shape.responses, shape.questions
@@ -32,9 +34,9 @@ pub(crate) fn run(setup: &Setup) -> Result<()> {
             let tool = analysis.name();
             let arguments =
                 analysis.example(&snapshot).with_context(|| format!("{tool} has no example"))?;
-            let time = |caller: &mut dyn Caller| Ok(timed(|| caller.call(tool, &arguments))?.0);
+            let time = |caller: &mut dyn ToolClient| Ok(timed(|| caller.call(tool, &arguments))?.0);
             let mut row = vec![format!("`{tool}`"), ms(time(&mut &snapshot)?)];
-            for caller in [&mut &snapshot as &mut dyn Caller, &mut rest, &mut mcp, &mut stdio] {
+            for caller in [&mut &snapshot as &mut dyn ToolClient, &mut rest, &mut mcp, &mut stdio] {
                 row.push(ms(median_of(7, || time(caller))?));
             }
             print_row(&row);

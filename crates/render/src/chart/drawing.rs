@@ -4,7 +4,7 @@ use std::fmt;
 
 use askama::Template;
 
-use super::text::{LINE, wrap};
+use super::text::{LINE_HEIGHT, MAX_LINES, wrap};
 
 /// One SVG image. It grows downwards as things are added.
 #[derive(Template)]
@@ -13,7 +13,7 @@ pub(crate) struct Drawing {
     pub(super) layout: Layout,
     pub(super) height: f64,
     name: String,
-    shapes: Vec<Shape>,
+    elements: Vec<Element>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,7 +22,7 @@ pub(super) enum Layout {
     Narrow,
 }
 
-enum Shape {
+enum Element {
     Rect { area: Area, class: &'static str, fill: Option<String> },
     Path { steps: String, class: &'static str },
     Dot { x: f64, y: f64 },
@@ -54,55 +54,55 @@ impl Layout {
 }
 
 impl Drawing {
-    /// An empty image, which a screen reader calls `name`.
+    /// An empty image with `name` as its label for screen readers.
     pub(super) fn new(layout: Layout, name: String) -> Self {
-        Self { layout, height: 2.0, name, shapes: Vec::new() }
+        Self { layout, height: 2.0, name, elements: Vec::new() }
     }
 
     pub(super) fn rect(&mut self, area: Area, class: &'static str, fill: Option<String>) {
-        self.shapes.push(Shape::Rect { area, class, fill });
+        self.elements.push(Element::Rect { area, class, fill });
     }
 
     pub(super) fn line(&mut self, points: &[(f64, f64)], class: &'static str) {
-        self.shapes.push(Shape::Path { steps: steps_through(points), class });
+        self.elements.push(Element::Path { steps: steps_through(points), class });
     }
 
-    /// Lines that go behind all that has been drawn.
+    /// Adds lines behind everything that has been drawn.
     pub(super) fn underlay(&mut self, lines: &[[(f64, f64); 2]], class: &'static str) {
         let steps = lines.iter().map(|line| steps_through(line)).collect();
-        self.shapes.insert(0, Shape::Path { steps, class });
+        self.elements.insert(0, Element::Path { steps, class });
     }
 
     pub(super) fn dot(&mut self, (x, y): (f64, f64)) {
-        self.shapes.push(Shape::Dot { x, y });
+        self.elements.push(Element::Dot { x, y });
     }
 
-    /// One line of text, whose middle is at the height of `y`.
+    /// Adds one line of text, centred vertically on `y`.
     pub(super) fn text(
         &mut self,
         (x, y): (f64, f64),
         text: impl Into<String>,
         class: &'static str,
     ) {
-        self.shapes.push(Shape::Text { x, y: y + 4.5, text: text.into(), class });
+        self.elements.push(Element::Text { x, y: y + 4.5, text: text.into(), class });
     }
 
     /// Lines of text from `top` down.
     pub(super) fn lines(&mut self, (x, top): (f64, f64), lines: &[String], class: &'static str) {
         for (row, line) in lines.iter().enumerate() {
-            self.text((x, top + (row as f64 + 0.5) * LINE), line, class);
+            self.text((x, top + (row as f64 + 0.5) * LINE_HEIGHT), line, class);
         }
     }
 
-    /// Adds quiet text underneath, from `left` to the right edge.
+    /// Adds muted text at the bottom, from `left` to the right edge.
     pub(super) fn remark(&mut self, left: f64, text: &str) {
-        let lines = wrap(text, self.layout.width() - left, 3);
+        let lines = wrap(text, self.layout.width() - left, MAX_LINES);
         self.lines((left, self.height), &lines, "soft");
-        self.height += lines.len() as f64 * LINE;
+        self.height += lines.len() as f64 * LINE_HEIGHT;
     }
 
     /// Says that only the first `shown` of `all` things were drawn.
-    pub(super) fn admit_cut(&mut self, shown: usize, all: usize, things: &str) {
+    pub(super) fn note_truncation(&mut self, shown: usize, all: usize, things: &str) {
         if shown < all {
             self.remark(0.0, &format!("The first {shown} of {all} {things} are drawn."));
         }
@@ -136,7 +136,8 @@ fn steps_through(points: &[(f64, f64)]) -> String {
     format!("M{}", pairs.join("L"))
 }
 
-/// A coordinate. It is coarse, so that it says no more than the rounded figure beside it.
+/// A coordinate, rounded to half a pixel so that it reveals no more than the rounded figure beside
+/// it.
 struct Px(f64);
 
 impl Px {

@@ -1,7 +1,7 @@
 //! Charts as SVG. Colour never carries meaning alone: every mark has its label or its key beside it.
 //!
-//! Text in an SVG does not reflow, so each chart is drawn twice, and the stylesheet shows the one
-//! that suits the room.
+//! Text in an SVG does not reflow, so each chart is drawn in a wide and a narrow layout. The
+//! stylesheet shows the one that fits.
 
 mod bars;
 mod drawing;
@@ -17,11 +17,11 @@ use analytics_core::report::{Chart, Figure, Mark, Pct};
 pub(crate) use self::drawing::Drawing;
 use self::drawing::Layout;
 
-/// More rows make a list rather than a picture, and the table has them all.
-const MOST_ROWS: usize = 60;
+/// A chart with more rows is unreadable, so it shows only the first ones. The table has them all.
+const MAX_ROWS: usize = 60;
 const HIDDEN: &str = "hidden";
 
-/// The chart in each layout, or nothing where it has no marks.
+/// The chart in each layout. It is empty if the chart has no marks.
 pub(crate) fn draw(chart: &Chart) -> Vec<Drawing> {
     let in_layout = |layout| match chart {
         Chart::Bars { unit, marks } => (!marks.is_empty()).then(|| bars::draw(layout, unit, marks)),
@@ -36,13 +36,13 @@ pub(crate) fn draw(chart: &Chart) -> Vec<Drawing> {
     [Layout::Wide, Layout::Narrow].into_iter().filter_map(in_layout).collect()
 }
 
-/// A value as the tables round it.
-fn written(value: f64, unit: &str) -> String {
+/// Formats a value, rounded as in the tables.
+fn format_value(value: f64, unit: &str) -> String {
     let has_one_decimal = ["%", "NPS", "points"].iter().any(|sign| unit.contains(sign));
     if has_one_decimal { Pct(value).to_string() } else { Figure(value).to_string() }
 }
 
-/// What the marks and their intervals must have room for.
+/// The values and interval ends that the axis must cover.
 fn extent(marks: &[Mark]) -> impl Iterator<Item = f64> {
     let ends = |mark: &Mark| mark.interval.into_iter().flat_map(|(low, high)| [low, high]);
     marks.iter().flat_map(move |mark| mark.value.into_iter().chain(ends(mark)))
@@ -55,15 +55,16 @@ fn caption(unit: &str, marks: &[Mark]) -> String {
 }
 
 /// What a screen reader says for a chart: its kind and its first few values.
-fn spoken(kind: &str, values: impl ExactSizeIterator<Item = String>) -> String {
-    const MOST_SPOKEN: usize = 12;
-    let rest = values.len().checked_sub(MOST_SPOKEN).filter(|&rest| rest > 0);
+fn alt_text(kind: &str, values: impl ExactSizeIterator<Item = String>) -> String {
+    const MAX_VALUES: usize = 12;
+    let rest = values.len().checked_sub(MAX_VALUES).filter(|&rest| rest > 0);
     let rest = rest.map(|rest| format!("and {rest} more"));
-    format!("{kind}. {}.", values.take(MOST_SPOKEN).chain(rest).collect::<Vec<_>>().join("; "))
+    format!("{kind}. {}.", values.take(MAX_VALUES).chain(rest).collect::<Vec<_>>().join("; "))
 }
 
-fn spoken_marks(kind: &str, unit: &str, marks: &[Mark]) -> String {
-    let value = |mark: &Mark| mark.value.map_or(HIDDEN.to_owned(), |value| written(value, unit));
+fn alt_text_of_marks(kind: &str, unit: &str, marks: &[Mark]) -> String {
+    let value =
+        |mark: &Mark| mark.value.map_or(HIDDEN.to_owned(), |value| format_value(value, unit));
     let values = marks.iter().map(|mark| format!("{}: {}", mark.label, value(mark)));
-    spoken(&format!("{kind} of {unit}"), values)
+    alt_text(&format!("{kind} of {unit}"), values)
 }

@@ -1,8 +1,13 @@
-//! From values to positions, between round numbers.
+//! Maps values to positions on an axis that starts and ends at round numbers.
+
+/// A safeguard for extreme values. An ordinary axis has far fewer steps.
+const MAX_STEPS: usize = 20;
+/// Values that differ by less than this share of their size are treated as equal.
+const MIN_RELATIVE_RANGE: f64 = 1e-6;
 
 /// An axis.
 pub(super) struct Scale {
-    /// The ticks are these multiples of `step`.
+    /// The first and the last tick, as multiples of `step`.
     first: f64,
     last: f64,
     step: f64,
@@ -15,8 +20,8 @@ impl Scale {
     pub(super) fn covering(values: impl Iterator<Item = f64>, steps: f64) -> Self {
         let ends = values.filter(|value| value.is_finite()).map(|value| (value, value));
         let (low, high) = ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((0.0, 1.0));
-        let least_range = 1e-6 * low.abs();
-        let high = if high - low > least_range { high } else { low + least_range.max(1.0) };
+        let min_range = MIN_RELATIVE_RANGE * low.abs();
+        let high = if high - low > min_range { high } else { low + min_range.max(1.0) };
         let rough = (high - low) / steps;
         let power = 10_f64.powf(rough.log10().floor());
         let step = [1.0, 2.0, 5.0].into_iter().find(|times| times * power >= rough).unwrap_or(10.0)
@@ -37,7 +42,7 @@ impl Scale {
     /// The position and the label of each tick.
     pub(super) fn ticks(&self) -> impl Iterator<Item = (f64, String)> {
         let decimals = (-self.step.log10().floor()).max(0.0) as usize;
-        (0..=((self.last - self.first) as usize).min(20)).map(move |index| {
+        (0..=((self.last - self.first) as usize).min(MAX_STEPS)).map(move |index| {
             let value = (self.first + index as f64) * self.step + 0.0;
             (self.at(value), format!("{value:.decimals$}"))
         })

@@ -3,22 +3,20 @@
 use analytics_core::report::{Figure, Point};
 
 use super::{
-    MOST_ROWS,
+    MAX_ROWS, alt_text,
     drawing::{Area, Drawing, Layout},
-    plot,
+    format_value, plot,
     scale::Scale,
-    spoken,
-    text::{LINE, clip, width_of},
-    written,
+    text::{LINE_HEIGHT, clip, width_of},
 };
 
 pub(super) fn draw(layout: Layout, (x_unit, y_unit): (&str, &str), all: &[Point]) -> Drawing {
     let describe = |point: &Point| {
-        format!("{}: {} at {}", point.label, written(point.y, y_unit), Figure(point.x))
+        format!("{}: {} at {}", point.label, format_value(point.y, y_unit), Figure(point.x))
     };
     let kind = format!("Scatter chart of {y_unit} against {x_unit}");
-    let mut drawing = Drawing::new(layout, spoken(&kind, all.iter().map(describe)));
-    let points = &all[..all.len().min(MOST_ROWS)];
+    let mut drawing = Drawing::new(layout, alt_text(&kind, all.iter().map(describe)));
+    let points = &all[..all.len().min(MAX_ROWS)];
     let (up, area) =
         plot::frame(&mut drawing, y_unit, points.iter().map(|point| point.y).chain([0.0]));
     let along = Scale::covering(points.iter().map(|point| point.x), area.width / 70.0);
@@ -36,11 +34,11 @@ pub(super) fn draw(layout: Layout, (x_unit, y_unit): (&str, &str), all: &[Point]
     drawing.line(&[(area.left, y), (area.right(), y)], "average");
     places.iter().for_each(|&place| drawing.dot(place));
     draw_labels(&mut drawing, points, &places, area);
-    drawing.admit_cut(points.len(), all.len(), "points");
+    drawing.note_truncation(points.len(), all.len(), "points");
     drawing
 }
 
-/// Each label takes the nearest free spot, with a line to its point where that is not right beside it.
+/// Puts each label in the nearest free spot, with a line to its point if it is not right beside it.
 fn draw_labels(drawing: &mut Drawing, points: &[Point], places: &[(f64, f64)], area: Area) {
     let whole = drawing.layout.width();
     let dot =
@@ -51,16 +49,17 @@ fn draw_labels(drawing: &mut Drawing, points: &[Point], places: &[(f64, f64)], a
         let label = clip(&point.label, whole / 2.2);
         let is_free = |spot: &Area| {
             (area.left <= spot.left && spot.right() <= whole)
-                && (area.top - LINE <= spot.top && spot.bottom() <= area.bottom() + 8.0)
+                && (area.top - LINE_HEIGHT <= spot.top && spot.bottom() <= area.bottom() + 8.0)
                 && !taken.iter().any(|other| other.overlaps(*spot))
         };
         let Some(spot) = spots_around((x, y), width_of(&label)).find(is_free) else {
             unlabelled += 1;
             continue;
         };
-        let (is_right, height) = (spot.left > x, spot.middle().1);
+        let is_right = spot.left > x;
+        let height = spot.middle().1;
         let near = (if is_right { spot.left } else { spot.right() }, height);
-        if (height - y).abs() > LINE / 2.0 {
+        if (height - y).abs() > LINE_HEIGHT / 2.0 {
             drawing.underlay(&[[(x, y), near]], "axis");
         }
         drawing.text(near, label, if is_right { "halo" } else { "halo end" });
@@ -72,10 +71,11 @@ fn draw_labels(drawing: &mut Drawing, points: &[Point], places: &[(f64, f64)], a
 }
 
 fn spots_around((x, y): (f64, f64), width: f64) -> impl Iterator<Item = Area> {
-    const HEIGHT: f64 = LINE - 2.0;
+    const HEIGHT: f64 = LINE_HEIGHT - 2.0;
     let shifts = (0..8).flat_map(|steps| [-1.0, 1.0].map(|side| side * f64::from(steps) * HEIGHT));
     shifts.flat_map(move |shift| {
-        let (top, gap) = (y + shift - HEIGHT / 2.0, if shift == 0.0 { 8.0 } else { 14.0 });
+        let top = y + shift - HEIGHT / 2.0;
+        let gap = if shift == 0.0 { 8.0 } else { 14.0 };
         [x + gap, x - gap - width].map(|left| Area { left, top, width, height: HEIGHT })
     })
 }

@@ -1,57 +1,62 @@
-//! One bar a group, cut into its options. They run from light to dark, and each carries its key.
+//! One bar per group, divided into its options. Segments run from light to dark, and each shows its
+//! key.
 
 use analytics_core::report::{Pct, Stack};
 
 use super::{
-    HIDDEN, MOST_ROWS,
-    bars::{HIDDEN_WIDTH, Rows, draw_hidden},
+    HIDDEN, MAX_ROWS, alt_text,
+    bars::{HIDDEN_WIDTH, RowLabels, draw_hidden},
     drawing::{Area, Drawing, Layout},
-    spoken,
-    text::{LINE, clip, width_of},
+    text::{LINE_HEIGHT, clip, width_of},
 };
 
-const BAR: f64 = 28.0;
-const SWATCH: f64 = 22.0;
+const BAR_HEIGHT: f64 = 28.0;
+const SWATCH_WIDTH: f64 = 22.0;
+/// Segments deeper than this are dark, and get white text.
+const DARK_DEPTH: f64 = 0.6;
 
 /// How one option looks.
-struct Key<'a> {
+struct LegendKey<'a> {
     label: &'a str,
-    /// A letter, or the label itself where all are as short as the points of a scale.
+    /// A letter, or the label itself if all labels are as short as the points of a scale.
     sign: String,
     /// From 0 for the lightest to 1 for the darkest.
     depth: f64,
 }
 
 pub(super) fn draw(layout: Layout, series: &[String], all: &[Stack]) -> Drawing {
-    let name =
-        spoken("Stacked bar chart of percentages", all.iter().map(|stack| largest(stack, series)));
+    let name = alt_text(
+        "Stacked bar chart of percentages",
+        all.iter().map(|stack| largest(stack, series)),
+    );
     let mut drawing = Drawing::new(layout, name);
-    let (keys, stacks) = (keys_of(series), &all[..all.len().min(MOST_ROWS)]);
+    let keys = keys_of(series);
+    let stacks = &all[..all.len().min(MAX_ROWS)];
     draw_legend(&mut drawing, &keys);
 
-    let rows = Rows::for_labels(layout, stacks.iter().map(|stack| &stack.label));
+    let rows = RowLabels::for_labels(layout, stacks.iter().map(|stack| &stack.label));
     // Where people tick several options, the percentages add up to more than 100.
     let total = |stack: &Stack| stack.values.iter().take(keys.len()).flatten().sum::<f64>();
     let longest = stacks.iter().map(total).fold(100.0, f64::max);
     let spare = if stacks.iter().any(has_hidden) { HIDDEN_WIDTH + 2.0 } else { 0.0 };
     for stack in stacks {
-        let mut room = rows.add(&mut drawing, &stack.label, BAR);
-        let unit = (room.width - spare) / longest;
+        let mut slot = rows.add(&mut drawing, &stack.label, BAR_HEIGHT);
+        let unit = (slot.width - spare) / longest;
         for (key, pct) in
             keys.iter().zip(&stack.values).filter_map(|(key, pct)| Some((key, (*pct)?)))
         {
             let text = format!("{} · {pct:.0}%", key.sign);
-            key.draw(&mut drawing, Area { width: pct * unit, ..room }, &text);
-            room.left += pct * unit;
+            key.draw(&mut drawing, Area { width: pct * unit, ..slot }, &text);
+            slot.left += pct * unit;
         }
         if has_hidden(stack) {
-            draw_hidden(&mut drawing, Area { left: room.left + 2.0, ..room });
+            draw_hidden(&mut drawing, Area { left: slot.left + 2.0, ..slot });
         }
         drawing.height += 8.0;
     }
     drawing.remark(rows.left, "% of each group");
-    drawing.admit_cut(stacks.len(), all.len(), "groups");
-    drawing.admit_cut(keys.len(), series.len(), "options");
+    drawing.note_truncation(stacks.len(), all.len(), "groups");
+    drawing.note_truncation(keys.len(), series.len(), "options");
     drawing
 }
 
@@ -68,11 +73,11 @@ fn largest(stack: &Stack, series: &[String]) -> String {
     }
 }
 
-fn keys_of(series: &[String]) -> Vec<Key<'_>> {
-    let are_short = series.iter().all(|label| width_of(label) < SWATCH - 4.0);
+fn keys_of(series: &[String]) -> Vec<LegendKey<'_>> {
+    let are_short = series.iter().all(|label| width_of(label) < SWATCH_WIDTH - 4.0);
     let lettered: Vec<_> = series.iter().zip('A'..='Z').collect();
     let last = lettered.len().saturating_sub(1).max(1) as f64;
-    let keys = lettered.into_iter().enumerate().map(|(index, (label, letter))| Key {
+    let keys = lettered.into_iter().enumerate().map(|(index, (label, letter))| LegendKey {
         label: if are_short { "" } else { label },
         sign: if are_short { label.clone() } else { letter.to_string() },
         depth: index as f64 / last,
@@ -80,30 +85,33 @@ fn keys_of(series: &[String]) -> Vec<Key<'_>> {
     keys.collect()
 }
 
-fn draw_legend(drawing: &mut Drawing, keys: &[Key]) {
-    let (whole, mut left) = (drawing.layout.width(), 0.0);
+fn draw_legend(drawing: &mut Drawing, keys: &[LegendKey]) {
+    let whole = drawing.layout.width();
+    let mut left = 0.0;
     for key in keys {
-        let label = clip(key.label, whole - 2.0 * SWATCH);
-        let width = SWATCH + if label.is_empty() { 2.0 } else { width_of(&label) + 16.0 };
+        let label = clip(key.label, whole - 2.0 * SWATCH_WIDTH);
+        let width = SWATCH_WIDTH + if label.is_empty() { 2.0 } else { width_of(&label) + 16.0 };
         if left > 0.0 && left + width > whole {
-            (left, drawing.height) = (0.0, drawing.height + LINE + 6.0);
+            left = 0.0;
+            drawing.height = drawing.height + LINE_HEIGHT + 6.0;
         }
-        let swatch = Area { left, top: drawing.height, width: SWATCH, height: LINE + 2.0 };
+        let swatch =
+            Area { left, top: drawing.height, width: SWATCH_WIDTH, height: LINE_HEIGHT + 2.0 };
         key.draw(drawing, swatch, &key.sign);
         drawing.text((swatch.right() + 6.0, swatch.middle().1), label, "");
         left += width;
     }
-    drawing.height += 2.0 * LINE;
+    drawing.height += 2.0 * LINE_HEIGHT;
 }
 
-impl Key<'_> {
-    /// Fills `area`, with `text` on it where that fits, and else the sign alone.
+impl LegendKey<'_> {
+    /// Fills `area` and writes `text` on it, or only the sign if `text` does not fit.
     fn draw(&self, drawing: &mut Drawing, area: Area, text: &str) {
         if area.width <= 0.0 {
             return;
         }
-        // The ramp skips the lightness on which neither black nor white text reads well.
-        let is_dark = self.depth > 0.6;
+        // The colours skip the middle lightness, on which neither black nor white text is readable.
+        let is_dark = self.depth > DARK_DEPTH;
         let lightness =
             90.0 - 52.0 * self.depth - if is_dark { 20.0 - 12.0 * self.depth } else { 0.0 };
         let fill = format!("hsl({:.0} 45% {lightness:.0}%)", 165.0 + 50.0 * self.depth);

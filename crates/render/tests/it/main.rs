@@ -58,7 +58,8 @@ fn bars_are_in_proportion_on_either_side_of_zero_with_their_intervals() {
     let above = Mark { interval: Some((0.0, 40.0)), ..Mark::new("Managers", Some(40.0)) };
     let marks = vec![above, Mark::new("Staff", Some(-20.0))];
     let html = drawn(Chart::Bars { unit: "NPS".to_owned(), marks });
-    let (left, width) = (numbers(&html, "bar", "x"), numbers(&html, "bar", "width"));
+    let left = numbers(&html, "bar", "x");
+    let width = numbers(&html, "bar", "width");
     assert!((width[0] - 2.0 * width[1]).abs() <= 1.0, "{width:?}");
     assert!((left[1] + width[1] - left[0]).abs() <= 1.0, "{left:?}");
     assert!(attributes(&html, "interval", "d")[0].starts_with(&format!("M{} ", left[0])));
@@ -77,7 +78,8 @@ fn a_hidden_figure_is_marked_and_never_drawn_as_a_value() {
 fn labels_stay_text_in_every_chart_and_table() {
     for chart in every_chart(MARKUP, &[Some(1.0), Some(2.0)]) {
         let mut report = report(Some(chart), vec![vec![Cell::Text(MARKUP.to_owned()); 3]]);
-        (report.summary, report.notes) = (MARKUP.to_owned(), vec![MARKUP.to_owned()]);
+        report.summary = MARKUP.to_owned();
+        report.notes = vec![MARKUP.to_owned()];
         let sections = vec![Section { heading: MARKUP.to_owned(), report }];
         let document =
             Document { title: MARKUP.to_owned(), introduction: vec![MARKUP.to_owned()], sections };
@@ -120,8 +122,8 @@ fn a_spreadsheet_has_numbers_as_numbers_and_no_formulas() {
     assert_eq!(names.len(), 2);
     assert!(workbook.worksheet_formula(&names[0]).unwrap().is_empty());
     let sheet = workbook.worksheet_range(&names[0]).unwrap();
-    let (rows, text): (Vec<_>, _) =
-        (sheet.rows().collect(), |text: &str| Data::String(text.to_owned()));
+    let rows: Vec<_> = sheet.rows().collect();
+    let text = |text: &str| Data::String(text.to_owned());
     assert_eq!(rows[5], [text("=1+1"), Data::Float(12.0), Data::Float(33.3)]);
     assert_eq!(rows[6], [text("007"), text("hidden"), Data::Empty]);
 }

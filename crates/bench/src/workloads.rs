@@ -1,4 +1,4 @@
-//! The questions that all sides answer, and the check that their answers agree.
+//! The workloads that Peil and its peers run, and the check that their results agree.
 
 use std::collections::BTreeMap;
 
@@ -7,30 +7,30 @@ use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
 
 use crate::{
-    callers::Caller,
+    callers::ToolClient,
     timing::{quantile, timed},
 };
 
 /// Figures under the names that `peers/with_duckdb.py` gives them.
 pub(crate) type Figures = BTreeMap<String, f64>;
 
-pub(crate) struct Work {
+pub(crate) struct Workload {
     /// The name by which the peers know it.
     pub(crate) name: &'static str,
     pub(crate) tool: &'static str,
     /// How many times faster than the faster peer the library is meant to be.
     pub(crate) target: f64,
-    /// What the engine must read for each response, filter included.
+    /// The bits that the engine must read per response, including those for the filter.
     pub(crate) bits_read: usize,
     arguments: fn() -> Value,
     figures: fn(&Value) -> Vec<(String, &Value)>,
-    /// What rounding on the wire may change a figure by.
+    /// How much a figure may differ because Peil rounds its results.
     tolerance: f64,
 }
 
 const ONE_DECIMAL: f64 = 0.0501;
 
-pub(crate) const NPS: Work = Work {
+pub(crate) const NPS: Workload = Workload {
     name: "nps",
     tool: "get_nps",
     target: 10.0,
@@ -40,7 +40,7 @@ pub(crate) const NPS: Work = Work {
     tolerance: ONE_DECIMAL,
 };
 
-pub(crate) const CROSSTAB: Work = Work {
+pub(crate) const CROSSTAB: Workload = Workload {
     name: "crosstab",
     tool: "get_crosstab",
     bits_read: 27,
@@ -49,7 +49,7 @@ pub(crate) const CROSSTAB: Work = Work {
     ..NPS
 };
 
-pub(crate) const DRIVERS: Work = Work {
+pub(crate) const DRIVERS: Workload = Workload {
     name: "drivers",
     tool: "key_drivers",
     target: 5.0,
@@ -64,9 +64,9 @@ pub(crate) const DRIVERS: Work = Work {
     tolerance: 1e-4,
 };
 
-pub(crate) const WORKS: [Work; 8] = [
+pub(crate) const WORKLOADS: [Workload; 8] = [
     NPS,
-    Work {
+    Workload {
         name: "multi",
         tool: "get_distribution",
         target: 10.0,
@@ -80,7 +80,7 @@ pub(crate) const WORKS: [Work; 8] = [
         tolerance: 0.0,
     },
     CROSSTAB,
-    Work {
+    Workload {
         name: "weighted_crosstab",
         tool: "get_crosstab",
         bits_read: 88,
@@ -88,7 +88,7 @@ pub(crate) const WORKS: [Work; 8] = [
         figures: |found| cells(found, "pct"),
         ..NPS
     },
-    Work {
+    Workload {
         name: "significance",
         tool: "test_significance",
         bits_read: 17,
@@ -97,7 +97,7 @@ pub(crate) const WORKS: [Work; 8] = [
         tolerance: 1e-3,
         ..NPS
     },
-    Work {
+    Workload {
         name: "funnel",
         tool: "get_funnel",
         bits_read: 115,
@@ -111,7 +111,7 @@ pub(crate) const WORKS: [Work; 8] = [
         },
         ..NPS
     },
-    Work {
+    Workload {
         name: "trend",
         tool: "get_trend",
         bits_read: 33,
@@ -128,7 +128,7 @@ pub(crate) const WORKS: [Work; 8] = [
     DRIVERS,
 ];
 
-/// Filters of two conditions, no two alike, that keep about two responses in five.
+/// Distinct filters of two conditions each, which keep about 40% of the responses.
 pub(crate) fn filters(seed: u64) -> Vec<Value> {
     let plan_sets = (0..32_u32).filter(|plans| plans.count_ones() == 3);
     let mut filters: Vec<Value> = plan_sets
@@ -143,9 +143,9 @@ pub(crate) fn filters(seed: u64) -> Vec<Value> {
     filters
 }
 
-impl Work {
-    /// Those of the [`filters`] that the privacy rules permit. Where a small survey permits none,
-    /// their condition on background gives way to one on an opinion.
+impl Workload {
+    /// The [`filters`] that the privacy rules permit. If a small survey permits none, their
+    /// condition on a background question is replaced by one on an opinion.
     pub(crate) fn permitted_filters(
         &self,
         seed: u64,
@@ -175,7 +175,7 @@ impl Work {
     /// The median seconds of a call, and each call's answer.
     pub(crate) fn time(
         &self,
-        caller: &mut dyn Caller,
+        caller: &mut dyn ToolClient,
         filters: &[Value],
     ) -> Result<(f64, Vec<Value>)> {
         let mut call = |filter| {
@@ -187,7 +187,7 @@ impl Work {
         Ok((quantile(seconds, 0.5), answers))
     }
 
-    /// Fails unless every figure that Peil shows is the peer's too.
+    /// Fails unless every figure in Peil's answer matches the peer's.
     pub(crate) fn check(&self, answer: &Value, peer: &str, theirs: &Figures) -> Result<()> {
         let ours = (self.figures)(answer)
             .into_iter()
