@@ -2,6 +2,8 @@
 
 #![cfg(test)]
 
+mod module_cycles;
+
 use std::{collections::BTreeSet, process::Command};
 
 use serde_json::Value;
