@@ -3,6 +3,7 @@
 //! Moments are milliseconds since the Unix epoch, so that both databases compare them alike.
 
 mod m0001_initial;
+mod m0002_sources_and_sent_forms;
 
 use sea_orm_migration::MigrationTrait;
 pub use sea_orm_migration::MigratorTrait;
@@ -12,6 +13,6 @@ pub struct Migrator;
 
 impl MigratorTrait for Migrator {
     fn migrations() -> Vec<Box<dyn MigrationTrait>> {
-        vec![Box::new(m0001_initial::Migration)]
+        vec![Box::new(m0001_initial::Migration), Box::new(m0002_sources_and_sent_forms::Migration)]
     }
 }

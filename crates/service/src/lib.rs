@@ -28,7 +28,8 @@ pub use domain::{DateOrder, DecimalMark, Definition, SurveyState, names, untrust
 pub use import::{Omission, decode};
 
 pub use access::{
-    Admission, Caller, Channel, Identity, Password, Respondent, Scope, SignedIn, Welcome,
+    Admission, Caller, Channel, ClaimedForm, FormArrival, Identity, Password, Respondent, Scope,
+    SignedIn, Welcome,
 };
 pub use actions::{Action, Status};
 pub use audit::AuditLine;

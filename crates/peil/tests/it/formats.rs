@@ -3,6 +3,7 @@
 use std::{fs, path::Path};
 
 use serde_json::Value;
+use test_database::TestDatabase;
 
 use crate::{
     actions::eventually,
@@ -19,6 +20,22 @@ fn every_stored_format_gives_the_answers_that_it_gave() {
     let databases: Vec<_> = files.filter(|path| path.extension().unwrap() == "db").collect();
     assert!(!databases.is_empty());
     databases.iter().for_each(|database| check(database));
+}
+
+#[test]
+fn a_body_that_was_unreadable_before_the_upgrade_goes_at_any_erasure_in_its_account() {
+    let site = Site::on(TestDatabase::sqlite());
+    site.write("data/peil.db", "");
+    let released = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/0001.db");
+    fs::copy(released, site.path("data/peil.db")).unwrap();
+    site.database.tamper("UPDATE reports SET contents = '{ cut off' WHERE title = 'Comparison'");
+    let server = Server::start(&site, "serve");
+    let client = server.client(&site.token("create,manage"));
+    let reports = || client.get("/api/v1/reports").body["reports"].as_array().unwrap().len();
+    assert_eq!(reports(), 3);
+    assert_eq!(client.send("DELETE", "/api/v1/surveys/weighted/responses/r1", "").status, 200);
+    assert_eq!(reports(), 2);
+    assert!(!site.stores("{ cut off"));
 }
 
 fn check(database: &Path) {

@@ -10,6 +10,7 @@ mod respondent;
 mod rights;
 mod scope;
 mod secret;
+mod sent_form;
 mod sign_in;
 
 pub(crate) use caller::Actor;
@@ -21,5 +22,6 @@ pub(crate) use rate::{FormRate, RateLimit};
 pub use respondent::Respondent;
 pub use scope::Scope;
 pub(crate) use secret::{Secret, digest, random_hex};
+pub use sent_form::{ClaimedForm, FormArrival};
 pub(crate) use sign_in::LINK_LIFE;
 pub use sign_in::{Admission, SignedIn, Welcome};

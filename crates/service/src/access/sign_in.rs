@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 use store::{Account, Invitee, Pass, User};
 
-use super::{Actor, Password, Secret, digest, email_address};
+use super::{Actor, Password, Secret, digest, email_address, random_hex};
 use crate::{
     Caller, Channel, Code, Context, Effect, Error, Operation, Policy, Result, Service,
     audit::Attempt, compute::Lane, operations::DEFAULT_NAME,
@@ -28,6 +28,9 @@ pub struct SignedIn {
     pub email: String,
     /// What their forms must carry. It follows from their secret, which other sites cannot read.
     pub csrf_token: String,
+    /// New for each request. It tells the forms on one page from those on any other.
+    pub page_id: String,
+    pub(super) user_id: i64,
     hash: String,
 }
 
@@ -55,7 +58,15 @@ impl Service {
         let Some((user, account)) = self.store.signed_in(&hash).await? else { return Ok(None) };
         let csrf_token = digest(&format!("csrf {secret}"));
         let caller = self.caller(account, actor(&user), Channel::Page);
-        Ok(Some(SignedIn { caller, email: user.email, csrf_token, hash }))
+        let page_id = random_hex::<16>()?;
+        Ok(Some(SignedIn {
+            caller,
+            email: user.email,
+            csrf_token,
+            page_id,
+            user_id: user.id,
+            hash,
+        }))
     }
 
     /// Checks a password. A refusal does not tell whether the address is known.

@@ -93,6 +93,6 @@ pub(super) async fn settle(
 
 async fn deed(approval: &Approval, proposer: &Caller) -> Result<Deed> {
     let context = proposer.context_for(&Action::of(approval)?.policy())?;
-    let plan = Plan::read(&context.account()?.details(approval).await?.plan)?;
+    let plan = Plan::from_stored(&context.account()?.details(approval).await?.plan)?;
     plan.deed(approval, &context).await
 }

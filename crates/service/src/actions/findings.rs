@@ -1,11 +1,12 @@
 //! What a saved report holds, and who may read it.
 
+use std::collections::BTreeSet;
+
 use analytics_core::{Analysis, report::Report, wire::Object};
 use domain::untrusted::clean;
 use render::{Document, Section};
-use serde::{Deserialize, Serialize};
 use serde_json::json;
-use store::{Deed, SurveyHead};
+use store::{Deed, NewReport, SurveyHead};
 
 use crate::{Code, Context, Error, Result, Tool, access::random_hex, tools};
 
@@ -14,7 +15,7 @@ pub(super) const WHEN_WITHDRAWN: &str =
 
 /// Findings as they were when a report was proposed, with a model's words around them. One that
 /// had to be withdrawn since is computed for each reader.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct SavedReport {
     /// The model's title.
     pub title: String,
@@ -25,19 +26,19 @@ pub struct SavedReport {
 }
 
 /// One finding in a [`SavedReport`].
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct ReportSection {
     /// The model's heading.
     pub heading: String,
     /// What Peil computed. Its last note says what was asked.
     pub report: Report,
-    tool: String,
-    /// Less `survey`.
-    arguments: Object,
-    survey: String,
-    earlier_survey: Option<String>,
+    pub(super) tool: String,
+    /// The arguments without `survey`.
+    pub(super) arguments: Object,
+    pub(super) survey: String,
+    pub(super) earlier_survey: Option<String>,
     /// Whether `report` only says that the finding is gone.
-    is_withdrawn: bool,
+    pub(super) is_withdrawn: bool,
 }
 
 impl SavedReport {
@@ -64,11 +65,14 @@ impl SavedReport {
         }
     }
 
+    /// The ids of the surveys that its findings draw on.
+    pub(super) fn sources(&self) -> BTreeSet<String> {
+        self.sections.iter().flat_map(ReportSection::sources).cloned().collect()
+    }
+
     /// Removes the findings that rest on this survey, and says whether it had any.
     pub(super) fn withdraw(&mut self, survey: &str) -> bool {
-        let rests_on_it = |section: &&mut ReportSection| {
-            section.survey == survey || section.earlier_survey.as_deref() == Some(survey)
-        };
+        let rests_on_it = |section: &&mut ReportSection| section.sources().any(|id| id == survey);
         let remove = |section: &mut ReportSection| {
             section.report = only_saying(format!("This finding was withdrawn {WHEN_WITHDRAWN}."));
             section.is_withdrawn = true;
@@ -95,8 +99,12 @@ impl SavedReport {
             allowed(&section.tool, survey, context)?;
         }
         self.check_readable(survey, context).await?;
-        let contents = json!(self).to_string();
-        Ok(Deed::Report { id: random_hex::<8>()?, title: self.title, contents })
+        Ok(Deed::Report(NewReport {
+            id: random_hex::<8>()?,
+            title: self.title.clone(),
+            sources: self.sources(),
+            contents: self.into_stored(),
+        }))
     }
 
     /// A report is no way round a caller's rights to quotes, or to a survey that it compares with.
@@ -141,6 +149,10 @@ impl ReportSection {
             is_withdrawn: false,
         };
         section.compute(context).await.map(|()| section)
+    }
+
+    fn sources(&self) -> impl Iterator<Item = &String> {
+        [&self.survey].into_iter().chain(&self.earlier_survey)
     }
 
     async fn compute(&mut self, context: &Context) -> Result<()> {

@@ -37,14 +37,14 @@ pub(super) struct SendSurveyInvitations {
     message: String,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Invitation {
-    contacts: String,
-    subject: String,
-    message: String,
-    form_link: String,
-    /// Less the recipient's secret.
-    unsubscribe_link: String,
+    pub(super) contacts: String,
+    pub(super) subject: String,
+    pub(super) message: String,
+    pub(super) form_link: String,
+    /// The link without the recipient's secret.
+    pub(super) unsubscribe_link: String,
 }
 
 impl Proposable for SendSurveyInvitations {

@@ -14,6 +14,7 @@ mod review;
 mod saved;
 pub(crate) mod segment;
 mod status;
+mod storage;
 mod withdrawal;
 
 use analytics_core::wire::{self, Object};

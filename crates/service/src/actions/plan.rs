@@ -3,7 +3,7 @@
 use domain::Definition;
 use render::Letter;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Serialize, de::DeserializeOwned};
 use store::{Approval, Deed, Recipients, SurveyHead};
 
 use super::{
@@ -36,8 +36,7 @@ pub(super) enum Place {
 }
 
 /// All that an action needs to be shown and to be carried out.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug)]
 pub(crate) enum Plan {
     Draft(Definition),
     Segment(SavedFilter),
@@ -47,10 +46,6 @@ pub(crate) enum Plan {
 }
 
 impl Plan {
-    pub(crate) fn read(json: &str) -> Result<Self> {
-        super::stored(json)
-    }
-
     /// Checks that the plan still holds for its proposer, whose `context` this is.
     pub(super) async fn deed(self, approval: &Approval, context: &Context) -> Result<Deed> {
         let survey = async || {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use store::{Approval, Details, Proposal, Rewrites};
 
 use super::{
-    Action, ApprovalStatus, Status,
+    Action, ApprovalStatus, SavedReport, Status,
     decide::{self, Verdict},
     plan::{Place, Prepared, Proposable},
 };
@@ -102,7 +102,8 @@ fn proposal(
         survey: if let Place::Survey(head) = place { Some(head) } else { None },
         intent,
         expires_at: Timestamp::now() + LIFE,
-        details: Details { arguments, plan: json!(plan).to_string() },
+        sources: plan.report().map(SavedReport::sources).unwrap_or_default(),
+        details: Details { arguments, plan: plan.into_stored() },
         recipients,
         rewrites,
     })

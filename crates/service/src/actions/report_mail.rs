@@ -6,14 +6,17 @@ use domain::names::{counted, quoted};
 use render::{Block, Letter};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use store::{Approval, Deed, Recipients, SurveyHead};
+use store::{Approval, Deed, Recipients, SurveyHead, User};
 
 use super::{
     Action, REPORT_PATH, SavedReport,
     plan::{Place, Plan, Prepared, Proposable, named_survey},
     saved,
 };
-use crate::{Code, Context, Error, Result, mail::address_in};
+use crate::{
+    Code, Context, Error, Operation, Result, access::Identity, mail::address_in,
+    operations::ViewSurvey,
+};
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -31,11 +34,11 @@ pub(super) struct SendReportEmail {
     message: Option<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct ReportMail {
     pub(super) report: SavedReport,
-    message: Option<String>,
-    link: String,
+    pub(super) message: Option<String>,
+    pub(super) link: String,
 }
 
 impl Proposable for SendReportEmail {
@@ -48,7 +51,7 @@ impl Proposable for SendReportEmail {
             let error = Error::argument("survey", "The report is on another survey.");
             return Err(error.with_nearest([own_survey.name]));
         }
-        let addresses = allowed_addresses(&self.to, context).await?;
+        let addresses = allowed_addresses(&self.to, &report, &survey, context).await?;
         let intent = format!(
             "Mail the report {} on the survey {} to {}.",
             quoted(&report.title),
@@ -76,7 +79,7 @@ impl ReportMail {
         self.report.check_readable(survey, context).await?;
         let held = context.account()?.deliveries(approval).await?;
         let addresses: Vec<_> = held.into_iter().map(|mail| mail.address).collect();
-        allowed_addresses(&addresses, context).await.map(|_| Deed::Mail)
+        allowed_addresses(&addresses, &self.report, survey, context).await.map(|_| Deed::Mail)
     }
 
     pub(super) fn letter(&self) -> Letter {
@@ -106,23 +109,59 @@ impl ReportMail {
 }
 
 /// Each address once, in the one spelling in which it is stored.
-async fn allowed_addresses(typed: &[String], context: &Context) -> Result<Vec<String>> {
+async fn allowed_addresses(
+    typed: &[String],
+    report: &SavedReport,
+    survey: &SurveyHead,
+    context: &Context,
+) -> Result<Vec<String>> {
     let account = context.account()?;
-    let (users, domains) = (account.users().await?, account.mail_domains().await?);
-    let check = |(place, typed): (usize, &String)| {
+    let users = account.users().await?;
+    let domains = account.mail_domains().await?;
+    let mut addresses = BTreeSet::new();
+    for (place, typed) in typed.iter().enumerate() {
         let field = format!("to[{place}]");
         let Some(address) = address_in(typed) else {
             let message = format!("{} is not one address, as in name@example.org.", quoted(typed));
             return Err(Error::argument(field, message));
         };
-        let is_allowed = users.iter().any(|user| user.email == address.as_ref() as &str)
-            || domains.iter().any(|domain| domain == address.domain());
-        let rule = "Reports go only to this account's users and to domains that its owner allowed.";
-        let refusal = || format!("{} may not get a report. {rule}", quoted(typed));
-        is_allowed
-            .then(|| address.to_string())
-            .ok_or_else(|| Error::new(Code::Forbidden, refusal()).at(field))
-    };
-    let addresses: BTreeSet<_> = typed.iter().enumerate().map(check).collect::<Result<_>>()?;
+        // A user's role decides, even where their address is at an allowed domain.
+        let obstacle = match users.iter().find(|user| user.email == address.as_ref() as &str) {
+            Some(user) if may_read(user, report, survey, context).await? => None,
+            Some(_) => Some(
+                "Their role does not let them open it. That takes a role in the workspace of every survey in it, and for quotes the role analyst.",
+            ),
+            None if domains.iter().any(|domain| domain == address.domain()) => None,
+            None => Some(
+                "Reports go only to this account's users and to domains that its owner allowed.",
+            ),
+        };
+        if let Some(obstacle) = obstacle {
+            let message = format!("{} may not get this report. {obstacle}", quoted(typed));
+            return Err(Error::new(Code::Forbidden, message).at(field));
+        }
+        addresses.insert(address.to_string());
+    }
     Ok(addresses.into_iter().collect())
+}
+
+/// Whether a user could open the report on the pages.
+async fn may_read(
+    user: &User,
+    report: &SavedReport,
+    survey: &SurveyHead,
+    context: &Context,
+) -> Result<bool> {
+    let Some(reader) = context.caller_for(&Identity::User(user.id)).await? else {
+        return Ok(false);
+    };
+    let check = async {
+        let context = reader.context_for(&ViewSurvey::POLICY)?;
+        let survey = context.stored()?.exact_head(&survey.name).await?;
+        report.check_readable(&survey, &context).await
+    };
+    match check.await {
+        Err(error) if error.is_passing() => Err(error),
+        outcome => Ok(outcome.is_ok()),
+    }
 }

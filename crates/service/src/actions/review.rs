@@ -118,7 +118,7 @@ pub(super) async fn decidable(id: &str, context: &Context) -> Result<(Approval, 
         return Err(Error::new(Code::Forbidden, message));
     }
     let details = context.account()?.details(&approval).await?;
-    let plan = Plan::read(&details.plan)?;
+    let plan = Plan::from_stored(&details.plan)?;
     if let (Some(report), Some(survey)) = (plan.report(), &approval.survey) {
         report.check_readable(&context.stored()?.exact_head(survey).await?, context).await?;
     }

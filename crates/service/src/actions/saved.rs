@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use store::{ReportHead, SurveyHead};
 
-use super::{MAY_FOLLOW, SavedReport, stored};
+use super::{MAY_FOLLOW, SavedReport};
 use crate::{
     Code, Context, Effect, Error, Operation, Policy, Result, library::check_name, paging::Page,
 };
@@ -134,8 +134,8 @@ pub(super) async fn readable(id: &str, context: &Context) -> Result<(SavedReport
         || Error::new(Code::NotFound, format!("There is no report {}.", quoted(id))).at("report");
     check_name("report", id).map_err(|_| absent())?;
     let (survey, contents) = context.account()?.report(id).await?.ok_or_else(absent)?;
-    let (mut report, survey): (SavedReport, _) =
-        (stored(&contents)?, context.stored()?.exact_head(&survey).await?);
+    let mut report = SavedReport::from_stored(&contents)?;
+    let survey = context.stored()?.exact_head(&survey).await?;
     report.check_readable(&survey, context).await.map_err(|error| error.at("report"))?;
     report.fill_in(context).await?;
     Ok((report, survey))

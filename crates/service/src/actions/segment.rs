@@ -40,10 +40,10 @@ pub(super) struct CreateSegment {
 }
 
 /// A filter with a name.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct SavedFilter {
-    name: String,
-    filter: Vec<Condition>,
+    pub(super) name: String,
+    pub(super) filter: Vec<Condition>,
 }
 
 impl Proposable for CreateSegment {

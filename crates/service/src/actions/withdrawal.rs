@@ -2,9 +2,7 @@
 //! its difference from a fresh one would be that person's answers.
 
 use domain::{Question, Questionnaire};
-use serde::{Serialize, de::DeserializeOwned};
-use serde_json::json;
-use store::{Rewrite, SavedText};
+use store::{Rewrite, Rewritten, SavedText};
 
 use super::{Plan, SavedReport, findings::WHEN_WITHDRAWN, report_mail::ReportMail};
 
@@ -31,35 +29,37 @@ impl<'a> Withdrawal<'a> {
 }
 
 impl Rewrite for Withdrawal<'_> {
-    fn mark_elsewhere(&self) -> &str {
-        r#""earlier_survey":""#
-    }
-
     fn cause(&self) -> String {
         format!("A finding in it was withdrawn {WHEN_WITHDRAWN}. It can be proposed again.")
     }
 
-    fn rewritten(&self, text: SavedText<'_>) -> Option<String> {
-        let in_plan = |plan: &mut Plan| match plan {
+    fn rewritten(&self, text: SavedText<'_>) -> Rewritten {
+        let edited = match text {
+            SavedText::Report(json) => {
+                SavedReport::from_stored(json).map(|report| self.applied_to_report(report))
+            }
+            SavedText::Plan(json) => Plan::from_stored(json).map(|plan| self.applied_to_plan(plan)),
+        };
+        // The findings in a body that cannot be read cannot be taken out, so all of it goes.
+        edited.unwrap_or(Rewritten::Deleted)
+    }
+}
+
+impl Withdrawal<'_> {
+    fn applied_to_report(&self, mut report: SavedReport) -> Rewritten {
+        match report.withdraw(self.0) {
+            true => Rewritten::Replaced(report.into_stored()),
+            false => Rewritten::Unchanged,
+        }
+    }
+
+    fn applied_to_plan(&self, mut plan: Plan) -> Rewritten {
+        let is_changed = match &mut plan {
             Plan::Report(report) | Plan::ReportMail(ReportMail { report, .. }) => {
                 report.withdraw(self.0)
             }
             Plan::Draft(_) | Plan::Segment(_) | Plan::Invitation(_) => false,
         };
-        match text {
-            SavedText::Report(json) => {
-                edited(json, |report: &mut SavedReport| report.withdraw(self.0))
-            }
-            SavedText::Plan(json) => edited(json, in_plan),
-        }
+        if is_changed { Rewritten::Replaced(plan.into_stored()) } else { Rewritten::Unchanged }
     }
-}
-
-/// The new JSON, if `edit` says that it changed something.
-fn edited<T: Serialize + DeserializeOwned>(
-    json: &str,
-    edit: impl Fn(&mut T) -> bool,
-) -> Option<String> {
-    let mut value = super::stored(json).ok()?;
-    edit(&mut value).then(|| json!(value).to_string())
 }

@@ -130,7 +130,7 @@ async fn send(connection: &mut AsyncSmtpConnection, message: &Message) -> Ending
 }
 
 fn compose(mail: &ClaimedMail, sender: &Mailbox) -> Result<Message> {
-    let (plan, subscription) = (Plan::read(&mail.plan)?, mail.subscription.as_deref());
+    let (plan, subscription) = (Plan::from_stored(&mail.plan)?, mail.subscription.as_deref());
     let letter = plan.letter(subscription).ok_or_else(|| Error::internal("a plan has no mail"))?;
     let header = |name, value| HeaderValue::new(HeaderName::new_from_ascii_str(name), value);
     let mut head = Message::builder()

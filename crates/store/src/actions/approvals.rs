@@ -1,6 +1,6 @@
 //! Proposed actions, and what was decided about them.
 
-use std::fmt;
+use std::{collections::BTreeSet, fmt};
 
 use jiff::Timestamp;
 use sea_orm::{
@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Recipients, Rewrites,
+    sources::Holder,
     tables::{approval, plan},
 };
 use crate::{
@@ -95,6 +96,8 @@ pub struct Proposal {
     pub expires_at: Timestamp,
     /// What it is bound to.
     pub details: Details,
+    /// The ids of the surveys that the findings in its plan draw on.
+    pub sources: BTreeSet<String>,
     /// Who gets mail if it is approved.
     pub recipients: Recipients,
     /// As they were before its plan was worked out.
@@ -144,6 +147,7 @@ impl Account {
             ..Default::default()
         };
         plan::Entity::insert(details).exec_without_returning(&transaction).await?;
+        self.add_sources(&transaction, Holder::Approval(stored.id), new.sources).await?;
         new.recipients.hold(&transaction, stored.id).await?;
         transaction.commit().await?;
         stored.try_into()

@@ -3,7 +3,7 @@
 use sea_orm::{ColumnTrait, DatabaseTransaction, EntityTrait, QueryFilter, sea_query::Expr};
 
 use super::{
-    Approval, ApprovalState, Segment,
+    Approval, ApprovalState, NewReport, Segment,
     approvals::{is_open, one},
     outbox, saved,
     tables::approval,
@@ -32,14 +32,7 @@ pub enum Deed {
     /// A segment of the approval's survey.
     Segment(Segment),
     /// A report on the approval's survey.
-    Report {
-        /// Its id.
-        id: String,
-        /// Its title.
-        title: String,
-        /// All of it, as JSON.
-        contents: String,
-    },
+    Report(NewReport),
     /// The mail that was held with the approval goes out.
     Mail,
 }
@@ -69,8 +62,9 @@ impl Decision {
                 saved::add_segment(transaction, survey()?, &segment).await?;
                 Some(segment.name)
             }
-            Deed::Report { id, title, contents } => {
-                saved::add_report(transaction, survey()?, &id, title, contents).await?;
+            Deed::Report(report) => {
+                let id = report.id.clone();
+                account.add_report(transaction, survey()?, report).await?;
                 Some(id)
             }
             Deed::Mail => outbox::release(transaction, approval.key).await.map(|()| None)?,

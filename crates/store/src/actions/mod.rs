@@ -6,6 +6,7 @@ mod decision;
 mod outbox;
 mod permissions;
 mod saved;
+mod sources;
 mod tables;
 
 pub use self::{
@@ -14,5 +15,6 @@ pub use self::{
     decision::{Decision, Deed},
     outbox::{ClaimedMail, Delivery, DeliveryState, Recipients},
     permissions::DecisionCount,
-    saved::{ReportHead, Rewrite, Rewrites, SavedText, Segment},
+    saved::{NewReport, ReportHead, Segment},
+    sources::{Rewrite, Rewrites, Rewritten, SavedText},
 };

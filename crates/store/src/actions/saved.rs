@@ -1,19 +1,19 @@
 //! The segments and reports of a survey.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use sea_orm::{
-    ActiveModelTrait, ActiveValue::Set, ColumnTrait, ConnectionTrait, DatabaseTransaction,
-    EntityTrait, ExprTrait, JoinType, QueryFilter, QueryOrder, QuerySelect, Select,
-    sea_query::Expr,
+    ActiveValue::Set, ColumnTrait, DatabaseTransaction, EntityTrait, JoinType, QueryFilter,
+    QueryOrder, QuerySelect, Select,
 };
 
 use super::{
-    ApprovalState,
-    approvals::is_open,
-    tables::{approval, plan, report, rewrite_count, segment},
+    sources::Holder,
+    tables::{report, segment},
 };
 use crate::{
-    Account, Change, Result,
+    Account, Result,
     tables::{link, moment, now, survey},
 };
 
@@ -39,30 +39,18 @@ pub struct ReportHead {
     pub created_at: Timestamp,
 }
 
-/// Stored JSON that may hold something of a survey's answers.
-#[derive(Clone, Copy, Debug)]
-pub enum SavedText<'a> {
-    /// A saved report.
-    Report(&'a str),
-    /// The plan of an approval.
-    Plan(&'a str),
+/// A report to save.
+#[derive(Clone, Debug)]
+pub struct NewReport {
+    /// See [`ReportHead::id`].
+    pub id: String,
+    /// Its title.
+    pub title: String,
+    /// All of it, as JSON.
+    pub contents: String,
+    /// The ids of the surveys that its findings draw on.
+    pub sources: BTreeSet<String>,
 }
-
-/// A change to what was saved about a survey.
-pub trait Rewrite: Sync {
-    /// What is saved about another survey is offered too, if it holds this.
-    fn mark_elsewhere(&self) -> &str;
-
-    /// The text to store instead, if any.
-    fn rewritten(&self, text: SavedText<'_>) -> Option<String>;
-
-    /// Why a proposal whose plan was rewritten can no longer be approved.
-    fn cause(&self) -> String;
-}
-
-/// Counts an account's rewrites. A proposal that was prepared before one would escape it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Rewrites(Option<i64>);
 
 impl Account {
     /// The segments of the survey with this id, oldest first.
@@ -102,70 +90,28 @@ impl Account {
         Ok(row.into_tuple().one(self.readers()).await?)
     }
 
-    /// The rewrites so far. Whatever is read through this handle afterwards is no older.
-    pub async fn rewrites(&self) -> Result<Rewrites> {
-        self.take_revision();
-        self.rewrites_in(self.readers()).await
-    }
-
-    pub(super) async fn rewrites_in(&self, database: &impl ConnectionTrait) -> Result<Rewrites> {
-        let row = rewrite_count::Entity::find_by_id(self.id()).one(database).await?;
-        Ok(Rewrites(row.map(|row| row.rewrites)))
-    }
-
-    /// It goes through the whole account, as a report out of reach may compare with the survey.
-    pub(crate) async fn rewrite_saved(
+    pub(super) async fn add_report(
         &self,
         transaction: &DatabaseTransaction,
         survey: i64,
-        rewrite: &dyn Rewrite,
+        new: NewReport,
     ) -> Result<()> {
-        let count = rewrite_count::Column::Rewrites;
-        rewrite_count::Entity::update_many()
-            .col_expr(count, Expr::col(count).add(1))
-            .filter(rewrite_count::Column::Id.eq(self.id()))
-            .exec(transaction)
-            .await?;
-        let mark = rewrite.mark_elsewhere();
-        let owner = link::<report::Entity, survey::Entity>;
-        let reports = report::Entity::find()
-            .join(JoinType::InnerJoin, owner(report::Column::SurveyId, survey::Column::Id))
-            .filter(survey::Column::AccountId.eq(self.id()))
-            .filter(survey::Column::Id.eq(survey).or(report::Column::Contents.contains(mark)));
-        for row in reports.all(transaction).await? {
-            let Some(text) = rewrite.rewritten(SavedText::Report(&row.contents)) else { continue };
-            report::ActiveModel { contents: Set(text), ..row.into() }.update(transaction).await?;
-        }
-        let owner = link::<plan::Entity, approval::Entity>;
-        let plans = plan::Entity::find()
-            .join(JoinType::InnerJoin, owner(plan::Column::ApprovalId, approval::Column::Id))
-            .filter(approval::Column::AccountId.eq(self.id()))
-            .filter(approval::Column::SurveyId.eq(survey).or(plan::Column::Plan.contains(mark)));
-        for row in plans.all(transaction).await? {
-            let Some(text) = rewrite.rewritten(SavedText::Plan(&row.plan)) else { continue };
-            approval::Entity::update_many()
-                .col_expr(approval::Column::State, Expr::val(ApprovalState::Failed.to_string()))
-                .col_expr(approval::Column::Outcome, Expr::val(rewrite.cause()))
-                .filter(approval::Column::Id.eq(row.approval_id))
-                .filter(is_open())
-                .exec(transaction)
-                .await?;
-            plan::ActiveModel { plan: Set(text), ..row.into() }.update(transaction).await?;
-        }
-        Ok(())
+        let row = report::ActiveModel {
+            survey_id: Set(survey),
+            name: Set(new.id),
+            title: Set(new.title),
+            created_at: Set(now()),
+            contents: Set(new.contents),
+            ..Default::default()
+        };
+        let key = report::Entity::insert(row).exec(transaction).await?.last_insert_id;
+        self.add_sources(transaction, Holder::Report(key), new.sources).await
     }
 
     fn own_reports(&self) -> Select<survey::Entity> {
         let owner = link::<report::Entity, survey::Entity>;
         self.own_surveys()
             .join_rev(JoinType::InnerJoin, owner(report::Column::SurveyId, survey::Column::Id))
-    }
-}
-
-impl Change {
-    /// Rewrites the reports and plans that may hold something of this survey.
-    pub async fn rewrite_saved(&mut self, rewrite: &dyn Rewrite) -> Result<()> {
-        self.account.rewrite_saved(&self.transaction, self.key(), rewrite).await
     }
 }
 
@@ -181,24 +127,5 @@ pub(super) async fn add_segment(
         ..Default::default()
     };
     segment::Entity::insert(row).exec_without_returning(transaction).await?;
-    Ok(())
-}
-
-pub(super) async fn add_report(
-    transaction: &DatabaseTransaction,
-    survey: i64,
-    id: &str,
-    title: String,
-    contents: String,
-) -> Result<()> {
-    let row = report::ActiveModel {
-        survey_id: Set(survey),
-        name: Set(id.to_owned()),
-        title: Set(title),
-        created_at: Set(now()),
-        contents: Set(contents),
-        ..Default::default()
-    };
-    report::Entity::insert(row).exec_without_returning(transaction).await?;
     Ok(())
 }

@@ -39,6 +39,8 @@ table!(report = "reports" {
     contents: String,
 });
 
+table!(source = "sources" { survey_id: i64, report_id: Option<i64>, approval_id: Option<i64> });
+
 table!(mail = "outbox" {
     approval_id: i64,
     address: String,

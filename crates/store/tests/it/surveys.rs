@@ -163,11 +163,8 @@ async fn a_damaged_response_in_the_tail_is_reported_and_can_be_erased() {
 async fn a_proposal_that_was_prepared_before_a_rewrite_is_refused() {
     struct Untouched;
     impl Rewrite for Untouched {
-        fn mark_elsewhere(&self) -> &str {
-            "none"
-        }
-        fn rewritten(&self, _: SavedText<'_>) -> Option<String> {
-            None
+        fn rewritten(&self, _: SavedText<'_>) -> store::Rewritten {
+            store::Rewritten::Unchanged
         }
         fn cause(&self) -> String {
             String::new()
@@ -187,6 +184,7 @@ async fn a_proposal_that_was_prepared_before_a_rewrite_is_refused() {
         intent: "Save a report.".into(),
         expires_at: jiff::Timestamp::MAX,
         details: Details { arguments: "{}".into(), plan: "{}".into() },
+        sources: [].into(),
         recipients: Recipients::default(),
         rewrites,
     };

@@ -33,6 +33,28 @@ fn a_report_goes_only_to_users_and_allowed_domains() {
 }
 
 #[test]
+fn a_report_goes_to_no_user_who_cannot_see_each_of_its_surveys() {
+    let mut scene = Scene::new();
+    scene.site.run("import poll.csv --definition poll.json --id earlier --workspace apart");
+    for workspace in ["default", "apart"] {
+        scene.site.run(&format!("user add {workspace}@example.org --workspace {workspace}"));
+    }
+    let mut plain = scene.report_mail(&[]);
+    let mut comparison = report("Change");
+    comparison["sections"][0]["tool"] = "compare_waves".into();
+    comparison["sections"][0]["arguments"] = json!({ "earlier_survey": "earlier" });
+    let compared = scene.carry_out("create_report", comparison)["created"].take();
+    let mut may_get = |report: &serde_json::Value, user: &str| {
+        let call =
+            json!({ "survey": "poll", "report": report, "to": [format!("{user}@example.org")] });
+        scene.agent.call("send_report_email", call).is_ok()
+    };
+    let plain = plain["report"].take();
+    assert_eq!([may_get(&plain, "default"), may_get(&plain, "apart")], [true, false]);
+    assert_eq!([may_get(&compared, "default"), may_get(&compared, "guest")], [false, true]);
+}
+
+#[test]
 fn the_mail_is_the_one_that_was_shown_and_text_adds_no_header_or_markup() {
     let (mut scene, title) = (Scene::new(), "Café <b>poll</b>\r\nBcc: other@example.org");
     let owner = scene.person(OWNER);

@@ -1,0 +1,183 @@
+//! One finding as it is stored: its summary, tables, chart and notes.
+
+use analytics_core::report::{
+    Base, Cell, Chart, Figure, Mark, Pct, Point, Report, Source, Stack, Table,
+};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::twins;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredFinding {
+    summary: String,
+    tables: Vec<StoredTable>,
+    chart: Option<StoredChart>,
+    base: StoredBase,
+    source: StoredSource,
+    notes: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredTable {
+    columns: Vec<String>,
+    rows: Vec<Vec<StoredCell>>,
+}
+
+/// JSON writes a figure that is not finite as null, which reads back as an empty cell.
+#[derive(Serialize, Deserialize)]
+enum StoredCell {
+    Text(String),
+    Count(u64),
+    Pct(Option<f64>),
+    Figure(Option<f64>),
+    Hidden,
+    Empty,
+}
+
+#[derive(Serialize, Deserialize)]
+enum StoredChart {
+    Bars { unit: String, marks: Vec<StoredMark> },
+    Line { unit: String, marks: Vec<StoredMark> },
+    Stacks { series: Vec<String>, stacks: Vec<StoredStack> },
+    Scatter { x_unit: String, y_unit: String, points: Vec<StoredPoint> },
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredMark {
+    label: String,
+    value: Option<f64>,
+    interval: Option<(f64, f64)>,
+    remark: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredStack {
+    label: String,
+    values: Vec<Option<f64>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredPoint {
+    label: String,
+    x: f64,
+    y: f64,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct StoredBase {
+    n: u64,
+    effective_n: Option<f64>,
+    dont_know: u64,
+    pooled: u64,
+    skipped: u64,
+    not_asked: u64,
+    left: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredSource {
+    survey: String,
+    responses: u64,
+    as_of: Option<Timestamp>,
+}
+
+twins!(Mark, StoredMark, { label, value, interval, remark }, lists {});
+twins!(Stack, StoredStack, { label, values }, lists {});
+twins!(Point, StoredPoint, { label, x, y }, lists {});
+twins!(Source, StoredSource, { survey, responses, as_of }, lists {});
+
+impl From<Report> for StoredFinding {
+    fn from(Report { summary, tables, chart, base, source, notes }: Report) -> Self {
+        let table = |Table { columns, rows }| StoredTable {
+            columns,
+            rows: rows.into_iter().map(converted).collect(),
+        };
+        let Base { n, effective_n, dont_know, pooled, skipped, not_asked, left } = base;
+        let effective_n = effective_n.map(f64::from);
+        Self {
+            summary,
+            tables: tables.into_iter().map(table).collect(),
+            chart: chart.map(Into::into),
+            base: StoredBase { n, effective_n, dont_know, pooled, skipped, not_asked, left },
+            source: source.into(),
+            notes,
+        }
+    }
+}
+
+impl From<StoredFinding> for Report {
+    fn from(StoredFinding { summary, tables, chart, base, source, notes }: StoredFinding) -> Self {
+        let table =
+            |StoredTable { columns, rows }| Table::new(columns, rows.into_iter().map(converted));
+        let StoredBase { n, effective_n, dont_know, pooled, skipped, not_asked, left } = base;
+        let effective_n = effective_n.map(Figure);
+        Self {
+            summary,
+            tables: tables.into_iter().map(table).collect(),
+            chart: chart.map(Into::into),
+            base: Base { n, effective_n, dont_know, pooled, skipped, not_asked, left },
+            source: source.into(),
+            notes,
+        }
+    }
+}
+
+impl From<Cell> for StoredCell {
+    fn from(cell: Cell) -> Self {
+        match cell {
+            Cell::Text(text) => Self::Text(text),
+            Cell::Count(count) => Self::Count(count),
+            Cell::Pct(Pct(pct)) => Self::Pct(Some(pct)),
+            Cell::Figure(Figure(figure)) => Self::Figure(Some(figure)),
+            Cell::Hidden => Self::Hidden,
+            Cell::Empty => Self::Empty,
+        }
+    }
+}
+
+impl From<StoredCell> for Cell {
+    fn from(stored: StoredCell) -> Self {
+        match stored {
+            StoredCell::Text(text) => Self::Text(text),
+            StoredCell::Count(count) => Self::Count(count),
+            StoredCell::Pct(pct) => pct.map(Pct).into(),
+            StoredCell::Figure(figure) => figure.map(Figure).into(),
+            StoredCell::Hidden => Self::Hidden,
+            StoredCell::Empty => Self::Empty,
+        }
+    }
+}
+
+impl From<Chart> for StoredChart {
+    fn from(chart: Chart) -> Self {
+        match chart {
+            Chart::Bars { unit, marks } => Self::Bars { unit, marks: converted(marks) },
+            Chart::Line { unit, marks } => Self::Line { unit, marks: converted(marks) },
+            Chart::Stacks { series, stacks } => Self::Stacks { series, stacks: converted(stacks) },
+            Chart::Scatter { x_unit, y_unit, points } => {
+                Self::Scatter { x_unit, y_unit, points: converted(points) }
+            }
+        }
+    }
+}
+
+impl From<StoredChart> for Chart {
+    fn from(stored: StoredChart) -> Self {
+        match stored {
+            StoredChart::Bars { unit, marks } => Self::Bars { unit, marks: converted(marks) },
+            StoredChart::Line { unit, marks } => Self::Line { unit, marks: converted(marks) },
+            StoredChart::Stacks { series, stacks } => {
+                Self::Stacks { series, stacks: converted(stacks) }
+            }
+            StoredChart::Scatter { x_unit, y_unit, points } => {
+                Self::Scatter { x_unit, y_unit, points: converted(points) }
+            }
+        }
+    }
+}
+
+fn converted<T, U: From<T>>(items: Vec<T>) -> Vec<U> {
+    items.into_iter().map(U::from).collect()
+}
