@@ -67,6 +67,9 @@ async fn send(
         _ => respondent.send(step(&fields, Move::Next)).await?,
     };
     let screen = Screen::of(&view);
+    if view.is_page_dropped {
+        return Ok((StatusCode::CONFLICT, show(&screen)).into_response());
+    }
     if screen.has_fault() {
         return Ok((StatusCode::UNPROCESSABLE_ENTITY, show(&screen)).into_response());
     }
@@ -76,7 +79,7 @@ async fn send(
 
 fn step(fields: &Fields, to: Move) -> Step {
     let mut entries: HashMap<String, Entry> = HashMap::new();
-    for (name, value) in fields.pairs().filter(|(_, value)| !value.is_empty()) {
+    for (name, value) in fields.pairs() {
         if let Some(code) = name.strip_prefix(OPTIONS).map(decoded) {
             entries.entry(code).or_default().options.push(value.to_owned());
         } else if let Some(code) = name.strip_prefix(TEXT).map(decoded) {

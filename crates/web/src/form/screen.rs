@@ -176,6 +176,11 @@ impl Control<'_> {
         }
     }
 
+    /// The decimal keypad of some phones has no minus sign.
+    fn keyboard(&self) -> &'static str {
+        if self.question.min.is_some_and(|min| min >= 0.0) { "decimal" } else { "text" }
+    }
+
     fn has(&self, choice: &Choice) -> bool {
         self.asked.entry.options.contains(&choice.value)
     }

@@ -5,6 +5,8 @@ use serde_json::{Value, json};
 use super::{Poll, branching};
 use crate::harness::{Client, Response, Site};
 
+const SAVED: &str = "Your answers have been saved";
+
 /// One respondent's browser, with the page that it shows.
 pub(super) struct Browser {
     client: Client,
@@ -22,6 +24,16 @@ impl Browser {
             Self { client, link, cookie: String::new(), status: 0, page: String::new() };
         browser.open("");
         browser
+    }
+
+    /// Another tab on the same page.
+    fn second_tab(&self) -> Self {
+        let [link, cookie, page] = [&self.link, &self.cookie, &self.page].map(String::clone);
+        Self { client: self.client.with("Accept", "text/html"), link, cookie, page, status: 200 }
+    }
+
+    fn is_told_of_loss(&self) -> bool {
+        self.status == 409 && self.page.contains("was not saved") && !self.page.contains(SAVED)
     }
 
     fn open(&mut self, query: &str) {
@@ -78,7 +90,7 @@ fn the_funnel_is_what_respondents_did() {
     assert!(respondent(&["o:customer=No"]).page.contains("does not apply to you"));
     let mut finished = respondent(&["o:customer=Yes", "o:nps=10", "o:plan=Paid"]);
     finished.press("start", "");
-    assert!(finished.page.contains("Your answers have been saved"));
+    assert!(finished.page.contains(SAVED));
     assert_eq!(poll.funnel(), "customer 5/4/1, nps 3/2/0, improve 1/0/1, plan 2/1/1");
 
     finished.press("again", "");
@@ -137,14 +149,22 @@ fn every_kind_is_asked_and_a_fault_keeps_what_was_typed() {
     browser.press("next", "o:tools=%3Ca%3E&o:tools=b");
     assert_eq!(browser.press("next", "o:order=z&o:order=z"), "order");
     assert!(browser.status == 422 && browser.page.contains("is in two places"));
-    browser.press("next", "o:order=z&o:order=&o:order=x");
+    for (ranks, gap) in [("o:order=&o:order=&o:order=x", 1), ("o:order=z&o:order=&o:order=x", 2)] {
+        assert_eq!(browser.press("next", ranks), "order");
+        assert!(browser.page.contains(&format!("Place {gap} is empty")));
+        let third_place = browser.page.split("Place 3").nth(1).unwrap();
+        assert!(third_place.contains(r#"value="x" selected"#));
+    }
+    browser.press("next", "o:order=z&o:order=x&o:order=");
     assert_eq!(browser.press("next", "o:speed=4&o:tone=3"), "age");
     browser.press("next", "t:age=12");
     assert!(
         browser.page.contains("Enter a number from 18 to 99.")
             && browser.page.contains(r#"value="12""#)
     );
-    browser.press("next", "t:age=41.5");
+    assert!(!browser.page.contains(r#"type="number""#), "a browser would drop the comma");
+    assert_eq!(browser.press("next", "t:age=41,500"), "age");
+    browser.press("next", "t:age=41,5");
     browser.press("next", "t:day=2026-03-31");
     let expected = json!({ "age": 41.5, "day": "2026-03-31", "order": ["z", "x"], "speed": 4.0, "tone": 3.0, "tools": ["<a>", "b"] });
     assert_eq!(poll.responses()[0]["answers"], expected);
@@ -170,4 +190,82 @@ fn a_form_needs_its_cookie_and_limits_how_fast_people_start() {
     };
     let statuses: Vec<_> = (0..16).map(start).collect();
     assert!(statuses.starts_with(&[200; 8]) && statuses.contains(&429), "{statuses:?}");
+}
+
+#[test]
+fn whoever_was_halfway_can_finish_once_the_survey_opens_again() {
+    let poll = Poll::open(&branching(), false);
+    poll.answer(json!({ "customer": "No" }));
+    let mut browser = Browser::on(&poll);
+    browser.press("start", "");
+    browser.press("next", "o:customer=Yes");
+    let unfinished = json!({ "answers": { "customer": "Yes" }, "completed": false });
+    let id = poll.ok("POST", "/responses", &unfinished)["id"].take();
+    let path = format!("/responses/{}", id.as_str().unwrap());
+
+    poll.ok("POST", "/close", &Value::Null);
+    let mut while_closed = browser.second_tab();
+    while_closed.press("next", "o:nps=1");
+    assert!(while_closed.is_told_of_loss());
+    poll.ok("POST", "/publish", &json!({}));
+    while_closed.open("");
+    assert_eq!(while_closed.question(), "nps");
+
+    assert_eq!(browser.press("next", "o:nps=9"), "plan");
+    browser.press("next", "o:plan=Paid");
+    assert!(browser.page.contains(SAVED));
+    let rest = json!({ "answers": { "nps": 10, "plan": "Free" }, "completed": true });
+    poll.ok("PATCH", &path, &rest);
+    let answers: Vec<_> = poll.responses().iter().map(|own| own["answers"].clone()).collect();
+    let expected = json!([
+        { "customer": "No" },
+        { "customer": "Yes", "nps": 9.0, "plan": "Paid" },
+        { "customer": "Yes", "nps": 10.0, "plan": "Free" },
+    ]);
+    assert_eq!(json!(answers), expected);
+    assert_eq!(poll.get("/status")["survey"]["responses"], 3);
+    assert_eq!(poll.funnel(), "customer 3/3/0, nps 2/2/0, improve 0/0/0, plan 2/2/0");
+
+    // Once it is finished and folded, it is still known, and no longer changes.
+    poll.ok("POST", "/close", &Value::Null);
+    poll.ok("POST", "/publish", &json!({}));
+    assert_eq!(poll.ok("PATCH", &path, &rest)["replayed"], true);
+    assert!(poll.refusal("PATCH", &path, &json!({ "answers": { "nps": 8 } })).starts_with("409"));
+}
+
+#[test]
+fn a_page_that_is_dropped_is_never_said_to_be_saved() {
+    for anonymous in [false, true] {
+        let poll = Poll::open(&branching(), anonymous);
+        let mut browser = Browser::on(&poll);
+        browser.press("start", "");
+        browser.press("next", "o:customer=Yes");
+        browser.press("next", "o:nps=2");
+        let mut on_left_branch = browser.second_tab();
+        browser.open("?at=nps");
+        browser.press("next", "o:nps=9");
+        assert_eq!(on_left_branch.press("next", "t:improve=Speed"), "plan");
+        assert!(on_left_branch.is_told_of_loss());
+
+        let [mut second_click, mut other_answer] = [browser.second_tab(), browser.second_tab()];
+        browser.press("next", "o:plan=Paid");
+        second_click.press("next", "o:plan=Paid");
+        assert!(second_click.page.contains(SAVED));
+        other_answer.press("next", "o:plan=Free");
+        assert!(other_answer.is_told_of_loss() && other_answer.page.contains("already finished"));
+    }
+}
+
+#[test]
+fn a_respondent_whose_response_was_replaced_is_told_and_can_start_again() {
+    let poll = Poll::open(&branching(), false);
+    let mut browser = Browser::on(&poll);
+    browser.press("start", "");
+    poll.ok("POST", "/close", &Value::Null);
+    poll.site.run("import poll.csv --definition poll.json --replace");
+    poll.ok("POST", "/publish", &json!({ "anonymous": false }));
+    browser.press("next", "o:customer=Yes");
+    assert!(browser.is_told_of_loss());
+    assert_eq!(browser.press("start", ""), "lunch");
+    assert_eq!(browser.press("next", "o:lunch=Soup"), "nps");
 }

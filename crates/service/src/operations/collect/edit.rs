@@ -69,7 +69,41 @@ impl Operation for EditSurvey {
     }
 
     async fn run(self, context: &Context) -> Result<SurveyStatus> {
-        let mut held = Held::survey(context, &self.survey).await?;
+        let held = Held::survey(context, &self.survey).await?;
+        self.apply(held, context).await
+    }
+}
+
+/// An edit that was made from the definition `base`.
+struct ConditionalEdit {
+    edit: EditSurvey,
+    base: Definition,
+}
+
+impl Operation for ConditionalEdit {
+    type Output = SurveyStatus;
+    const POLICY: Policy = EditSurvey::POLICY;
+
+    fn arguments(&self) -> Value {
+        self.edit.arguments()
+    }
+
+    async fn run(self, context: &Context) -> Result<SurveyStatus> {
+        let held = Held::survey(context, &self.edit.survey).await?;
+        if *held.survey.questionnaire().definition() != self.base {
+            return Err(conflict("Someone else saved the survey at the same moment. Save again."));
+        }
+        self.edit.apply(held, context).await
+    }
+}
+
+impl EditSurvey {
+    /// The same edit, which is refused unless the stored definition is still `base`.
+    pub fn based_on(self, base: Definition) -> impl Operation<Output = SurveyStatus> {
+        ConditionalEdit { edit: self, base }
+    }
+
+    async fn apply(self, mut held: Held, context: &Context) -> Result<SurveyStatus> {
         check_unsealed(&held.survey.head)?;
         let tail = context.account()?.tail(held.survey.head.version, None).await?;
         let prepare = move |survey: &Found| {

@@ -12,6 +12,7 @@ use crate::{Context, Result, access::random_hex};
 
 /// The tail is folded into chunks each time that this many responses have come in.
 const FOLD_EVERY: usize = 1_000;
+pub(super) const ID_BYTES: usize = 16;
 /// The hexadecimal digits of an id that hold its microsecond.
 const TIME_DIGITS: usize = 14;
 
@@ -35,7 +36,7 @@ impl Found {
 
     /// A blank response. Its id sorts after those before it, unless the survey is anonymous.
     pub(super) fn new_sheet(&self, previous: Option<&Sheet>) -> Result<Sheet> {
-        let mut id = random_hex::<16>()?;
+        let mut id = random_hex::<ID_BYTES>()?;
         if !self.is_anonymous() {
             let taken = previous
                 .and_then(|sheet| i64::from_str_radix(sheet.id.get(..TIME_DIGITS)?, 16).ok());
@@ -45,16 +46,7 @@ impl Found {
         Ok(Sheet { id, ..Sheet::default() })
     }
 
-    /// The response with this id, if it is in the tail.
-    pub(super) async fn sheet(&self, id: &str, context: &Context) -> Result<Option<Sheet>> {
-        if !is_own_id(id) {
-            return Ok(None);
-        }
-        let found = context.account()?.tail_response(self.head.version, id).await?;
-        Ok(found.sheets(self.questionnaire())?.pop())
-    }
-
-    fn arrival(&self) -> Arrival {
+    pub(super) fn arrival(&self) -> Arrival {
         if self.is_anonymous() { Arrival::Unnoted } else { Arrival::Noted }
     }
 }
@@ -77,15 +69,6 @@ impl Held {
             tracing::warn!("the tail of a survey stays unfolded for now: {cause}");
         }
         Ok(())
-    }
-
-    /// Replaces an unfinished response, and returns once that is on disk.
-    pub(super) async fn update(self, sheet: &Sheet) -> Result<()> {
-        let Self { survey, mut change } = self;
-        change
-            .update(std::slice::from_ref(sheet), survey.questionnaire(), survey.arrival())
-            .await?;
-        Ok(change.commit().await.map(drop)?)
     }
 }
 

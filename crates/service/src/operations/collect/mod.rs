@@ -8,6 +8,7 @@ mod form;
 mod held;
 mod intake;
 mod life;
+mod resume;
 mod rows;
 mod status;
 mod submission;
@@ -18,7 +19,7 @@ pub use self::{
     download::{ExportFormat, ExportResponses, ExportedFile},
     draft::CreateDraft,
     edit::{ChangeSettings, EditSurvey, SurveySettings},
-    form::{Asked, Entry, FormPage, FormView, Move, Stage, Step},
+    form::{Asked, Entry, FormPage, FormView, Move, Stage, Step, read_number, write_number},
     life::{CloseSurvey, EraseSurvey, Erased, PublishSurvey},
     rows::{EraseResponse, ListResponses, Paging, ResponseList, ResponseRecord},
     status::{FORM_PATH, GetStatus, SurveyStatus, ViewSurvey},

@@ -213,7 +213,7 @@ impl Operation for EraseResponse {
 
 impl Found {
     /// The ids of the responses in chunks. This blocks.
-    fn ids(&self) -> Result<Texts> {
+    pub(super) fn ids(&self) -> Result<Texts> {
         let has_ids = self.outline().extras.contains(&Field::Id);
         match has_ids.then(|| self.stored.read(Field::Id)).transpose()? {
             Some(Column::Texts(ids)) => Ok(ids),
@@ -222,7 +222,7 @@ impl Found {
     }
 
     /// The chunks from the one that holds this response on, without it. This blocks.
-    fn without(&self, id: &str) -> Result<PackedSurvey> {
+    pub(super) fn without(&self, id: &str) -> Result<PackedSurvey> {
         let ids = self.ids()?;
         let Some(row) = ids.iter().position(|own| own == id && !id.is_empty()) else {
             return Err(Error::new(

@@ -6,7 +6,7 @@ use domain::{Sheet, SurveyState, names::quoted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use store::{RESUMABLE_FOR, ResponseKey};
+use store::ResponseKey;
 
 use super::{
     Submission, conflict,
@@ -192,16 +192,16 @@ impl Operation for UpdateResponse {
         survey.hide_time_of(context);
         survey.check_collecting()?;
         survey.check_rows_are_open()?;
-        let Some(earlier) = survey.sheet(&self.id, context).await? else {
-            let (id, days) = (quoted(&self.id), RESUMABLE_FOR.as_hours() / 24);
+        let Some(stored) = survey.response(&self.id, context).await? else {
             let message =
-                format!("No unfinished response from the last {days} days has the id {id}.");
+                format!("No response that was collected has the id {}.", quoted(&self.id));
             return Err(Error::new(Code::NotFound, message));
         };
+        let earlier = &stored.sheet;
         let sheet = self.response.applied_to(earlier.clone(), &survey);
         let receipt = Receipt::of(Some(self.id), &survey);
         match (earlier.left_at, sheet) {
-            (Some(_), sheet) => held.update(&sheet?).await.map(|()| receipt),
+            (Some(_), sheet) => held.replace(&stored, &sheet?, context).await.map(|()| receipt),
             // The update that finished it may be sent again.
             (None, Ok(sheet)) if sheet.left_at.is_none() && sheet.answers == earlier.answers => {
                 Ok(Receipt { replayed: true, ..receipt })

@@ -1,5 +1,6 @@
 //! What a respondent can do: see a page of one survey's form, and send it.
 
+mod number;
 mod pages;
 mod view;
 
@@ -8,8 +9,14 @@ use serde_json::{Value, json};
 use store::ResponseKey;
 
 use self::pages::Pages;
-pub use self::view::{Asked, Entry, FormPage, FormView, Move, Stage, Step};
-use super::held::{Found, Held};
+pub use self::{
+    number::{read_number, write_number},
+    view::{Asked, Entry, FormPage, FormView, Move, Stage, Step},
+};
+use super::{
+    held::{Found, Held},
+    resume::StoredResponse,
+};
 use crate::{Context, Effect, Operation, Policy, Respondent, Result, access::digest};
 
 const SEE: Policy = Policy { name: "see_form", scopes: &[], effect: Effect::Read };
@@ -48,24 +55,42 @@ struct Visit {
     key: String,
 }
 
+/// What a survey holds for a visitor.
+enum Standing {
+    Closed,
+    /// They have no response. If an import has replaced the one that they had, this is its id.
+    New {
+        replaced: Option<String>,
+    },
+    Started(StoredResponse),
+}
+
 impl Visit {
-    /// The response that can be continued, or else why there is none.
-    async fn sheet(&self, survey: &Found, context: &Context) -> Result<Result<Sheet, Stage>> {
+    async fn standing(&self, survey: &Found, context: &Context) -> Result<Standing> {
         survey.hide_time_of(context);
         // The draft that this link was the preview of may just have been published.
         if !survey.head.state.is_collecting() || survey.head.link.as_ref() != Some(&self.link) {
-            return Ok(Err(Stage::Closed));
+            return Ok(Standing::Closed);
         }
         let mut keys =
             context.account()?.response_keys(survey.head.version, vec![self.key.clone()]).await?;
         let Some(id) = keys.pop().and_then(|key| key.response) else {
-            return Ok(Err(Stage::Welcome));
+            return Ok(Standing::New { replaced: None });
         };
-        Ok(match survey.sheet(&id, context).await? {
-            Some(sheet) if sheet.left_at.is_some() => Ok(sheet),
-            Some(sheet) => Err(Pages::of(&sheet, survey.questionnaire()).stage(None)),
-            None => Err(Stage::Completed),
-        })
+        let response = survey.response(&id, context).await?;
+        Ok(response.map_or(Standing::New { replaced: Some(id) }, Standing::Started))
+    }
+}
+
+impl Standing {
+    /// The page with the question `at` if they have been there, or else where they stand.
+    fn view(&self, survey: &Found, at: Option<usize>) -> FormView {
+        let stage = match self {
+            Self::Closed => Stage::Closed,
+            Self::New { .. } => Stage::Welcome,
+            Self::Started(stored) => Pages::of(&stored.sheet, survey.questionnaire()).stage(at),
+        };
+        FormView::of(survey, stage)
     }
 }
 
@@ -85,15 +110,8 @@ impl Operation for See {
     async fn run(self, context: &Context) -> Result<FormView> {
         let Self { visit, at } = &self;
         let see = |survey: Found| async move {
-            let questionnaire = survey.questionnaire();
-            let stage = match visit.sheet(&survey, context).await? {
-                Ok(sheet) => {
-                    let at = at.as_ref().and_then(|code| questionnaire.find_code(code));
-                    Pages::of(&sheet, questionnaire).stage(at)
-                }
-                Err(stage) => stage,
-            };
-            Ok(FormView::of(&survey, stage))
+            let at = at.as_ref().and_then(|code| survey.questionnaire().find_code(code));
+            Ok(visit.standing(&survey, context).await?.view(&survey, at))
         };
         Found::reading(context, &visit.survey, see).await
     }
@@ -114,34 +132,59 @@ impl Operation for Save {
     }
 
     async fn run(self, context: &Context) -> Result<FormView> {
-        let mut held = Held::survey(context, &self.visit.survey).await?;
-        let survey = held.survey.clone();
-        let questionnaire = survey.questionnaire();
-        let stage = match (self.visit.sheet(&survey, context).await?, self.step) {
-            (Err(Stage::Welcome), None) => {
-                let sheet = stamped(first_sheet(&survey)?, &survey);
-                let key = ResponseKey {
-                    hash: self.visit.key,
-                    response: Some(sheet.id.clone()),
-                    fingerprint: None,
-                };
-                held.change.add_keys(&[key]).await?;
-                held.add(std::slice::from_ref(&sheet), context).await?;
-                Pages::of(&sheet, questionnaire).stage(None)
+        let held = Held::survey(context, &self.visit.survey).await?;
+        match (self.visit.standing(&held.survey, context).await?, self.step) {
+            (Standing::New { replaced }, None) => {
+                start(held, self.visit.key, replaced, context).await
             }
-            (Err(stage), _) => stage,
-            (Ok(sheet), None) => Pages::of(&sheet, questionnaire).stage(None),
-            (Ok(sheet), Some(step)) => match Pages::of(&sheet, questionnaire).after(&step) {
-                Ok((sheet, next)) => {
-                    let sheet = stamped(sheet, &survey);
-                    held.update(&sheet).await?;
-                    Pages::of(&sheet, questionnaire).stage(next)
-                }
-                Err(stage) => stage,
-            },
-        };
-        Ok(FormView::of(&survey, stage))
+            (Standing::Started(stored), Some(step)) => save(held, &stored, &step, context).await,
+            (standing, step) => Ok(FormView {
+                is_page_dropped: step.is_some(),
+                ..standing.view(&held.survey, None)
+            }),
+        }
     }
+}
+
+async fn start(
+    mut held: Held,
+    key: String,
+    replaced: Option<String>,
+    context: &Context,
+) -> Result<FormView> {
+    let survey = held.survey.clone();
+    let sheet = stamped(first_sheet(&survey)?, &survey);
+    if let Some(id) = replaced {
+        held.change.remove_keys(Some(&id)).await?;
+    }
+    let key = ResponseKey { hash: key, response: Some(sheet.id.clone()), fingerprint: None };
+    held.change.add_keys(&[key]).await?;
+    held.add(std::slice::from_ref(&sheet), context).await?;
+    Ok(FormView::of(&survey, Pages::of(&sheet, survey.questionnaire()).stage(None)))
+}
+
+async fn save(
+    held: Held,
+    stored: &StoredResponse,
+    step: &Step,
+    context: &Context,
+) -> Result<FormView> {
+    let survey = held.survey.clone();
+    let pages = Pages::of(&stored.sheet, survey.questionnaire());
+    // The response was finished or took another branch, as it can in a second tab.
+    let Some(page) = pages.page_of(step) else {
+        let view = FormView::of(&survey, pages.stage(None));
+        return Ok(FormView { is_page_dropped: !pages.holds(step), ..view });
+    };
+    let stage = match pages.after(page, step) {
+        Ok((sheet, next)) => {
+            let sheet = stamped(sheet, &survey);
+            held.replace(stored, &sheet, context).await?;
+            Pages::of(&sheet, survey.questionnaire()).stage(next)
+        }
+        Err(with_faults) => with_faults,
+    };
+    Ok(FormView::of(&survey, stage))
 }
 
 fn first_sheet(survey: &Found) -> Result<Sheet> {

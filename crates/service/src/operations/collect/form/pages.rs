@@ -32,10 +32,26 @@ impl<'a> Pages<'a> {
         })
     }
 
-    /// The response after a step, with the question to go to; or else the page to show instead.
-    pub(super) fn after(&self, step: &Step) -> Result<(Sheet, Option<usize>), Stage> {
-        let page = self.questionnaire.find_code(&step.at).and_then(|at| self.seen_page(at));
-        let page = page.ok_or_else(|| self.stage(None))?;
+    /// The page that a step is from, if the respondent can still send it.
+    pub(super) fn page_of(&self, step: &Step) -> Option<usize> {
+        self.seen_page(self.questionnaire.find_code(&step.at)?)
+    }
+
+    /// Whether the response holds exactly the answers of a step, as it does after a double click.
+    pub(super) fn holds(&self, step: &Step) -> bool {
+        let at = self.questionnaire.find_code(&step.at);
+        let page = at.and_then(|at| self.pages.iter().find(|page| page.contains(&at)));
+        let is_stored = |index: &usize| {
+            let question = &self.questionnaire.questions()[*index];
+            let sent = step.entry_for(question).read(question);
+            sent.as_ref() == Ok(self.sheet.answers.get(index).unwrap_or(&Answer::Blank))
+        };
+        page.is_some_and(|page| page.iter().all(is_stored))
+    }
+
+    /// The response after a step on `page`, with the question to go to; or else that page with its
+    /// faults.
+    pub(super) fn after(&self, page: usize, step: &Step) -> Result<(Sheet, Option<usize>), Stage> {
         let mut sheet = self.answered(page, step)?;
         let now = Pages::of(&sheet, self.questionnaire);
         let (first, last) = (self.pages[page][0], self.pages[page][self.pages[page].len() - 1]);
@@ -53,22 +69,15 @@ impl<'a> Pages<'a> {
 
     /// The response with the answers of one page. Only going on needs them to be sound.
     fn answered(&self, page: usize, step: &Step) -> Result<Sheet, Stage> {
-        let entry_of = |question: &Question| {
-            step.entries
-                .get(&question.code)
-                .filter(|_| step.to != Move::Clear)
-                .cloned()
-                .unwrap_or_default()
-        };
         let mut sheet = self.sheet.clone();
         for &index in &self.pages[page] {
             let question = &self.questionnaire.questions()[index];
-            match entry_of(question).read(question) {
+            match step.entry_for(question).read(question) {
                 Ok(answer) => sheet.set(index, answer),
                 Err(_) if step.to == Move::Back => {}
                 Err(_) => {
                     return Err(self.filled(page, |_, question| {
-                        let entry = entry_of(question);
+                        let entry = step.entry_for(question);
                         let fault = entry.read(question).err();
                         (entry, fault)
                     }));

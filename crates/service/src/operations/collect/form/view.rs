@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use domain::{Answer, CellError, Kind, Question, Questionnaire, SurveyState, limits};
 
+use super::number::{read_number, write_number};
 use crate::operations::collect::held::Found;
 
 /// What a respondent is to see now.
@@ -15,6 +16,8 @@ pub struct FormView {
     pub is_preview: bool,
     /// Where the respondent stands.
     pub stage: Stage,
+    /// Whether the page that they just sent was dropped, because it no longer applies to them.
+    pub is_page_dropped: bool,
 }
 
 /// Where a respondent stands.
@@ -57,7 +60,8 @@ pub struct Asked {
 /// What the controls of one question hold.
 #[derive(Clone, Debug, Default)]
 pub struct Entry {
-    /// The values of the options that are picked; in a ranking, from first to last.
+    /// The values of the options that are picked; in a ranking, from first to last, with an empty
+    /// one for a place that was left open.
     pub options: Vec<String>,
     /// What is typed.
     pub text: String,
@@ -88,31 +92,50 @@ pub enum Move {
 impl FormView {
     pub(super) fn of(survey: &Found, stage: Stage) -> Self {
         let is_preview = survey.head.state == SurveyState::Draft;
-        Self { questionnaire: survey.questionnaire().clone(), is_preview, stage }
+        Self {
+            questionnaire: survey.questionnaire().clone(),
+            is_preview,
+            stage,
+            is_page_dropped: false,
+        }
+    }
+}
+
+impl Step {
+    pub(super) fn entry_for(&self, question: &Question) -> Entry {
+        let entry = self.entries.get(&question.code).filter(|_| self.to != Move::Clear);
+        entry.cloned().unwrap_or_default()
     }
 }
 
 impl Entry {
     pub(super) fn of(question: &Question, answer: &Answer) -> Self {
         let options: Vec<_> = question.chosen(answer).map(|choice| choice.value.clone()).collect();
-        Self {
-            text: if options.is_empty() { question.write(answer) } else { String::new() },
-            options,
-        }
+        let text = match answer {
+            Answer::Number(number) => write_number(*number),
+            _ if options.is_empty() => question.write(answer),
+            _ => String::new(),
+        };
+        Self { options, text }
     }
 
     pub(super) fn read(&self, question: &Question) -> Result<Answer, String> {
+        let picked = || self.options.iter().filter(|value| !value.is_empty());
+        // A ranking is stored without gaps, so closing one would move later options up.
+        if question.kind == Kind::Ranking
+            && let Some(gap) = self.options.iter().take(picked().count()).position(String::is_empty)
+        {
+            return Err(format!("Place {} is empty. Fill the places from the first on.", gap + 1));
+        }
         let changed = || "The options have just changed. Please choose again.".to_owned();
-        let choices =
-            self.options.iter().map(|value| question.find_value(value).ok_or_else(changed));
+        let choices = picked().map(|value| question.find_value(value).ok_or_else(changed));
         let choices = choices.collect::<Result<Vec<_>, _>>()?;
         let answer = match (choices.is_empty(), self.text.trim()) {
             (_, "") => question.choose(choices),
             (false, _) => return Err("Enter a number or tick the box, but not both.".to_owned()),
-            (true, text) if question.kind == Kind::Number => match text.parse::<f64>() {
-                Ok(number) if number.is_finite() && question.find_value(text).is_none() => {
-                    question.accept_number(number)
-                }
+            (true, text) if question.kind == Kind::Number => match read_number(text) {
+                Ok(number) if question.find_value(text).is_none() => question.accept_number(number),
+                Err(advice) if question.find_choice(text).is_none() => return Err(advice),
                 _ => question.read(text),
             },
             (true, text) => question.read_typed(text),

@@ -1,0 +1,70 @@
+//! Finding a collected response in order to continue it.
+//!
+//! An unfinished response is folded into the chunks when its survey closes, or when it has been
+//! left alone for long. It moves back to the tail if its respondent goes on after all.
+
+use domain::Sheet;
+
+use super::{
+    held::{Found, Held},
+    intake::{ID_BYTES, is_own_id},
+};
+use crate::{Context, Result};
+
+/// A response as it is stored now.
+pub(super) struct StoredResponse {
+    pub(super) sheet: Sheet,
+    is_folded: bool,
+}
+
+impl Found {
+    /// The collected response with this id, whether it is in the tail or in the chunks.
+    pub(super) async fn response(
+        &self,
+        id: &str,
+        context: &Context,
+    ) -> Result<Option<StoredResponse>> {
+        // An imported response, whose id may be as plain as "12", is not for a sender to change.
+        if id.len() != 2 * ID_BYTES || !is_own_id(id) {
+            return Ok(None);
+        }
+        let in_tail = context.account()?.tail_response(self.head.version, id).await?;
+        if let Some(sheet) = in_tail.sheets(self.questionnaire())?.pop() {
+            return Ok(Some(StoredResponse { sheet, is_folded: false }));
+        }
+        let id = id.to_owned();
+        let folded = self.compute(context, move |survey| survey.folded_sheet(&id)).await?;
+        Ok(folded.map(|sheet| StoredResponse { sheet, is_folded: true }))
+    }
+
+    /// Reads one response from the chunks. This blocks.
+    fn folded_sheet(&self, id: &str) -> Result<Option<Sheet>> {
+        let Some(row) = self.ids()?.iter().position(|own| own == id) else { return Ok(None) };
+        let (start, chunk) = self.stored.read_around(row..row + 1)?;
+        let mut sheet = Sheet::default();
+        chunk.columns().for_each(|(field, column)| sheet.fill_from(field, column, row - start));
+        Ok(Some(sheet))
+    }
+}
+
+impl Held {
+    /// Stores `sheet` in the place of `earlier`, and returns once that is on disk.
+    pub(super) async fn replace(
+        self,
+        earlier: &StoredResponse,
+        sheet: &Sheet,
+        context: &Context,
+    ) -> Result<()> {
+        let Self { survey, mut change } = self;
+        let sheets = std::slice::from_ref(sheet);
+        if earlier.is_folded {
+            let id = sheet.id.clone();
+            let others = survey.compute(context, move |survey| survey.without(&id)).await?;
+            change.set_chunks(others).await?;
+            change.add(sheets, survey.questionnaire(), survey.arrival()).await?;
+        } else {
+            change.update(sheets, survey.questionnaire(), survey.arrival()).await?;
+        }
+        Ok(change.commit().await.map(drop)?)
+    }
+}
