@@ -3,10 +3,12 @@
 //! The stored definition only grows: it gains the questions and options that are new, and keeps
 //! its kinds, labels, scores and settings. The newer answers are put into its terms.
 
+mod differences;
 mod edits;
 mod questions;
 mod rows;
 mod translation;
+mod waves;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -27,6 +29,9 @@ pub struct Merged {
     pub updated: usize,
     /// What its owner should check.
     pub note: Option<String>,
+    /// Where the stored definition was kept although the newer one says otherwise, each as a phrase
+    /// such as `the kind of "age"`. The order of options is not compared.
+    pub differences: Vec<String>,
 }
 
 /// Why a newer export cannot be added. The stored survey is as it was.
@@ -39,6 +44,10 @@ pub enum MergeError {
         "the file has no response ids or times, and repeats only some of the stored responses, so new ones cannot be told from old; add an _id column, or import it under another id"
     )]
     Unmatchable,
+    #[error(
+        "{matched} of its responses have the id of a stored one but mostly other answers or dates, so it looks like another wave and would overwrite the stored one"
+    )]
+    AnotherWave { matched: usize },
     #[error("the stored survey is weighted, but the file has no weights")]
     Unweighted,
     #[error(
@@ -55,7 +64,8 @@ pub enum MergeError {
 /// Adds the responses that are new and updates those that changed.
 ///
 /// Responses are matched by id, or without ids by their time and their answers. Stored responses
-/// that the newer export lacks are kept.
+/// that the newer export lacks are kept. An export that looks like another wave under the same ids
+/// is refused; see [`Merged::overwriting`].
 ///
 /// ```
 /// use import::{Input, merge, read};
@@ -66,9 +76,31 @@ pub enum MergeError {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn merge(stored: &Dataset, newer: Dataset) -> Result<Merged, MergeError> {
+    merge_with(stored, newer, Overlap::Checked)
+}
+
+impl Merged {
+    /// As [`merge`], for an export that is known to hold the stored responses, however much their
+    /// answers have changed.
+    pub fn overwriting(stored: &Dataset, newer: Dataset) -> Result<Self, MergeError> {
+        merge_with(stored, newer, Overlap::Trusted)
+    }
+}
+
+/// Whether rows that match stored ones must also look like them.
+#[derive(PartialEq, Eq)]
+enum Overlap {
+    Checked,
+    Trusted,
+}
+
+fn merge_with(stored: &Dataset, newer: Dataset, overlap: Overlap) -> Result<Merged, MergeError> {
     let plan = Plan::new(stored, &newer)?;
     let (old, new) = (plan.stored_side(stored), plan.newer_side(&newer));
     let rows::Matcher { matches, doubtful, .. } = rows::match_rows(&old, &new, &plan)?;
+    if overlap == Overlap::Checked && waves::is_another_wave(&old, &new, &plan, &matches) {
+        return Err(MergeError::AnotherWave { matched: matches.iter().flatten().count() });
+    }
     let rows = Rows::new(&old, &new, &matches);
     if old.get(Field::Weight).is_some() && new.get(Field::Weight).is_none() && rows.added > 0 {
         return Err(MergeError::Unweighted);
@@ -90,11 +122,12 @@ pub fn merge(stored: &Dataset, newer: Dataset) -> Result<Merged, MergeError> {
             put(&mut responses, field, column);
         }
     }
+    let differences = differences::between(&plan, &newer.outline().questionnaire);
     let dataset = Dataset::new(plan.questionnaire, responses)?;
     let note = (doubtful > 0).then(|| {
         format!("Stored responses that the file lacks, and that were kept: {doubtful}. The file has no ids, so one that was edited past recognition now counts twice. If the file holds every response, import it with replace.")
     });
-    Ok(Merged { dataset, added: rows.added, updated: changed.count(), note })
+    Ok(Merged { dataset, added: rows.added, updated: changed.count(), note, differences })
 }
 
 /// Exits go in as progress, so that they are placed on the stored routing.

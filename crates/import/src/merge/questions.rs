@@ -65,6 +65,11 @@ impl Plan {
         stable.map(|(index, _)| Field::Answer(index))
     }
 
+    /// For each question of the newer export that is kept, its merged and its own index.
+    pub(super) fn newer_questions(&self) -> impl Iterator<Item = (usize, usize)> + '_ {
+        self.slots.iter().enumerate().filter_map(|(index, slot)| Some((index, slot.newer?)))
+    }
+
     pub(super) fn stored_side(&self, stored: &Dataset) -> Side {
         let questions = stored.outline().questionnaire.questions();
         self.side(

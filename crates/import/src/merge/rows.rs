@@ -86,7 +86,7 @@ fn id(side: &Side, row: usize) -> Option<&str> {
 }
 
 /// The times that both sides have.
-fn times<'a>(old: &'a Side, new: &'a Side) -> Option<(&'a [i64], &'a [i64])> {
+pub(super) fn times<'a>(old: &'a Side, new: &'a Side) -> Option<(&'a [i64], &'a [i64])> {
     [Field::SubmittedAt, Field::StartedAt].into_iter().find_map(|field| {
         match (old.get(field)?, new.get(field)?) {
             (Column::Times(old), Column::Times(new)) => Some((old.seconds(), new.seconds())),
@@ -98,20 +98,25 @@ fn times<'a>(old: &'a Side, new: &'a Side) -> Option<(&'a [i64], &'a [i64])> {
 /// A hash of each row's answers.
 fn fingerprints<'a>(rows: usize, columns: impl Iterator<Item = &'a Column>) -> Vec<u64> {
     let mut prints = vec![0; rows];
-    let hasher = FixedState::default();
     for column in columns {
         for (row, print) in prints.iter_mut().enumerate() {
-            *print = match column.answer(row) {
-                Answer::Blank => hasher.hash_one((*print, 0)),
-                Answer::Choice(choice) => hasher.hash_one((*print, 1, choice)),
-                Answer::Ticks(list) | Answer::Ranks(list) => hasher.hash_one((*print, 2, list)),
-                Answer::Number(number) => hasher.hash_one((*print, 3, number.to_bits())),
-                Answer::Date(date) => hasher.hash_one((*print, 4, date)),
-                Answer::Text(text) => hasher.hash_one((*print, 5, crate::spelling::key(&text))),
-            };
+            *print = answer_hash(*print, column.answer(row));
         }
     }
     prints
+}
+
+/// Adds an answer to the hash of those before it.
+pub(super) fn answer_hash(before: u64, answer: Answer) -> u64 {
+    let hasher = FixedState::default();
+    match answer {
+        Answer::Blank => hasher.hash_one((before, 0)),
+        Answer::Choice(choice) => hasher.hash_one((before, 1, choice)),
+        Answer::Ticks(list) | Answer::Ranks(list) => hasher.hash_one((before, 2, list)),
+        Answer::Number(number) => hasher.hash_one((before, 3, number.to_bits())),
+        Answer::Date(date) => hasher.hash_one((before, 4, date)),
+        Answer::Text(text) => hasher.hash_one((before, 5, crate::spelling::key(&text))),
+    }
 }
 
 impl Matcher {

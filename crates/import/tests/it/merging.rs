@@ -191,7 +191,7 @@ fn a_response_that_keeps_its_row_is_updated_if_half_of_it_stays() {
     let [header, first, _, third] = FORM;
     let stored = read(&FORM.join("\n")).dataset;
     let newer = [header, first, "2026-01-07 09:00:01,99,999,21,22", third].join("\n");
-    let Merged { dataset, added, updated, note } = merged(&stored, &newer);
+    let Merged { dataset, added, updated, note, .. } = merged(&stored, &newer);
     assert_eq!((added, updated, note), (0, 1, None));
     assert_eq!(describe(&dataset)[0], "Age number: 30, 99, 50");
 }
@@ -233,8 +233,62 @@ fn what_may_be_an_edit_or_a_deletion_is_kept_and_named() {
         &[header, new, second, third],
         &[header, new, third, first],
     ] {
-        let Merged { dataset, added, updated, note } = merged(&stored, &newer.join("\n"));
+        let Merged { dataset, added, updated, note, .. } = merged(&stored, &newer.join("\n"));
         assert_eq!((added, updated, note.is_some()), (newer.len() - 3, 0, true), "{newer:?}");
         assert!(describe(&dataset)[0].starts_with("Age number: 30, 40, 50, "));
     }
+}
+
+/// An export of `people` responses to eight skewed ratings, with the ids from 1 on. `answer` may
+/// change each rating, given its row and its question.
+fn wave(people: usize, seed: u64, mut answer: impl FnMut(usize, usize, u8) -> u8) -> Dataset {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut csv = "_id,a,b,c,d,e,f,g,h\n".to_owned();
+    for row in 0..people {
+        let ratings = (0..8).map(|question| {
+            answer(row, question, [1, 2, 3, 4, 4, 4, 4, 5, 5, 5][random.usize(..10)]).to_string()
+        });
+        csv += &format!("{},{}\n", row + 1, ratings.collect::<Vec<_>>().join(","));
+    }
+    read(&csv).dataset
+}
+
+#[test]
+fn another_wave_under_the_same_ids_is_refused_and_corrections_are_not() {
+    let unchanged = |_, _, rating| rating;
+    for (people, seed) in
+        [12, 100, 3_000].into_iter().flat_map(|n| (0..3).map(move |seed| (n, seed)))
+    {
+        let stored = wave(people, seed, unchanged);
+        let mut random = fastrand::Rng::with_seed(seed + 100);
+        let strangers = wave(people + 5, seed + 50, unchanged);
+        // A panel keeps its background, and repeats some of its opinions.
+        let panel = wave(people, seed, |_, question, rating| {
+            if question < 3 || random.usize(..4) == 0 { rating } else { random.u8(1..=5) }
+        });
+        for other in [strangers, panel] {
+            let refusal = merge(&stored, other.clone()).unwrap_err();
+            assert_eq!(refusal, MergeError::AnotherWave { matched: people });
+            assert!(Merged::overwriting(&stored, other).unwrap().updated > 0);
+        }
+        let recoded =
+            wave(people, seed, |_, question, own| if question == 2 { 6 - own } else { own });
+        let edited = wave(people, seed, |row, _, own| if row % 10 == 0 { 6 - own } else { own });
+        for corrected in [recoded, edited] {
+            assert!(merge(&stored, corrected).unwrap().updated > 0, "{people} people, seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn a_wave_is_also_known_by_its_dates_and_finishing_is_no_wave() {
+    let rows = |day: &str, rest: &str| {
+        let rows: String =
+            (1..=6).map(|id| format!("{id},2026-{day} 10:00:0{id},{rest}{id}\n")).collect();
+        read(&format!("_id,_submitted_at,_completed,Lunch,Age\n{rows}")).dataset
+    };
+    let stored = rows("01-05", "true,Soup,3");
+    assert!(merge(&stored, rows("01-05", "true,Rice,3")).is_ok());
+    assert!(merge(&stored, rows("07-05", "true,Rice,3")).is_err());
+    assert!(merge(&rows("01-05", "false,Soup,4"), rows("07-05", "true,Rice,3")).is_ok());
 }

@@ -9,13 +9,15 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::json;
 use service::{
-    Export, NamedFile, Service, Settings,
+    Code, Export, NamedFile, Service, Settings,
     names::quoted,
     operations::{DEFAULT_NAME, ImportOptions, ImportOutcome, ImportSurvey},
 };
 
 use super::{reading::Reading, with_service};
 use crate::terminal;
+
+const DRY_RUN: &str = "This was a dry run: nothing was stored.";
 
 #[derive(Args)]
 pub(crate) struct Import {
@@ -32,13 +34,16 @@ pub(crate) struct Import {
     /// The workspace, which is created on first use [default: where the survey is, or default]
     #[arg(long)]
     workspace: Option<String>,
-    /// Discard what is stored under this id, instead of adding to it
+    /// Discard the responses stored under this id, instead of adding to them. Privacy settings stay
     #[arg(long)]
     replace: bool,
+    /// Take the file's version of stored responses, even if it looks like another wave
+    #[arg(long, conflicts_with = "replace")]
+    overwrite: bool,
     /// Respondents were promised anonymity: store only the masked table, which never changes
     #[arg(long)]
     anonymous: bool,
-    /// Print what is recognised in the file, and leave the database alone
+    /// Store nothing. Print what is recognised and, with --id, --replace or --overwrite, what would change
     #[arg(long)]
     dry_run: bool,
 }
@@ -54,12 +59,24 @@ pub(crate) struct Inspect {
 impl Import {
     pub(super) async fn run(self, settings: Settings) -> Result<()> {
         let export = self.reading.export(&self.file)?;
-        if self.dry_run {
-            let report = export.read(Some(&terminal::progress_bar(&export.file)))?.report;
-            return Ok(writeln!(stdout(), "{report}\nThis was a dry run: nothing was stored.")?);
-        }
+        let concerns_stored_survey = self.id.is_some() || self.replace || self.overwrite;
+        let text = if self.dry_run && !concerns_stored_survey {
+            recognised_in(&export)?
+        } else {
+            with_service(settings, async |service| self.import(export, service).await).await?
+        };
+        Ok(writeln!(stdout(), "{text}")?)
+    }
+
+    async fn import(self, export: Export, service: &Service) -> Result<String> {
+        let Self { workspace, replace, overwrite, anonymous, dry_run, .. } = self;
+        let operator = match service.operator(&self.account).await {
+            Err(error) if error.code() == Code::NotFound && dry_run => {
+                return recognised_in(&export);
+            }
+            _ => service.operator_creating(&self.account).await?,
+        };
         let Export { file, definition, date_order, decimal_mark } = export;
-        let Self { workspace, replace, anonymous, .. } = self;
         let import = ImportSurvey {
             survey: self.id.unwrap_or_else(|| NamedFile::stem_of(&self.file)),
             progress: Some(Box::new(terminal::progress_bar(&file))),
@@ -68,32 +85,50 @@ impl Import {
                 date_order,
                 decimal_mark,
                 replace,
+                overwrite,
                 anonymous,
-                dry_run: false,
+                dry_run,
             },
             file,
             definition,
         };
-        let store = async |service: &Service| {
-            Ok(service.operator_creating(&self.account).await?.run(import).await?)
-        };
-        let outcome = with_service(settings, store).await?;
-        Ok(writeln!(stdout(), "{}\n{}", outcome.report, conclusion(&outcome, replace))?)
+        let outcome = operator.run(import).await?;
+        let describe = if dry_run { forecast } else { conclusion };
+        Ok(format!("{}\n{}", outcome.report, describe(&outcome, replace)))
     }
 }
 
+/// A dry run that has no stored survey to compare with.
+fn recognised_in(export: &Export) -> Result<String> {
+    let report = export.read(Some(&terminal::progress_bar(&export.file)))?.report;
+    Ok(format!("{report}\n{DRY_RUN}"))
+}
+
 fn conclusion(outcome: &ImportOutcome, replace: bool) -> String {
-    let ImportOutcome { added, updated, responses, .. } = outcome;
+    let ImportOutcome { added, updated, removed, responses, .. } = outcome;
     let survey = format!("{} in workspace {}", quoted(&outcome.survey), quoted(&outcome.workspace));
     match (outcome.created, replace) {
         (true, _) => format!("Stored as {survey}. Responses: {responses}."),
-        (false, true) => format!("Replaced {survey}. Responses: {responses}."),
+        (false, true) => {
+            format!("Replaced {survey}. Discarded: {removed}. Responses: {responses}.")
+        }
         (false, false) => {
             format!(
                 "Merged into {survey}. New: {added}. Updated: {updated}. Responses: {responses}."
             )
         }
     }
+}
+
+fn forecast(outcome: &ImportOutcome, replace: bool) -> String {
+    let ImportOutcome { added, updated, removed, responses, .. } = outcome;
+    let survey = quoted(&outcome.survey);
+    let effect = match (outcome.created, replace) {
+        (true, _) => format!("{survey} would be new"),
+        (false, true) => format!("{survey} would lose all its stored responses ({removed})"),
+        (false, false) => format!("{survey} would be added to ({added} new, {updated} updated)"),
+    };
+    format!("{effect}, and then hold {responses}.\n{DRY_RUN}")
 }
 
 impl Inspect {

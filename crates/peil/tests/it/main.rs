@@ -8,6 +8,7 @@ mod collecting;
 mod commands;
 mod formats;
 mod harness;
+mod importing;
 mod installation;
 mod limits;
 mod lists;

@@ -39,7 +39,13 @@ struct ImportPage<'a> {
 async fn import_file(mut owner: Owner, form: Multipart) -> Outcome {
     let upload = Upload::posted(&mut owner, form).await?;
     let is_check = upload.fields.raw("action") != "store";
-    match async { owner.run(import_of(upload, is_check)?).await }.await {
+    let outcome = match import_of(upload, is_check) {
+        // A check changes nothing, so its form does not count as having acted.
+        Ok(check) if is_check => owner.person.caller.run(check).await,
+        Ok(import) => owner.run(import).await,
+        Err(error) => Err(error),
+    };
+    match outcome {
         Ok(stored) if !is_check => Ok(Redirect::to(&path_of(&stored.survey)).into_response()),
         checked => {
             let (outcome, problem) = (checked.as_ref().ok(), checked.as_ref().err());
@@ -58,6 +64,7 @@ fn import_of(upload: Upload, dry_run: bool) -> service::Result<ImportSurvey> {
         date_order: fields.constant::<DateOrder>("date_order"),
         decimal_mark: fields.constant::<DecimalMark>("decimal_mark"),
         replace: fields.get("replace").is_some(),
+        overwrite: fields.get("overwrite").is_some(),
         anonymous: fields.get("anonymous").is_some(),
         dry_run,
     };

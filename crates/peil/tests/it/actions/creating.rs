@@ -152,7 +152,7 @@ fn a_report_keeps_the_figures_that_were_shown_and_its_commentary_stays_text() {
     call["commentary"] = "NPS is 99.\n<script>alert(1)</script>\u{202e}".into();
     let id = scene.propose("create_report", call);
     scene.site.write("later.csv", &poll(5, 15));
-    scene.site.run("import later.csv --definition poll.json --id poll");
+    scene.site.run("import later.csv --definition poll.json --id poll --overwrite");
     scene.site.run(&format!("approvals approve {id}"));
     assert_eq!(scene.agent.call("get_nps", json!({ "survey": "poll" })).unwrap()["nps"], -50.0);
 
@@ -197,6 +197,18 @@ fn a_report_is_no_way_round_the_right_to_quotes_or_their_erasure() {
     let page = format!("/reports/{}", saved.as_str().unwrap());
     assert!(owner.get(&page).text().contains("The queue was long"));
     assert_eq!(viewer.get(&page).status, 403);
+
+    // Mail is no way round either, even to an allowed domain or after the role has changed.
+    scene.site.run("domains allow example.org");
+    let mut sender = scene.server.client(&scene.site.token("results,verbatims,send"));
+    let mail = json!({ "survey": "said", "report": saved, "to": [OWNER, "viewer@example.org"] });
+    let refusal = sender.call("send_report_email", mail.clone()).unwrap_err();
+    assert!(refusal.starts_with("to[1]: ") && refusal.contains("role"), "{refusal}");
+    scene.site.run("user role viewer@example.org analyst");
+    let id = id_of(&sender.call("send_report_email", mail).unwrap());
+    scene.site.run("user role viewer@example.org viewer");
+    assert!(scene.site.fail(&format!("approvals approve {id}")).contains("may not get"));
+    assert!(scene.smtp.inbox().is_empty());
 
     assert!(scene.site.stores("long on day 7"));
     assert_eq!(scene.agent.send("DELETE", "/api/v1/surveys/said/responses/r7", "").status, 200);
@@ -257,6 +269,30 @@ fn a_finding_goes_with_the_survey_that_it_compares_with() {
     assert_eq!(scene.agent.send("DELETE", "/api/v1/surveys/earlier", "").status, 200);
     let page = scene.person(OWNER).get(&format!("/reports/{}", saved.as_str().unwrap())).text();
     assert_eq!(page.matches("was withdrawn").count(), 1, "{page}");
+}
+
+#[test]
+fn a_body_that_cannot_be_read_goes_with_the_findings_in_it() {
+    let mut scene = Scene::new();
+    for id in ["earlier", "unrelated"] {
+        scene.site.run(&format!("import poll.csv --definition poll.json --id {id}"));
+    }
+    let mut call = report("Change");
+    let arguments = json!({ "earlier_survey": "earlier" });
+    call["sections"][0] =
+        json!({ "heading": "H", "tool": "compare_waves", "arguments": arguments });
+    scene.carry_out("create_report", call);
+    for (table, column) in [("reports", "contents"), ("plans", "plan")] {
+        let damage = format!("UPDATE {table} SET {column} = '{{\"summary\": \"kept in {table}'");
+        scene.site.database.tamper(&damage);
+    }
+    let is_kept_after_erasing_in = |survey: &str| {
+        let path = format!("/api/v1/surveys/{survey}/responses/r1");
+        assert_eq!(scene.agent.send("DELETE", &path, "").status, 200);
+        ["kept in reports", "kept in plans"].map(|text| scene.site.stores(text))
+    };
+    assert_eq!(is_kept_after_erasing_in("unrelated"), [true; 2]);
+    assert_eq!(is_kept_after_erasing_in("earlier"), [false; 2]);
 }
 
 #[test]

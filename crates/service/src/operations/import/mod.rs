@@ -1,23 +1,23 @@
 //! Stores a file as a new survey, or adds it to the survey that has its id.
 
-use domain::{DateOrder, DecimalMark, Outline, names::quoted};
-use import::{Allowance, Merged, OnProgress, Report};
+mod combine;
+mod settings;
+
+use domain::{DateOrder, DecimalMark};
+use import::{OnProgress, Report};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use store::{PackedSurvey, Rewrite, StoredColumns};
+use store::{PackedSurvey, Rewrite, SurveyHead};
 
+use self::combine::{Combined, Target};
 use super::{
     collect::{as_stored, check_importable},
     managing,
-    weight::check_not_raked,
 };
 use crate::{
-    Code, Context, Effect, Error, Export, NamedFile, Operation, Policy, Result,
-    actions::Withdrawal,
-    compute::Lane,
-    library::check_name,
-    memory::{load_within, too_large},
+    Context, Effect, Export, NamedFile, Operation, Policy, Result, actions::Withdrawal,
+    compute::Lane, library::check_name,
 };
 
 /// Imports a file. It is stored whole or not at all.
@@ -48,8 +48,12 @@ pub struct ImportOptions {
     /// How to read a number such as 1,250 when the file does not show it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub decimal_mark: Option<DecimalMark>,
-    /// Discard what is stored under this id, instead of adding to it.
+    /// Discard the responses that are stored under this id, instead of adding to them. The survey's
+    /// privacy settings stay, unless the definition states others.
     pub replace: bool,
+    /// The file holds corrected versions of stored responses: take them, even if it looks like
+    /// another wave under the same ids.
+    pub overwrite: bool,
     /// Respondents were promised anonymity: store only the masked table, which never changes.
     pub anonymous: bool,
     /// Report what would happen, and store nothing.
@@ -69,6 +73,8 @@ pub struct ImportOutcome {
     pub added: usize,
     /// Stored responses that changed.
     pub updated: usize,
+    /// Stored responses that were discarded, which with `replace` is all of them.
+    pub removed: usize,
     /// All responses of the survey afterwards.
     pub responses: usize,
     /// What was recognised in the file, and what was left out.
@@ -95,26 +101,27 @@ impl Operation for ImportSurvey {
         let account = context.account()?;
         let old = account.survey(&survey).await?;
         old.iter().try_for_each(check_importable)?;
-        let workspace = options.workspace.or_else(|| Some(old.as_ref()?.workspace.clone()));
+        let workspace = options.workspace.clone().or_else(|| Some(old.as_ref()?.workspace.clone()));
         let workspace = workspace.unwrap_or(context.stored()?.default_workspace());
         check_name("workspace", &workspace)?;
-        let old = old.map(|head| head.version);
-        let stored = match old.filter(|_| !options.replace) {
-            Some(version) => Some(account.open_survey(version).await?),
-            None => None,
+        let target = target_of(old.as_ref(), &options, context).await?;
+        let before = match &target {
+            Target::Merge { stored, .. } => Some(stored.outline().questionnaire.clone()),
+            Target::Nothing | Target::Damaged | Target::Replace(_) => None,
         };
-        let before = stored.as_ref().map(|stored| stored.outline().questionnaire.clone());
+        let removed = old.as_ref().filter(|_| options.replace).map_or(0, |head| head.responses);
+        let old = old.map(|head| head.version);
 
         let ImportOptions { date_order, decimal_mark, .. } = options;
         let export = Export { file, definition, date_order, decimal_mark };
         let memory = context.file_memory();
         let prepare = move || {
             let progress = progress.as_deref().map(|progress| progress as OnProgress);
-            let (mut merged, report) = combine(export, stored, memory, progress)?;
-            merged.dataset = as_stored(merged.dataset, options.anonymous)?;
-            let packed = (!options.dry_run).then(|| PackedSurvey::new(&merged.dataset));
-            let outline = merged.dataset.outline().clone();
-            Ok((packed.transpose()?, (merged.added, merged.updated), outline, report))
+            let Combined { dataset, added, updated, report } =
+                target.combined_with(export, memory, progress)?;
+            let dataset = as_stored(dataset, options.anonymous)?;
+            let packed = (!options.dry_run).then(|| PackedSurvey::new(&dataset));
+            Ok((packed.transpose()?, (added, updated), dataset.outline().clone(), report))
         };
         let (packed, (added, updated), outline, report) =
             context.compute().run(Lane::Import, prepare).await?;
@@ -127,41 +134,20 @@ impl Operation for ImportSurvey {
             account.save_survey_and(&survey, &workspace, packed, old, rewrite).await?;
         }
         let (responses, created) = (outline.rows, old.is_none());
-        Ok(ImportOutcome { survey, workspace, created, added, updated, responses, report })
+        Ok(ImportOutcome { survey, workspace, created, added, updated, removed, responses, report })
     }
 }
 
-/// Reads the file, and adds it to what is stored.
-fn combine(
-    export: Export,
-    stored: Option<StoredColumns>,
-    memory: Allowance,
-    progress: Option<OnProgress>,
-) -> Result<(Merged, Report)> {
-    let definition = stored.as_ref().map(|stored| stored.outline().questionnaire.definition());
-    let import::Imported { dataset, mut report } = export.read_for(definition, memory, progress)?;
-    let name = quoted(&export.file.name);
-    drop(export);
-    let Some(stored) = stored else {
-        return Ok((
-            Merged { added: dataset.outline().rows, updated: 0, note: None, dataset },
-            report,
-        ));
-    };
-    check_not_raked(stored.outline())?;
-    let new_bytes = dataset.heap_bytes();
-    let (stored, left) = load_within(&stored, memory.less_columns(new_bytes).map_err(too_large)?)?;
-    // Each side gets blanks for the columns that only the other has.
-    let (old, new) = (stored.outline(), dataset.outline());
-    let blanks = |own: &Outline, other: &Outline| {
-        own.rows.saturating_mul(other.fields().count().saturating_sub(own.fields().count()))
-    };
-    left.less_columns((blanks(old, new) + blanks(new, old)) * size_of::<f64>())
-        .map_err(too_large)?;
-    let mut merged = import::merge(&stored, dataset).map_err(|cause| {
-        let advice = "Nothing was changed. To start again from this file, import it with replace.";
-        Error::new(Code::Conflict, format!("Cannot add {name} to the survey: {cause}. {advice}"))
-    })?;
-    report.notes.extend(merged.note.take());
-    Ok((merged, report))
+async fn target_of(
+    old: Option<&SurveyHead>,
+    options: &ImportOptions,
+    context: &Context,
+) -> Result<Target> {
+    let Some(head) = old else { return Ok(Target::Nothing) };
+    match (context.account()?.open_survey(head.version).await, options.replace) {
+        // Replacing is how a damaged survey is repaired.
+        (Err(store::Error::Damaged { .. }), true) => Ok(Target::Damaged),
+        (stored, true) => Ok(Target::Replace(stored?.outline().questionnaire.clone())),
+        (stored, false) => Ok(Target::Merge { stored: stored?, overwrite: options.overwrite }),
+    }
 }

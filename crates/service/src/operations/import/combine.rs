@@ -1,0 +1,155 @@
+//! Reads a file, and works out what the survey will hold: the file alone, or both together.
+
+use domain::{Dataset, Definition, Outline, Questionnaire, names::quoted};
+use import::{Allowance, Imported, MergeError, Merged, OnProgress, Report};
+use store::StoredColumns;
+
+use super::settings;
+use crate::{
+    Code, Error, Export, Result,
+    memory::{load_within, too_large},
+    operations::weight::check_not_raked,
+};
+
+/// A refusal names this many differences between two definitions, and counts the rest.
+const MAX_NAMED_DIFFERENCES: usize = 5;
+
+/// What a file is imported into.
+pub(super) enum Target {
+    /// There is no survey.
+    Nothing,
+    /// A survey that can no longer be read, and is replaced.
+    Damaged,
+    /// A survey with this questionnaire, whose responses are discarded.
+    Replace(Questionnaire),
+    /// A survey that is added to. `overwrite` says that the file is no other wave of it.
+    Merge { stored: StoredColumns, overwrite: bool },
+}
+
+/// What the survey will hold.
+pub(super) struct Combined {
+    pub(super) dataset: Dataset,
+    pub(super) added: usize,
+    pub(super) updated: usize,
+    pub(super) report: Report,
+}
+
+impl Target {
+    /// This computes.
+    pub(super) fn combined_with(
+        self,
+        export: Export,
+        memory: Allowance,
+        progress: Option<OnProgress>,
+    ) -> Result<Combined> {
+        let settings = match &self {
+            Self::Merge { stored, .. } => Some(stored.outline().questionnaire.definition()),
+            Self::Nothing | Self::Damaged | Self::Replace(_) => None,
+        };
+        let Imported { mut dataset, mut report } = export.read_for(settings, memory, progress)?;
+        let name = quoted(&export.file.name);
+        let has_definition = export.definition.is_some();
+        let own_definition = own_definition(&export);
+        drop(export);
+        match self {
+            Self::Nothing => {}
+            Self::Damaged => report.notes.push(
+                "The stored survey is damaged, so its privacy settings cannot be kept. Check them."
+                    .to_owned(),
+            ),
+            Self::Replace(old) => {
+                let newer = &dataset.outline().questionnaire;
+                let protected = settings::with_privacy_of(&old, newer, own_definition.is_some())?;
+                report.notes.extend(note_on_min_group(&old, &protected));
+                let outline = Outline { questionnaire: protected, ..dataset.outline().clone() };
+                dataset = Dataset::load(outline, &dataset).map_err(Error::internal)?;
+            }
+            Self::Merge { stored, overwrite } => {
+                let newer = dataset.outline().questionnaire.clone();
+                let merged = merge(&stored, dataset, overwrite, memory, &name)?;
+                let Merged { mut dataset, added, updated, note, mut differences } = merged;
+                report.notes.extend(note);
+                if let Some(given) = &own_definition {
+                    let merged = &dataset.outline().questionnaire;
+                    differences.extend(settings::differences(given, merged));
+                    check_none(&differences, &name)?;
+                    let ordered = settings::with_option_order_of(&newer, merged)?;
+                    if ordered != *merged {
+                        dataset = dataset.revised(ordered)?;
+                    }
+                } else if has_definition && !differences.is_empty() {
+                    // A platform rewrites its .qsf with every export, so it is no correction.
+                    report.notes.push(format!(
+                        "The stored survey keeps its own definition, from which the .qsf differs in {}. To take the .qsf's, import with replace.",
+                        listed(&differences),
+                    ));
+                }
+                return Ok(Combined { dataset, added, updated, report });
+            }
+        }
+        Ok(Combined { added: dataset.outline().rows, updated: 0, dataset, report })
+    }
+}
+
+/// The definition that came with the file, unless that is a `.qsf`.
+fn own_definition(export: &Export) -> Option<Definition> {
+    Definition::from_json(&import::decode(&export.definition.as_ref()?.bytes)).ok()
+}
+
+fn note_on_min_group(old: &Questionnaire, new: &Questionnaire) -> Option<String> {
+    let (before, after) = (old.min_group(), new.min_group());
+    (after < before).then(|| format!("The definition lowers min_group from {before} to {after}."))
+}
+
+fn merge(
+    stored: &StoredColumns,
+    newer: Dataset,
+    overwrite: bool,
+    memory: Allowance,
+    name: &str,
+) -> Result<Merged> {
+    check_not_raked(stored.outline())?;
+    let memory = memory.less_columns(newer.heap_bytes()).map_err(too_large)?;
+    let (stored, left) = load_within(stored, memory)?;
+    // Each side gets blanks for the columns that only the other has.
+    let blanks = |own: &Outline, other: &Outline| {
+        own.rows.saturating_mul(other.fields().count().saturating_sub(own.fields().count()))
+    };
+    let (old, new) = (stored.outline(), newer.outline());
+    left.less_columns((blanks(old, new) + blanks(new, old)) * size_of::<f64>())
+        .map_err(too_large)?;
+    let merged = match overwrite {
+        true => Merged::overwriting(&stored, newer),
+        false => import::merge(&stored, newer),
+    };
+    merged.map_err(|cause| {
+        let advice = match cause {
+            MergeError::AnotherWave { .. } => {
+                "Import another wave under another id. If these are the same responses, corrected, import the file with overwrite."
+            }
+            _ => "To start again from this file, import it with replace.",
+        };
+        let message = format!("Cannot add {name} to the survey: {cause}. Nothing was changed. {advice}");
+        Error::new(Code::Conflict, message)
+    })
+}
+
+/// Adding to a survey keeps its definition, so a correction would be lost unseen.
+fn check_none(differences: &[String], name: &str) -> Result<()> {
+    if differences.is_empty() {
+        return Ok(());
+    }
+    let message = format!(
+        "Cannot add {name} to the survey with this definition, which differs from the stored one in {}. Nothing was changed. To apply it, import a file that holds every response with replace, or edit the survey. To only add responses, leave the definition out.",
+        listed(differences),
+    );
+    Err(Error::new(Code::Conflict, message).at("definition"))
+}
+
+fn listed(differences: &[String]) -> String {
+    let (named, rest) = differences.split_at(differences.len().min(MAX_NAMED_DIFFERENCES));
+    match rest.len() {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    }
+}

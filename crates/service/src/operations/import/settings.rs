@@ -1,0 +1,83 @@
+//! How the settings of a stored survey fare when a file is imported into it.
+
+use domain::{Definition, Kind, Question, Questionnaire};
+
+use crate::Result;
+
+/// The questionnaire of a replacing file, with the privacy settings of the survey that it replaces.
+/// Only what the owner's own definition states takes their place.
+pub(super) fn with_privacy_of(
+    stored: &Questionnaire,
+    newer: &Questionnaire,
+    is_owners_definition: bool,
+) -> Result<Questionnaire> {
+    let mut definition = newer.definition().clone();
+    definition.min_group = definition.min_group.or(stored.definition().min_group);
+    let successors: Vec<_> = stored.questions().iter().map(|old| successor(old, newer)).collect();
+    for (old, successor) in stored.definition().questions.iter().zip(&successors) {
+        let Some(new) = successor.map(|at| &mut definition.questions[at]) else { continue };
+        let is_stated = is_owners_definition && new.background.is_some();
+        if !is_stated && !matches!(new.kind, Kind::Nps | Kind::Text) {
+            new.background = old.background.or(new.background);
+        }
+    }
+    let marked = Questionnaire::try_from(definition.clone())?;
+    let code_if_background = |old: usize| {
+        let question = &marked.questions()[successors[old]?];
+        question.is_background.then(|| question.code.clone())
+    };
+    definition.quotes_by = definition.quotes_by.or(stored.quotes_by().and_then(code_if_background));
+    if definition.background_order.is_empty() {
+        let order = stored.background_order().iter().copied();
+        definition.background_order = order.filter_map(code_if_background).collect();
+    }
+    Ok(definition.try_into()?)
+}
+
+/// The newer question that reads the same column, or else has the same code.
+fn successor(old: &Question, newer: &Questionnaire) -> Option<usize> {
+    let reads_same = |new: &Question| {
+        !old.headers.is_empty()
+            && new.headers == old.headers
+            && (new.kind == Kind::Text) == (old.kind == Kind::Text)
+    };
+    newer.questions().iter().position(reads_same).or_else(|| newer.find_code(&old.code))
+}
+
+/// `merged` with its options in the order that `given` lists them, and any others after those.
+pub(super) fn with_option_order_of(
+    given: &Questionnaire,
+    merged: &Questionnaire,
+) -> Result<Questionnaire> {
+    let mut definition = merged.definition().clone();
+    for (question, written) in merged.questions().iter().zip(&mut definition.questions) {
+        let is_list = matches!(question.kind, Kind::Single | Kind::Multi | Kind::Ranking);
+        let Some(at) = given.find_code(&question.code).filter(|_| is_list) else { continue };
+        let place = |label| given.questions()[at].find_choice(label).unwrap_or(usize::MAX);
+        let places = question.choices.iter().map(|choice| place(&choice.label));
+        let mut options: Vec<_> = places.zip(written.options.drain(..)).collect();
+        options.sort_by_key(|(place, _)| *place);
+        written.options = options.into_iter().map(|(_, option)| option).collect();
+    }
+    Ok(definition.try_into()?)
+}
+
+/// The settings that `given` states and the stored survey does not have, each as a phrase.
+pub(super) fn differences(given: &Definition, stored: &Questionnaire) -> Vec<String> {
+    let kept = stored.definition();
+    let states_order = !given.background_order.is_empty();
+    let is_anonymous = kept.anonymous == Some(true);
+    [
+        ("the title", !given.title.is_empty() && given.title != kept.title),
+        ("the weight", given.weight.is_some() && given.weight != kept.weight),
+        ("min_group", given.min_group.is_some_and(|k| k != stored.min_group())),
+        ("anonymous", given.anonymous.is_some_and(|promised| promised != is_anonymous)),
+        ("background_order", states_order && given.background_order != kept.background_order),
+        ("quotes_by", given.quotes_by.is_some() && given.quotes_by != kept.quotes_by),
+        ("the time zone", given.timezone.is_some() && given.timezone != kept.timezone),
+    ]
+    .into_iter()
+    .filter(|(_, differs)| *differs)
+    .map(|(setting, _)| setting.to_owned())
+    .collect()
+}
