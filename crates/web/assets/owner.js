@@ -38,6 +38,12 @@ document.addEventListener("click", (event) => {
   if (question && !window.confirm(question)) event.preventDefault();
 });
 
+// The server acts once on a form that is sent twice, but can show a new secret only to the first
+// request, which a second click would cancel.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("button")?.form?.method === "post") event.preventDefault();
+});
+
 // A page that is loaded again forgets its files, so an upload shows its outcome in place.
 for (const form of document.querySelectorAll("form[data-in-place]")) {
   const outcome = document.getElementById(form.dataset.inPlace);

@@ -9,7 +9,7 @@ use axum::{
 };
 use cookie::Cookie;
 use serde::de::{DeserializeOwned, IntoDeserializer, value::StrDeserializer};
-use service::{Code, Error, names::quoted};
+use service::{Code, Error, names::quoted, operations::read_number};
 
 use crate::page::Failure;
 
@@ -33,11 +33,15 @@ impl Fields {
         self.0.get(name).into_iter().flatten().map(String::as_str).filter(|value| !value.is_empty())
     }
 
-    /// The number in a field, unless it was left empty.
-    pub(crate) fn number<T: FromStr>(&self, name: &str) -> service::Result<Option<T>> {
+    /// Whether a field was sent, even empty.
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
+    /// The whole number in a field, unless it was left empty.
+    pub(crate) fn whole_number<T: FromStr>(&self, name: &str) -> service::Result<Option<T>> {
         let parse = |typed: &str| {
-            let number = typed.parse().ok().filter(|_| typed.parse().is_ok_and(f64::is_finite));
-            number.ok_or_else(|| {
+            typed.parse().map_err(|_| {
                 Error::argument(name, format!("{} will not do as a number here.", quoted(typed)))
             })
         };
@@ -57,7 +61,7 @@ impl Fields {
         part: &'a str,
     ) -> impl Iterator<Item = String> {
         let rows = (0..).map(move |index| format!("{prefix}.{index}"));
-        rows.take_while(move |row| self.0.contains_key(&format!("{row}.{part}")))
+        rows.take_while(move |row| self.has(&format!("{row}.{part}")))
     }
 
     /// Adds a value to a field.
@@ -95,6 +99,12 @@ impl Failure {
             _ => Self::new(Code::InvalidArgument, format!("The form cannot be read: {cause}.")),
         }
     }
+}
+
+/// The number that was typed into the control with this label, unless it was left empty.
+pub(crate) fn number_in(typed: &str, label: &str) -> service::Result<Option<f64>> {
+    let number = (!typed.trim().is_empty()).then(|| read_number(typed)).transpose();
+    number.map_err(|advice| Error::new(Code::InvalidArgument, format!("{label}: {advice}")))
 }
 
 /// The value of the cookie with this name.

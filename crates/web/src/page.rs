@@ -55,8 +55,8 @@ pub(crate) fn advice(error: &Error) -> String {
 }
 
 /// The value of an input that may be empty.
-pub(crate) fn or_blank(number: &Option<f64>) -> String {
-    number.map(|number| number.to_string()).unwrap_or_default()
+pub(crate) fn or_blank(number: Option<f64>) -> String {
+    number.map(service::operations::write_number).unwrap_or_default()
 }
 
 /// A page that only says why the request got no other.

@@ -3,7 +3,10 @@
 use askama::Template;
 use domain::{Choice, Kind, Literal, Question, RuleDefinition, TICK_SEPARATOR, names::shorten};
 
-use crate::fields::Fields;
+use crate::{
+    fields::{Fields, number_in},
+    page::or_blank,
+};
 
 /// What a condition can be about.
 #[derive(Clone)]
@@ -31,8 +34,9 @@ pub(super) struct Draft {
     pub(super) question: String,
     test: Test,
     values: Vec<String>,
-    min: Option<f64>,
-    max: Option<f64>,
+    /// The ends of a range, as they were typed.
+    min: String,
+    max: String,
 }
 
 /// The controls of a draft, in fields whose names start with `prefix`.
@@ -96,11 +100,7 @@ impl Test {
 
 impl Draft {
     /// What the controls under `prefix` hold. Choosing another question starts it afresh.
-    pub(super) fn read(
-        fields: &Fields,
-        prefix: &str,
-        subjects: &[Subject],
-    ) -> service::Result<Self> {
+    pub(super) fn read(fields: &Fields, prefix: &str, subjects: &[Subject]) -> Self {
         let name = |part: &str| format!("{prefix}.{part}");
         let question = fields.raw(&name("question")).to_owned();
         let tests = subjects.iter().find(|s| s.code == question).map_or(&[][..], |s| &s.tests);
@@ -112,19 +112,28 @@ impl Draft {
             ..Self::default()
         };
         if !is_same {
-            return Ok(fresh);
+            return fresh;
         }
         let typed = fields.raw(&name("typed")).split(TICK_SEPARATOR).map(str::trim);
         let values = fields.all(&name("value")).map(str::to_owned).collect::<Vec<_>>();
-        Ok(Self {
+        Self {
             values: values
                 .into_iter()
                 .chain(typed.filter(|v| !v.is_empty()).map(str::to_owned))
                 .collect(),
-            min: fields.number(&name("min"))?,
-            max: fields.number(&name("max"))?,
+            min: fields.raw(&name("min")).to_owned(),
+            max: fields.raw(&name("max")).to_owned(),
             ..fresh
-        })
+        }
+    }
+
+    /// The ends of its range, if it tests one.
+    pub(super) fn range(&self) -> service::Result<(Option<f64>, Option<f64>)> {
+        if self.test != Test::Between {
+            return Ok((None, None));
+        }
+        let label = format!("The condition on {}", self.question);
+        Ok((number_in(&self.min, &label)?, number_in(&self.max, &label)?))
     }
 
     /// A rule that tests one question, in the spelling of the controls.
@@ -149,8 +158,8 @@ impl Draft {
             question: question.map_or(written, |question| &question.code).clone(),
             test,
             values: rule.any_of.iter().chain(&rule.none_of).flatten().map(value_of).collect(),
-            min: rule.min,
-            max: rule.max,
+            min: or_blank(rule.min),
+            max: or_blank(rule.max),
         })
     }
 
@@ -163,7 +172,7 @@ impl Draft {
             Test::AnyOf => rule.any_of = Some(values()?),
             Test::NoneOf => rule.none_of = Some(values()?),
             Test::Between => {
-                (rule.min, rule.max) = self.min.or(self.max).and(Some((self.min, self.max)))?
+                (rule.min, rule.max) = self.range().ok().filter(|range| *range != (None, None))?
             }
             Test::Answered | Test::Unanswered => rule.answered = Some(self.test == Test::Answered),
         }
@@ -183,7 +192,8 @@ impl Controls<'_> {
 
     /// The condition for a reader, once it is complete.
     pub(super) fn in_words(&self) -> Option<String> {
-        let Draft { question, test, min, max, .. } = self.draft.rule().and(Some(self.draft))?;
+        let RuleDefinition { min, max, .. } = self.draft.rule()?;
+        let Draft { question, test, .. } = self.draft;
         let ticked = self.ticks().into_iter().filter(|tick| tick.2).map(|tick| tick.1.to_owned());
         let bounds = [min.map(|min| format!("from {min}")), max.map(|max| format!("up to {max}"))];
         let what: Vec<_> = match test {

@@ -14,14 +14,16 @@ mod privacy;
 mod recipients;
 mod reports;
 mod results;
+mod revision;
 mod sign_in;
+mod submission;
 mod survey;
 mod surveys;
 mod tokens;
 mod upload;
 mod users;
 
-use axum::Router;
+use axum::{Router, middleware};
 
 use crate::Site;
 
@@ -40,4 +42,5 @@ pub(crate) fn routes(upload_bytes: usize) -> Router<Site> {
         .merge(tokens::routes())
         .merge(users::routes())
         .merge(audit::routes())
+        .layer(middleware::from_fn(submission::act_once))
 }

@@ -1,5 +1,7 @@
 //! Recognises the person behind a request by their cookie, and their forms by a token.
 
+use std::sync::Arc;
+
 use askama::filters::Safe;
 use axum::{
     extract::{FromRequest, FromRequestParts, Request},
@@ -7,8 +9,9 @@ use axum::{
     response::{AppendHeaders, IntoResponse, Redirect, Response},
 };
 use cookie::{Cookie, SameSite, time::Duration};
-use service::{Admission, Code, Operation, SignedIn, operations::ListWorkspaces};
+use service::{Admission, Code, Effect, Operation, Service, SignedIn, operations::ListWorkspaces};
 
+use super::submission::{Form, PAGE_FIELD, Submission};
 use crate::{
     PublicUrl, Site,
     fields::{Fields, cookie_in},
@@ -39,6 +42,8 @@ pub(crate) struct Owner {
     /// Where they reached this server.
     pub(crate) site_url: PublicUrl,
     path: String,
+    service: Service,
+    submission: Arc<Submission>,
 }
 
 /// A form that a signed-in person sent from one of these pages.
@@ -47,7 +52,11 @@ pub(crate) struct Posted(pub(crate) Owner, pub(crate) Fields);
 impl Owner {
     /// Runs an operation through the gate.
     pub(crate) async fn run<O: Operation>(&self, operation: O) -> service::Result<O::Output> {
-        self.person.caller.run(operation).await
+        let output = self.person.caller.run(operation).await?;
+        if O::POLICY.effect != Effect::Read {
+            self.submission.note_effect();
+        }
+        Ok(output)
     }
 
     /// The names of the workspaces in which they have a role.
@@ -61,16 +70,27 @@ impl Owner {
         Ok(names)
     }
 
-    /// The hidden field that every form which is posted must hold.
-    pub(crate) fn csrf(&self) -> Safe<String> {
-        let token = &self.person.csrf_token;
-        Safe(format!(r#"<input type="hidden" name="{CSRF_FIELD}" value="{token}">"#))
+    /// The hidden fields of a form that has only buttons.
+    pub(crate) fn hidden_fields(&self) -> Safe<String> {
+        let fields = [(CSRF_FIELD, &self.person.csrf_token), (PAGE_FIELD, &self.person.page_id)];
+        let input =
+            |(name, value)| format!(r#"<input type="hidden" name="{name}" value="{value}">"#);
+        Safe(fields.map(input).concat())
     }
 
-    pub(crate) fn check_csrf(&self, fields: &Fields) -> Outcome<()> {
-        let message = "This form is from an earlier sign-in or another site. Reload the page.";
-        let is_own = self.person.vouches_for(fields.raw(CSRF_FIELD));
-        is_own.then_some(()).ok_or_else(|| Failure::new(Code::Forbidden, message))
+    /// A form with controls. Its name tells it from the others on its page.
+    pub(crate) fn form(&self, name: impl AsRef<str>) -> Form<'_> {
+        self.submission.form(name.as_ref(), &self.hidden_fields().0)
+    }
+
+    /// Checks that a posted form is from one of their own pages, and has not acted before. `files`
+    /// describes any that came with it.
+    pub(super) async fn receive(&self, fields: &Fields, files: &str) -> Outcome<()> {
+        if !self.person.vouches_for(fields.raw(CSRF_FIELD)) {
+            let message = "This form is from an earlier sign-in or another site. Reload the page.";
+            return Err(Failure::new(Code::Forbidden, message));
+        }
+        self.submission.receive(&self.service, &self.person, (&self.path, fields, files)).await
     }
 
     /// On a survey's pages, the segment of the path that follows its id.
@@ -103,7 +123,13 @@ impl FromRequestParts<Site> for Owner {
                 Redirect::to(&format!("/sign-in{}", query.unwrap_or_default())).into_response()
             );
         };
-        Ok(Self { person, site_url: site.url(&parts.headers), path: parts.uri.path().to_owned() })
+        Ok(Self {
+            person,
+            site_url: site.url(&parts.headers),
+            path: parts.uri.path().to_owned(),
+            service: site.service.clone(),
+            submission: parts.extensions.get::<Arc<Submission>>().cloned().unwrap_or_default(),
+        })
     }
 }
 
@@ -114,8 +140,9 @@ impl FromRequest<Site> for Posted {
         let (mut parts, body) = request.into_parts();
         let owner = Owner::from_request_parts(&mut parts, site).await?;
         let fields = Fields::from_request(Request::from_parts(parts, body), site).await;
-        let checked = fields.and_then(|fields| owner.check_csrf(&fields).map(|()| fields));
-        Ok(Self(owner, checked.map_err(IntoResponse::into_response)?))
+        let fields = fields.map_err(IntoResponse::into_response)?;
+        owner.receive(&fields, "").await.map_err(IntoResponse::into_response)?;
+        Ok(Self(owner, fields))
     }
 }
 

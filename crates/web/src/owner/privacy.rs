@@ -2,7 +2,8 @@
 
 use askama::Template;
 use axum::{Router, routing::get};
-use domain::{Kind, Question, SurveyState};
+use domain::{Definition, Kind, Question, SurveyState};
+use serde_json::json;
 use service::{
     Error,
     operations::{ChangeSettings, SurveySettings},
@@ -10,6 +11,7 @@ use service::{
 
 use super::{
     person::{Owner, Posted},
+    revision,
     survey::{Survey, SurveyId},
 };
 use crate::{
@@ -59,6 +61,7 @@ async fn show_settings(owner: Owner, id: SurveyId, query: Fields) -> Outcome {
 async fn change_settings(id: SurveyId, Posted(owner, fields): Posted) -> Outcome {
     let survey = Survey::open(&owner, id).await?;
     let change = async {
+        revision::check(&fields, &revision_of(&survey))?;
         owner.run(ChangeSettings { survey: survey.id(), settings: settings_in(&fields)? }).await
     };
     Ok(match change.await {
@@ -70,17 +73,25 @@ async fn change_settings(id: SurveyId, Posted(owner, fields): Posted) -> Outcome
     })
 }
 
+/// A question that is added counts too, since an older form would take away its mark.
+fn revision_of(survey: &Survey) -> String {
+    let Definition { min_group, background_order, quotes_by, .. } = survey.definition();
+    let background = survey.questionnaire.questions().iter().filter(|q| q.is_background);
+    let background: Vec<_> = background.map(|question| &question.code).collect();
+    revision::of(&json!([min_group, background, background_order, quotes_by]))
+}
+
 fn settings_in(fields: &Fields) -> service::Result<SurveySettings> {
     let background: Vec<String> = fields.all("background").map(str::to_owned).collect();
     let mut ranked = Vec::new();
     for code in &background {
         ranked.extend(
-            fields.number::<u32>(&format!("rank.{code}"))?.map(|rank| (rank, code.clone())),
+            fields.whole_number::<u32>(&format!("rank.{code}"))?.map(|rank| (rank, code.clone())),
         );
     }
     ranked.sort_by_key(|(rank, _)| *rank);
     Ok(SurveySettings {
-        min_group: fields.number("min_group")?,
+        min_group: fields.whole_number("min_group")?,
         background_order: Some(ranked.into_iter().map(|(_, code)| code).collect()),
         background: Some(background),
         quotes_by: Some(fields.raw("quotes_by").to_owned()),

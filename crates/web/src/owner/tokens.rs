@@ -21,6 +21,14 @@ use crate::{
     page::{Outcome, show_with},
 };
 
+/// The lifetimes to choose from: the days, and their wording.
+const LIFETIMES: [(&str, &str); 4] = [
+    ("", "When it is revoked"),
+    ("1", "After a day"),
+    ("30", "After 30 days"),
+    ("365", "After a year"),
+];
+
 pub(super) fn routes() -> Router<Site> {
     Router::new()
         .route(
@@ -60,7 +68,7 @@ async fn create_token(Posted(owner, fields): Posted) -> Outcome {
 fn requested_token(fields: &Fields) -> service::Result<CreateToken> {
     let scopes: Result<Vec<Scope>, _> = fields.all("scope").map(str::parse).collect();
     let scopes = scopes.ok().filter(|scopes| !scopes.is_empty());
-    let days = fields.number::<u16>("days")?;
+    let days = fields.whole_number::<u16>("days")?;
     let ids = fields.raw("surveys").lines().map(str::trim).filter(|id| !id.is_empty());
     Ok(CreateToken {
         name: fields.get("name").map(str::to_owned),

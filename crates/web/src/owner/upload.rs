@@ -23,7 +23,10 @@ impl Upload {
         let upload = Self::read(form).await;
         let upload =
             upload.map_err(|cause| Failure::unreadable(cause.status(), &cause.body_text()))?;
-        owner.check_csrf(&upload.fields).map(|()| upload)
+        let files = upload.file.iter().chain(&upload.definition);
+        let files: Vec<_> = files.map(|file| (&file.name, file.bytes.len())).collect();
+        owner.receive(&upload.fields, &format!("{files:?}")).await?;
+        Ok(upload)
     }
 
     async fn read(mut form: Multipart) -> Result<Self, MultipartError> {

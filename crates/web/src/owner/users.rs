@@ -15,10 +15,10 @@ use crate::{
 };
 
 pub(super) fn routes() -> Router<Site> {
-    let list = async |State(site), owner| show_users(&site, owner, Ok(None)).await;
+    let list = async |State(site), owner| show_users(&site, owner, "", Ok(None)).await;
     let change = async |State(site): State<Site>, Posted(owner, fields)| {
         let outcome = change_user(&owner, &fields, site.service.issuer()).await;
-        show_users(&site, owner, outcome).await
+        show_users(&site, owner, fields.raw("email"), outcome).await
     };
     Router::new().route("/users", get(list).post(change))
 }
@@ -30,6 +30,8 @@ struct UsersPage<'a> {
     users: Vec<User>,
     workspaces: Vec<String>,
     has_oauth: bool,
+    /// The address of the user whose form was just sent.
+    unfolded: &'a str,
     /// A one-time link that was just made.
     link: Option<String>,
     problem: Option<&'a Error>,
@@ -38,12 +40,16 @@ struct UsersPage<'a> {
 async fn show_users(
     site: &Site,
     owner: Owner,
+    unfolded: &str,
     outcome: service::Result<Option<String>>,
 ) -> Outcome {
     let (users, workspaces) = (owner.run(ListUsers).await?, owner.workspaces().await?);
     let (has_oauth, problem) = (site.service.issuer().is_some(), outcome.as_ref().err());
     let link = outcome.iter().flatten().map(|secret| owner.site_url.welcome_link(secret)).next();
-    Ok(show_with(problem, &UsersPage { owner, users, workspaces, has_oauth, link, problem }))
+    Ok(show_with(
+        problem,
+        &UsersPage { owner, users, workspaces, has_oauth, unfolded, link, problem },
+    ))
 }
 
 /// Does what the pressed button says, and gives the secret of a one-time link if that makes one.
@@ -59,6 +65,10 @@ async fn change_user(
     match fields.raw("do") {
         "add" => owner.run(AddUser { email, role, workspace }).await.map(Some),
         "reset" => owner.run(ResetUser { email }).await.map(Some),
+        // An empty workspace means all of them, which must have been chosen.
+        "role" if !fields.has("workspace") => {
+            Err(Error::argument("workspace", "Choose where they have this role."))
+        }
         "role" => owner.run(SetRole { email, role, workspace }).await.map(|_| None),
         "remove" => owner.run(RemoveUser { email }).await.map(|()| None),
         "link" => {
@@ -71,6 +81,17 @@ async fn change_user(
         }
         _ => Err(Error::argument("do", "Press one of the buttons.")),
     }
+}
+
+/// Each role of a user with its workspace, which is empty for all of them.
+fn roles_of(user: &User) -> Vec<(&str, Role)> {
+    let in_all = user.roles.everywhere.map(|role| ("", role));
+    let in_one = user.roles.by_workspace.iter().map(|(name, role)| (name.as_str(), *role));
+    in_all.into_iter().chain(in_one).collect()
+}
+
+fn subject_of(user: &User) -> &str {
+    user.subject.as_ref().map_or("", |subject| &subject.name)
 }
 
 fn scopes_of(role: &Role) -> String {

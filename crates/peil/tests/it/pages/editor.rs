@@ -3,10 +3,11 @@
 use domain::Questionnaire;
 use serde_json::{Value, json};
 
-use super::signed_in;
+use super::{html_form::HtmlForm, signed_in};
 use crate::harness::{Browser, Response};
 
 const DRAFT: &str = "/surveys/draft";
+const SAVE: &[(&str, &str)] = &[("action", "save")];
 
 fn definition() -> Value {
     json!({ "title": "Draft", "quotes_by": "role", "questions": [
@@ -30,51 +31,23 @@ fn create(owner: &Browser) {
     assert_eq!(owner.submit("/create", &fields).header("location"), format!("{DRAFT}/questions"));
 }
 
-fn unescaped(html: &str) -> String {
-    html.replace("&#34;", "\"").replace("&#39;", "'").replace("&#38;", "&")
-}
-
-/// What the controls of a page would send.
-fn fields_of(page: &str) -> Vec<(String, String)> {
-    let (mut fields, mut list) = (Vec::new(), String::new());
-    for element in page.split('<') {
-        let Some((tag, text)) = element.split_once('>') else { continue };
-        let attribute =
-            |name| Some(unescaped(tag.split(&format!(" {name}=\"")).nth(1)?.split('"').next()?));
-        match tag.split(' ').next().unwrap() {
-            "input" if tag.contains("checkbox") && !tag.ends_with(" checked") => {}
-            "input" => {
-                let value = attribute("value").unwrap_or("on".into()).replace('\n', "");
-                fields.push((attribute("name").unwrap(), value))
-            }
-            "textarea" => {
-                fields.push((attribute("name").unwrap(), unescaped(text).replace('\n', "\r\n")))
-            }
-            "select" => list = attribute("name").unwrap(),
-            "option" if tag.ends_with(" selected") || fields.last().unwrap().0 != list => {
-                fields.retain(|(name, _)| *name != list);
-                fields.push((list.clone(), attribute("value").unwrap_or(unescaped(text))));
-            }
-            _ => {}
-        }
-    }
-    fields
+/// The form of the question with this code.
+fn question_form(owner: &Browser, code: &str) -> HtmlForm {
+    HtmlForm::open(owner, &format!("{DRAFT}/questions/edit?code={code}"), "kind")
 }
 
 /// Opens a question, changes some fields, and saves it.
 fn save(owner: &Browser, code: &str, changes: &[(&str, &str)]) -> Response {
-    let shown = fields_of(&owner.get(&format!("{DRAFT}/questions/edit?code={code}")).text());
-    let kept = shown.iter().filter(|(name, _)| changes.iter().all(|(changed, _)| changed != name));
-    let kept: Vec<_> = kept.map(|(name, value)| (&**name, &**value)).collect();
-    owner.submit(
-        &format!("{DRAFT}/questions/edit"),
-        &[&kept, changes, &[("action", "save")]].concat(),
-    )
+    question_form(owner, code).with(changes).with(SAVE).send(owner)
 }
 
 fn stored(owner: &Browser) -> Questionnaire {
-    let page = fields_of(&owner.get(&format!("{DRAFT}/questions/definition")).text());
-    Questionnaire::from_json(&page.last().unwrap().1).unwrap()
+    let form = HtmlForm::open(owner, &format!("{DRAFT}/questions/definition"), "definition");
+    Questionnaire::from_json(form.get("definition").unwrap()).unwrap()
+}
+
+fn labels(owner: &Browser, question: usize) -> Vec<String> {
+    stored(owner).questions()[question].choices.iter().map(|choice| choice.label.clone()).collect()
 }
 
 /// What each question means, however it is spelt.
@@ -151,12 +124,89 @@ fn an_anonymous_survey_keeps_its_order_of_importance_and_is_sealed_by_closing() 
     assert!(owner.get(&format!("{DRAFT}/results")).text().contains("Results open when it closes"));
 
     owner.submit(&collect, &[("action", "close")]);
-    let shown = fields_of(&owner.get(&privacy).text());
-    let value = |name: &str| &shown.iter().find(|(own, _)| own == name).unwrap().1;
-    assert_eq!([value("rank.age"), value("rank.role")], ["1", "2"]);
+    let shown = HtmlForm::open(&owner, &privacy, "min_group");
+    assert_eq!([shown.get("rank.age"), shown.get("rank.role")], [Some("1"), Some("2")]);
     assert_eq!(owner.submit(&privacy, &[("min_group", "2")]).status, 409);
 
     assert_eq!(owner.submit(&collect, &[("action", "erase"), ("confirm", "other")]).status, 422);
     owner.submit(&collect, &[("action", "erase"), ("confirm", "draft")]);
     assert_eq!(owner.get(DRAFT).status, 404);
+}
+
+#[test]
+fn a_save_from_an_older_tab_undoes_nothing() {
+    let (_site, _server, owner) = signed_in();
+    create(&owner);
+    let open = |page: &str, field| HtmlForm::open(&owner, &format!("{DRAFT}/{page}"), field);
+    let unrelated = question_form(&owner, "why");
+    let older_tabs = [
+        question_form(&owner, "role").with(&[("text", "Typed with care")]).with(SAVE),
+        open("questions/definition", "definition"),
+        open("questions", "title"),
+        open("privacy", "min_group"),
+    ];
+    save(&owner, "role", &[("options", "Intern")]);
+    open("questions", "title").with(&[("timezone", "Asia/Tokyo")]).send(&owner);
+    open("privacy", "min_group").with(&[("min_group", "20")]).send(&owner);
+
+    let current = stored(&owner);
+    for tab in &older_tabs {
+        let refusal = tab.send(&owner);
+        assert!(refusal.status == 409 && refusal.text().contains("Nothing was saved"), "{tab:?}");
+    }
+    // The form that comes back holds what was typed, and is still the older one.
+    let again = HtmlForm::in_page(&older_tabs[0].send(&owner).text(), "", "kind");
+    assert_eq!(again.get("text"), Some("Typed with care"));
+    assert_eq!(again.with(SAVE).send(&owner).status, 409);
+    assert_eq!(stored(&owner), current);
+
+    assert_eq!(unrelated.with(&[("text", "Why?")]).with(SAVE).send(&owner).status, 303);
+    assert_eq!(
+        (labels(&owner, 0).contains(&"Intern".into()), stored(&owner).min_group()),
+        (true, 20)
+    );
+}
+
+#[test]
+fn typed_options_outlast_every_change_of_kind() {
+    let (_site, _server, owner) = signed_in();
+    create(&owner);
+    let blank = || HtmlForm::open(&owner, &format!("{DRAFT}/questions/edit"), "kind");
+    let typed = [("text", "How was it?"), ("options", "Bad\r\nFair\r\nGood")];
+    let turned_into = |form: HtmlForm, kind| {
+        HtmlForm::in_page(&form.with(&[("kind", kind)]).send(&owner).text(), "", "kind")
+    };
+    let routes: [&[&str]; 3] =
+        [&["scale"], &["text", "nps", "scale"], &["scale", "number", "multi"]];
+    for (added, route) in routes.into_iter().enumerate() {
+        let form = route.iter().copied().fold(blank().with(&typed), turned_into);
+        assert_eq!(form.with(SAVE).send(&owner).status, 303, "{route:?}");
+        assert_eq!(labels(&owner, 6 + added), ["Bad", "Fair", "Good"], "{route:?}");
+    }
+
+    // Without JavaScript, the kind changes only when the form is saved.
+    let warned = blank().with(&typed).with(&[("kind", "text")]).with(SAVE).send(&owner).text();
+    assert!(warned.contains("Bad · Fair · Good") && stored(&owner).questions().len() == 9);
+    assert_eq!(HtmlForm::in_page(&warned, "", "kind").with(SAVE).send(&owner).status, 303);
+}
+
+#[test]
+fn a_number_may_have_a_decimal_comma_and_one_that_is_unclear_keeps_the_form() {
+    let (_site, _server, owner) = signed_in();
+    create(&owner);
+    assert_eq!(save(&owner, "age", &[("min", "2,5")]).status, 303);
+    assert_eq!(stored(&owner).questions()[3].min, Some(2.5));
+    for (code, field) in [("age", "max"), ("speed", "show.1.min")] {
+        let refusal = save(&owner, code, &[(field, "1,250")]).text();
+        assert!(refusal.contains("Enter 1250 or 1.25."), "{refusal}");
+        assert_eq!(HtmlForm::in_page(&refusal, "", "kind").get(field), Some("1,250"));
+    }
+    let results = |query: &str| owner.get(&format!("/surveys/poll/results/{query}")).text();
+    let filter = "get_nps?asked=yes&filter.0.question=nps&filter.0.was=nps&filter.0.min=";
+    assert!(results(&format!("{filter}8,5")).contains("All: 100.0"));
+    let target = "test_against_target?asked=yes&question=nps&target=";
+    for page in [filter, target].map(|query| results(&format!("{query}high"))) {
+        assert!(page.contains(r#"value="high""#) && page.contains("Enter a number"), "{page}");
+        assert!(!page.contains("<svg"));
+    }
 }

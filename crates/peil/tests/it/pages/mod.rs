@@ -1,6 +1,8 @@
 //! The owner's pages, without a browser. `cargo xtask browser` walks through them with one.
 
 mod editor;
+mod forms;
+mod html_form;
 mod results;
 mod roles;
 mod sign_in;

@@ -1,5 +1,6 @@
 //! The questionnaire: its outline, a form for each question, and its definition as JSON.
 
+mod options;
 mod outline;
 mod question;
 mod rename;
@@ -12,6 +13,7 @@ use axum::{
     routing::get,
 };
 use domain::{Definition, SurveyState};
+use serde_json::json;
 use service::{
     Error,
     operations::{CreateDraft, EditSurvey},
@@ -20,6 +22,7 @@ use service::{
 use self::question::QuestionForm;
 use super::{
     person::{Owner, Posted},
+    revision,
     survey::{Survey, SurveyId, path_of},
 };
 use crate::{
@@ -74,14 +77,14 @@ async fn show_new_survey(owner: Owner) -> Response {
 
 /// A survey has at least one question, so it starts with its first, or from a whole definition.
 async fn create_survey(Posted(owner, fields): Posted) -> Outcome {
-    let form = QuestionForm::read(&fields, None)?;
+    let form = QuestionForm::read(&fields, None);
     let create = async |definition| {
         let workspace = fields.get("workspace").map(str::to_owned);
         owner.run(CreateDraft { survey: None, workspace, definition }).await
     };
     let outcome = match fields.raw("action") {
         "paste" => async { create(Definition::from_json(fields.raw("definition"))?).await }.await,
-        "save" => {
+        "save" if !form.has_just_set_options_aside(&fields) => {
             let title = fields.get("title").unwrap_or_default().to_owned();
             async { create(form.apply_to(Definition { title, ..Definition::default() })?).await }
                 .await
@@ -111,11 +114,14 @@ async fn show_question(owner: Owner, id: SurveyId, query: Fields) -> Outcome {
 /// Every button but one only changes the form, which comes back unsaved.
 async fn save_question(id: SurveyId, Posted(owner, fields): Posted) -> Outcome {
     let survey = Survey::open(&owner, id).await?;
-    let form = QuestionForm::read(&fields, Some(&survey))?;
-    if fields.raw("action") != "save" {
+    let form = QuestionForm::read(&fields, Some(&survey));
+    if fields.raw("action") != "save" || form.has_just_set_options_aside(&fields) {
         return Ok(show(&EditPage { owner, survey, form, problem: None }));
     }
-    let saved = async { save(form.apply_to(survey.definition().clone())?, &survey, &owner).await };
+    let saved = async {
+        revision::check(&fields, &question_revision(&survey, &form))?;
+        save(form.apply_to(survey.definition().clone())?, &survey, &owner).await
+    };
     Ok(match saved.await {
         Ok(done) => done,
         Err(error) => {
@@ -126,13 +132,17 @@ async fn save_question(id: SurveyId, Posted(owner, fields): Posted) -> Outcome {
 
 async fn show_definition(owner: Owner, id: SurveyId) -> Outcome {
     let survey = Survey::open(&owner, id).await?;
-    let json = format!("{:#}", serde_json::json!(survey.definition()));
+    let json = format!("{:#}", json!(survey.definition()));
     Ok(show(&DefinitionPage { owner, survey, json: &json, problem: None }))
 }
 
 async fn save_definition(id: SurveyId, Posted(owner, fields): Posted) -> Outcome {
     let (survey, json) = (Survey::open(&owner, id).await?, fields.raw("definition"));
-    Ok(match async { save(Definition::from_json(json)?, &survey, &owner).await }.await {
+    let saved = async {
+        revision::check(&fields, &definition_revision(&survey))?;
+        save(Definition::from_json(json)?, &survey, &owner).await
+    };
+    Ok(match saved.await {
         Ok(done) => done,
         Err(error) => {
             show_with(Some(&error), &DefinitionPage { owner, survey, json, problem: Some(&error) })
@@ -140,7 +150,17 @@ async fn save_definition(id: SurveyId, Posted(owner, fields): Posted) -> Outcome
     })
 }
 
+/// A question's form replaces that question only, so others may change in the meantime.
+fn question_revision(survey: &Survey, form: &QuestionForm) -> String {
+    revision::of(&json!(form.index.and_then(|index| survey.definition().questions.get(index))))
+}
+
+fn definition_revision(survey: &Survey) -> String {
+    revision::of(&json!(survey.definition()))
+}
+
 async fn save(definition: Definition, survey: &Survey, owner: &Owner) -> service::Result<Response> {
-    owner.run(EditSurvey { survey: survey.id(), definition }).await?;
+    let edit = EditSurvey { survey: survey.id(), definition };
+    owner.run(edit.based_on(survey.definition().clone())).await?;
     Ok(survey.go_to("questions"))
 }

@@ -12,6 +12,7 @@ use crate::{
     fields::Fields,
     owner::{
         person::{Owner, Posted},
+        revision,
         survey::{Survey, SurveyId},
     },
     page::{Outcome, show, show_with},
@@ -69,6 +70,10 @@ pub(super) async fn rearrange(id: SurveyId, Posted(owner, fields): Posted) -> Ou
     })
 }
 
+fn title_revision(survey: &Survey) -> String {
+    revision::of(&serde_json::json!([survey.definition().title, survey.definition().timezone]))
+}
+
 fn rearranged(survey: &Survey, fields: &Fields) -> service::Result<Definition> {
     let mut definition = survey.definition().clone();
     let position = |action| fields.get(action).map(|code| survey.find(code)).transpose();
@@ -82,6 +87,7 @@ fn rearranged(survey: &Survey, fields: &Fields) -> service::Result<Definition> {
         definition.background_order.retain(|code| fold(code) != removed);
         definition.quotes_by.take_if(|code| fold(code) == removed);
     } else if let Some(title) = fields.get("title") {
+        revision::check(fields, &title_revision(survey))?;
         title.clone_into(&mut definition.title);
         definition.timezone = fields.get("timezone").map(str::to_owned);
     }

@@ -2,30 +2,26 @@
 
 use askama::Template;
 use domain::{
-    Definition, JumpDefinition, Kind, Literal, OptionDefinition, Question, QuestionDefinition,
-    Questionnaire,
-    names::{fold, quoted},
+    Definition, JumpDefinition, Kind, Question, QuestionDefinition, Questionnaire, names::quoted,
 };
 use service::Error;
 
 use super::{
+    options::{OptionRow, Options, SPARE_ROWS, has_choices, has_points},
     rename::{following_rename, rename},
     rules::Rule,
 };
 use crate::{
-    fields::Fields,
+    fields::{Fields, number_in},
     owner::{
         condition::{Subject, Test, label_of},
         survey::Survey,
     },
+    page::or_blank,
 };
 
 const END: &str = "end";
 const SCREEN_OUT: &str = "screen_out";
-
-/// Empty rows, to label more points in.
-static SPARE_ROWS: [OptionRow; 2] =
-    [const { OptionRow { value: String::new(), label: String::new(), missing: false } }; 2];
 
 pub(super) fn name_of(kind: Kind) -> &'static str {
     match kind {
@@ -45,9 +41,11 @@ pub(super) fn name_of(kind: Kind) -> &'static str {
 pub(super) struct QuestionForm {
     /// Its position, once it has been saved.
     pub(super) index: Option<usize>,
-    /// All but its options, bands and branching. What has no control stays as it was stored.
+    /// All but its bands and branching. What has no control stays as it was stored.
     written: QuestionDefinition,
-    options: Vec<OptionRow>,
+    options: Options,
+    /// Its lowest and its highest value, as they were typed.
+    range: (String, String),
     /// The edges between a number's bands, as they were typed.
     bands: String,
     show_if: Rule,
@@ -59,13 +57,6 @@ pub(super) struct QuestionForm {
     destinations: Vec<(String, String)>,
 }
 
-struct OptionRow {
-    /// What answers and rules know it by, so that it can be reworded. On a scale, its point.
-    value: String,
-    label: String,
-    missing: bool,
-}
-
 impl QuestionForm {
     /// For a new question at the end.
     pub(super) fn blank(survey: Option<&Survey>) -> Self {
@@ -75,21 +66,13 @@ impl QuestionForm {
         let code = (next..).map(|number| format!("q{number}")).find(is_free).unwrap_or_default();
         let written =
             QuestionDefinition { code, kind: Kind::Single, ..QuestionDefinition::default() };
-        Self::new(survey, None, written, Vec::new())
+        Self::new(survey, None, written, Options::default())
     }
 
     /// For the stored question at `index`.
     pub(super) fn of(survey: &Survey, index: usize) -> Self {
         let (all, written) = (&survey.questionnaire, &survey.definition().questions[index]);
         let question = &all.questions()[index];
-        let is_listed =
-            |name: &str| written.options.iter().any(|option| OptionRow::name_in(option) == name);
-        let listed = question.choices.iter().filter(|choice| is_listed(&choice.label));
-        let options = listed.map(|c| OptionRow {
-            value: c.value.clone(),
-            label: c.label.clone(),
-            missing: c.missing,
-        });
         let jump = |(jump, checked): (&JumpDefinition, &domain::Jump)| {
             let to = match checked.to {
                 domain::Destination::Question(later) => all.questions()[later].code.clone(),
@@ -103,30 +86,39 @@ impl QuestionForm {
             bands: edges.join(", "),
             show_if: Rule::of(&written.show_if, all),
             jumps: written.jumps.iter().zip(&question.jumps).map(jump).collect(),
-            ..Self::new(Some(survey), Some(index), written.clone(), options.collect())
+            ..Self::new(Some(survey), Some(index), written.clone(), Options::of(question, written))
         }
     }
 
-    /// The form as it was sent, after what its button asked for.
-    pub(super) fn read(fields: &Fields, survey: Option<&Survey>) -> service::Result<Self> {
+    /// The form as it was sent, after what its button asked for. Nothing that was typed is refused
+    /// here, so that the form can always be shown again.
+    pub(super) fn read(fields: &Fields, survey: Option<&Survey>) -> Self {
         let stored = survey.zip(fields.get("stored"));
-        let index = stored.map(|(survey, code)| survey.find(code)).transpose()?;
+        let index = stored.and_then(|(survey, code)| survey.questionnaire.find_code(code));
         let stored =
             survey.zip(index).map(|(survey, index)| survey.definition().questions[index].clone());
-        let written = written_in(fields, stored.unwrap_or_default())?;
-        let options = options_in(fields, written.kind);
-        let mut form = Self::new(survey, index, written, options);
+        let mut written = written_in(fields, stored.unwrap_or_default());
+        let before = fields.constant("kind.was").unwrap_or(written.kind);
+        let options = Options::read(fields, before, written.kind);
+        let range = range_in(fields, before, written.kind, &options);
+        (written.min, written.max) = bounds_of(&range).unwrap_or_default();
+        let mut form = Self { range, ..Self::new(survey, index, written, options) };
         if form.written.kind == Kind::Number {
             fields.raw("bands").clone_into(&mut form.bands);
         }
         let fields = &following_rename(fields);
-        form.show_if = Rule::read(fields, "show", form.earlier())?;
+        form.show_if = Rule::read(fields, "show", form.earlier());
         for prefix in fields.rows("jump", "to") {
             if let Some(to) = fields.get(&format!("{prefix}.to")) {
-                form.jumps.push((Rule::read(fields, &prefix, &form.subjects)?, to.to_owned()));
+                form.jumps.push((Rule::read(fields, &prefix, &form.subjects), to.to_owned()));
             }
         }
-        Ok(form)
+        form
+    }
+
+    /// Whether saving would drop options that the person has not yet been told about.
+    pub(super) fn has_just_set_options_aside(&self, fields: &Fields) -> bool {
+        !self.options.set_aside.is_empty() && fields.constant("kind.was") != Some(self.written.kind)
     }
 
     /// `definition` with this question in its place.
@@ -134,7 +126,10 @@ impl QuestionForm {
         let jump = |(rule, to): &(Rule, String)| {
             Ok(JumpDefinition { when: rule.written()?, to: to.clone() })
         };
+        let (min, max) = bounds_of(&self.range)?;
         let question = QuestionDefinition {
+            min,
+            max,
             bands: edges_in(&self.bands)?,
             show_if: self.show_if.written()?,
             jumps: self.jumps.iter().map(jump).collect::<service::Result<_>>()?,
@@ -154,11 +149,11 @@ impl QuestionForm {
         survey: Option<&Survey>,
         index: Option<usize>,
         written: QuestionDefinition,
-        options: Vec<OptionRow>,
+        options: Options,
     ) -> Self {
         let (show_if, jumps) = Default::default();
         let written = QuestionDefinition {
-            options: options.iter().map(OptionRow::written).collect(),
+            options: options.rows.iter().map(OptionRow::written).collect(),
             show_if,
             jumps,
             ..written
@@ -177,6 +172,7 @@ impl QuestionForm {
         let destinations = later.chain(ends).collect();
         Self {
             index,
+            range: (or_blank(written.min), or_blank(written.max)),
             written,
             options,
             bands: String::new(),
@@ -200,40 +196,40 @@ fn subject_of(question: &Question) -> Subject {
     subject
 }
 
-fn has_points(kind: Kind) -> bool {
-    matches!(kind, Kind::Scale | Kind::Nps | Kind::Number)
-}
-
-fn has_choices(kind: Kind) -> bool {
-    matches!(kind, Kind::Single | Kind::Multi | Kind::Ranking)
-}
-
 /// The simple fields over what was stored. What belongs to another kind goes.
-fn written_in(
-    fields: &Fields,
-    mut stored: QuestionDefinition,
-) -> service::Result<QuestionDefinition> {
+fn written_in(fields: &Fields, mut stored: QuestionDefinition) -> QuestionDefinition {
     let kind = fields.constant("kind").unwrap_or(Kind::Single);
     if kind != stored.kind {
         (stored.background, stored.bands, stored.write_ins) = (None, None, None);
         stored.cells.clear();
     }
-    let (min, max) = match (kind, fields.constant("kind.was") == Some(kind)) {
-        (Kind::Scale | Kind::Number, true) => (fields.number("min")?, fields.number("max")?),
-        (Kind::Scale, false) => (Some(1.0), Some(5.0)),
-        _ => (None, None),
-    };
     let text = |name| fields.get(name).map(str::to_owned);
     let code = text("code").unwrap_or_default();
-    Ok(QuestionDefinition {
+    QuestionDefinition {
         code,
         text: text("text").unwrap_or_default().replace("\r\n", "\n"),
         group: text("group"),
         kind,
-        min,
-        max,
         ..stored
-    })
+    }
+}
+
+/// The lowest and the highest value, in a form that showed the kind `before`.
+fn range_in(fields: &Fields, before: Kind, kind: Kind, options: &Options) -> (String, String) {
+    match kind {
+        Kind::Scale | Kind::Number if before == kind => {
+            (fields.raw("min").to_owned(), fields.raw("max").to_owned())
+        }
+        Kind::Scale => {
+            let (lowest, highest) = options.range();
+            (or_blank(Some(lowest)), or_blank(Some(highest)))
+        }
+        _ => Default::default(),
+    }
+}
+
+fn bounds_of((min, max): &(String, String)) -> service::Result<(Option<f64>, Option<f64>)> {
+    Ok((number_in(min, "Lowest")?, number_in(max, "Highest")?))
 }
 
 /// A comma separates only before a space, so that 1,500 is not taken for two edges.
@@ -246,56 +242,4 @@ fn edges_in(typed: &str) -> service::Result<Option<Vec<f64>>> {
     };
     let edges = typed.split_whitespace().map(edge).collect::<service::Result<Vec<_>>>()?;
     Ok(Some(edges).filter(|edges| !edges.is_empty()))
-}
-
-fn options_in(fields: &Fields, kind: Kind) -> Vec<OptionRow> {
-    let before = fields.constant("kind.was").unwrap_or(kind);
-    if before != kind && !(has_choices(before) && has_choices(kind)) {
-        return Vec::new();
-    }
-    let mut rows: Vec<OptionRow> = Vec::new();
-    for prefix in fields.rows("option", "label") {
-        let text = |part| fields.get(&format!("{prefix}.{part}")).unwrap_or_default().to_owned();
-        let missing = kind == Kind::Number || !text("missing").is_empty();
-        let place = if fields.raw("action") == format!("{prefix}.up") {
-            rows.len().saturating_sub(1)
-        } else {
-            rows.len()
-        };
-        rows.insert(place, OptionRow { value: text("value"), label: text("label"), missing });
-    }
-    let added = fields.raw("options").lines().map(|line| line.trim().to_owned());
-    rows.extend(added.map(|label| OptionRow { value: label.clone(), label, missing: false }));
-    rows.retain(|row| !row.label.is_empty());
-    rows
-}
-
-impl OptionRow {
-    fn written(&self) -> OptionDefinition {
-        let Self { value, label, missing } = self;
-        let value = (!value.is_empty() && fold(value) != fold(label)).then(|| Literal::from(value));
-        let is_point = self.value.parse::<f64>().is_ok();
-        match (value, missing) {
-            (None, false) if !is_point => OptionDefinition::Label(label.into()),
-            // A bare label on a scale would stand for the next point, whatever it says.
-            (None, _) if is_point => {
-                OptionDefinition::Full { value: Some(label.into()), label: None, missing: *missing }
-            }
-            (value, _) => {
-                OptionDefinition::Full { value, label: Some(label.clone()), missing: *missing }
-            }
-        }
-    }
-
-    /// The label that a written option ends up with.
-    fn name_in(option: &OptionDefinition) -> &str {
-        match option {
-            OptionDefinition::Full { label: Some(label), .. } if !label.trim().is_empty() => {
-                label.trim()
-            }
-            OptionDefinition::Label(Literal(name))
-            | OptionDefinition::Full { value: Some(Literal(name)), .. } => name.trim(),
-            OptionDefinition::Full { .. } => "",
-        }
-    }
 }

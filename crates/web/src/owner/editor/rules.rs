@@ -44,24 +44,20 @@ impl Rule {
         }
     }
 
-    pub(super) fn read(
-        fields: &Fields,
-        prefix: &str,
-        subjects: &[Subject],
-    ) -> service::Result<Self> {
+    pub(super) fn read(fields: &Fields, prefix: &str, subjects: &[Subject]) -> Self {
         let mut rule = Self {
             nested: fields.get(&format!("{prefix}.nested")).map(str::to_owned),
             ..Self::default()
         };
         let mut starts_anew = false;
         for own in fields.rows(prefix, "question") {
-            let draft = Draft::read(fields, &own, subjects)?;
+            let draft = Draft::read(fields, &own, subjects);
             starts_anew |= fields.raw(&format!("{own}.join")) == "or";
             if !draft.question.is_empty() {
                 rule.conditions.push((std::mem::take(&mut starts_anew), draft));
             }
         }
-        Ok(rule)
+        rule
     }
 
     /// The rules that must all hold.
@@ -71,6 +67,7 @@ impl Rule {
         }
         let mut alternatives: Vec<Vec<RuleDefinition>> = Vec::new();
         for (starts_anew, draft) in &self.conditions {
+            draft.range()?;
             let unfinished =
                 || format!("Finish the condition on {}, or remove it.", draft.question);
             let rule = draft.rule().ok_or_else(|| Error::argument("rule", unfinished()))?;

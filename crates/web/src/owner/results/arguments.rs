@@ -9,8 +9,9 @@ use service::{Analysis, Error, operations::ListSurveys, wire::Object};
 
 use super::filter::PERIODS;
 use crate::{
-    fields::Fields,
+    fields::{Fields, number_in},
     owner::{condition::label_of, person::Owner, survey::Survey},
+    page::or_blank,
 };
 
 /// The control for one argument.
@@ -46,11 +47,11 @@ fn properties(analysis: Analysis) -> impl Iterator<Item = (&'static String, &'st
 }
 
 /// The arguments in a form that was sent, all but the filter.
-pub(super) fn read(analysis: Analysis, query: &Fields, survey: &Survey) -> service::Result<Object> {
+pub(super) fn read(analysis: Analysis, query: &Fields, survey: &Survey) -> Object {
     let mut arguments = Object::new();
     for (name, schema) in properties(analysis).filter(|(name, _)| *name != "filter") {
         let value = match schema["type"].as_str() {
-            _ if name == TARGETS => targets_in(query, survey)?,
+            _ if name == TARGETS => targets_in(query, survey),
             Some("string") => json!(query.get(name)),
             Some("array") if schema["items"]["type"] == "string" => {
                 // Answers that were ticked for another question do not carry over.
@@ -60,7 +61,7 @@ pub(super) fn read(analysis: Analysis, query: &Fields, survey: &Survey) -> servi
                 };
                 query.all(name).filter(is_offered).collect()
             }
-            Some("number" | "integer") => json!(query.number::<f64>(name)?),
+            Some("number" | "integer") => number_at(query, name),
             _ => query
                 .get(name)
                 .map_or(Value::Null, |typed| typed.parse().unwrap_or_else(|_| json!(typed))),
@@ -69,7 +70,13 @@ pub(super) fn read(analysis: Analysis, query: &Fields, survey: &Survey) -> servi
             arguments.insert(name.clone(), value);
         }
     }
-    Ok(arguments)
+    arguments
+}
+
+/// A number that cannot be read stays text, so that its control shows it again.
+fn number_at(query: &Fields, name: &str) -> Value {
+    let typed = query.raw(name);
+    number_in(typed, name).map_or_else(|_| json!(typed), |number| json!(number))
 }
 
 /// The controls, set to `arguments`.
@@ -128,6 +135,12 @@ impl Control {
         matches!(self.input, Input::Number) && !self.values.is_empty()
     }
 
+    /// Why the number that was typed cannot be read.
+    pub(super) fn fault(&self) -> Option<Error> {
+        let typed = self.values.first().filter(|_| matches!(self.input, Input::Number))?;
+        number_in(typed, &self.label).err()
+    }
+
     /// What to say while it is lacking.
     pub(super) fn request(&self) -> Error {
         Error::argument(
@@ -165,7 +178,7 @@ fn texts(value: Option<&Value>) -> Vec<String> {
     match value {
         None | Some(Value::Null) => Vec::new(),
         Some(Value::String(text)) => vec![text.clone()],
-        Some(Value::Number(number)) => number.as_f64().iter().map(f64::to_string).collect(),
+        Some(Value::Number(number)) => vec![or_blank(number.as_f64())],
         Some(Value::Array(items)) if items.iter().all(Value::is_string) => {
             items.iter().flat_map(|item| texts(Some(item))).collect()
         }
@@ -244,17 +257,17 @@ fn share_field(question: &Question, label: &str) -> String {
     format!("{TARGETS}.{}.{label}", question.code)
 }
 
-fn targets_in(query: &Fields, survey: &Survey) -> service::Result<Value> {
+fn targets_in(query: &Fields, survey: &Survey) -> Value {
     let mut targets = Vec::new();
     for question in query.all(TARGETS).filter_map(|code| question_at(&json!(code), survey)) {
         let mut shares = Vec::new();
         for label in question.choices.iter().map(|choice| &choice.label) {
-            let pct = query.number::<f64>(&share_field(question, label))?;
-            shares.extend(pct.map(|pct| json!({ "label": label, "pct": pct })));
+            let pct = number_at(query, &share_field(question, label));
+            shares.extend((!pct.is_null()).then(|| json!({ "label": label, "pct": pct })));
         }
         targets.push(json!({ "question": question.code, "shares": shares }));
     }
-    Ok(Value::Array(targets))
+    Value::Array(targets)
 }
 
 /// The questions to tick, and for those that are ticked a percentage an option.

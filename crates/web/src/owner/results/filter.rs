@@ -31,11 +31,7 @@ pub(super) struct Filter {
 }
 
 impl Filter {
-    pub(super) async fn read(
-        query: &Fields,
-        survey: &Survey,
-        owner: &Owner,
-    ) -> service::Result<Self> {
+    pub(super) async fn read(query: &Fields, survey: &Survey, owner: &Owner) -> Self {
         let prefixes: Vec<_> =
             (0..MOST_CONDITIONS).map(|index| format!("{PREFIX}{index}")).collect();
         let chosen: Vec<_> =
@@ -61,10 +57,10 @@ impl Filter {
             tests: by_label(),
         }));
         let drafts = prefixes.iter().map(|prefix| Draft::read(query, prefix, &subjects));
-        let mut drafts = drafts.collect::<service::Result<Vec<_>>>()?;
+        let mut drafts = drafts.collect::<Vec<_>>();
         drafts.retain(|draft| !draft.question.is_empty());
         drafts.push(Draft::default());
-        Ok(Self { subjects, drafts })
+        Self { subjects, drafts }
     }
 
     /// Takes the conditions of a suggested call, unless there are others.
@@ -87,6 +83,11 @@ impl Filter {
 
     pub(super) fn is_unfinished(&self) -> bool {
         self.drafts.iter().any(|draft| !draft.question.is_empty() && draft.rule().is_none())
+    }
+
+    /// Why a number that was typed cannot be read.
+    pub(super) fn fault(&self) -> Option<service::Error> {
+        self.drafts.iter().find_map(|draft| draft.range().err())
     }
 
     /// The conditions that are complete, as a tool takes them.

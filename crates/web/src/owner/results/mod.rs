@@ -60,10 +60,10 @@ struct ResultsPage {
 
 async fn show_results(owner: Owner, id: SurveyId, analysis: Analysis, query: Fields) -> Outcome {
     let survey = Survey::view(&owner, id).await?;
-    let mut filter = Filter::read(&query, &survey, &owner).await?;
+    let mut filter = Filter::read(&query, &survey, &owner).await;
     let is_asked = query.get(ASKED).is_some();
     let mut arguments = match is_asked || survey.status.results_withheld.is_some() {
-        true => arguments::read(analysis, &query, &survey)?,
+        true => arguments::read(analysis, &query, &survey),
         false => owner.run(SuggestArguments { survey: survey.id(), analysis }).await?,
     };
     filter.default_to(arguments.shift_remove("filter"), &survey);
@@ -72,7 +72,8 @@ async fn show_results(owner: Owner, id: SurveyId, analysis: Analysis, query: Fie
     arguments
         .extend(filter.iter().filter_map(|filter| Some(("filter".to_owned(), filter.argument()?))));
 
-    let (sections, refusal) = match obstacle(&controls, is_asked) {
+    let fault = filter.as_ref().and_then(Filter::fault);
+    let (sections, refusal) = match fault.or_else(|| obstacle(&controls, is_asked)) {
         Some(obstacle) => (Vec::new(), Some(obstacle)),
         None => answer(analysis, &arguments, &survey, &owner).await,
     };
@@ -90,7 +91,8 @@ fn obstacle(controls: &[Control], is_asked: bool) -> Option<Error> {
         let advice = "The figures above are only an example. Fill in your own, and press Show.";
         return Some(Error::new(Code::InvalidArgument, advice));
     }
-    controls.iter().find(|control| control.is_lacking()).map(Control::request)
+    let lacking = controls.iter().find(|control| control.is_lacking()).map(Control::request);
+    controls.iter().find_map(Control::fault).or(lacking)
 }
 
 /// The report of the analysis and of any that goes with it, as far as there are answers.
