@@ -1,6 +1,6 @@
 //! Where the newer export's questionnaire says something that the merged one does not.
 
-use domain::{Choice, Destination, Jump, Question, Questionnaire, names::quoted};
+use domain::{Choice, Destination, Jump, Kind, Question, Questionnaire, names::quoted};
 
 use super::Plan;
 
@@ -51,15 +51,19 @@ fn differing_parts(
     .filter_map(|(part, differs)| differs.then_some(part))
 }
 
-/// Whether `kept` has every option of `given`, in any order. It may have others too.
+/// Whether `kept` agrees with every option of `given`. A list may lack some, but a scale may not.
 fn has_options_of(kept: &Question, given: &Question) -> bool {
-    let is_kept = |choice: &Choice| {
-        let own = kept.find_choice(&choice.label).map(|at| &kept.choices[at]);
-        own.is_some_and(|own| {
+    let agrees = |choice: &Choice| match kept
+        .find_choice(&choice.label)
+        .or_else(|| kept.find_value(&choice.value))
+    {
+        Some(at) => {
+            let own = &kept.choices[at];
             (&own.label, own.score, own.missing) == (&choice.label, choice.score, choice.missing)
-        })
+        }
+        None => matches!(kept.kind, Kind::Single | Kind::Multi | Kind::Ranking),
     };
-    given.choices.iter().all(is_kept)
+    given.choices.iter().all(agrees)
 }
 
 /// A question's rules in words, which do not depend on the positions of other questions.

@@ -30,7 +30,7 @@ pub struct Merged {
     /// What its owner should check.
     pub note: Option<String>,
     /// Where the stored definition was kept although the newer one says otherwise, each as a phrase
-    /// such as `the kind of "age"`. The order of options is not compared.
+    /// such as `the kind of "age"`. A list that lacks an option, or has another order, is none.
     pub differences: Vec<String>,
 }
 

@@ -73,9 +73,9 @@ impl Target {
                     let merged = &dataset.outline().questionnaire;
                     differences.extend(settings::differences(given, merged));
                     check_none(&differences, &name)?;
-                    let ordered = settings::with_option_order_of(&newer, merged)?;
-                    if ordered != *merged {
-                        dataset = dataset.revised(ordered)?;
+                    let listed_as_given = settings::with_options_of(&newer, merged)?;
+                    if listed_as_given != *merged {
+                        dataset = dataset.revised(listed_as_given)?;
                     }
                 } else if has_definition && !differences.is_empty() {
                     // A platform rewrites its .qsf with every export, so it is no correction.

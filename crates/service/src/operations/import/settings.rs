@@ -44,20 +44,25 @@ fn successor(old: &Question, newer: &Questionnaire) -> Option<usize> {
     newer.questions().iter().position(reads_same).or_else(|| newer.find_code(&old.code))
 }
 
-/// `merged` with its options in the order that `given` lists them, and any others after those.
-pub(super) fn with_option_order_of(
+/// `merged` with the options that `given` lists, in that order, and any others after them. Merging
+/// adds an option only once someone has chosen it, and then at the end.
+pub(super) fn with_options_of(
     given: &Questionnaire,
     merged: &Questionnaire,
 ) -> Result<Questionnaire> {
     let mut definition = merged.definition().clone();
-    for (question, written) in merged.questions().iter().zip(&mut definition.questions) {
-        let is_list = matches!(question.kind, Kind::Single | Kind::Multi | Kind::Ranking);
-        let Some(at) = given.find_code(&question.code).filter(|_| is_list) else { continue };
-        let place = |label| given.questions()[at].find_choice(label).unwrap_or(usize::MAX);
-        let places = question.choices.iter().map(|choice| place(&choice.label));
-        let mut options: Vec<_> = places.zip(written.options.drain(..)).collect();
-        options.sort_by_key(|(place, _)| *place);
-        written.options = options.into_iter().map(|(_, option)| option).collect();
+    for (kept, written) in merged.questions().iter().zip(&mut definition.questions) {
+        let is_list = matches!(kept.kind, Kind::Single | Kind::Multi | Kind::Ranking);
+        let Some(at) = given.find_code(&kept.code).filter(|_| is_list) else { continue };
+        let mut others: Vec<_> = written.options.drain(..).map(Some).collect();
+        let listed =
+            given.questions()[at].choices.iter().zip(&given.definition().questions[at].options);
+        for (choice, option) in listed {
+            // The stored option keeps its value, to which answers and rules refer.
+            let stored = kept.find_choice(&choice.label).and_then(|at| others.get_mut(at)?.take());
+            written.options.push(stored.unwrap_or_else(|| option.clone()));
+        }
+        written.options.extend(others.into_iter().flatten());
     }
     Ok(definition.try_into()?)
 }
