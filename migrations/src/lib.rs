@@ -4,6 +4,7 @@
 
 mod m0001_initial;
 mod m0002_sources_and_sent_forms;
+mod m0003_row_groups;
 
 use sea_orm_migration::MigrationTrait;
 pub use sea_orm_migration::MigratorTrait;
@@ -13,6 +14,10 @@ pub struct Migrator;
 
 impl MigratorTrait for Migrator {
     fn migrations() -> Vec<Box<dyn MigrationTrait>> {
-        vec![Box::new(m0001_initial::Migration), Box::new(m0002_sources_and_sent_forms::Migration)]
+        vec![
+            Box::new(m0001_initial::Migration),
+            Box::new(m0002_sources_and_sent_forms::Migration),
+            Box::new(m0003_row_groups::Migration),
+        ]
     }
 }

@@ -75,6 +75,8 @@ impl Codes {
     pub fn append(&mut self, other: &Self) {
         match (self, other) {
             (Self::Byte(codes), Self::Byte(more)) => codes.extend_from_slice(more),
+            (Self::Short(codes), Self::Short(more)) => codes.extend_from_slice(more),
+            (codes, _) if codes.rows() == 0 => codes.clone_from(other),
             (codes, _) => other.iter().for_each(|code| codes.push(code)),
         }
     }

@@ -175,6 +175,18 @@ impl Column {
         }
     }
 
+    /// Its texts, if it is a column of those.
+    pub fn texts(&self) -> Option<&Texts> {
+        if let Self::Texts(texts) = self { Some(texts) } else { None }
+    }
+
+    /// In a column of texts, [reserves](Texts::reserve) so many bytes.
+    pub fn reserve_text(&mut self, bytes: usize) {
+        if let Self::Texts(texts) = self {
+            texts.reserve(bytes);
+        }
+    }
+
     /// Drops every row after the first `rows`.
     pub fn truncate(&mut self, rows: usize) {
         let cut_sets = |sets: &mut [RowSet]| sets.iter_mut().for_each(|set| set.truncate(rows));
@@ -212,7 +224,12 @@ impl Column {
             Self::Times(times) => {
                 Self::Times(Times::from_seconds(pick(times.seconds(), rows, Times::NONE)))
             }
-            Self::Texts(texts) => Self::Texts(rows.iter().map(|&row| texts.get(row)).collect()),
+            Self::Texts(texts) => {
+                let mut taken = Texts::default();
+                taken.reserve(rows.iter().map(|&row| texts.get(row).len()).sum());
+                rows.iter().for_each(|&row| taken.push(texts.get(row)));
+                Self::Texts(taken)
+            }
         }
     }
 

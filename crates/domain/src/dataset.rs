@@ -6,8 +6,8 @@ use std::{collections::BTreeMap, sync::Arc};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    CellError, Codes, Column, Masking, Numbers, Question, Questionnaire, RowSet, Sheet, Texts,
-    Times, limits, routing::Routes,
+    CellError, Codes, Column, Kind, Masking, Numbers, Question, Questionnaire, RowSet, Sheet,
+    Texts, Times, limits, meter, routing::Routes,
 };
 
 /// A survey's responses, column by column. Every column has been checked against the outline.
@@ -201,6 +201,7 @@ impl Dataset {
         let mut columns = BTreeMap::new();
         for field in outline.fields() {
             let column = column_of(field)?;
+            meter::charge(column.heap_bytes());
             outline.check(field, &column)?;
             columns.insert(field, Arc::new(column));
         }
@@ -215,13 +216,28 @@ impl Dataset {
     }
 
     /// Adds responses at the end.
-    pub fn extended(mut self, sheets: &[Sheet]) -> Result<Self, DatasetError> {
-        Self::from_fn(Outline { rows: self.outline.rows + sheets.len(), ..self.outline }, |field| {
-            let column = self.columns.remove(&field).ok_or(DatasetError::Misfit(field))?;
-            let mut column = Arc::unwrap_or_clone(column);
+    pub fn extended(self, sheets: &[Sheet]) -> Result<Self, DatasetError> {
+        self.grown(sheets.len(), |field, mut column| {
             sheets.iter().for_each(|sheet| sheet.push_to(field, &mut column));
-            Ok(column)
+            column
         })
+    }
+
+    /// Has `grow` add so many rows to each column.
+    pub fn grown(
+        mut self,
+        rows: usize,
+        grow: impl Fn(Field, Column) -> Column,
+    ) -> Result<Self, DatasetError> {
+        self.outline.rows += rows;
+        for (field, column) in std::mem::take(&mut self.columns) {
+            let bytes_before = column.heap_bytes();
+            let column = grow(field, Arc::unwrap_or_clone(column));
+            meter::charge(column.heap_bytes().saturating_sub(bytes_before));
+            self.outline.check(field, &column)?;
+            self.columns.insert(field, Arc::new(column));
+        }
+        Ok(self)
     }
 
     /// Adds or replaces one column, such as the weights.
@@ -308,6 +324,29 @@ impl Outline {
     pub fn fields(&self) -> impl Iterator<Item = Field> + '_ {
         let answers = (0..self.questionnaire.questions().len()).map(Field::Answer);
         answers.chain(self.extras.iter().copied())
+    }
+
+    /// The bytes that each response takes in the column of `field`, apart from its text.
+    pub fn row_bytes(&self, field: Field) -> usize {
+        const WORD_BYTES: usize = 8;
+        let code_bytes = |largest: usize| if largest <= usize::from(u8::MAX) { 1 } else { 2 };
+        let questions = self.questionnaire.questions();
+        let question = match field {
+            Field::Answer(index) => questions.get(index),
+            Field::Exit => return code_bytes(questions.len()),
+            Field::Id | Field::StartedAt | Field::SubmittedAt | Field::Weight => return WORD_BYTES,
+        };
+        question.map_or(0, |Question { kind, choices, .. }| match kind {
+            Kind::Single | Kind::Scale | Kind::Nps => code_bytes(choices.len()),
+            Kind::Multi => choices.len().div_ceil(8),
+            Kind::Ranking => choices.len() * code_bytes(choices.len()),
+            Kind::Number | Kind::Date | Kind::Text => WORD_BYTES + choices.len().div_ceil(8),
+        })
+    }
+
+    /// As [`Outline::row_bytes`], for all columns together.
+    pub fn total_row_bytes(&self) -> usize {
+        self.fields().map(|field| self.row_bytes(field)).sum()
     }
 
     /// Checks that `column` has the shape, the length and the values that `field` needs.

@@ -6,6 +6,9 @@ pub const QUESTIONS: usize = 20_000;
 pub const SINGLE_OPTIONS: usize = 5_000;
 /// Options of a multi-select or a ranking, each of which is stored as a column of its own.
 pub const MULTI_OPTIONS: usize = 500;
+/// Options and scale points of all questions together. A scale is a few bytes to define and
+/// thousands to hold, so the size of a request does not bound this. 20,000 NPS questions fit.
+pub const TOTAL_OPTIONS: usize = 250_000;
 /// Points on a scale, which is enough for a slider from 0 to 100.
 pub const SCALE_POINTS: usize = 101;
 /// Edges between the bands of a number.

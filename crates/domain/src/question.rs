@@ -117,6 +117,16 @@ impl Question {
         nearest(name, labels, 6).into_iter().map(str::to_owned).collect()
     }
 
+    /// An estimate of its memory, with its definition and the indexes of its names.
+    pub(crate) fn heap_bytes(&self) -> usize {
+        const QUESTION_BYTES: usize = 1_024;
+        const CHOICE_BYTES: usize = 256;
+        /// Wording is held as written, trimmed, folded, and as a value.
+        const COPIES: usize = 4;
+        let choice = |choice: &Choice| CHOICE_BYTES + COPIES * choice.label.len();
+        QUESTION_BYTES + COPIES * self.text.len() + self.choices.iter().map(choice).sum::<usize>()
+    }
+
     /// Whether this is a scale or an NPS question.
     pub fn is_rating(&self) -> bool {
         matches!(self.kind, Kind::Scale | Kind::Nps)

@@ -1,17 +1,18 @@
 //! A definition that has passed every check.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
-use jiff::tz::TimeZone;
-use serde::{Deserialize, Serialize, Serializer};
+use jiff::tz::{TimeZone, TimeZoneDatabase};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::{
-    Definition, DefinitionError, Jump, Question, QuestionDefinition, Rule, limits,
+    Definition, DefinitionError, Jump, Question, QuestionDefinition, Rule, limits, meter,
     names::{fold, nearest_by, quoted},
     rule::{RuleChecker, each},
 };
 
 /// A survey's questions and settings. Codes are unique, rules look back and jumps go forward.
+/// Clones share the questions.
 ///
 /// ```
 /// let questionnaire = domain::Questionnaire::from_json(
@@ -20,13 +21,12 @@ use crate::{
 /// assert_eq!(questionnaire.find("would you  recommend US?"), [0]);
 /// # Ok::<(), domain::DefinitionError>(())
 /// ```
-#[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "Definition")]
+#[derive(Clone, Debug)]
 pub struct Questionnaire {
-    definition: Definition,
-    questions: Vec<Question>,
-    by_code: HashMap<String, usize>,
-    by_wording: HashMap<String, Vec<usize>>,
+    definition: Arc<Definition>,
+    questions: Arc<Vec<Question>>,
+    by_code: Arc<HashMap<String, usize>>,
+    by_wording: Arc<HashMap<String, Vec<usize>>>,
     quotes_by: Option<usize>,
     background_order: Vec<usize>,
     timezone: TimeZone,
@@ -104,20 +104,27 @@ impl Questionnaire {
         nearest_by(name, names, 4)
     }
 
-    fn add(&mut self, written: &QuestionDefinition) -> Result<(), DefinitionError> {
-        let (index, question) = (self.questions.len(), Question::without_routing(written)?);
-        if let Some(earlier) = self.by_code.insert(fold(&question.code), index) {
+    /// An estimate of the memory that it takes.
+    pub fn heap_bytes(&self) -> usize {
+        self.questions.iter().map(Question::heap_bytes).sum()
+    }
+
+    fn add(&mut self, question: Question) -> Result<(), DefinitionError> {
+        meter::charge(question.heap_bytes());
+        let index = self.questions.len();
+        if let Some(earlier) = Arc::make_mut(&mut self.by_code).insert(fold(&question.code), index)
+        {
             let problem =
                 format!("{} is also the code of questions[{earlier}]", quoted(&question.code));
             return Err(DefinitionError::new("code", problem));
         }
         for wording in question.headers.iter().chain([&question.text]) {
-            let indexes = self.by_wording.entry(fold(wording)).or_default();
+            let indexes = Arc::make_mut(&mut self.by_wording).entry(fold(wording)).or_default();
             if indexes.last() != Some(&index) {
                 indexes.push(index);
             }
         }
-        self.questions.push(question);
+        Arc::make_mut(&mut self.questions).push(question);
         Ok(())
     }
 
@@ -132,12 +139,8 @@ impl Questionnaire {
         let jumps = each(&written.jumps, |jump| after.jump(jump)).map_err(|e| e.within("jumps"))?;
         Ok(((!written.show_if.is_empty()).then_some(show_if), jumps))
     }
-}
 
-impl TryFrom<Definition> for Questionnaire {
-    type Error = DefinitionError;
-
-    fn try_from(definition: Definition) -> Result<Self, DefinitionError> {
+    fn check(definition: Definition, max_options: usize) -> Result<Self, DefinitionError> {
         if !(1..=limits::QUESTIONS).contains(&definition.questions.len()) {
             let problem = format!("a survey has 1 to {} questions", limits::QUESTIONS);
             return Err(DefinitionError::new("questions", problem));
@@ -146,22 +149,30 @@ impl TryFrom<Definition> for Questionnaire {
             return Err(DefinitionError::new("min_group", "the least is 1, which lifts the rules"));
         }
         let mut checked = Self {
-            definition: Definition::default(),
-            questions: Vec::new(),
-            by_code: HashMap::new(),
-            by_wording: HashMap::new(),
+            definition: Arc::default(),
+            questions: Arc::default(),
+            by_code: Arc::default(),
+            by_wording: Arc::default(),
             quotes_by: None,
             background_order: Vec::new(),
             timezone: timezone_of(&definition)?,
         };
         let at =
             |index| move |error: DefinitionError| error.within(format_args!("questions[{index}]"));
+        let mut options = 0;
         for (index, written) in definition.questions.iter().enumerate() {
-            checked.add(written).map_err(at(index))?;
+            let question = Question::without_routing(written).map_err(at(index))?;
+            options += question.choices.len();
+            if options > max_options {
+                let problem =
+                    format!("a survey has at most {max_options} options and scale points in all");
+                return Err(DefinitionError::new("questions", problem));
+            }
+            checked.add(question).map_err(at(index))?;
         }
         for (index, written) in definition.questions.iter().enumerate() {
             let (show_if, jumps) = checked.routing_of(index, written).map_err(at(index))?;
-            let question = &mut checked.questions[index];
+            let question = &mut Arc::make_mut(&mut checked.questions)[index];
             (question.show_if, question.jumps) = (show_if, jumps);
         }
         let find = |code: &String| {
@@ -173,13 +184,29 @@ impl TryFrom<Definition> for Questionnaire {
         let background_order = each(&definition.background_order, find);
         let background_order =
             background_order.map_err(|error| error.within("background_order"))?;
-        Ok(Self { definition, quotes_by, background_order, ..checked })
+        Ok(Self { definition: Arc::new(definition), quotes_by, background_order, ..checked })
+    }
+}
+
+impl TryFrom<Definition> for Questionnaire {
+    type Error = DefinitionError;
+
+    fn try_from(definition: Definition) -> Result<Self, DefinitionError> {
+        Self::check(definition, limits::TOTAL_OPTIONS)
+    }
+}
+
+/// Reads back what was stored, which may be from before [`limits::TOTAL_OPTIONS`] applied.
+impl<'de> Deserialize<'de> for Questionnaire {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::check(Definition::deserialize(deserializer)?, usize::MAX).map_err(de::Error::custom)
     }
 }
 
 fn timezone_of(definition: &Definition) -> Result<TimeZone, DefinitionError> {
     let Some(name) = &definition.timezone else { return Ok(TimeZone::UTC) };
-    TimeZone::get(name).map_err(|_| {
+    // The system's rules may be newer, but a small image has few of them or none.
+    TimeZone::get(name).or_else(|_| TimeZoneDatabase::bundled().get(name)).map_err(|_| {
         let problem = format!("{} is not a time zone such as \"Europe/Amsterdam\"", quoted(name));
         DefinitionError::new("timezone", problem)
     })

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use crate::{
     Codes, Column, Dataset, DatasetError, DefinitionError, Field, Numbers, Outline, Question,
     Questionnaire, RowSet, Waiting,
+    meter::Scratch,
     names::{fold, quoted},
     routing::Routes,
 };
@@ -58,8 +59,11 @@ impl Dataset {
             .find_code(&question.code)
             .and_then(|old| Some((&before.questions()[old], self.get(Field::Answer(old))?)));
         match earlier.filter(|(_, column)| !column.answered().is_empty()) {
-            Some((old, column)) => carry(column, old, question)
-                .map_err(|error| error.within(format_args!("questions[{index}]"))),
+            Some((old, column)) => {
+                let _copy = Scratch::new(column.heap_bytes());
+                carry(column, old, question)
+                    .map_err(|error| error.within(format_args!("questions[{index}]")))
+            }
             None => Ok(Column::blank(edited, Field::Answer(index), self.outline().rows)),
         }
     }

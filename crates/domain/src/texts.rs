@@ -1,5 +1,9 @@
 //! A text for each response, packed into one buffer.
 
+use std::ops::Range;
+
+use crate::meter::Scratch;
+
 /// One text a row. An empty text means that nothing was written.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Texts {
@@ -33,6 +37,28 @@ impl Texts {
     /// Each row's text.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         (0..self.rows()).map(|row| self.get(row))
+    }
+
+    /// The length of all texts together.
+    pub fn bytes(&self) -> usize {
+        self.buffer.len()
+    }
+
+    /// The length of the texts of some rows together.
+    pub fn bytes_in(&self, rows: Range<usize>) -> usize {
+        let start_of = |row: usize| self.ends[..row.min(self.rows())].last().copied().unwrap_or(0);
+        start_of(rows.end).saturating_sub(start_of(rows.start))
+    }
+
+    /// Allocates for `bytes` more of text and a little to spare, where adding it would double the
+    /// buffer.
+    pub fn reserve(&mut self, bytes: usize) {
+        let needed = self.buffer.len().saturating_add(bytes);
+        if needed > self.buffer.capacity() {
+            let capacity = needed.saturating_add(needed / 16);
+            let _while_copying = Scratch::new(capacity.saturating_add(self.buffer.len()));
+            self.buffer.reserve_exact(capacity - self.buffer.len());
+        }
     }
 
     /// Adds a row.

@@ -7,11 +7,11 @@ use rmcp::{
     ErrorData, RoleServer, ServerHandler, handler::server::common::reject_cursor, model::*,
     service::RequestContext,
 };
-use service::Caller;
+use service::{Caller, Error};
 
 use crate::{
     apps, descriptions, elicitation,
-    error::Result,
+    error::{Result, protocol_error},
     prompts, resources,
     state::{RequestState, Session},
     tools,
@@ -87,7 +87,12 @@ impl ServerHandler for Handler {
             shows_charts: apps::may_be_shown(capabilities),
             opens_links: elicitation::is_possible(&request, &context.meta),
         };
-        tools::call(self.caller(&context)?, request, client).await
+        // The call is polled first, so that it reaches the audit trail even if it is cancelled at once.
+        tokio::select! {
+            biased;
+            response = tools::call(self.caller(&context)?, request, client) => response,
+            () = context.ct.cancelled() => Err(protocol_error(Error::cancelled())),
+        }
     }
 
     async fn list_prompts(&self, page: Page, context: Context) -> Result<ListPromptsResult> {

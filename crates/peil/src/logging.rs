@@ -29,6 +29,8 @@ impl Logging {
         let levels = Targets::new()
             .with_default(Level::WARN)
             .with_target("rmcp", Level::ERROR)
+            // The driver would log the values of unknown URL parameters, such as `sslpassword`.
+            .with_target("sqlx_postgres::options", Level::ERROR)
             .with_target("peil", Level::INFO)
             .with_target("call", if self.log_calls { Level::INFO } else { Level::WARN });
         let lines = fmt::layer().with_writer(io::stderr);

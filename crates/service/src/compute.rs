@@ -1,36 +1,57 @@
-//! Turns at what is scarce, and the threads for work that computes or blocks.
+//! Permits that bound concurrent work, and the threads for work that computes or blocks.
 //!
-//! A call first takes one of its account's turns, and only then queues for one of the server's. So
+//! A call first takes one of its account's permits, and only then queues for one of the server's. So
 //! however many calls an account makes, few of them are ever ahead of another account's.
 
 use std::{num::NonZero, sync::Arc, thread};
 
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use domain::{
+    Outline,
+    meter::{Meter, Stopped},
+};
+use store::{Account, StoredColumns, SurveyVersion};
+use tokio::{
+    runtime::Handle,
+    sync::{OwnedSemaphorePermit, Semaphore},
+};
 
-use crate::{Error, Result};
+use crate::{
+    Error, Result,
+    memory::{MemoryPool, Reservation},
+};
 
 /// Up to this many answers, any analysis takes milliseconds.
 const SMALL_SURVEY_ANSWERS: usize = 2_000_000;
+/// Cleaning or indexing a comment takes about as long as tallying this many closed answers.
+const ANSWERS_PER_COMMENT: usize = 50;
 
 /// Work queues only behind work of its own kind, so a heavy call never stalls small ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Lane {
     Small,
     Large,
-    /// Reading a whole file, which takes every core and much memory.
+    /// Reading or writing a whole file, which takes every core and the memory for one file.
     Import,
-    /// Hashing a password, which any stranger can ask for.
+    /// Hashing a password, which any stranger can ask for. It is no account's work.
     Password,
     /// A call that writes, and so may hold a database connection while it waits for a lock.
     Write,
     /// Holding a long JSON body, which takes many times its size once it is parsed.
     LongBody,
-    /// Holding a file that was uploaded, or is to be downloaded.
+    /// Holding a file that was uploaded.
     Upload,
+    /// Holding a file until it has been downloaded. For the server, only memory bounds these.
+    Download,
+}
+
+/// How many permits a lane has.
+struct Quota {
+    account: usize,
+    server: usize,
 }
 
 impl Lane {
-    const ALL: [Self; 7] = [
+    const ALL: [Self; 8] = [
         Self::Small,
         Self::Large,
         Self::Import,
@@ -38,92 +59,156 @@ impl Lane {
         Self::Write,
         Self::LongBody,
         Self::Upload,
+        Self::Download,
     ];
 
     /// The lane for work on a survey of this size.
-    pub(crate) fn of(outline: &domain::Outline) -> Self {
-        let answers = outline.rows.saturating_mul(outline.questionnaire.questions().len());
-        if answers <= SMALL_SURVEY_ANSWERS { Self::Small } else { Self::Large }
+    pub(crate) fn of(outline: &Outline) -> Self {
+        Self::for_rows(outline.rows, outline)
     }
 
-    /// How many turns one account has, and how many the server. Where a turn can last long, an
-    /// account cannot have them all.
-    fn turns(self, cores: usize) -> (usize, usize) {
+    /// The lane for work on so many responses to a survey.
+    pub(crate) fn for_rows(rows: usize, outline: &Outline) -> Self {
+        let answers_in = |question: &domain::Question| match question.kind {
+            domain::Kind::Multi | domain::Kind::Ranking => question.choices.len(),
+            domain::Kind::Text => ANSWERS_PER_COMMENT,
+            _ => 1,
+        };
+        let per_row: usize = outline.questionnaire.questions().iter().map(answers_in).sum();
+        if rows.saturating_mul(per_row) <= SMALL_SURVEY_ANSWERS { Self::Small } else { Self::Large }
+    }
+
+    /// An account can use every core, and never has more than half of the server's permits.
+    fn quota(self, cores: usize) -> Quota {
+        let half = |account| Quota { account, server: 2 * account };
         match self {
-            Self::Small => (2 * cores, 2 * cores),
-            Self::Large => (cores, cores),
-            Self::Import | Self::Upload => (1, 2),
-            Self::Password => (1, 1),
-            Self::Write => (4, Semaphore::MAX_PERMITS),
-            Self::LongBody => (2, 4),
+            Self::Small => half(2 * cores),
+            Self::Large => half(cores),
+            Self::Import | Self::Upload => half(1),
+            Self::LongBody => half(2),
+            Self::Password => Quota { account: 1, server: 1 },
+            Self::Write => Quota { account: 4, server: Semaphore::MAX_PERMITS },
+            Self::Download => Quota { account: 1, server: Semaphore::MAX_PERMITS },
         }
     }
 }
 
-/// One account's way to the server's turns.
+/// One account's way to the server's threads and memory.
 pub(crate) struct Compute {
-    own: Turns,
-    all: Turns,
+    own: Semaphores,
+    all: Semaphores,
     cores: usize,
+    memory: Arc<MemoryPool>,
 }
 
-type Turns = [Arc<Semaphore>; Lane::ALL.len()];
+type Semaphores = [Arc<Semaphore>; Lane::ALL.len()];
 
-/// It is given back when this is dropped.
-pub(crate) struct Turn {
+/// A place in a lane, which is given back when this is dropped.
+pub(crate) struct Permit {
     _held: [OwnedSemaphorePermit; 2],
 }
 
+/// Stops work on another thread when nobody is waiting for it any more.
+struct CancelOnDrop(Meter);
+
 impl Compute {
-    /// The server's turns, for work outside any account.
-    pub(crate) fn new() -> Self {
+    /// The server's permits, for work outside any account.
+    pub(crate) fn new(memory: Arc<MemoryPool>) -> Self {
         let cores = thread::available_parallelism().map_or(2, NonZero::get).max(2);
-        let all = Lane::ALL.map(|lane| Arc::new(Semaphore::new(lane.turns(cores).1)));
-        Self::sharing(all, cores)
+        let all = Lane::ALL.map(|lane| Arc::new(Semaphore::new(lane.quota(cores).server)));
+        Self::sharing(all, cores, memory)
     }
 
-    /// The same server's turns, for one more account.
+    /// The same server's permits, for one more account.
     pub(crate) fn for_account(&self) -> Self {
-        Self::sharing(self.all.clone(), self.cores)
+        Self::sharing(self.all.clone(), self.cores, self.memory.clone())
     }
 
-    /// Waits for a turn in `lane` and runs `work`. A panic in it becomes an error.
+    /// Waits for a permit in `lane`, and runs `work` under a [`Meter`]. So it is refused the memory
+    /// that the server does not have, and stops when this future is dropped. A panic in it becomes
+    /// an error.
     pub(crate) async fn run<T: Send + 'static>(
         &self,
         lane: Lane,
         work: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let turn = self.turn(lane).await?;
-        // A thread cannot be stopped, so it keeps its turn even when its call is out of time.
-        let work = move || {
-            let _turn = turn;
-            work()
-        };
-        tokio::task::spawn_blocking(work).await.map_err(Error::internal)?
+        Ok(self.run_keeping_memory(lane, work).await?.0)
     }
 
-    pub(crate) async fn turn(&self, lane: Lane) -> Result<Turn> {
+    /// As [`Compute::run`], for a result that is large and is kept for a while.
+    pub(crate) async fn run_keeping_memory<T: Send + 'static>(
+        &self,
+        lane: Lane,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<(T, Arc<Reservation>)> {
+        let permit = self.permit(lane).await?;
+        let reservation = Arc::new(match lane {
+            Lane::Import => self.memory.reserve_file().await,
+            _ => self.memory.reservation(),
+        });
+        let charged = reservation.clone();
+        let meter = Meter::new(move |bytes| charged.covers(bytes));
+        let _cancel = CancelOnDrop(meter.clone());
+        // The thread keeps the permit until the work has really stopped.
+        let work = move || {
+            let _permit = permit;
+            meter.run(work)
+        };
+        match tokio::task::spawn_blocking(work).await.map_err(Error::internal)? {
+            Ok(outcome) => Ok((outcome?, reservation)),
+            Err(Stopped::OutOfMemory { needed }) => Err(self.memory.refusal(needed)),
+            Err(Stopped::Cancelled) => Err(Error::cancelled()),
+        }
+    }
+
+    /// Reads the outline of a survey. A large questionnaire takes time to check and memory to hold.
+    pub(crate) async fn open_survey(
+        &self,
+        account: &Account,
+        version: SurveyVersion,
+    ) -> Result<(StoredColumns, Arc<Reservation>)> {
+        let (account, runtime) = (account.clone(), Handle::current());
+        let open = move || Ok(runtime.block_on(account.open_survey(version))?);
+        self.run_keeping_memory(Lane::Small, open).await
+    }
+
+    pub(crate) async fn permit(&self, lane: Lane) -> Result<Permit> {
         let own = self.own[lane as usize].clone().acquire_owned().await.map_err(Error::internal)?;
         let all = self.all[lane as usize].clone().acquire_owned().await.map_err(Error::internal)?;
-        Ok(Turn { _held: [own, all] })
+        Ok(Permit { _held: [own, all] })
     }
 
-    fn sharing(all: Turns, cores: usize) -> Self {
-        let own = Lane::ALL.map(|lane| Arc::new(Semaphore::new(lane.turns(cores).0)));
-        Self { own, all, cores }
+    fn sharing(all: Semaphores, cores: usize, memory: Arc<MemoryPool>) -> Self {
+        let own = Lane::ALL.map(|lane| Arc::new(Semaphore::new(lane.quota(cores).account)));
+        Self { own, all, cores, memory }
+    }
+}
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Mutex;
+    use std::{sync::Mutex, time::Duration};
+
+    use tokio::{sync::oneshot, time::timeout};
 
     use super::*;
-    use crate::Code;
+    use crate::{Code, library::SnapshotCache};
+
+    /// Long enough that only a hang reaches it.
+    const HANG: Duration = Duration::from_secs(60);
+
+    fn server() -> Compute {
+        Compute::new(MemoryPool::new(4 << 20, 1 << 20, Arc::new(SnapshotCache::new(0))))
+    }
 
     #[tokio::test]
     async fn small_work_runs_while_the_other_lanes_are_full() {
-        let compute = Compute::new();
+        let compute = server();
         for lane in Lane::ALL.into_iter().filter(|&lane| lane != Lane::Small) {
             compute.all[lane as usize].forget_permits(usize::MAX);
         }
@@ -131,25 +216,57 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn a_panic_becomes_an_error_and_gives_its_turn_back() {
-        let compute = Compute::new();
+    async fn a_panic_becomes_an_error_and_gives_its_permit_back() {
+        let compute = server();
         let outcome: Result<()> = compute.run(Lane::Import, || panic!("on purpose")).await;
         assert_eq!(outcome.unwrap_err().code(), Code::Internal);
         assert_eq!(compute.all[Lane::Import as usize].available_permits(), 2);
     }
 
     #[tokio::test]
+    async fn an_account_that_holds_all_it_can_leaves_a_permit_in_every_lane() {
+        let server = server();
+        let (busy, other) = (server.for_account(), server.for_account());
+        for lane in Lane::ALL.into_iter().filter(|&lane| lane != Lane::Password) {
+            let mut held = Vec::new();
+            while busy.own[lane as usize].available_permits() > 0 {
+                held.push(busy.permit(lane).await.unwrap());
+            }
+            assert!(timeout(HANG, other.permit(lane)).await.is_ok(), "{lane:?}");
+        }
+    }
+
+    #[tokio::test]
+    async fn work_that_nobody_waits_for_stops_and_gives_its_permit_back() {
+        let (compute, (begun, has_begun)) = (server(), oneshot::channel());
+        let endless = compute.run::<()>(Lane::Import, move || {
+            begun.send(()).unwrap();
+            let start = std::time::Instant::now();
+            while start.elapsed() < 2 * HANG {
+                domain::meter::checkpoint();
+                thread::sleep(Duration::from_millis(1));
+            }
+            Ok(())
+        });
+        tokio::select! {
+            _ = endless => panic!("the work should not end by itself"),
+            _ = has_begun => {}
+        }
+        timeout(HANG, compute.run(Lane::Import, || Ok(()))).await.unwrap().unwrap();
+    }
+
+    #[tokio::test]
     async fn a_long_queue_of_one_account_is_not_ahead_of_another() {
-        let server = Compute::new();
+        let server = server();
         let (busy, quiet) = (Arc::new(server.for_account()), Arc::new(server.for_account()));
         let served = Arc::new(Mutex::new(Vec::new()));
         let calls = [vec![(busy, "busy"); 20 * server.cores], vec![(quiet, "quiet")]].concat();
         let start = |(account, name): (Arc<Compute>, &'static str)| {
             let served = served.clone();
             tokio::spawn(async move {
-                let _turn = account.turn(Lane::Large).await.unwrap();
+                let _permit = account.permit(Lane::Large).await.unwrap();
                 served.lock().unwrap().push(name);
-                tokio::time::sleep(std::time::Duration::from_millis(1)).await;
+                tokio::time::sleep(Duration::from_millis(1)).await;
             })
         };
         for call in calls.into_iter().map(start).collect::<Vec<_>>() {

@@ -52,6 +52,9 @@ pub enum Code {
     Conflict,
     /// The database or a file cannot be reached at the moment.
     Unavailable,
+    /// The caller left before the answer was ready, so only the audit trail has this.
+    #[schemars(skip)]
+    Cancelled,
     /// A fault in Peil.
     Internal,
 }
@@ -90,6 +93,11 @@ impl Error {
         let mut error = Self::new(Code::RateLimited, message);
         error.0.retry_after = Some(wait);
         error
+    }
+
+    /// The outcome of a call whose caller has gone.
+    pub fn cancelled() -> Self {
+        Self::new(Code::Cancelled, "The call was cancelled.")
     }
 
     /// A fault of the server. The cause goes to its log, and the caller learns only that much.

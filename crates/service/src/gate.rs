@@ -9,6 +9,7 @@ use std::{
 
 use serde_json::Value;
 use store::{Account, SurveyHead};
+use tokio::sync::oneshot;
 
 use crate::{
     Caller, Channel, Code, Error, Outlet, Result, Scope,
@@ -83,19 +84,25 @@ impl Caller {
     ) -> Result<T> {
         let mut context = Context(self.clone(), AtomicBool::new(false));
         let (began, under_way) = (Instant::now(), self.shared.calls.subscribe());
-        // In a task of its own, the call reaches the trail even when its caller hangs up.
-        let call = tokio::spawn(async move {
+        let (mut reply, answer) = oneshot::channel();
+        // In a task of its own, the call reaches the trail even when its caller hangs up. A read is
+        // then stopped, and a write is finished.
+        tokio::spawn(async move {
             let outcome = match context.0.admit(&policy, is_personal) {
-                Ok(()) => context.0.within_share(policy.effect, work(&context)).await,
+                Ok(()) => tokio::select! {
+                    biased;
+                    () = reply.closed(), if policy.effect == Effect::Read => Err(Error::cancelled()),
+                    outcome = context.0.within_share(policy.effect, work(&context)) => outcome,
+                },
                 Err(refusal) => Err(refusal),
             };
             let attempt = if context.1.load(Relaxed) { attempt.by_day() } else { attempt };
             let outcome = context.0.record(attempt, outcome.as_ref().err()).await.and(outcome);
             context.0.measure(policy.name, outcome.as_ref().err(), began);
-            drop(under_way);
-            outcome
+            drop((context, under_way));
+            drop(reply.send(outcome));
         });
-        call.await.map_err(Error::internal)?
+        answer.await.map_err(|_| Error::internal("a call ended without an outcome"))?
     }
 
     /// Takes a request that cannot become an operation through the gate, so that it is counted and

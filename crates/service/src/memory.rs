@@ -1,9 +1,12 @@
-//! Work on a whole survey, within the memory that the server has for one file.
+//! The server's memory for survey data, and the part of it that one file may take.
+
+mod pool;
 
 use domain::Dataset;
 use import::{Allowance, ImportError};
 use store::StoredColumns;
 
+pub(crate) use self::pool::{Evictable, MemoryPool, Reservation};
 use crate::{Code, Context, Error, Result};
 
 impl Context {

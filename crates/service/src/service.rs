@@ -17,6 +17,7 @@ use crate::{
     audit::Trail,
     compute::Compute,
     library::{Library, SnapshotCache, WatchedList},
+    memory::MemoryPool,
     metrics::Metrics,
     share::Shares,
     upkeep::cannot,
@@ -57,11 +58,12 @@ pub struct Settings {
     pub database_url: Option<String>,
     /// The most calls that one token may make in a minute.
     pub rate_limit: Option<NonZeroU32>,
-    /// The bytes that loaded surveys may take together.
+    /// The bytes that loaded surveys may take together between calls.
     pub memory_budget: usize,
-    /// The bytes that one import or export may take. Two run at once.
+    /// The bytes that one import or export may take. Two run at once, and other work can borrow
+    /// what they leave.
     pub file_memory: usize,
-    /// The longest that a call may read, or wait for its turn to write.
+    /// The longest that a call may read, or wait for a permit to write.
     pub time_limit: Duration,
     /// Where links lead, and whether agents may act and send mail.
     pub outlet: Outlet,
@@ -94,9 +96,10 @@ impl Service {
     pub async fn open(settings: Settings) -> Result<Self> {
         let store = Store::open(settings.database_url.as_deref()).await;
         let store = store.map_err(|cause| cannot("start", &cause))?;
+        let cache = Arc::new(SnapshotCache::new(settings.memory_budget));
         Ok(Self {
-            cache: Arc::new(SnapshotCache::new(settings.memory_budget)),
-            shared: Shared::new(Trail::Database(store.clone()), &settings),
+            shared: Shared::new(Trail::Database(store.clone()), &settings, cache.clone()),
+            cache,
             store,
             verifier: None,
             last_trial: Arc::default(),
@@ -132,13 +135,17 @@ impl Service {
 }
 
 impl Shared {
-    fn new(trail: Trail, settings: &Settings) -> Arc<Self> {
+    fn new(trail: Trail, settings: &Settings, cache: Arc<SnapshotCache>) -> Arc<Self> {
         let rate_limit = settings.rate_limit;
         Arc::new(Self {
             trail,
             rate: RateLimit::new(rate_limit),
             forms: rate_limit.map(FormRate::new),
-            compute: Compute::new(),
+            compute: Compute::new(MemoryPool::new(
+                settings.memory_budget,
+                settings.file_memory,
+                cache,
+            )),
             shares: Shares::default(),
             time_limit: settings.time_limit,
             file_memory: Allowance::of(settings.file_memory),
@@ -154,7 +161,10 @@ impl Shared {
 impl Caller {
     /// The caller of the survey tools on local files.
     pub fn of_files(files: LocalFiles, channel: Channel) -> Result<Self> {
-        Ok(Self::local(Library::Files(Arc::new(files.watch()?)), channel))
+        Ok(Self::local(
+            Library::Files(Arc::new(files.watch(Settings::default().memory_budget)?)),
+            channel,
+        ))
     }
 
     /// The caller of the list tools on one table.
@@ -164,7 +174,7 @@ impl Caller {
 
     fn local(library: Library, channel: Channel) -> Self {
         Self::new(
-            Shared::new(Trail::Stderr, &Settings::default()),
+            Shared::new(Trail::Stderr, &Settings::default(), Arc::new(SnapshotCache::new(0))),
             library,
             Actor::Operator,
             channel,

@@ -15,8 +15,8 @@ use crate::{
 };
 
 /// The calls that one account may have under way on one server.
-const CALLS_AT_ONCE: usize = 256;
-/// Bodies up to this size need no turn.
+const MAX_CALLS_AT_ONCE: usize = 256;
+/// Bodies up to this size need no permit.
 const SHORT_BODY_BYTES: u64 = 16 << 10;
 
 /// The share of each account that has called. Local files are no account's.
@@ -39,7 +39,7 @@ pub enum Body {
 
 impl Shares {
     pub(crate) fn of(&self, account: Option<i64>, server: &Compute) -> Arc<Share> {
-        let calls = Semaphore::new(CALLS_AT_ONCE);
+        let calls = Semaphore::new(MAX_CALLS_AT_ONCE);
         let new = || Arc::new(Share { compute: server.for_account(), calls });
         let mut shares = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         shares.entry(account).or_insert_with(new).clone()
@@ -49,7 +49,8 @@ impl Shares {
 impl Share {
     fn admit(&self) -> Result<SemaphorePermit<'_>> {
         self.calls.try_acquire().map_err(|_| {
-            let message = format!("An account may have {CALLS_AT_ONCE} calls under way at once.");
+            let message =
+                format!("An account may have {MAX_CALLS_AT_ONCE} calls under way at once.");
             Error::rate_limited(message, Duration::from_secs(1))
         })
     }
@@ -66,7 +67,7 @@ impl Caller {
         };
         // A request that waits holds a connection, so it counts as a call.
         let _under_way = self.share.admit()?;
-        self.room = Some(Arc::new(self.in_time(self.share.compute.turn(lane)).await?));
+        self.room = Some(Arc::new(self.in_time(self.share.compute.permit(lane)).await?));
         Ok(())
     }
 
@@ -81,7 +82,7 @@ impl Caller {
         if effect == Effect::Read {
             return self.in_time(work).await;
         }
-        let _turn = self.in_time(self.share.compute.turn(Lane::Write)).await?;
+        let _permit = self.in_time(self.share.compute.permit(Lane::Write)).await?;
         work.await
     }
 

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use sea_orm::{
-    ActiveValue::Set, ColumnTrait, ConnectionTrait, DbBackend, EntityTrait, Insert, JoinType,
-    QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select,
+    ActiveValue::Set, ColumnTrait, ConnectionTrait, EntityTrait, JoinType, QueryFilter, QueryOrder,
+    QuerySelect, QueryTrait, Select,
 };
 
 use crate::{
@@ -48,10 +48,7 @@ pub struct AuditRecord {
 impl Store {
     /// Commits an entry.
     pub async fn record(&self, account: Option<&Account>, entry: AuditEntry) -> Result<()> {
-        match self.direct() {
-            Some(direct) => direct.write(insertion(account, entry).build(DbBackend::Sqlite)).await,
-            None => insert(self.auditor(), account, entry).await,
-        }
+        insert(self.auditor(), account, entry).await
     }
 
     /// Up to `limit` records that follow the one with the id `after`, oldest first: of one account,
@@ -138,12 +135,7 @@ pub(crate) async fn insert(
     account: Option<&Account>,
     entry: AuditEntry,
 ) -> Result<()> {
-    insertion(account, entry).exec_without_returning(database).await?;
-    Ok(())
-}
-
-fn insertion(account: Option<&Account>, entry: AuditEntry) -> Insert<audit::ActiveModel> {
-    audit::Entity::insert(audit::ActiveModel {
+    let row = audit::ActiveModel {
         account_id: Set(account.map(Account::id)),
         at: Set(entry.at.as_millisecond()),
         actor: Set(entry.actor),
@@ -153,5 +145,7 @@ fn insertion(account: Option<&Account>, entry: AuditEntry) -> Insert<audit::Acti
         micros: Set(entry.duration.as_micros().try_into().unwrap_or(i64::MAX)),
         arguments: Set(entry.arguments),
         ..Default::default()
-    })
+    };
+    audit::Entity::insert(row).exec_without_returning(database).await?;
+    Ok(())
 }

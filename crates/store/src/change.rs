@@ -9,7 +9,7 @@ use sea_orm::{
 
 use crate::{
     Account, PackedSurvey, Result, Store, SurveyHead,
-    columns::outline_json,
+    packing::{Replaces, outline_json},
     surveys::insert_chunks,
     tables::{account, chunk, link, survey},
 };
@@ -24,6 +24,7 @@ pub struct Change {
     /// The survey as it will be.
     pub(crate) head: SurveyHead,
     outline: Option<String>,
+    row_groups: Option<String>,
     /// Whether something was removed that must not linger in the database's files.
     pub(crate) leaves_traces: bool,
 }
@@ -57,7 +58,15 @@ impl Account {
         };
         let head = SurveyHead { updated_at: Timestamp::now(), ..found.clone() };
         let account = self.clone();
-        Ok(Some(Change { account, transaction, found, head, outline: None, leaves_traces: false }))
+        Ok(Some(Change {
+            account,
+            transaction,
+            found,
+            head,
+            outline: None,
+            row_groups: None,
+            leaves_traces: false,
+        }))
     }
 
     /// Stores a new draft, or fails with [`Error::Superseded`](crate::Error) when its id is taken.
@@ -98,15 +107,20 @@ impl Change {
         Ok(())
     }
 
-    /// Replaces the outline, and the chunks from the first row of `packed` on.
+    /// Replaces the outline, and the chunks that `packed` was made to replace.
     pub async fn set_chunks(&mut self, packed: PackedSurvey) -> Result<()> {
-        let old_chunks = chunk::Entity::delete_many()
-            .filter(chunk::Column::SurveyId.eq(self.key()))
-            .filter(chunk::Column::FirstRow.gte(packed.first_row as i64));
-        old_chunks.exec(&self.transaction).await?;
+        let mut old = chunk::Entity::delete_many().filter(chunk::Column::SurveyId.eq(self.key()));
+        let tail_length = match packed.replaces {
+            Replaces::Everything => self.tail_length().await?,
+            Replaces::Groups { keys, rows_before } => {
+                old = old.filter(chunk::Column::FirstRow.is_in(keys.iter().map(|&key| key as i64)));
+                self.head.responses.saturating_sub(rows_before)
+            }
+        };
+        old.exec(&self.transaction).await?;
         insert_chunks(&self.transaction, self.key(), packed.chunks).await?;
-        (self.outline, self.head.title) = (Some(packed.outline), packed.title);
-        self.head.responses = packed.rows + self.tail_length().await?;
+        (self.outline, self.row_groups) = (Some(packed.outline), Some(packed.row_groups));
+        (self.head.title, self.head.responses) = (packed.title, packed.rows + tail_length);
         self.supersede();
         Ok(())
     }
@@ -129,6 +143,7 @@ impl Change {
             state: Set(head.state.to_string()),
             link: Set(head.link.clone()),
             outline: self.outline.clone().map_or(sea_orm::NotSet, Set),
+            row_groups: self.row_groups.clone().map_or(sea_orm::NotSet, |list| Set(Some(list))),
             ..Default::default()
         };
         row.update_without_returning(&self.transaction).await?;

@@ -1,98 +1,56 @@
-//! A survey's responses on their way into chunks, and back.
+//! Reading a stored survey's columns from their chunks.
 
-use std::{
-    ops::{Range, RangeInclusive},
-    sync::Arc,
-};
+use std::sync::Arc;
 
 use domain::{
-    Column, ColumnSource, Dataset, Field, Outline, Question, SourceError, SurveyState, names,
+    Column, ColumnSource, Dataset, Field, Outline, Question, Sheet, SourceError,
+    meter::{self, Scratch},
+    names,
 };
-use rayon::prelude::*;
-use sea_orm::{ActiveValue::Set, ColumnTrait, JoinType, QueryFilter, QueryOrder, QuerySelect};
+use sea_orm::{
+    ColumnTrait, JoinType, QueryFilter, QueryOrder, QuerySelect, TryGetableMany, sea_query::Expr,
+};
 use tokio::runtime::Handle;
 
 use crate::{
     Account, Error, Result, SurveyVersion,
     chunk::{self, Place},
+    row_group::{self, MAX_GROUP_BYTES, RowGroup, total_rows},
     tables::{self, link, survey},
 };
 
-/// A data set that is ready to be saved. Packing is computation, so it is kept apart from saving.
-pub struct PackedSurvey {
-    pub(crate) title: String,
-    pub(crate) state: SurveyState,
-    pub(crate) link: Option<String>,
-    /// The rows before this one stay as they are stored.
-    pub(crate) first_row: usize,
-    pub(crate) rows: usize,
-    pub(crate) outline: String,
-    pub(crate) chunks: Vec<tables::chunk::ActiveModel>,
-}
-
-impl PackedSurvey {
-    /// Compresses every column, on all cores.
-    pub fn new(dataset: &Dataset) -> Result<Self> {
-        Self::from_row(0, dataset)
-    }
-
-    /// Packs the end of a survey: what [`StoredColumns::read_from`] gave, as it is to be.
-    pub fn from_row(first_row: usize, dataset: &Dataset) -> Result<Self> {
-        let outline = dataset.outline();
-        let rows = first_row + outline.rows;
-        // A survey without responses still has a chunk a column, so that none at all means "gone".
-        let starts = || (0..outline.rows.max(1)).step_by(chunk::ROWS);
-        let pieces: Vec<_> =
-            dataset.columns().flat_map(|column| starts().map(move |row| (column, row))).collect();
-        let pack = |((field, column), start)| {
-            let (key, first_row) = (key_of(outline, field), first_row + start);
-            let place = Place { key: &key, first_row, names: &names_of(outline, field) };
-            tables::chunk::ActiveModel {
-                data: Set(chunk::encode(column, start, &place)),
-                field: Set(key),
-                first_row: Set(first_row as i64),
-                ..Default::default()
-            }
-        };
-        Ok(Self {
-            title: outline.questionnaire.title().to_owned(),
-            state: if outline.masking.is_some() {
-                SurveyState::Sealed
-            } else {
-                SurveyState::Closed
-            },
-            link: None,
-            first_row,
-            rows,
-            outline: outline_json(&Outline { rows, ..outline.clone() })?,
-            chunks: pieces.into_par_iter().map(pack).collect(),
-        })
-    }
-}
-
-pub(crate) fn outline_json(outline: &Outline) -> Result<String> {
-    serde_json::to_string(outline).map_err(|cause| Error::damaged("outline", cause))
-}
+/// A chunk is held by the driver, as a copy, unpacked, and as a column.
+const UNPACKING_COPIES: usize = 4;
 
 /// One version of a stored survey, whose columns are read when they are asked for.
 ///
 /// Reading blocks, so it is for computing threads and not for the async runtime's. Once the survey
 /// has changed, reading fails with [`Error::Superseded`]: two versions are never mixed.
 pub struct StoredColumns {
-    account: Account,
-    version: SurveyVersion,
+    pub(crate) account: Account,
+    pub(crate) version: SurveyVersion,
     outline: Outline,
-    runtime: Handle,
+    pub(crate) groups: Vec<RowGroup>,
+    pub(crate) runtime: Handle,
 }
 
 impl Account {
     /// Reads the outline of this version of a survey.
     pub async fn open_survey(&self, version: SurveyVersion) -> Result<StoredColumns> {
-        let query = self.survey_at(version).column(survey::Column::Outline);
-        let json: String =
+        let query =
+            self.survey_at(version).columns([survey::Column::Outline, survey::Column::RowGroups]);
+        let (json, groups): (String, Option<String>) =
             query.into_tuple().one(self.readers()).await?.ok_or(Error::Superseded)?;
-        let outline = serde_json::from_str(&json).map_err(|e| Error::damaged("outline", e))?;
-        Ok(StoredColumns { account: self.clone(), version, outline, runtime: Handle::current() })
+        let outline: Outline =
+            serde_json::from_str(&json).map_err(|e| Error::damaged("outline", e))?;
+        let groups = row_group::parse(groups.as_deref(), outline.rows)?;
+        Ok(StoredColumns {
+            account: self.clone(),
+            version,
+            outline,
+            groups,
+            runtime: Handle::current(),
+        })
     }
 
     /// Checks that the outline and the chunks are still those of this version.
@@ -107,27 +65,31 @@ impl Account {
             .filter(survey::Column::Version.eq(version.number))
     }
 
-    /// One statement checks the version and reads the chunks, so no write can come in between.
-    async fn chunks(
+    /// Selects `values` from each chunk of one column in some consecutive groups. One statement
+    /// checks the version and reads the chunks, so no write can come in between.
+    async fn chunks<T: TryGetableMany>(
         &self,
         version: SurveyVersion,
         key: &str,
-        starts: RangeInclusive<usize>,
-    ) -> Result<Vec<Vec<u8>>> {
+        groups: &[RowGroup],
+        values: Vec<Expr>,
+    ) -> Result<Vec<T>> {
         use tables::chunk::{Column, Entity};
         let of_survey = link::<Entity, survey::Entity>(Column::SurveyId, survey::Column::Id);
+        let first_row = |group: Option<&RowGroup>| group.map_or(0, |group| group.key as i64);
         let chunks = self
             .survey_at(version)
             .join_rev(JoinType::InnerJoin, of_survey)
             .filter(Column::Field.eq(key))
-            .filter(Column::FirstRow.between(*starts.start() as i64, *starts.end() as i64))
-            .column(Column::Data)
+            .filter(Column::FirstRow.between(first_row(groups.first()), first_row(groups.last())))
+            .exprs(values)
             .order_by_asc(Column::FirstRow)
             .into_tuple()
             .all(self.readers())
             .await?;
-        if chunks.is_empty() {
+        if chunks.len() != groups.len() {
             self.confirm(version).await?;
+            return Err(damaged_column(key, "a chunk is missing"));
         }
         Ok(chunks)
     }
@@ -141,43 +103,110 @@ impl StoredColumns {
 
     /// Reads and checks one column.
     pub fn read(&self, field: Field) -> Result<Column> {
-        self.read_chunks(field, 0..self.outline.rows)
+        self.read_groups(field, &self.groups)
     }
 
-    /// Reads every response from the chunk that holds `row` on, and says at which row that starts.
-    pub fn read_from(&self, row: usize) -> Result<(usize, Dataset)> {
-        self.read_around(row..self.outline.rows)
+    /// Reads every response that is in chunks.
+    pub fn read_all(&self) -> Result<Dataset> {
+        self.read_dataset(&self.groups)
     }
 
-    /// Reads the responses of the chunks that hold `rows`, and says at which row those start.
-    pub fn read_around(&self, rows: Range<usize>) -> Result<(usize, Dataset)> {
-        let start = rows.start.min(self.outline.rows.saturating_sub(1)) / chunk::ROWS * chunk::ROWS;
-        let end = rows.end.max(start + 1).next_multiple_of(chunk::ROWS).min(self.outline.rows);
-        let outline = Outline { rows: end - start, ..self.outline.clone() };
-        Ok((start, Dataset::from_fn(outline, |field| self.read_chunks(field, start..end))?))
-    }
-
-    fn read_chunks(&self, field: Field, rows: Range<usize>) -> Result<Column> {
-        let (key, names) = (key_of(&self.outline, field), names_of(&self.outline, field));
-        let damaged =
-            |cause: &str| Error::damaged(format!("column {}", names::quoted(&key)), cause);
-        let mut whole: Option<Column> = None;
-        let starts = rows.start..=rows.end.saturating_sub(1);
-        for bytes in self.runtime.block_on(self.account.chunks(self.version, &key, starts))? {
-            let place = Place {
-                key: &key,
-                first_row: rows.start + whole.as_ref().map_or(0, Column::rows),
-                names: &names,
-            };
-            let piece = chunk::decode(&bytes, &place).map_err(damaged)?;
-            match &mut whole {
-                Some(column) => column.append(&piece),
-                None => whole = Some(piece),
+    /// Reads the responses in some rows, one chunk at a time. A row past the end is blank.
+    pub fn read_rows(&self, rows: &[usize]) -> Result<Vec<Sheet>> {
+        let (mut sheets, mut start) = (vec![Sheet::default(); rows.len()], 0);
+        for &group in &self.groups {
+            let within = start..start + group.rows;
+            start = within.end;
+            let wanted: Vec<_> = (0..rows.len()).filter(|&at| within.contains(&rows[at])).collect();
+            if wanted.is_empty() {
+                continue;
+            }
+            let offsets: Vec<_> = wanted.iter().map(|&at| rows[at] - within.start).collect();
+            for field in self.outline.fields() {
+                let column = self.read_groups(field, &[group])?.take(&offsets);
+                meter::charge(column.heap_bytes());
+                Outline { rows: offsets.len(), ..self.outline.clone() }.check(field, &column)?;
+                for (row, &at) in wanted.iter().enumerate() {
+                    sheets[at].fill_from(field, &column, row);
+                }
             }
         }
-        let complete = whole.filter(|column| column.rows() == rows.len());
-        complete.ok_or_else(|| damaged("a chunk is missing"))
+        Ok(sheets)
     }
+
+    /// Reads the response with this id, if it is in chunks.
+    pub fn read_response(&self, id: &str) -> Result<Option<Sheet>> {
+        let mut start = 0;
+        for &group in &self.groups {
+            if let Some(row) = self.rows_with_id(id, group)?.first() {
+                return Ok(self.read_rows(&[start + row])?.pop());
+            }
+            start += group.rows;
+        }
+        Ok(None)
+    }
+
+    /// The rows of `group`, counted from its start, that have this id.
+    pub(crate) fn rows_with_id(&self, id: &str, group: RowGroup) -> Result<Vec<usize>> {
+        if id.is_empty() || !self.outline.extras.contains(&Field::Id) {
+            return Ok(Vec::new());
+        }
+        let ids = self.read_groups(Field::Id, &[group])?;
+        Ok((0..group.rows)
+            .filter(|&row| ids.texts().is_some_and(|ids| ids.get(row) == id))
+            .collect())
+    }
+
+    pub(crate) fn read_dataset(&self, groups: &[RowGroup]) -> Result<Dataset> {
+        let outline = Outline { rows: total_rows(groups), ..self.outline.clone() };
+        Dataset::from_fn(outline, |field| self.read_groups(field, groups))
+    }
+
+    /// The column's size is known, and charged, before any of it is fetched.
+    pub(crate) fn read_groups(&self, field: Field, groups: &[RowGroup]) -> Result<Column> {
+        let (key, names) = (key_of(&self.outline, field), names_of(&self.outline, field));
+        let mut column = Column::blank(&self.outline.questionnaire, field, 0);
+        let sizes = match column.texts() {
+            Some(_) => self.unpacked_sizes(&key, groups)?,
+            None => groups.iter().map(|group| group.rows * self.outline.row_bytes(field)).collect(),
+        };
+        let bytes: usize = sizes.iter().sum();
+        column.reserve_text(bytes);
+        // Any other column grows by doubling.
+        let _column = Scratch::new(if column.texts().is_some() { bytes } else { 2 * bytes });
+        let groups_per_query = if bytes <= MAX_GROUP_BYTES { groups.len().max(1) } else { 1 };
+        for (groups, sizes) in groups.chunks(groups_per_query).zip(sizes.chunks(groups_per_query)) {
+            let _chunks = Scratch::new(UNPACKING_COPIES * sizes.iter().sum::<usize>());
+            let data = vec![tables::chunk::Column::Data.into_expr()];
+            let chunks = self.account.chunks::<Vec<u8>>(self.version, &key, groups, data);
+            for (group, chunk) in groups.iter().zip(self.runtime.block_on(chunks)?) {
+                let place = Place { key: &key, first_row: group.key, names: &names };
+                let piece =
+                    chunk::decode(&chunk, &place).map_err(|cause| damaged_column(&key, cause))?;
+                if piece.rows() != group.rows {
+                    return Err(damaged_column(
+                        &key,
+                        "a chunk has another number of rows than its group",
+                    ));
+                }
+                column.append(&piece);
+            }
+        }
+        Ok(column)
+    }
+
+    fn unpacked_sizes(&self, key: &str, groups: &[RowGroup]) -> Result<Vec<usize>> {
+        let header = Expr::cust(format!("substr(chunks.data, 1, {})", chunk::HEADER_BYTES));
+        let values = vec![header, Expr::cust("length(chunks.data)")];
+        let headers = self.account.chunks::<(Vec<u8>, i32)>(self.version, key, groups, values);
+        let size =
+            |(header, length): (Vec<u8>, i32)| chunk::unpacked_bytes(&header, length as usize);
+        Ok(self.runtime.block_on(headers)?.into_iter().map(size).collect())
+    }
+}
+
+fn damaged_column(key: &str, cause: &str) -> Error {
+    Error::damaged(format!("column {}", names::quoted(key)), cause)
 }
 
 impl ColumnSource for StoredColumns {
@@ -187,7 +216,7 @@ impl ColumnSource for StoredColumns {
 }
 
 /// What a column is stored under. For answers that is the question's code and not its position.
-fn key_of(outline: &Outline, field: Field) -> String {
+pub(crate) fn key_of(outline: &Outline, field: Field) -> String {
     match field {
         Field::Answer(_) => {
             let code = question_of(outline, field).map_or("", |question| &question.code);
@@ -202,7 +231,7 @@ fn key_of(outline: &Outline, field: Field) -> String {
 }
 
 /// The stable names of what a column's positions stand for: options, or the questions of exits.
-fn names_of(outline: &Outline, field: Field) -> Vec<&str> {
+pub(crate) fn names_of(outline: &Outline, field: Field) -> Vec<&str> {
     if field == Field::Exit {
         return outline.questionnaire.questions().iter().map(|q| q.code.as_str()).collect();
     }

@@ -1,7 +1,7 @@
 //! Opening the database, and starting transactions on it.
 
-mod direct;
 mod postgres;
+mod scrub;
 mod sqlite;
 
 use std::{path::Path, sync::Arc};
@@ -12,7 +12,7 @@ use sea_orm::{
     SqliteTransactionMode, TransactionOptions, TransactionTrait,
 };
 
-use self::direct::Direct;
+use self::scrub::Scrubber;
 use crate::{Error, Result};
 
 /// An open database. Clones share their connections.
@@ -26,7 +26,7 @@ struct Pools {
     writer: DatabaseConnection,
     auditor: DatabaseConnection,
     /// Only SQLite has one.
-    direct: Option<Direct>,
+    scrubber: Option<Scrubber>,
 }
 
 impl Store {
@@ -61,8 +61,8 @@ impl Store {
 
     /// Waits for running queries and closes every connection, which leaves one tidy file.
     pub async fn close(&self) -> Result<()> {
-        if let Some(direct) = self.direct() {
-            direct.close().await?;
+        if let Some(scrubber) = &self.0.scrubber {
+            scrubber.close().await?;
         }
         for pool in [&self.0.readers, &self.0.auditor, &self.0.writer] {
             pool.close_by_ref().await?;
@@ -76,10 +76,6 @@ impl Store {
 
     pub(crate) fn auditor(&self) -> &DatabaseConnection {
         &self.0.auditor
-    }
-
-    pub(crate) fn direct(&self) -> Option<&Direct> {
-        self.0.direct.as_ref()
     }
 
     /// Starts a durable transaction outside any account. These take turns across all servers.
@@ -113,8 +109,8 @@ impl Store {
     /// SQLite overwrites what is deleted, but keeps it in its log until that is emptied. What
     /// PostgreSQL's files keep is out of a client's reach.
     pub(crate) async fn scrub(&self) -> Result<()> {
-        if !self.is_postgres() {
-            sqlite::empty_log(&self.0.writer).await?;
+        if let Some(scrubber) = &self.0.scrubber {
+            scrubber.empty_log().await?;
         }
         Ok(())
     }

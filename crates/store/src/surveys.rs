@@ -156,6 +156,7 @@ impl Account {
             state: Set(packed.state.to_string()),
             link: Set(packed.link.or(found.and_then(|head| head.link))),
             outline: Set(packed.outline),
+            row_groups: Set(Some(packed.row_groups)),
             ..Default::default()
         };
         if let Some(old) = replaces {

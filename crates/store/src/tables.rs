@@ -49,6 +49,7 @@ table!(survey = "surveys" {
     state: String,
     link: Option<String>,
     outline: String,
+    row_groups: Option<String>,
 });
 
 table!(tail = "tail" {

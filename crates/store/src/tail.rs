@@ -1,24 +1,46 @@
 //! The responses that are not in chunks yet, one row each, and the keys that they came with.
 
-use domain::{Questionnaire, Sheet};
+use domain::{Outline, Questionnaire, Sheet, meter::Scratch};
 use jiff::{SignedDuration, Timestamp};
 use sea_orm::{
-    ActiveValue::Set, ColumnTrait, ConnectionTrait, EntityTrait, PaginatorTrait, QueryFilter,
-    QueryOrder, QuerySelect, QueryTrait, Select, sea_query::OnConflict,
+    ActiveValue::Set,
+    ColumnTrait, ConnectionTrait, EntityTrait, PaginatorTrait, QueryFilter, QueryOrder,
+    QuerySelect, QueryTrait, Select,
+    sea_query::{Expr, OnConflict},
 };
 use twox_hash::XxHash3_64;
 
 use crate::{
-    Account, Change, Error, Result, SurveyVersion, sheet,
+    Account, Change, Error, Result, SurveyVersion,
+    row_group::MAX_GROUP_BYTES,
+    sheet,
     tables::{ROWS_PER_INSERT, insert_all, now, response_key, tail},
 };
 
 /// How long after its last change an unfinished response stays where it can be continued.
 pub const RESUMABLE_FOR: SignedDuration = SignedDuration::from_hours(14 * 24);
 
-/// Some responses of a tail in the order of their ids, as they are stored.
-#[derive(Default)]
-pub struct Tail(Vec<Row>);
+/// A tail can be of any size, so it is read in pages of at most so many responses.
+const MAX_PAGE_ROWS: usize = 5_000;
+/// A page also ends with the response that brings its JSON to this size.
+const MAX_PAGE_BYTES: usize = 4 << 20;
+/// The memory that parsed responses take for each byte of their JSON.
+const PARSED_BYTES_PER_BYTE: usize = 8;
+
+/// One page of a tail's responses, as they are stored.
+pub struct Tail {
+    rows: Vec<Row>,
+    is_last: bool,
+}
+
+/// Which responses to take out of a tail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TailPart {
+    /// All of them, in the order of their ids.
+    All,
+    /// Those that are finished, and then those that can no longer be continued.
+    Settled,
+}
 
 /// A response's id, its checksum and its JSON.
 type Row = (String, i64, String);
@@ -54,29 +76,76 @@ impl Tail {
             }
             sheet::decode(id, &json, questionnaire)
         };
-        self.0.into_iter().map(read).collect()
+        let json_bytes: usize = self.rows.iter().map(|(_, _, json)| json.len()).sum();
+        let _parsed = Scratch::new(PARSED_BYTES_PER_BYTE * json_bytes);
+        self.rows.into_iter().map(read).collect()
+    }
+
+    /// Whether it has no responses.
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// Whether no page follows it.
+    pub fn is_last(&self) -> bool {
+        self.is_last
     }
 
     /// Whether a response does not match its checksum.
     pub fn is_damaged(&self) -> bool {
-        self.0.iter().any(|(id, stored, json)| *stored != checksum(id, json))
+        self.rows.iter().any(|(id, stored, json)| *stored != checksum(id, json))
     }
 
     async fn of(rows: Select<tail::Entity>, database: &impl ConnectionTrait) -> Result<Self> {
         use tail::Column::{Checksum, Name, Sheet as Json};
         let rows = rows.select_only().columns([Name, Checksum, Json]);
-        Ok(Self(rows.order_by_asc(Name).into_tuple().all(database).await?))
+        Ok(Self { rows: rows.into_tuple().all(database).await?, is_last: true })
+    }
+
+    /// The first page of some ordered rows. It is small as JSON, and as columns of `outline`.
+    async fn first_page(
+        rows: Select<tail::Entity>,
+        outline: &Outline,
+        database: &impl ConnectionTrait,
+    ) -> Result<Self> {
+        let max_rows = (MAX_GROUP_BYTES / outline.total_row_bytes().max(1)).clamp(1, MAX_PAGE_ROWS);
+        let sizes = rows.clone().select_only().expr(Expr::cust("octet_length(sheet)"));
+        let sizes: Vec<i32> = sizes.limit(max_rows as u64).into_tuple().all(database).await?;
+        let mut bytes = 0;
+        let fills_page = |&size: &i32| {
+            bytes += size as usize;
+            bytes >= MAX_PAGE_BYTES
+        };
+        let limit = sizes.iter().position(fills_page).map_or(max_rows, |last| last + 1);
+        let page = Self::of(rows.limit(limit as u64), database).await?;
+        Ok(Self { is_last: page.rows.len() < limit, ..page })
     }
 }
 
 impl Account {
-    /// The tail of a survey, or the part of it that was written after `since`. It may be newer than
+    /// The page of a survey's tail that follows the response `last_id`. It may be newer than
     /// `version`, and always belongs to the same chunks.
-    pub async fn tail(&self, version: SurveyVersion, since: Option<SurveyVersion>) -> Result<Tail> {
-        let newer = tail_of(version.key)
-            .apply_if(since, |rows, since| rows.filter(tail::Column::Serial.gt(since.serial)));
-        let tail = Tail::of(newer, self.readers()).await?;
-        self.confirm(version).await.map(|()| tail)
+    pub(crate) async fn tail_after(
+        &self,
+        version: SurveyVersion,
+        last_id: Option<String>,
+        outline: &Outline,
+    ) -> Result<Tail> {
+        let rows = tail_of(version.key)
+            .apply_if(last_id, |rows, id| rows.filter(tail::Column::Name.gt(id)))
+            .order_by_asc(tail::Column::Name);
+        let page = Tail::first_page(rows, outline, self.readers()).await?;
+        self.confirm(version).await.map(|()| page)
+    }
+
+    /// The first page of what was written to a survey's tail after `since`.
+    pub(crate) async fn tail_since(&self, since: SurveyVersion, outline: &Outline) -> Result<Tail> {
+        let rows = tail_of(since.key)
+            .filter(tail::Column::Serial.gt(since.serial))
+            .order_by_asc(tail::Column::Serial)
+            .order_by_asc(tail::Column::Name);
+        let page = Tail::first_page(rows, outline, self.readers()).await?;
+        self.confirm(since).await.map(|()| page)
     }
 
     /// One response of a survey's tail.
@@ -177,20 +246,31 @@ impl Change {
         insert_all(&self.transaction, rows).await
     }
 
-    /// Takes the whole tail out, to be put in chunks or dropped.
-    pub async fn take_tail(&mut self) -> Result<Tail> {
-        self.take(tail::Column::SettlesAt.lte(i64::MAX)).await
+    /// Takes the first page of `part` out of the tail, to be put in chunks.
+    pub async fn take_page(&mut self, part: TailPart, outline: &Outline) -> Result<Tail> {
+        use tail::Column::{Name, SettlesAt};
+        let rows = match part {
+            TailPart::All => tail_of(self.key()),
+            TailPart::Settled => {
+                tail_of(self.key()).filter(SettlesAt.lte(now())).order_by_asc(SettlesAt)
+            }
+        };
+        let page = Tail::first_page(rows.order_by_asc(Name), outline, &self.transaction).await?;
+        for batch in page.rows.chunks(ROWS_PER_INSERT) {
+            self.delete(Some(Name.is_in(batch.iter().map(|(id, ..)| id.as_str())))).await?;
+        }
+        Ok(page)
     }
 
-    /// Takes out the responses that are finished, or can no longer be continued.
-    pub async fn take_settled(&mut self) -> Result<Tail> {
-        self.take(tail::Column::SettlesAt.lte(now())).await
+    /// Removes every response in the tail.
+    pub async fn clear_tail(&mut self) -> Result<()> {
+        self.delete(None).await.map(drop)
     }
 
     /// Removes a response's keys, and the response if it is in the tail. Says whether it was.
     pub async fn remove(&mut self, id: &str) -> Result<bool> {
         self.remove_keys(Some(id)).await?;
-        Ok(!self.take(tail::Column::Name.eq(id)).await?.0.is_empty())
+        Ok(self.delete(Some(tail::Column::Name.eq(id))).await? > 0)
     }
 
     /// Forgets the keys of one response, or of all.
@@ -207,13 +287,14 @@ impl Change {
         Ok(tail_of(self.key()).count(&self.transaction).await? as usize)
     }
 
-    async fn take(&mut self, chosen: sea_orm::sea_query::Expr) -> Result<Tail> {
-        let taken = Tail::of(tail_of(self.key()).filter(chosen.clone()), &self.transaction).await?;
-        let rows = tail::Entity::delete_many().filter(tail::Column::SurveyId.eq(self.key()));
-        rows.filter(chosen).exec(&self.transaction).await?;
-        self.head.responses = self.head.responses.saturating_sub(taken.0.len());
+    async fn delete(&mut self, chosen: Option<Expr>) -> Result<usize> {
+        let rows = tail::Entity::delete_many()
+            .filter(tail::Column::SurveyId.eq(self.key()))
+            .apply_if(chosen, QueryFilter::filter);
+        let deleted = rows.exec(&self.transaction).await?.rows_affected as usize;
+        self.head.responses = self.head.responses.saturating_sub(deleted);
         self.supersede();
-        Ok(taken)
+        Ok(deleted)
     }
 }
 

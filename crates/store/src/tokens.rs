@@ -1,13 +1,13 @@
 //! Tokens, of which only a hash is kept.
 
-use std::{collections::BTreeSet, fmt, sync::LazyLock};
+use std::{collections::BTreeSet, fmt};
 
 use jiff::Timestamp;
 use sea_orm::{
     ActiveModelTrait,
     ActiveValue::Set,
-    ColumnTrait, DatabaseTransaction, DbBackend, EntityTrait, FromQueryResult, JoinType,
-    QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select,
+    ColumnTrait, DatabaseTransaction, EntityTrait, FromQueryResult, JoinType, QueryFilter,
+    QueryOrder, QuerySelect, Select,
     sea_query::{Expr, Func},
 };
 use serde::{Deserialize, Serialize};
@@ -71,12 +71,8 @@ pub type Bearer = (Token, Account);
 impl Store {
     /// The token with this hash, its user's roles and its account, in one query.
     pub async fn token(&self, hash: &str) -> Result<Option<Bearer>> {
-        static SQL: LazyLock<String> =
-            LazyLock::new(|| with_bearers(by_hash("")).build(DbBackend::Sqlite).sql);
-        match self.direct().and_then(|direct| direct.try_read(&SQL, [hash], BearerRow::by_name)) {
-            Some(rows) => rows?.pop().map(|row| self.bearer(row)).transpose(),
-            None => Ok(self.bearers(by_hash(hash)).await?.pop()),
-        }
+        let by_hash = token::Entity::find().filter(token::Column::Hash.eq(hash));
+        Ok(self.bearers(by_hash).await?.pop())
     }
 
     async fn bearers(&self, tokens: Select<token::Entity>) -> Result<Vec<Bearer>> {
@@ -92,10 +88,6 @@ impl Store {
         let user = token.user_id.map(|id| Member { id, email, roles });
         Ok((Token::read(token, user)?, account))
     }
-}
-
-fn by_hash(hash: &str) -> Select<token::Entity> {
-    token::Entity::find().filter(token::Column::Hash.eq(hash))
 }
 
 fn with_bearers(tokens: Select<token::Entity>) -> Select<token::Entity> {
@@ -120,25 +112,6 @@ struct BearerRow {
     revision: i64,
     email: Option<String>,
     roles: Option<String>,
-}
-
-impl BearerRow {
-    fn by_name(row: &rusqlite::Row<'_>) -> rusqlite::Result<Self> {
-        let token = token::Model {
-            id: row.get("id")?,
-            account_id: row.get("account_id")?,
-            name: row.get("name")?,
-            hash: row.get("hash")?,
-            scopes: row.get("scopes")?,
-            limits: row.get("limits")?,
-            user_id: row.get("user_id")?,
-            created_at: row.get("created_at")?,
-            expires_at: row.get("expires_at")?,
-            revoked_at: row.get("revoked_at")?,
-        };
-        let (account, revision) = (row.get("account")?, row.get("revision")?);
-        Ok(Self { token, account, revision, email: row.get("email")?, roles: row.get("roles")? })
-    }
 }
 
 impl Account {

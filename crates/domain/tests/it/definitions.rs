@@ -153,3 +153,17 @@ fn the_list_of_kinds_lacks_none_that_a_definition_takes() {
     let taken = schema["oneOf"].as_array().unwrap().iter().map(|kind| &kind["const"]);
     assert_eq!(json!(Kind::ALL), json!(Vec::from_iter(taken)));
 }
+
+#[test]
+fn the_options_of_all_questions_together_are_limited_except_in_what_was_stored() {
+    let slider =
+        |code| json!({ "code": format!("q{code}"), "kind": "scale", "min": 0, "max": 100 });
+    // 2,475 sliders have 249,975 points.
+    let sliders = |count| (0..count).map(slider).collect::<serde_json::Value>();
+    assert!(questionnaire(sliders(2_475)).is_ok());
+    let refusal = questionnaire(sliders(2_476)).unwrap_err();
+    assert_eq!(refusal.problem, "a survey has at most 250000 options and scale points in all");
+    let stored: domain::Questionnaire =
+        serde_json::from_value(json!({ "questions": sliders(2_476) })).unwrap();
+    assert_eq!(stored.questions().len(), 2_476);
+}

@@ -1,10 +1,10 @@
 //! `peil stdio` on survey files.
 
-use std::fs;
+use std::{fs, io::Write};
 
 use serde_json::{Value, json};
 
-use crate::harness::{DEFINITION, Mcp, Site, Stdio, poll};
+use crate::harness::{DEFINITION, Mcp, Site, Stdio, message, poll};
 
 fn ids(list: &Value) -> Vec<&str> {
     list["surveys"]
@@ -103,6 +103,25 @@ fn a_call_that_breaks_the_protocol_is_in_the_trail_once() {
             funnel
         ])
     );
+}
+
+#[test]
+fn a_call_that_its_client_cancels_is_stopped() {
+    let site = Site::new();
+    site.write("large.csv", &poll(200_000, 0));
+    let mut client = Stdio::start(&site, "poll.csv large.csv --definition poll.json");
+    client.nps("poll").unwrap();
+    let mut call =
+        message("tools/call", json!({ "name": "get_nps", "arguments": { "survey": "large" } }));
+    call["id"] = 2.into();
+    let cancel = json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": { "requestId": 2 } });
+    let lines = format!("{call}\n{cancel}\n");
+    client.process.stdin.as_mut().unwrap().write_all(lines.as_bytes()).unwrap();
+    assert_eq!(client.nps("poll"), Ok(50.0));
+    drop(client);
+    let log = fs::read_to_string(site.path("stderr.log")).unwrap();
+    let line = log.lines().find(|line| line.contains("large")).unwrap();
+    assert_eq!(serde_json::from_str::<Value>(line).unwrap()["outcome"], "cancelled");
 }
 
 #[cfg(target_os = "linux")]

@@ -8,6 +8,7 @@ mod collecting;
 mod commands;
 mod formats;
 mod harness;
+mod hosts;
 mod importing;
 mod installation;
 mod limits;

@@ -4,7 +4,7 @@ use std::{fmt, sync::Arc};
 
 use store::{Limits, Member};
 
-use crate::{Scope, compute::Turn, library::Library, service::Shared, share::Share};
+use crate::{Scope, compute::Permit, library::Library, service::Shared, share::Share};
 
 /// A recognised caller, bound to one account or to local files.
 ///
@@ -16,8 +16,8 @@ pub struct Caller {
     pub(crate) actor: Actor,
     pub(crate) channel: Channel,
     pub(crate) share: Arc<Share>,
-    /// The turn that the body of their request holds.
-    pub(crate) room: Option<Arc<Turn>>,
+    /// The permit that the body of their request holds.
+    pub(crate) room: Option<Arc<Permit>>,
 }
 
 /// The interface that a call came through.

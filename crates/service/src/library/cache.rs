@@ -2,168 +2,220 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    ops::Deref,
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError, Weak,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
     time::Instant,
 };
 
 use analytics_core::Snapshot;
-use domain::{Choice, Outline, Question};
 use store::{Account, Revision, SurveyHead, SurveyVersion};
+use tokio::sync::{self, OwnedMutexGuard};
 
 use super::live::Live;
+use crate::memory::Evictable;
+
+/// What a snapshot and its entry take before they hold anything.
+const ENTRY_BYTES: usize = 8 << 10;
 
 pub(crate) struct SnapshotCache {
     budget: usize,
-    state: Mutex<State>,
-}
-
-#[derive(Default)]
-struct State {
-    entries: HashMap<Key, Entry>,
-    bytes: usize,
+    entries: Mutex<HashMap<Key, Entry>>,
+    /// The memory of every [`Loaded`], also of those that calls still use after they were dropped.
+    bytes: Arc<AtomicUsize>,
+    loading: Mutex<HashMap<Key, Weak<sync::Mutex<()>>>>,
 }
 
 /// An account's key and a survey's id.
 type Key = (i64, String);
 
 struct Entry {
-    snapshot: Arc<Snapshot>,
-    /// What a survey that is collecting has loaded, for its next snapshot to start from.
-    live: Option<Live>,
+    loaded: Arc<Loaded>,
     version: SurveyVersion,
     workspace: String,
     /// A revision of the account that was read before `version` was last seen to be current.
     checked_at: Option<Revision>,
+    used_at: Instant,
+}
+
+struct Loaded {
+    snapshot: Arc<Snapshot>,
+    /// What a survey that is collecting has loaded, for its next snapshot to start from.
+    live: Option<Live>,
     /// The part of `bytes` that does not grow with use.
     fixed_bytes: usize,
-    bytes: usize,
-    used_at: Instant,
+    bytes: AtomicUsize,
+    total_bytes: Arc<AtomicUsize>,
+}
+
+/// A snapshot that a call is using. It is not evicted meanwhile, and is measured again once the
+/// last clone is dropped, however the call ends.
+#[derive(Clone)]
+pub(crate) struct Lease {
+    snapshot: Arc<Snapshot>,
+    _usage: Option<Arc<Usage>>,
+}
+
+struct Usage {
+    cache: Arc<SnapshotCache>,
+    loaded: Arc<Loaded>,
 }
 
 impl SnapshotCache {
     pub(crate) fn new(budget: usize) -> Self {
-        Self { budget, state: Mutex::default() }
+        Self { budget, entries: Mutex::default(), bytes: Arc::default(), loading: Mutex::default() }
     }
 
     /// The snapshot, if it is within reach and the account has not been written to since it was
     /// checked.
     pub(super) fn at_revision(
-        &self,
+        self: &Arc<Self>,
         account: &Account,
         survey: &str,
         revision: Option<Revision>,
-    ) -> Option<Arc<Snapshot>> {
-        let state = self.lock();
-        let entry = state.entries.get(&(account.id(), survey.to_owned()))?;
+    ) -> Option<Lease> {
+        let mut entries = lock(&self.entries);
+        let entry = entries.get_mut(&(account.id(), survey.to_owned()))?;
         let is_current = entry.checked_at == Some(revision?);
-        (is_current && account.reaches(&entry.workspace, Some(survey)))
-            .then(|| entry.snapshot.clone())
+        (is_current && account.reaches(&entry.workspace, Some(survey))).then(|| self.lease(entry))
     }
 
     /// The snapshot, if it is of the version in `head`, which was read after `revision`.
     pub(super) fn at_version(
-        &self,
+        self: &Arc<Self>,
         account: i64,
         head: &SurveyHead,
         revision: Option<Revision>,
-    ) -> Option<Arc<Snapshot>> {
-        let mut state = self.lock();
-        let entry = state.entries.get_mut(&(account, head.name.clone()))?;
+    ) -> Option<Lease> {
+        let mut entries = lock(&self.entries);
+        let entry = entries.get_mut(&(account, head.name.clone()))?;
         (entry.version == head.version).then(|| {
             entry.checked_at = revision.or(entry.checked_at);
-            entry.snapshot.clone()
+            self.lease(entry)
         })
+    }
+
+    /// Waits until no other call is loading this survey, so that callers do not each load a copy.
+    pub(super) async fn start_loading(&self, account: i64, survey: &str) -> OwnedMutexGuard<()> {
+        let mutex = {
+            let mut loading = lock(&self.loading);
+            loading.retain(|_, mutex| mutex.strong_count() > 0);
+            let shared = loading.entry((account, survey.to_owned())).or_default();
+            let mutex = shared.upgrade().unwrap_or_default();
+            *shared = Arc::downgrade(&mutex);
+            mutex
+        };
+        mutex.lock_owned().await
     }
 
     /// What is loaded of a survey that has only had responses added or updated since.
     pub(super) fn extensible(&self, account: i64, head: &SurveyHead) -> Option<Live> {
-        let state = self.lock();
-        let entry = state.entries.get(&(account, head.name.clone()))?;
-        entry.live.clone().filter(|_| head.version.extends(entry.version))
+        let entries = lock(&self.entries);
+        let entry = entries.get(&(account, head.name.clone()))?;
+        // A caller who waited may have read its head before the cached one was read.
+        let is_related = head.version.extends(entry.version) || entry.version.extends(head.version);
+        entry.loaded.live.clone().filter(|_| is_related)
     }
 
-    /// Drops a survey from which something was erased.
+    /// Drops a survey, which is loaded anew when it is next needed.
     pub(crate) fn forget(&self, account: i64, survey: &str) {
-        self.lock().remove(&(account, survey.to_owned()));
+        lock(&self.entries).remove(&(account, survey.to_owned()));
     }
 
-    /// Adds a snapshot. Callers who loaded the same version at once all get the first one's.
+    /// Adds a snapshot in the place of any earlier one.
     pub(super) fn keep(
-        &self,
+        self: &Arc<Self>,
         account: i64,
         head: &SurveyHead,
         checked_at: Option<Revision>,
         (live, snapshot): (Option<Live>, Snapshot),
-    ) -> Arc<Snapshot> {
-        let (key, mut state) = ((account, head.name.clone()), self.lock());
-        if let Some(entry) = state.entries.get(&key).filter(|entry| entry.version == head.version) {
-            return entry.snapshot.clone();
-        }
-        let (snapshot, version, used_at) = (Arc::new(snapshot), head.version, Instant::now());
-        state.remove(&key);
-        let entry = Entry {
-            snapshot: snapshot.clone(),
+    ) -> Lease {
+        let loaded = Arc::new(Loaded {
+            fixed_bytes: ENTRY_BYTES + snapshot.outline().questionnaire.heap_bytes(),
+            snapshot: Arc::new(snapshot),
             live,
-            version,
-            workspace: head.workspace.clone(),
-            checked_at,
-            fixed_bytes: fixed_bytes(snapshot.outline()),
-            bytes: 0,
-            used_at,
-        };
-        state.entries.insert(key, entry);
-        snapshot
+            bytes: AtomicUsize::new(0),
+            total_bytes: self.bytes.clone(),
+        });
+        let (version, workspace) = (head.version, head.workspace.clone());
+        let mut entry = Entry { loaded, version, workspace, checked_at, used_at: Instant::now() };
+        let (lease, loaded) = (self.lease(&mut entry), entry.loaded.clone());
+        lock(&self.entries).insert((account, head.name.clone()), entry);
+        loaded.measure();
+        lease
     }
 
-    /// Records the size of a survey that was just used, and drops those used longest ago until the
-    /// rest fit. The last one stays even when it alone is over the budget.
-    pub(super) fn weigh(&self, account: i64, survey: &str, bytes: usize) {
-        let (key, mut state) = ((account, survey.to_owned()), self.lock());
-        let Some(entry) = state.entries.get_mut(&key) else { return };
-        entry.used_at = Instant::now();
-        let bytes = bytes + entry.fixed_bytes + entry.live.as_ref().map_or(0, Live::heap_bytes);
-        let before = std::mem::replace(&mut entry.bytes, bytes);
-        state.bytes = state.bytes - before + bytes;
-        if state.bytes > self.budget {
-            // With room to spare, the sorting is shared by the many small surveys that follow.
-            state.shrink_to(self.budget - self.budget / 16, &key);
-        }
-    }
-
-    /// The bytes that the kept surveys take.
+    /// The bytes that loaded surveys take.
     pub(crate) fn bytes(&self) -> usize {
-        self.lock().bytes
+        self.bytes.load(Relaxed)
     }
 
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lease(self: &Arc<Self>, entry: &mut Entry) -> Lease {
+        entry.used_at = Instant::now();
+        let usage = Usage { cache: self.clone(), loaded: entry.loaded.clone() };
+        Lease { snapshot: entry.loaded.snapshot.clone(), _usage: Some(Arc::new(usage)) }
     }
 }
 
-impl State {
-    fn shrink_to(&mut self, bytes: usize, spared: &Key) {
-        let others = self.entries.iter().filter(|(key, _)| *key != spared);
-        let mut by_age: Vec<_> = others.map(|(key, entry)| (entry.used_at, key.clone())).collect();
-        by_age.sort_unstable();
-        for (_, key) in by_age {
-            if self.bytes <= bytes {
-                break;
-            }
-            self.remove(&key);
+/// The surveys that were used longest ago go first.
+impl Evictable for SnapshotCache {
+    fn shrink_to(&self, bytes: usize) -> bool {
+        if self.bytes() <= bytes {
+            return true;
         }
-    }
-
-    fn remove(&mut self, key: &Key) {
-        self.bytes -= self.entries.remove(key).map_or(0, |entry| entry.bytes);
+        let mut entries = lock(&self.entries);
+        let idle = entries.iter().filter(|(_, entry)| Arc::strong_count(&entry.loaded) == 1);
+        let mut by_age: Vec<_> = idle.map(|(key, entry)| (entry.used_at, key.clone())).collect();
+        by_age.sort_unstable();
+        // With some to spare, the many small surveys that follow share the cost of sorting.
+        let target = bytes - bytes / 16;
+        for (_, key) in by_age.iter().take_while(|_| self.bytes() > target) {
+            entries.remove(key);
+        }
+        self.bytes() <= bytes
     }
 }
 
-/// An estimate of a survey's memory before any column is loaded, which for a small survey is most
-/// of it. The snapshot and its source each hold the questionnaire, with its definition and indexes.
-fn fixed_bytes(outline: &Outline) -> usize {
-    let choice = |choice: &Choice| 320 + 4 * choice.label.len();
-    let question = |question: &Question| {
-        1_024 + 4 * question.text.len() + question.choices.iter().map(choice).sum::<usize>()
-    };
-    2 * (4_096 + outline.questionnaire.questions().iter().map(question).sum::<usize>())
+impl Loaded {
+    fn measure(&self) {
+        let live_bytes = self.live.as_ref().map_or(0, Live::heap_bytes);
+        let bytes = self.fixed_bytes + self.snapshot.heap_bytes() + live_bytes;
+        self.total_bytes.fetch_add(bytes, Relaxed);
+        self.total_bytes.fetch_sub(self.bytes.swap(bytes, Relaxed), Relaxed);
+    }
+}
+
+impl Drop for Loaded {
+    fn drop(&mut self) {
+        self.total_bytes.fetch_sub(*self.bytes.get_mut(), Relaxed);
+    }
+}
+
+/// The survey that was just used stays, even when it alone is over the budget.
+impl Drop for Usage {
+    fn drop(&mut self) {
+        self.loaded.measure();
+        self.cache.shrink_to(self.cache.budget);
+    }
+}
+
+/// For a snapshot that this cache does not hold.
+impl From<Arc<Snapshot>> for Lease {
+    fn from(snapshot: Arc<Snapshot>) -> Self {
+        Self { snapshot, _usage: None }
+    }
+}
+
+impl Deref for Lease {
+    type Target = Snapshot;
+
+    fn deref(&self) -> &Snapshot {
+        &self.snapshot
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -4,11 +4,11 @@ use std::{
     collections::{BTreeSet, HashMap},
     fs,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex, PoisonError, Weak},
 };
 
 use analytics_core::Snapshot;
-use domain::{DateOrder, DecimalMark};
+use domain::{DateOrder, DecimalMark, meter};
 
 use super::{Catalog, Opened, SurveyEntry, WorkspaceEntry, resolve, watched::Watched};
 use crate::{
@@ -41,7 +41,19 @@ pub struct LocalFiles {
 
 pub(crate) struct Files {
     given: LocalFiles,
-    surveys: Mutex<HashMap<Found, Arc<Watched<Loaded>>>>,
+    surveys: Mutex<HashMap<Found, Arc<Survey>>>,
+    /// The surveys that are loaded, with the one that was used last at the end.
+    recent: Mutex<Vec<Weak<Survey>>>,
+    /// The bytes that those may take together, besides the one in use.
+    budget: usize,
+}
+
+/// What is known of one file.
+#[derive(Default)]
+struct Survey {
+    /// Its line in a list, or why it has none. Listing a folder keeps only this.
+    entry: Watched<Result<SurveyEntry>>,
+    loaded: Watched<Loaded>,
 }
 
 /// A survey file that has been named, or seen in a folder.
@@ -64,13 +76,13 @@ impl LocalFiles {
     }
 
     /// Checks that the paths exist. No file is read until a call needs it.
-    pub(crate) fn watch(self) -> Result<Files> {
+    pub(crate) fn watch(self, budget: usize) -> Result<Files> {
         self.paths.iter().chain(&self.definition).try_for_each(|path| check_exists(path))?;
         if self.scan()?.is_empty() {
             let message = format!("There is no file that ends in {}.", TABLES.join(", "));
             return Err(Error::new(crate::Code::NotFound, message));
         }
-        Ok(Files { given: self, surveys: Mutex::default() })
+        Ok(Files { given: self, surveys: Mutex::default(), recent: Mutex::default(), budget })
     }
 
     fn scan(&self) -> Result<Vec<Found>> {
@@ -123,8 +135,9 @@ impl Files {
         let read_all = move || {
             let mut catalog = Catalog::default();
             for found in files.scan()? {
-                match files.current(&found) {
-                    Ok(loaded) => catalog.surveys.push(loaded.entry.clone()),
+                meter::checkpoint();
+                match files.entry(&found) {
+                    Ok(entry) => catalog.surveys.push(entry),
                     Err(fault) => catalog.faults.push(fault.to_string()),
                 }
             }
@@ -142,7 +155,7 @@ impl Files {
             let names: Vec<_> =
                 all.iter().zip(&file_names).map(|(f, name)| (&*f.id, &**name)).collect();
             let found = &all[resolve(&name, &names)?];
-            Ok(Opened { id: found.id.clone(), snapshot: files.current(found)?.snapshot.clone() })
+            Ok(Opened { id: found.id.clone(), snapshot: files.snapshot(found)?.into() })
         };
         compute.run(Lane::Small, read_one).await
     }
@@ -156,14 +169,48 @@ impl Files {
         Ok(found)
     }
 
-    fn current(&self, found: &Found) -> Result<Arc<Loaded>> {
-        let watched = {
-            let mut surveys = self.surveys.lock().unwrap_or_else(PoisonError::into_inner);
-            surveys.entry(found.clone()).or_default().clone()
+    fn entry(&self, found: &Found) -> Result<SurveyEntry> {
+        let (survey, paths) = (self.survey(found), found.paths());
+        let load = |files, at| self.given.load(&found.id, files, at);
+        if survey.loaded.kept().is_some() {
+            return Ok(survey.loaded.current(&paths, load)?.entry.clone());
+        }
+        let entry = |files, at| Ok(load(files, at).map(|loaded| loaded.entry));
+        Result::clone(&*survey.entry.current(&paths, entry)?)
+    }
+
+    fn snapshot(&self, found: &Found) -> Result<Arc<Snapshot>> {
+        let survey = self.survey(found);
+        self.unload_past_budget(&survey);
+        let load = |files, at| self.given.load(&found.id, files, at);
+        Ok(survey.loaded.current(&found.paths(), load)?.snapshot.clone())
+    }
+
+    /// Marks `used` as the latest, and unloads those used longest ago until the others fit.
+    fn unload_past_budget(&self, used: &Arc<Survey>) {
+        let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut others: Vec<_> = recent.iter().filter_map(Weak::upgrade).collect();
+        others.retain(|survey| !Arc::ptr_eq(survey, used));
+        let mut bytes = 0;
+        let is_past_budget = |survey: &Arc<Survey>| {
+            bytes += survey.loaded.kept().map_or(0, |loaded| loaded.snapshot.heap_bytes());
+            bytes > self.budget
         };
-        let paths: Vec<_> =
-            [&found.path].into_iter().chain(&found.definition).map(|p| &**p).collect();
-        watched.current(&paths, |files, at| self.given.load(&found.id, files, at))
+        if let Some(last) = others.iter().rposition(is_past_budget) {
+            others.drain(..=last).for_each(|survey| survey.loaded.clear());
+        }
+        *recent = others.iter().chain([used]).map(Arc::downgrade).collect();
+    }
+
+    fn survey(&self, found: &Found) -> Arc<Survey> {
+        let mut surveys = self.surveys.lock().unwrap_or_else(PoisonError::into_inner);
+        surveys.entry(found.clone()).or_default().clone()
+    }
+}
+
+impl Found {
+    fn paths(&self) -> Vec<&Path> {
+        [&self.path].into_iter().chain(&self.definition).map(PathBuf::as_path).collect()
     }
 }
 
@@ -193,4 +240,51 @@ fn rename_namesakes(found: &mut [Found], longer: fn(&Path) -> String) {
 
 pub(super) fn check_exists(path: &Path) -> Result<()> {
     fs::metadata(path).map(drop).map_err(|cause| unreadable(path, &cause))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn folder(budget: usize) -> (tempfile::TempDir, Files) {
+        let folder = tempfile::tempdir().unwrap();
+        for name in ["a.csv", "b.csv", "c.csv"] {
+            fs::write(folder.path().join(name), "Lunch\n".to_owned() + &"Soup\nRice\n".repeat(500))
+                .unwrap();
+        }
+        let given = LocalFiles { paths: vec![folder.path().to_owned()], ..LocalFiles::default() };
+        (folder, given.watch(budget).unwrap())
+    }
+
+    fn loaded(files: &Files) -> Vec<String> {
+        let found = files.scan().unwrap().into_iter();
+        found
+            .filter(|found| files.survey(found).loaded.kept().is_some())
+            .map(|found| found.id)
+            .collect()
+    }
+
+    #[test]
+    fn a_list_keeps_no_survey_and_still_follows_the_files() {
+        let (folder, files) = folder(usize::MAX);
+        let sizes = || {
+            let size = |found| files.entry(found).unwrap().responses;
+            files.scan().unwrap().iter().map(size).collect::<Vec<_>>()
+        };
+        assert_eq!(sizes(), [1_000, 1_000, 1_000]);
+        fs::write(folder.path().join("b.csv"), "Lunch\nSoup\nRice\nSoup\n").unwrap();
+        assert_eq!(sizes(), [1_000, 3, 1_000]);
+        assert!(loaded(&files).is_empty());
+    }
+
+    #[test]
+    fn surveys_that_were_opened_stay_within_the_budget() {
+        // Each takes a byte per response, so one fits beside the one in use.
+        let (_folder, files) = folder(1_500);
+        let found = files.scan().unwrap();
+        for index in [0, 1, 0, 2] {
+            files.snapshot(&found[index]).unwrap();
+        }
+        assert_eq!(loaded(&files), ["a", "c"]);
+    }
 }

@@ -1,13 +1,13 @@
 //! Snapshots of a stored survey. While it is collecting, each starts from the columns of the last.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::HashMap,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
 use analytics_core::Snapshot;
-use domain::{Column, ColumnSource, Field, Outline, Sheet, SourceError, SurveyState};
-use store::{Account, StoredColumns, SurveyHead, SurveyVersion};
+use domain::{Column, ColumnSource, Field, Outline, SourceError, SurveyState, meter::Scratch};
+use store::{Account, StoredColumns, SurveyHead, SurveyVersion, TailColumns};
 
 use super::SurveyEntry;
 use crate::{
@@ -21,7 +21,7 @@ const TEST_NOTE: &str = "These are test responses to a draft. No small-group rul
 #[derive(Clone)]
 pub(super) struct Live {
     chunks: Arc<Chunks>,
-    tail: Arc<BTreeMap<Arc<str>, Arc<Sheet>>>,
+    tail: TailColumns,
     version: SurveyVersion,
 }
 
@@ -40,9 +40,9 @@ impl Live {
         compute: &Compute,
     ) -> Result<(Option<Self>, Snapshot)> {
         let live = match earlier {
-            Some(earlier) => earlier.caught_up(account, head, true, compute).await?,
+            Some(earlier) => earlier.caught_up(head, compute).await?,
             None => {
-                let stored = account.open_survey(head.version).await?;
+                let (stored, _memory) = compute.open_survey(account, head.version).await?;
                 let mut outline = stored.outline().clone();
                 let is_anonymous = outline.questionnaire.definition().anonymous == Some(true);
                 match (head.state, is_anonymous) {
@@ -55,41 +55,35 @@ impl Live {
                     }
                     (SurveyState::Draft, _) | (SurveyState::Open, false) => {}
                 }
-                let chunks = Arc::new(Chunks { stored, latest: Mutex::default() });
-                let empty = Self { chunks, tail: Arc::default(), version: head.version };
-                empty.caught_up(account, head, false, compute).await?
+                let lane = Lane::for_rows(head.responses.saturating_sub(outline.rows), &outline);
+                let version = head.version;
+                let read = move || {
+                    let tail = stored.read_tail()?;
+                    let chunks = Arc::new(Chunks { stored, latest: Mutex::default() });
+                    Ok(Self { chunks, tail, version })
+                };
+                compute.run(lane, read).await?
             }
         };
         let mut outline = live.chunks.stored.outline().clone();
-        outline.rows += live.tail.len();
+        outline.rows += live.tail.rows();
         Ok((Some(live.clone()), snapshot_of(head, outline, Box::new(live))))
     }
 
     /// The memory of the tail, and of the columns that no snapshot holds.
     pub(super) fn heap_bytes(&self) -> usize {
-        const BYTES_AN_ANSWER: usize = 100;
         let latest = self.chunks.latest();
         let idle = latest.values().filter(|column| Arc::strong_count(column) == 1);
-        let answers: usize = self.tail.values().map(|sheet| sheet.answers.len() + 1).sum();
-        idle.map(|column| column.heap_bytes()).sum::<usize>() + answers * BYTES_AN_ANSWER
+        idle.map(|column| column.heap_bytes()).sum::<usize>() + self.tail.heap_bytes()
     }
 
-    async fn caught_up(
-        mut self,
-        account: &Account,
-        head: &SurveyHead,
-        has_tail: bool,
-        compute: &Compute,
-    ) -> Result<Self> {
-        let news = account.tail(head.version, has_tail.then_some(self.version)).await?;
-        self.version = head.version;
-        let read = move || {
-            let sheets = news.sheets(&self.chunks.stored.outline().questionnaire)?;
-            let by_id = sheets.into_iter().map(|sheet| (sheet.id.as_str().into(), Arc::new(sheet)));
-            Arc::make_mut(&mut self.tail).extend(by_id);
-            Ok(self)
-        };
-        compute.run(Lane::Small, read).await
+    async fn caught_up(self, head: &SurveyHead, compute: &Compute) -> Result<Self> {
+        let (Self { chunks, tail, version: since }, version) = (self, head.version);
+        let outline = chunks.stored.outline();
+        let lane =
+            Lane::for_rows(head.responses.saturating_sub(outline.rows + tail.rows()), outline);
+        let read = move || Ok(Self { tail: chunks.stored.catch_up(tail, since)?, chunks, version });
+        compute.run(lane, read).await
     }
 }
 
@@ -105,11 +99,16 @@ impl ColumnSource for Live {
     fn column(&self, field: Field) -> Result<Arc<Column>, SourceError> {
         let (stored, latest) = (&self.chunks.stored, self.chunks.latest().remove(&field));
         // Once the last snapshot is gone, its column is reused in place and nothing is copied.
-        let mut column =
-            latest.map_or_else(|| stored.read(field), |held| Ok(Arc::unwrap_or_clone(held)))?;
+        let mut column = match latest.map(Arc::try_unwrap) {
+            Some(Ok(column)) => column,
+            Some(Err(shared)) => {
+                let _copy = Scratch::new(shared.heap_bytes());
+                Column::clone(&shared)
+            }
+            None => stored.read(field)?,
+        };
         column.truncate(stored.outline().rows);
-        self.tail.values().for_each(|sheet| sheet.push_to(field, &mut column));
-        let column = Arc::new(column);
+        let column = Arc::new(self.tail.appended_to(column, field));
         self.chunks.latest().insert(field, Arc::clone(&column));
         Ok(column)
     }

@@ -9,7 +9,6 @@ mod watched;
 
 use std::sync::Arc;
 
-use analytics_core::Snapshot;
 use domain::{
     SurveyState,
     names::{fold, nearest_by, quoted, shorten},
@@ -22,7 +21,7 @@ use store::{Account, Reach};
 
 pub use self::files::LocalFiles;
 pub(crate) use self::{
-    cache::SnapshotCache,
+    cache::{Lease, SnapshotCache},
     list::WatchedList,
     stored::{RESTARTS, Stored},
 };
@@ -93,7 +92,7 @@ pub(crate) struct Catalog {
 #[derive(Clone)]
 pub(crate) struct Opened {
     pub(crate) id: String,
-    pub(crate) snapshot: Arc<Snapshot>,
+    pub(crate) snapshot: Lease,
 }
 
 impl Library {
@@ -143,10 +142,10 @@ impl Library {
         opened.map_err(|error| if error.code() == Code::NotFound { error.at(field) } else { error })
     }
 
-    /// Takes note that a survey has been used, and so may have grown in memory.
-    pub(crate) fn used(&self, survey: &Opened) {
+    /// Drops what is loaded of a survey, so that the next call loads only what it needs.
+    pub(crate) fn unload(&self, survey: &Opened) {
         if let Self::Stored(stored) = self {
-            stored.cache.weigh(stored.account.id(), &survey.id, survey.snapshot.heap_bytes());
+            stored.forget(&survey.id);
         }
     }
 }

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use analytics_core::Snapshot;
 use domain::names::quoted;
 use store::{Account, Revision, SurveyHead};
 
 use super::{
-    Catalog, Opened, SnapshotCache, SurveyEntry, WorkspaceEntry, check_name, live::Live, resolve,
+    Catalog, Lease, Opened, SnapshotCache, SurveyEntry, WorkspaceEntry, check_name, live::Live,
+    resolve,
 };
 use crate::{Code, Error, Result, compute::Compute, operations::DEFAULT_NAME};
 
@@ -103,7 +103,11 @@ impl Stored {
         head: &SurveyHead,
         revision: Option<Revision>,
         compute: &Compute,
-    ) -> Result<Arc<Snapshot>> {
+    ) -> Result<Lease> {
+        let _loading = self.cache.start_loading(self.account.id(), &head.name).await;
+        if let Some(snapshot) = self.cache.at_version(self.account.id(), head, revision) {
+            return Ok(snapshot);
+        }
         let earlier = self.cache.extensible(self.account.id(), head);
         let (live, snapshot) = Live::load(&self.account, head, earlier, compute).await?;
         Ok(self.cache.keep(self.account.id(), head, revision, (live, snapshot)))

@@ -55,6 +55,18 @@ impl<T> Default for Watched<T> {
 }
 
 impl<T> Watched<T> {
+    /// The value that was made last, which may be stale. There is none while one is being made.
+    pub(super) fn kept(&self) -> Option<Arc<T>> {
+        Some(self.0.try_lock().ok()?.as_ref()?.value.clone())
+    }
+
+    /// Drops the value, unless a call is checking or making it.
+    pub(super) fn clear(&self) {
+        if let Ok(mut kept) = self.0.try_lock() {
+            *kept = None;
+        }
+    }
+
     /// The value for `paths` as they are now. This blocks. After an error the old value is gone.
     pub(super) fn current(
         &self,
@@ -62,6 +74,8 @@ impl<T> Watched<T> {
         make: impl FnOnce(Vec<NamedFile>, Timestamp) -> Result<T>,
     ) -> Result<Arc<T>> {
         let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        // After a panic the value is simply absent.
+        self.0.clear_poison();
         if let Some(mut old) = kept.take()
             && old.sources.iter().map(|source| &source.path).eq(paths)
             && old.sources.iter_mut().all(Source::is_current)

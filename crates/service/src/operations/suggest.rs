@@ -28,7 +28,6 @@ impl Operation for SuggestArguments {
         let (snapshot, lane) = (survey.snapshot.clone(), Lane::of(survey.snapshot.outline()));
         let example =
             context.compute().run(lane, move || Ok(self.analysis.example(&snapshot))).await?;
-        context.library().used(&survey);
         Ok(example.as_ref().and_then(Value::as_object).cloned().unwrap_or_default())
     }
 }

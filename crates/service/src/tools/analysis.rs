@@ -1,7 +1,5 @@
 //! Runs an analysis of the registry on the surveys that its arguments name.
 
-use std::sync::Arc;
-
 use analytics_core::{Analysis, Answer, wire::Object};
 use serde_json::{Value, json};
 
@@ -66,12 +64,13 @@ struct Request<'a> {
 
 impl Request<'_> {
     /// Columns are loaded when they are first used, which fails once an import has replaced them.
-    /// The call then starts again on the new version.
+    /// What earlier calls loaded can also leave too little memory. The call then starts afresh.
     async fn answer(&self, mut survey: Opened) -> Result<Answer> {
         let mut restarts = 0..RESTARTS;
         loop {
             match self.attempt_with_segments(&survey).await {
                 Err(error) if error.code() == Code::Unavailable && restarts.next().is_some() => {
+                    self.context.library().unload(&survey);
                     survey = self.open(&survey.id, "survey").await?;
                 }
                 Err(error) => {
@@ -107,12 +106,10 @@ impl Request<'_> {
         };
         let surveys = || [survey].into_iter().chain(&earlier);
         let lane = surveys().map(|survey| Lane::of(survey.snapshot.outline())).max();
-        let snapshot = Arc::clone(&survey.snapshot);
-        let before = earlier.as_ref().map(|earlier| Arc::clone(&earlier.snapshot));
+        let snapshot = survey.snapshot.clone();
+        let before = earlier.as_ref().map(|earlier| earlier.snapshot.clone());
         let compute = move || Ok(analysis.run(&arguments, &snapshot, before.as_deref())?);
-        let reply = self.context.compute().run(lane.unwrap_or(Lane::Large), compute).await;
-        surveys().for_each(|survey| self.context.library().used(survey));
-        reply
+        self.context.compute().run(lane.unwrap_or(Lane::Large), compute).await
     }
 
     async fn open(&self, name: &str, field: &str) -> Result<Opened> {

@@ -7,7 +7,7 @@ use service::{
     Body, Caller, Channel, Code, Context, Effect, NamedFile, Operation, Policy, Scope, Settings,
     operations::{CreateToken, ExportFormat, ExportResponses, ImportOptions, ImportSurvey},
 };
-use tokio::{sync::Semaphore, task::JoinSet};
+use tokio::{sync::Semaphore, task::JoinSet, time::timeout};
 
 use crate::Site;
 
@@ -162,13 +162,38 @@ async fn work_on_a_whole_survey_that_outgrows_its_memory_is_refused_with_the_lim
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn an_export_keeps_its_turn_until_it_has_been_sent() {
+async fn slow_downloads_hold_up_only_the_next_export_of_their_own_account() {
     let (site, mut busy, _) = hurried().await;
-    let operator = site.service.operator("busy").await.unwrap();
-    crate::replace_poll(operator.clone(), "Soup,9").await;
-    let export = ExportResponses { survey: "poll".to_owned(), format: ExportFormat::Csv };
-    let file = operator.run(export).await.unwrap();
-    assert_eq!(busy.make_room(Body::Upload).await.unwrap_err().code(), Code::Unavailable);
-    drop(file);
+    let export = || ExportResponses { survey: "poll".to_owned(), format: ExportFormat::Csv };
+    let mut unsent = Vec::new();
+    for account in ["third", "fourth", "other", "busy"] {
+        let operator = site.service.operator_creating(account).await.unwrap();
+        crate::replace_poll(operator.clone(), "Soup,9").await;
+        unsent.push(operator.run(export()).await.unwrap());
+    }
     busy.make_room(Body::Upload).await.unwrap();
+    let operator = site.service.operator("busy").await.unwrap();
+    assert!(timeout(Duration::from_millis(100), operator.run(export())).await.is_err());
+    unsent.pop();
+    operator.run(export()).await.unwrap();
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_read_stops_when_its_caller_leaves_and_a_write_is_finished() {
+    let site = Site::with(Settings::default()).await;
+    let (caller, read, write) = (token_holder(&site, "busy").await, Read::new(), Write::new());
+    write.start(&caller, 1).await.shutdown().await;
+    read.start(&caller, 1).await.shutdown().await;
+    let outcomes = async |count| loop {
+        let trail = site.service.trail(None, 0).await.unwrap().into_iter();
+        let outcomes: Vec<_> =
+            trail.filter(|line| line.tool == "wait").map(|line| line.outcome).collect();
+        if outcomes.len() == count {
+            return outcomes;
+        }
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    };
+    assert_eq!(outcomes(1).await, ["cancelled"]);
+    write.gate.close();
+    assert_eq!(outcomes(2).await, ["cancelled", "ok"]);
 }

@@ -4,6 +4,7 @@
 
 mod identity;
 mod limits;
+mod memory;
 
 use domain::{Dataset, Questionnaire};
 use serde_json::{Value, json};

@@ -10,7 +10,7 @@
 
 mod bytes;
 
-use std::collections::HashMap;
+use std::{collections::HashMap, ops::Range};
 
 use domain::{Codes, Column, Numbers, RowSet, Times, names::fold};
 use twox_hash::XxHash3_64;
@@ -20,6 +20,8 @@ use self::bytes::{Reader, Writer};
 /// The most rows in a chunk. It is a multiple of 64, so that sets of rows split on whole words.
 pub(crate) const ROWS: usize = 1 << 16;
 const FORMAT: u8 = 1;
+/// The format, the checksum and the length of the block.
+pub(crate) const HEADER_BYTES: usize = 1 + 8 + 4;
 
 const CODED: usize = 0;
 const TICKS: usize = 1;
@@ -41,9 +43,9 @@ pub(crate) struct Place<'a> {
     pub(crate) names: &'a [&'a str],
 }
 
-/// Packs the rows of `column` from `start` on, which belong at `place`.
-pub(crate) fn encode(column: &Column, start: usize, place: &Place) -> Vec<u8> {
-    let mut out = Writer::new(start..column.rows().min(start + ROWS));
+/// Packs some rows of `column`, which belong at `place`. They start at a multiple of 64.
+pub(crate) fn encode(column: &Column, rows: Range<usize>, place: &Place) -> Vec<u8> {
+    let mut out = Writer::new(rows);
     out.count(place.names.len());
     out.strings(place.names.iter().copied());
     match column {
@@ -91,6 +93,16 @@ pub(crate) fn decode(chunk: &[u8], place: &Place) -> Result<Column, Damage> {
         TEXTS => Column::Texts(input.strings(rows)?),
         _ => return Err(MALFORMED),
     })
+}
+
+/// The unpacked size of a chunk of `length` bytes, from its first [`HEADER_BYTES`]. They have not
+/// been checked yet, so the size is kept to what LZ4 could have made of that length.
+pub(crate) fn unpacked_bytes(header: &[u8], length: usize) -> usize {
+    const MAX_RATIO: usize = 255;
+    let stated = header.last_chunk().filter(|_| header.len() == HEADER_BYTES);
+    stated
+        .map_or(0, |&size| u32::from_le_bytes(size) as usize)
+        .min(length.saturating_mul(MAX_RATIO))
 }
 
 fn unseal(chunk: &[u8], place: &Place) -> Result<Vec<u8>, Damage> {
@@ -161,6 +173,10 @@ mod tests {
         Place { key: "answer:lunch", first_row: 0, names }
     }
 
+    fn encode_all(column: &Column, place: &Place) -> Vec<u8> {
+        encode(column, 0..column.rows(), place)
+    }
+
     fn coded(codes: &[u8]) -> Column {
         Column::Coded(Codes::Byte(codes.to_vec()))
     }
@@ -168,11 +184,11 @@ mod tests {
     #[test]
     fn answers_follow_their_option_when_options_move() {
         let (before, after) = (at(&["soup", "rice", "stew"]), at(&["pie", "Rice", "soup"]));
-        let single = encode(&coded(&[1, 2, 0, 1]), 0, &before);
+        let single = encode_all(&coded(&[1, 2, 0, 1]), &before);
         assert_eq!(decode(&single, &after), Ok(coded(&[3, 2, 0, 3])));
 
         let set = |word| RowSet::from_words(vec![word], 4);
-        let multi = encode(&Column::Ticks(vec![set(0b0011), set(0b0110), set(0)]), 0, &before);
+        let multi = encode_all(&Column::Ticks(vec![set(0b0011), set(0b0110), set(0)]), &before);
         let moved = Column::Ticks(vec![set(0), set(0b0110), set(0b0011)]);
         assert_eq!(decode(&multi, &after), Ok(moved));
     }
@@ -182,14 +198,14 @@ mod tests {
         let (before, after) = (at(&["soup", "rice"]), at(&["soup"]));
         let ticks = Column::Ticks(vec![RowSet::none(2), RowSet::all(2)]);
         for column in [coded(&[1, 2]), ticks] {
-            assert_eq!(decode(&encode(&column, 0, &before), &after), Err(OPTION_GONE));
+            assert_eq!(decode(&encode_all(&column, &before), &after), Err(OPTION_GONE));
         }
     }
 
     #[test]
     fn every_flipped_bit_and_every_cut_is_noticed() {
         let place = at(&["soup", "rice"]);
-        let chunk = encode(&coded(&[1, 2, 0, 1, 2]), 0, &place);
+        let chunk = encode_all(&coded(&[1, 2, 0, 1, 2]), &place);
         for index in 0..chunk.len() {
             assert!(decode(&chunk[..index], &place).is_err());
             for bit in 0..8 {
@@ -202,7 +218,7 @@ mod tests {
 
     #[test]
     fn a_sound_chunk_in_another_place_is_refused() {
-        let chunk = encode(&coded(&[1]), 0, &at(&["soup"]));
+        let chunk = encode_all(&coded(&[1]), &at(&["soup"]));
         assert!(decode(&chunk, &Place { first_row: ROWS, ..at(&["soup"]) }).is_err());
         assert!(decode(&chunk, &Place { key: "answer:dinner", ..at(&["soup"]) }).is_err());
     }

@@ -40,7 +40,9 @@ pub(super) fn is_meant_by(url: &str) -> bool {
 pub(super) async fn open(url: &str) -> Result<Pools> {
     // The URL may hold a password, so no error repeats it.
     let server: PgConnectOptions = url.parse().map_err(|_| Error::UnsupportedUrl)?;
-    let server = server.application_name("peil").disable_statement_logging();
+    // A default PgBouncer refuses `extra_float_digits`. It only concerns numbers sent as text.
+    let server =
+        server.extra_float_digits(None).application_name("peil").disable_statement_logging();
     // A pool would try again and again, and then report only that time is up.
     let encoding = tokio::time::timeout(PATIENCE, encoding_of(&server)).await;
     let encoding =
@@ -50,7 +52,7 @@ pub(super) async fn open(url: &str) -> Result<Pools> {
             readers: pool(READERS, PATIENCE, &server),
             writer: pool(WRITERS, WRITE_PATIENCE, &server),
             auditor: pool(AUDITORS, PATIENCE, &server),
-            direct: None,
+            scrubber: None,
         }),
         other => Err(Error::Encoding(other)),
     }

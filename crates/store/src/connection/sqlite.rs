@@ -10,22 +10,27 @@ use std::{
 use etcetera::BaseStrategy;
 pub(super) use sea_orm::sqlx::sqlite::SqliteConnectOptions as File;
 use sea_orm::{
-    ConnectionTrait, DatabaseConnection, DbBackend, Statement,
+    DatabaseConnection,
     sqlx::{
         self, ConnectOptions, Connection,
         sqlite::{SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous},
     },
 };
 
-use super::{Direct, Pools, is_migrated};
+use super::{Pools, Scrubber, is_migrated, scrub::LOCK_TIMEOUT};
 use crate::{Error, Result};
 
 const READERS: u32 = 8;
 /// How long a write waits for another, such as a large import.
-pub(super) const WRITE_PATIENCE: Duration = Duration::from_secs(30);
-/// The write-ahead log is cut back after a large import, and what is deleted is overwritten.
-pub(super) const PRAGMAS: [(&str, &str); 2] =
-    [("journal_size_limit", "16777216"), ("secure_delete", "on")];
+const WRITE_PATIENCE: Duration = Duration::from_secs(30);
+const PRAGMAS: [(&str, &str); 3] = [
+    // The write-ahead log is cut back after a large import.
+    ("journal_size_limit", "16777216"),
+    // What is deleted is overwritten.
+    ("secure_delete", "on"),
+    // On macOS, an ordinary flush does not survive a power cut.
+    ("fullfsync", "on"),
+];
 /// Between tries at a lock for which SQLite does not wait by itself.
 const PAUSE: Duration = Duration::from_millis(10);
 /// SQLite's code for a lock that someone else holds.
@@ -63,23 +68,14 @@ pub(super) async fn open(file: File) -> Result<Pools> {
     Ok(Pools {
         readers: pool(READERS, flushing(SqliteSynchronous::Normal)),
         writer: pool(1, flushing(SqliteSynchronous::Full)),
+        // Waiting for the disk would take longer than the call that is being recorded. An audit row
+        // survives a crash of the process at once, and a power cut from the next flush on.
         auditor: pool(1, flushing(SqliteSynchronous::Normal)),
-        direct: Some(Direct::open(file.get_filename())?),
+        scrubber: Some(Scrubber::new(pool(
+            1,
+            flushing(SqliteSynchronous::Full).busy_timeout(LOCK_TIMEOUT),
+        ))),
     })
-}
-
-/// SQLite waits for readers and writers, but gives up at once if the log is being flushed.
-pub(super) async fn empty_log(writer: &DatabaseConnection) -> Result<()> {
-    let began = Instant::now();
-    while began.elapsed() < WRITE_PATIENCE {
-        let empty = Statement::from_string(DbBackend::Sqlite, "PRAGMA wal_checkpoint(TRUNCATE)");
-        match writer.query_one_raw(empty).await? {
-            Some(row) if row.try_get("", "busy")? => tokio::time::sleep(PAUSE).await,
-            _ => return Ok(()),
-        }
-    }
-    tracing::warn!("a long read keeps erased data in the write-ahead log until that is reused");
-    Ok(())
 }
 
 fn pool(connections: u32, file: File) -> DatabaseConnection {

@@ -3,7 +3,9 @@
 #![cfg(test)]
 
 mod access;
+mod connection;
 mod installation;
+mod row_groups;
 mod surveys;
 
 use store::Store;

@@ -11,7 +11,7 @@ use tokio::task::spawn_blocking;
 use crate::Site;
 
 /// A column of every shape and width.
-fn dataset(rows: usize) -> Dataset {
+pub(crate) fn dataset(rows: usize) -> Dataset {
     let towns: Vec<_> = (0..300).map(|town| format!("Town {town}")).collect();
     let definition = json!({ "title": "Lunch", "questions": [
         { "code": "nps", "kind": "nps" },
@@ -55,15 +55,19 @@ fn dataset(rows: usize) -> Dataset {
     Dataset::new(questionnaire, responses).unwrap()
 }
 
-async fn save(account: &Account, rows: usize, old: Option<SurveyVersion>) -> store::Result<()> {
+pub(crate) async fn save(
+    account: &Account,
+    rows: usize,
+    old: Option<SurveyVersion>,
+) -> store::Result<()> {
     account.save_survey("lunch", "canteen", PackedSurvey::new(&dataset(rows))?, old).await
 }
 
-async fn version(account: &Account) -> SurveyVersion {
+pub(crate) async fn version(account: &Account) -> SurveyVersion {
     account.survey("lunch").await.unwrap().unwrap().version
 }
 
-async fn open(account: &Account) -> StoredColumns {
+pub(crate) async fn open(account: &Account) -> StoredColumns {
     account.open_survey(version(account).await).await.unwrap()
 }
 
@@ -141,13 +145,16 @@ async fn a_damaged_response_in_the_tail_is_reported_and_can_be_erased() {
         let questionnaire = dataset(0).outline().questionnaire.clone();
         let mut sheet = Sheet { id: "a".to_owned(), ..Sheet::default() };
         sheet.set(7, Answer::Text("warm".to_owned()));
+        sheet.weight = Some(1.0);
         let mut change = account.change_survey("lunch").await.unwrap().unwrap();
         change.add(&[sheet.clone()], &questionnaire, Arrival::Noted).await.unwrap();
         change.commit().await.unwrap();
         let read = async || {
-            account.tail(version(&account).await, None).await.unwrap().sheets(&questionnaire)
+            let stored = open(&account).await;
+            let tail = spawn_blocking(move || stored.read_tail()).await.unwrap()?;
+            Ok::<_, Error>(Vec::from_iter((0..tail.rows()).map(|row| tail.sheet(row).answers)))
         };
-        assert_eq!(read().await.unwrap(), [sheet]);
+        assert_eq!(read().await.unwrap(), [sheet.answers]);
 
         site.database.tamper(&format!("UPDATE tail SET {damage}"));
         let error = read().await.unwrap_err().to_string();
@@ -155,7 +162,7 @@ async fn a_damaged_response_in_the_tail_is_reported_and_can_be_erased() {
         let mut change = account.change_survey("lunch").await.unwrap().unwrap();
         assert!(change.remove("a").await.unwrap() || change.remove("b").await.unwrap());
         change.commit().await.unwrap();
-        assert_eq!(read().await.unwrap(), []);
+        assert!(read().await.unwrap().is_empty());
     }
 }
 

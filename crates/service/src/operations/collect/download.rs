@@ -1,7 +1,9 @@
 //! All of a survey's responses as a file.
 
+use std::sync::Arc;
+
 use domain::{
-    Dataset,
+    Dataset, meter,
     plain::{PlainColumn, guarded},
 };
 use import::Allowance;
@@ -13,8 +15,8 @@ use serde_json::{Value, json};
 use super::{held::Found, managing};
 use crate::{
     Code, Context, Effect, Error, Operation, Policy, Result,
-    compute::{Lane, Turn},
-    memory::{load_within, too_large},
+    compute::{Lane, Permit},
+    memory::{Reservation, load_within, too_large},
 };
 
 const WORKBOOK_CELLS: usize = 5_000_000;
@@ -43,14 +45,15 @@ pub enum ExportFormat {
     Xlsx,
 }
 
-/// A file to download. It keeps its turn at the server's memory until it is dropped.
+/// A file to download. It holds its memory, and its account's permit to download, until it is dropped.
 pub struct ExportedFile {
     /// A name for it, of ASCII letters, digits, dashes and one dot.
     pub name: String,
     /// Its media type.
     pub media_type: &'static str,
     bytes: Vec<u8>,
-    _turn: Turn,
+    _permit: Permit,
+    _memory: Arc<Reservation>,
 }
 
 impl AsRef<[u8]> for ExportedFile {
@@ -81,25 +84,31 @@ impl Operation for ExportResponses {
         let format = self.format;
         let export = |survey: Found| async move {
             survey.check_rows_are_open()?;
-            let (turn, memory) =
-                (context.compute().turn(Lane::Upload).await?, context.file_memory());
-            let tail = context.account()?.tail(survey.head.version, None).await?;
+            let permit = context.compute().permit(Lane::Download).await?;
+            let stem = survey.head.name.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+            let memory = context.file_memory();
             let write = move || {
+                let tail = survey.stored.read_tail()?;
+                let memory = memory.less_columns(tail.heap_bytes()).map_err(too_large)?;
                 let (in_chunks, memory) = load_within(&survey.stored, memory)?;
-                let dataset = in_chunks.extended(&tail.sheets(survey.questionnaire())?)?;
-                let (extension, bytes) = match format {
+                let dataset = tail.following(in_chunks)?;
+                let (extension, mut bytes) = match format {
                     ExportFormat::Csv => ("csv", csv(&dataset, memory)?),
                     ExportFormat::Xlsx => ("xlsx", workbook(&dataset, memory)?),
                 };
-                let stem = survey.head.name.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-                Ok(ExportedFile {
-                    name: format!("{stem}.{extension}"),
-                    media_type: format.media_type(),
-                    bytes,
-                    _turn: turn,
-                })
+                bytes.shrink_to_fit();
+                Ok((extension, bytes))
             };
-            context.compute().run(Lane::Import, write).await
+            let ((extension, bytes), memory) =
+                context.compute().run_keeping_memory(Lane::Import, write).await?;
+            memory.keep_for_download(bytes.len())?;
+            Ok(ExportedFile {
+                name: format!("{stem}.{extension}"),
+                media_type: format.media_type(),
+                bytes,
+                _permit: permit,
+                _memory: memory,
+            })
         };
         Found::reading(context, &self.survey, export).await
     }
@@ -111,6 +120,7 @@ fn csv(dataset: &Dataset, memory: Allowance) -> Result<Vec<u8>> {
     file.write_record(columns.iter().map(|column| guarded(column.header).into_owned()))
         .map_err(Error::internal)?;
     for row in 0..dataset.outline().rows {
+        meter::checkpoint();
         for column in &columns {
             let cell = column.cell(row);
             let is_negative = cell.starts_with('-') && number_in(column, &cell).is_some();
@@ -135,7 +145,10 @@ fn workbook(dataset: &Dataset, memory: Allowance) -> Result<Vec<u8>> {
     if rows.saturating_mul(columns.len()) > WORKBOOK_CELLS {
         return Err(misfit(&format_args!("the limit is {WORKBOOK_CELLS} cells")));
     }
-    memory.less(rows * columns.len(), WORKBOOK_CELL_BYTES).map_err(|cause| misfit(&cause))?;
+    let left = memory.less(rows * columns.len(), WORKBOOK_CELL_BYTES);
+    // A text is held as a shared string, as XML and in the archive.
+    left.and_then(|left| left.less_columns(dataset.heap_bytes()))
+        .map_err(|cause| misfit(&cause))?;
     fill_workbook(&columns, rows).map_err(|cause| misfit(&cause))
 }
 
@@ -144,6 +157,7 @@ fn fill_workbook(columns: &[PlainColumn<'_>], rows: usize) -> Result<Vec<u8>, Xl
     let mut workbook = Workbook::new();
     let sheet = workbook.add_worksheet().set_name("Responses")?.set_freeze_panes(1, 0)?;
     for (column, across) in columns.iter().zip(0..=u16::MAX) {
+        meter::checkpoint();
         sheet.write_string_with_format(0, across, column.header, &Format::new().set_bold())?;
         for (row, down) in (0..rows).zip(1..) {
             let cell = column.cell(row);

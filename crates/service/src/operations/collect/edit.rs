@@ -105,16 +105,15 @@ impl EditSurvey {
 
     async fn apply(self, mut held: Held, context: &Context) -> Result<SurveyStatus> {
         check_unsealed(&held.survey.head)?;
-        let tail = context.account()?.tail(held.survey.head.version, None).await?;
         let prepare = move |survey: &Found| {
             let edited = Questionnaire::try_from(continued(self.definition, survey)?)?;
             check_promise_kept(survey, &edited)?;
-            let (in_chunks, is_kept) = revise(survey, survey.whole(tail)?, &edited)?;
+            let (in_chunks, is_kept) = revise(survey, survey.stored.read_with_tail()?, &edited)?;
             Ok((PackedSurvey::new(&in_chunks)?, in_chunks.outline().questionnaire.clone(), is_kept))
         };
         let (packed, edited, is_kept) = held.survey.compute(context, prepare).await?;
         if !is_kept {
-            held.change.take_tail().await?;
+            held.change.clear_tail().await?;
             held.change.remove_keys(None).await?;
         }
         held.change.set_chunks(packed).await?;

@@ -2,17 +2,22 @@
 
 use std::sync::Arc;
 
-use domain::{Dataset, Outline, Questionnaire, Sheet, SurveyState};
-use store::{Change, PackedSurvey, StoredColumns, SurveyHead, Tail};
+use domain::{Outline, Questionnaire, SurveyState};
+use store::{Change, StoredColumns, SurveyHead, TailPart};
 
 use super::{SurveyStatus, conflict};
-use crate::{Code, Context, Result, actions::Withdrawal, compute::Lane, library::RESTARTS};
+use crate::{
+    Code, Context, Result, actions::Withdrawal, compute::Lane, library::RESTARTS,
+    memory::Reservation,
+};
 
 /// A survey as it was at one moment.
 #[derive(Clone)]
 pub(super) struct Found {
     pub(super) head: SurveyHead,
     pub(super) stored: Arc<StoredColumns>,
+    /// The memory of its questionnaire.
+    _memory: Arc<Reservation>,
 }
 
 /// A survey that nobody else can change until `change` is committed or dropped.
@@ -40,7 +45,9 @@ impl Found {
     }
 
     async fn of(context: &Context, head: SurveyHead) -> Result<Self> {
-        Ok(Self { stored: Arc::new(context.account()?.open_survey(head.version).await?), head })
+        let (stored, memory) =
+            context.compute().open_survey(context.account()?, head.version).await?;
+        Ok(Self { head, stored: Arc::new(stored), _memory: memory })
     }
 
     pub(super) fn outline(&self) -> &Outline {
@@ -57,19 +64,14 @@ impl Found {
             && self.questionnaire().definition().anonymous == Some(true)
     }
 
-    /// Every response: those in chunks, and then those of `tail`. This blocks.
-    pub(super) fn whole(&self, tail: Tail) -> Result<Dataset> {
-        Ok(self.stored.read_from(0)?.1.extended(&tail.sheets(self.questionnaire())?)?)
-    }
-
     /// Runs work on the survey that computes or blocks.
     pub(super) async fn compute<T: Send + 'static>(
         &self,
         context: &Context,
         work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let survey = self.clone();
-        context.compute().run(Lane::of(self.outline()), move || work(&survey)).await
+        let (survey, lane) = (self.clone(), Lane::for_rows(self.head.responses, self.outline()));
+        context.compute().run(lane, move || work(&survey)).await
     }
 
     /// As [`Found::compute`], for work that does not grow with the survey.
@@ -84,22 +86,28 @@ impl Found {
 }
 
 impl Held {
-    /// Waits for the turn to change the survey whose id is exactly `name`.
+    /// Waits for the lock on the survey whose id is exactly `name`.
     pub(super) async fn survey(context: &Context, name: &str) -> Result<Self> {
         let change = lock(context, name).await?;
         Ok(Self { survey: Found::of(context, change.found().clone()).await?, change })
     }
 
-    /// Moves `tail`, which has been taken out, to the end of the chunks. Only the last chunk of
-    /// each column is written again.
-    pub(super) async fn fold(&mut self, tail: Tail, context: &Context) -> Result<()> {
-        let pack = move |survey: &Found| {
-            let sheets: Vec<Sheet> = tail.sheets(survey.questionnaire())?;
-            let (first_row, end) = survey.stored.read_from(survey.outline().rows)?;
-            Ok(PackedSurvey::from_row(first_row, &end.extended(&sheets)?)?)
-        };
-        let packed = self.survey.compute(context, pack).await?;
-        Ok(self.change.set_chunks(packed).await?)
+    /// Moves `part` of the tail to the end of the chunks, a page at a time. Only the last row group
+    /// is written again, and nothing at all if `part` is empty.
+    pub(super) async fn fold(&mut self, part: TailPart, context: &Context) -> Result<()> {
+        let mut appender = None;
+        loop {
+            let page = self.change.take_page(part, self.survey.outline()).await?;
+            if page.is_empty() {
+                return Ok(());
+            }
+            let pack = move |survey: &Found| {
+                Ok(appender.map_or_else(|| survey.stored.appender(), Ok)?.append(page)?)
+            };
+            let (next, packed) = self.survey.compute_briefly(context, pack).await?;
+            self.change.set_chunks(packed).await?;
+            appender = Some(next);
+        }
     }
 
     /// Commits, and describes the survey, which now has this questionnaire.
@@ -112,7 +120,7 @@ impl Held {
     }
 }
 
-/// Waits for the turn to change a survey, without reading it.
+/// Waits for the lock on a survey, without reading it.
 pub(super) async fn lock(context: &Context, name: &str) -> Result<Change> {
     context.stored()?.exact_head(name).await?;
     let change = context.account()?.change_survey(name).await?;

@@ -2,7 +2,7 @@
 
 use domain::{Sheet, SurveyState};
 use jiff::Timestamp;
-use store::Arrival;
+use store::{Arrival, TailPart};
 
 use super::{
     conflict,
@@ -77,7 +77,6 @@ async fn fold_settled(name: &str, context: &Context) -> Result<()> {
     if held.survey.is_anonymous() {
         return Ok(());
     }
-    let settled = held.change.take_settled().await?;
-    held.fold(settled, context).await?;
+    held.fold(TailPart::Settled, context).await?;
     Ok(held.change.commit().await.map(drop)?)
 }

@@ -4,7 +4,7 @@ use domain::{Column, Dataset, Definition, Field, SurveyState};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
-use store::PackedSurvey;
+use store::{PackedSurvey, TailPart};
 
 use super::{
     SurveyStatus,
@@ -80,14 +80,14 @@ impl Operation for PublishSurvey {
             return Ok(SurveyStatus::of(head, held.survey.questionnaire()));
         }
         if is_draft {
-            held.change.take_tail().await?;
+            held.change.clear_tail().await?;
             held.change.remove_keys(None).await?;
         }
         let prepare = move |survey: &Found| {
             let dataset = match is_draft {
                 true => unanswered(definition)?,
                 false => with_collected_fields(
-                    survey.stored.read_from(0)?.1.revised(definition.try_into()?)?,
+                    survey.stored.read_all()?.revised(definition.try_into()?)?,
                 )?,
             };
             Ok((PackedSurvey::new(&dataset)?, dataset.outline().clone()))
@@ -131,17 +131,18 @@ impl Operation for CloseSurvey {
             }
             _ => return Ok(SurveyStatus::of(survey.head.clone(), survey.questionnaire())),
         }
-        let (tail, link) = (held.change.take_tail().await?, survey.head.link.clone());
+        let link = survey.head.link.clone();
         if !survey.is_anonymous() {
-            held.fold(tail, context).await?;
+            held.fold(TailPart::All, context).await?;
             held.change.set_state(SurveyState::Closed, link);
             return held.commit(survey.questionnaire()).await;
         }
         let mask = move |survey: &Found| {
-            let masked = as_stored(survey.whole(tail)?, true)?;
+            let masked = as_stored(survey.stored.read_with_tail()?, true)?;
             Ok((PackedSurvey::new(&masked)?, masked.outline().questionnaire.clone()))
         };
         let (packed, questionnaire) = survey.compute(context, mask).await?;
+        held.change.clear_tail().await?;
         held.change.remove_keys(None).await?;
         held.change.set_chunks(packed).await?;
         held.change.set_state(SurveyState::Sealed, link);

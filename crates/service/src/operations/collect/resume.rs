@@ -33,17 +33,10 @@ impl Found {
             return Ok(Some(StoredResponse { sheet, is_folded: false }));
         }
         let id = id.to_owned();
-        let folded = self.compute(context, move |survey| survey.folded_sheet(&id)).await?;
+        let folded = self
+            .compute_briefly(context, move |survey| Ok(survey.stored.read_response(&id)?))
+            .await?;
         Ok(folded.map(|sheet| StoredResponse { sheet, is_folded: true }))
-    }
-
-    /// Reads one response from the chunks. This blocks.
-    fn folded_sheet(&self, id: &str) -> Result<Option<Sheet>> {
-        let Some(row) = self.ids()?.iter().position(|own| own == id) else { return Ok(None) };
-        let (start, chunk) = self.stored.read_around(row..row + 1)?;
-        let mut sheet = Sheet::default();
-        chunk.columns().for_each(|(field, column)| sheet.fill_from(field, column, row - start));
-        Ok(Some(sheet))
     }
 }
 
@@ -59,7 +52,7 @@ impl Held {
         let sheets = std::slice::from_ref(sheet);
         if earlier.is_folded {
             let id = sheet.id.clone();
-            let others = survey.compute(context, move |survey| survey.without(&id)).await?;
+            let others = survey.compute_briefly(context, move |survey| survey.without(&id)).await?;
             change.set_chunks(others).await?;
             change.add(sheets, survey.questionnaire(), survey.arrival()).await?;
         } else {

@@ -1,8 +1,8 @@
 //! Listing and erasing single responses.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BinaryHeap};
 
-use domain::{Column, Field, Questionnaire, Sheet, Texts, names::quoted};
+use domain::{Column, Field, Questionnaire, Sheet, Texts, meter, names::quoted};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -95,51 +95,48 @@ impl Operation for ListResponses {
         let paging = &self.paging;
         let list = |survey: Found| async move {
             survey.check_rows_are_open()?;
-            let (tail, paging) =
-                (context.account()?.tail(survey.head.version, None).await?, paging.clone());
-            let page =
-                move |survey: &Found| paging.page(survey, &tail.sheets(survey.questionnaire())?);
-            survey.compute(context, page).await
+            let paging = paging.clone();
+            survey.compute(context, move |survey| paging.page(survey)).await
         };
         Found::reading(context, &self.survey, list).await
     }
 }
 
 impl Paging {
-    fn page(&self, survey: &Found, tail: &[Sheet]) -> Result<ResponseList> {
+    fn page(&self, survey: &Found) -> Result<ResponseList> {
         let (after, limit, in_chunks) = (self.after()?, self.limit()?, survey.outline().rows);
-        let ids = survey.ids()?;
-        let all = (0..in_chunks)
-            .map(|row| ids.get(row))
-            .chain(tail.iter().map(|sheet| sheet.id.as_str()));
-        let places =
-            all.enumerate().map(|(row, id)| ((id, if id.is_empty() { row } else { 0 }), row));
-        let mut page: Vec<(Place, usize)> =
-            places.filter(|(place, _)| Some(*place) > after).collect();
-        let has_more = page.len() > limit;
-        if has_more {
-            page.select_nth_unstable(limit);
-            page.truncate(limit);
-        }
-        page.sort_unstable();
-
-        let stored = || page.iter().map(|&(_, row)| row).filter(|&row| row < in_chunks);
-        let span = stored().min().zip(stored().max());
-        let around =
-            span.map(|(first, last)| survey.stored.read_around(first..last + 1)).transpose()?;
-        let record = |&(_, row): &(Place, usize)| {
-            let mut sheet =
-                row.checked_sub(in_chunks).map(|row| tail[row].clone()).unwrap_or_default();
-            if let Some((start, dataset)) = around.as_ref().filter(|_| row < in_chunks) {
-                dataset
-                    .columns()
-                    .for_each(|(field, column)| sheet.fill_from(field, column, row - start));
+        let tail = survey.stored.read_tail()?;
+        let ids = tail.appended_to(survey.ids()?, Field::Id);
+        meter::charge(ids.heap_bytes());
+        // It holds the first places after the cursor, and one more to tell whether a page follows.
+        let mut first: BinaryHeap<(Place, usize)> = BinaryHeap::new();
+        for row in 0..in_chunks + tail.rows() {
+            let id = ids.texts().map_or("", |ids| ids.get(row));
+            let place = (id, if id.is_empty() { row } else { 0 });
+            let is_full = first.len() > limit;
+            if Some(place) <= after || (is_full && first.peek() < Some(&(place, row))) {
+                continue;
             }
-            ResponseRecord::of(sheet, survey.questionnaire())
+            first.push((place, row));
+            if is_full {
+                first.pop();
+            }
+        }
+        let mut page = first.into_sorted_vec();
+        let has_more = page.len() > limit;
+        page.truncate(limit);
+
+        let rows: Vec<_> = page.iter().map(|&(_, row)| row).collect();
+        let record = |(&row, stored): (&usize, Sheet)| {
+            let sheet = row.checked_sub(in_chunks).map_or(stored, |row| tail.sheet(row));
+            let record = ResponseRecord::of(sheet, survey.questionnaire());
+            meter::charge(record.bytes_to_send());
+            record
         };
+        let responses = rows.iter().zip(survey.stored.read_rows(&rows)?).map(record).collect();
         let last = page.last().filter(|_| has_more);
         let next_cursor = last.map(|((id, row), _)| format!("{row}.{id}"));
-        Ok(ResponseList { responses: page.iter().map(record).collect(), next_cursor })
+        Ok(ResponseList { responses, next_cursor })
     }
 
     fn after(&self) -> Result<Option<Place<'_>>> {
@@ -159,6 +156,13 @@ impl Paging {
 }
 
 impl ResponseRecord {
+    /// An estimate of its memory as a record, as a JSON value and as text.
+    fn bytes_to_send(&self) -> usize {
+        const ANSWER_BYTES: usize = 256;
+        const COPIES: usize = 3;
+        self.answers.len() * ANSWER_BYTES + COPIES * json!(self).to_string().len()
+    }
+
     fn of(sheet: Sheet, questionnaire: &Questionnaire) -> Self {
         let questions = questionnaire.questions();
         let given = |(&index, answer): (&usize, _)| {
@@ -200,7 +204,9 @@ impl Operation for EraseResponse {
         }
         if !(is_own_id(&id) && change.remove(&id).await?) {
             change
-                .set_chunks(survey.compute(context, move |survey| survey.without(&id)).await?)
+                .set_chunks(
+                    survey.compute_briefly(context, move |survey| survey.without(&id)).await?,
+                )
                 .await?;
         }
         change.rewrite_saved(&Withdrawal(&name)).await?;
@@ -213,26 +219,16 @@ impl Operation for EraseResponse {
 
 impl Found {
     /// The ids of the responses in chunks. This blocks.
-    pub(super) fn ids(&self) -> Result<Texts> {
-        let has_ids = self.outline().extras.contains(&Field::Id);
-        match has_ids.then(|| self.stored.read(Field::Id)).transpose()? {
-            Some(Column::Texts(ids)) => Ok(ids),
-            _ => Ok(Texts::default()),
+    fn ids(&self) -> Result<Column> {
+        match self.outline().extras.contains(&Field::Id) {
+            true => Ok(self.stored.read(Field::Id)?),
+            false => Ok(Column::Texts(Texts::default())),
         }
     }
 
-    /// The chunks from the one that holds this response on, without it. This blocks.
+    /// The row group that holds this response, without it. This blocks.
     pub(super) fn without(&self, id: &str) -> Result<PackedSurvey> {
-        let ids = self.ids()?;
-        let Some(row) = ids.iter().position(|own| own == id && !id.is_empty()) else {
-            return Err(Error::new(
-                Code::NotFound,
-                format!("There is no response {}.", quoted(id)),
-            ));
-        };
-        let (start, end) = self.stored.read_from(row)?;
-        let kept: Vec<_> =
-            (0..end.outline().rows).filter(|row| ids.get(start + row) != id).collect();
-        Ok(PackedSurvey::from_row(start, &end.take(&kept)?)?)
+        let absent = || Error::new(Code::NotFound, format!("There is no response {}.", quoted(id)));
+        self.stored.without(id)?.ok_or_else(absent)
     }
 }
