@@ -2,6 +2,8 @@
 
 use std::{
     fs::{self, File},
+    io::Write,
+    net::TcpStream,
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
     thread::sleep,
@@ -145,6 +147,21 @@ impl Client {
     /// Fails only when no whole reply arrives.
     pub(crate) fn send(&self, method: &str, path: &str, body: &str) -> Result<Reply> {
         self.send_as("application/json", (method, path), body)
+    }
+
+    /// Sends a request on a connection of its own, and leaves the reply unread.
+    pub(crate) fn begin(&self, method: &str, path: &str, body: &str) -> Result<TcpStream> {
+        let (host, token) = (self.url.trim_start_matches("http://"), &self.token);
+        let mut stream = TcpStream::connect(host)?;
+        stream.set_read_timeout(Some(PATIENCE))?;
+        let request = format!(
+            "{method} {path} HTTP/1.1\r\nHost: {host}\r\nAuthorization: Bearer {token}\r\n\
+             Accept: application/json, text/event-stream\r\nContent-Type: application/json\r\n\
+             Content-Length: {}\r\n\r\n{body}",
+            body.len()
+        );
+        stream.write_all(request.as_bytes())?;
+        Ok(stream)
     }
 
     pub(crate) fn post(&self, path: &str, body: &Value) -> Result<Reply> {

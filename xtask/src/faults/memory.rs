@@ -1,23 +1,19 @@
 //! A server whose memory is capped, and one with more surveys than its budget holds.
 
-use std::{
-    collections::BTreeMap,
-    fs,
-    path::Path,
-    thread,
-    time::{Duration, Instant},
+use std::{collections::BTreeMap, fs, io::Read, path::Path, time::Duration};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+
+use super::{
+    load::{DEFINITION, file_of},
+    measure::{at_once, ensure_alive, peak_mib, start_capped, timed},
 };
-
-use anyhow::{Context, Result, anyhow, ensure};
-use serde_json::json;
-
-use super::load::{DEFINITION, file_of};
 use crate::{
     process::free_port,
-    site::{Client, Reply, Server, Site},
+    site::{Client, Reply, Site},
 };
 
-const CAP_KIB: usize = 1_000_000_000 / 1024;
 const CALLERS: usize = 40;
 const NPS: &str = "/api/v1/surveys/poll/analyses/get_nps";
 
@@ -28,7 +24,7 @@ const BUDGET_MIB: usize = 16;
 /// One account sends what is past each limit, from many connections at once, while another asks.
 pub(super) fn capped(peil: &Path) -> Result<()> {
     let site = Site::new(peil, None)?;
-    let mut server = site.start_after(&format!("ulimit -d {CAP_KIB}"), "serve")?;
+    let mut server = start_capped(&site)?;
     let (noisy, quiet) =
         (server.client(&site.token("noisy")?), server.client(&site.token("quiet")?));
     for client in [&noisy, &quiet] {
@@ -44,6 +40,7 @@ pub(super) fn capped(peil: &Path) -> Result<()> {
         ("conditions", NPS, filter(json!(vec![0; 500_000])), "20"),
         ("labels", NPS, filter(json!([{ "question": "nps", "any_of": options }])), "5000"),
         ("options", "/api/v1/surveys", json!({ "definition": draft }).to_string(), "5000"),
+        ("sliders", "/api/v1/surveys", sliders(20_000).to_string(), "250000"),
     ];
     let mut slowest_other = Duration::ZERO;
     for (name, path, body, limit) in &requests {
@@ -64,10 +61,52 @@ pub(super) fn capped(peil: &Path) -> Result<()> {
         slowest_other = slowest_other.max(replies[CALLERS].1);
         println!("{name}: refused in {alone:.0?} alone; at once, by status: {statuses:?}");
     }
+    largest_drafts(&noisy)?;
     large_files([&noisy, &quiet])?;
-    ensure!(server.is_running()?, "the server has died");
+    slow_downloads([&noisy, &quiet], &server.client(&site.token("third")?))?;
     println!("slowest answer to the other account: {slowest_other:.0?}");
-    println!("peak resident memory: {} MiB", peak_mib(&server)?);
+    ensure_alive(&mut server)
+}
+
+/// A draft of scales from 0 to 100.
+fn sliders(count: usize) -> Value {
+    let slider =
+        |code| json!({ "code": format!("{code:x}"), "kind": "scale", "min": 0, "max": 100 });
+    json!({ "definition": { "questions": (0..count).map(slider).collect::<Value>() } })
+}
+
+/// Creates the draft with the most scale points that are allowed, and reads it from many connections.
+fn largest_drafts(client: &Client) -> Result<()> {
+    let mut draft = sliders(2_475);
+    draft["id"] = "sliders".into();
+    let (_, took) = timed(|| client.post("", &draft)?.ok())?;
+    let read = |_| Ok(client.send("GET", "/api/v1/surveys/sliders/status", "")?.status);
+    let statuses = at_once(CALLERS, read)?;
+    ensure!(statuses.iter().all(|status| [200, 503].contains(status)), "a draft: {statuses:?}");
+    let answered = statuses.iter().filter(|&&status| status == 200).count();
+    println!(
+        "the largest draft: created in {took:.1?}; {answered} of {CALLERS} at once could read it"
+    );
+    Ok(())
+}
+
+/// Two accounts stop reading their exports, and a third imports and exports meanwhile.
+fn slow_downloads(slow: [&Client; 2], third: &Client) -> Result<()> {
+    let stalled = at_once(2, |account| {
+        let (mut download, mut status) =
+            (slow[account].begin("GET", "/api/v1/surveys/large/export", "")?, [0; 12]);
+        download.read_exact(&mut status)?;
+        ensure!(status.ends_with(b"200"), "no export: {}", String::from_utf8_lossy(&status));
+        Ok(download)
+    })?;
+    let (export, took) = timed(|| {
+        third.import("poll", DEFINITION, &file_of(100))?.ok()?;
+        third.send("GET", "/api/v1/surveys/poll/export", "")
+    })?;
+    drop(stalled);
+    println!("beside two stalled downloads, an import and an export took {took:.1?}");
+    // The server would close a stalled download after 30 s.
+    ensure!(export.status == 200 && took < Duration::from_secs(15), "the downloads held them up");
     Ok(())
 }
 
@@ -146,23 +185,4 @@ pub(super) fn many_accounts(peil: &Path) -> Result<()> {
     // The database's caches and the allocator take some besides.
     ensure!(peak - idle <= 4 * BUDGET_MIB, "the server counts far less memory than it takes");
     Ok(())
-}
-
-fn at_once<T: Send>(threads: usize, work: impl Fn(usize) -> Result<T> + Sync) -> Result<Vec<T>> {
-    let work = &work;
-    thread::scope(|scope| {
-        let threads: Vec<_> = (0..threads).map(|index| scope.spawn(move || work(index))).collect();
-        threads.into_iter().map(|thread| thread.join().map_err(|_| anyhow!("a panic"))?).collect()
-    })
-}
-
-fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<(T, Duration)> {
-    let began = Instant::now();
-    Ok((work()?, began.elapsed()))
-}
-
-fn peak_mib(server: &Server) -> Result<usize> {
-    let status = fs::read_to_string(format!("/proc/{}/status", server.id()))?;
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
-    Ok(peak.context("the server's status has no peak")?.trim().parse::<usize>()? >> 10)
 }

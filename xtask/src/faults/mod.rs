@@ -2,8 +2,10 @@
 
 mod kills;
 mod load;
+mod measure;
 mod memory;
 mod outages;
+mod shapes;
 
 use std::{
     env,
@@ -16,11 +18,13 @@ use crate::process::build_peil;
 
 type Fault = fn(&Path) -> Result<()>;
 
-const FAULTS: [(&str, Fault); 5] = [
+const FAULTS: [(&str, Fault); 7] = [
     ("kills", kills::run),
     ("postgres", outages::postgres_restarts),
     ("disk", outages::full_disk),
     ("cap", memory::capped),
+    ("unfinished", shapes::unfinished),
+    ("comments", shapes::comments),
     ("accounts", memory::many_accounts),
 ];
 
