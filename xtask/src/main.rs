@@ -50,7 +50,7 @@ fn main() -> Result<()> {
         ["format", name, binary] => format::write(name, Some(binary)),
         ["proxy"] => proxy::run(),
         ["conformance"] => conformance::run(),
-        ["dist"] => release::dist("release"),
+        ["dist"] => release::dist("dist"),
         ["dist", profile] => release::dist(profile),
         ["install"] => release::install(),
         ["package"] => release::package(),
