@@ -1,15 +1,16 @@
-//! A t-test for scans, whose far tail can be trusted.
+//! Tests that estimate their variance under the null hypothesis, for small groups and for scans.
 //!
-//! A correction for many comparisons looks at p-values near 0.001, where Welch's and the
-//! design-based test find far too much: a small group that happens to answer alike, or to lack a
-//! rare answer, seems to be measured exactly.
+//! Welch's and the design-based tests find far too much there: a small group that happens to answer
+//! alike, or to lack a rare answer, seems to be measured exactly. These tests never take a variance
+//! below what the whole sample suggests.
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use crate::distributions::{SERIES_DF, Studentized};
+use crate::distributions::{SERIES_DF, Studentized, chi_square_test};
 use crate::moments::filled_groups;
 use crate::outcome::{finite, spread};
-use crate::{Degenerate, Moments, SIGNIFICANCE_LEVEL, TestResult};
+use crate::table::Table;
+use crate::{Degenerate, Estimate, Moments, SIGNIFICANCE_LEVEL, Tally, TestResult};
 
 /// Tests two means with the larger of two standard errors: from each group's own spread, and from
 /// the spread of both groups as one. Degrees of freedom are Satterthwaite's, at the effective sizes.
@@ -18,6 +19,93 @@ use crate::{Degenerate, Moments, SIGNIFICANCE_LEVEL, TestResult};
 /// like spread grow.
 pub fn cautious_t(first: &Moments, second: &Moments) -> Result<TestResult, Degenerate> {
     cautious(first, second)?.test()
+}
+
+/// The difference of two means, with the interval that goes with [`cautious_t`].
+pub fn cautious_mean_difference(first: &Moments, second: &Moments) -> Result<Estimate, Degenerate> {
+    cautious(first, second)?.interval()
+}
+
+/// [`cautious_t`] for any number of groups, weighted or not. The statistic is a chi-square.
+///
+/// The squares between the groups, at their effective sizes, are divided by the larger of two
+/// variances: that of all cases as one, and Brown and Forsythe's average of the groups' own.
+pub fn cautious_anova(groups: &[Moments]) -> Result<TestResult, Degenerate> {
+    let groups = filled_groups(groups)?;
+    let all: Moments = groups.iter().sum();
+    let as_one = spread(all.variance().ok_or(Degenerate::TooFewCases)?)?;
+    let size = |group: &Moments| group.tally.effective_n();
+    let total: f64 = groups.iter().map(size).sum();
+    let centre =
+        groups.iter().map(|group| size(group) * (group.mean - all.mean)).sum::<f64>() / total;
+    let between: f64 =
+        groups.iter().map(|group| size(group) * (group.mean - all.mean - centre).powi(2)).sum();
+    let own_part = |group: &Moments| {
+        let variance = group.variance_of_mean().map_or(as_one, |of_mean| of_mean * size(group));
+        variance * (1.0 - size(group) / total)
+    };
+    let df = (groups.len() - 1) as f64;
+    let own = groups.iter().map(own_part).sum::<f64>() / df;
+    let tallies: Vec<Tally> = groups.iter().map(Moments::tally).collect();
+    matched_chi_square(between / as_one.max(own), df, all.excess_kurtosis() * imbalance(&tallies))
+}
+
+/// Pearson's test of independence at the effective size of each row, for weighted tables that are
+/// too sparse or too large for [`rao_scott`](crate::rao_scott).
+pub fn cautious_chi_square(table: &[Vec<Tally>]) -> Result<TestResult, Degenerate> {
+    let table = Table::new(table)?;
+    let sizes: Vec<f64> = table.rows.iter().map(|row| row.effective_n()).collect();
+    let total: f64 = sizes.iter().sum();
+    let mut shares = vec![0.0; table.columns.len()];
+    for (row, column, cell) in table.cells() {
+        shares[column] += cell.weight / table.rows[row].weight * sizes[row] / total;
+    }
+    let misfit = |(row, column, cell): (usize, usize, Tally)| {
+        sizes[row] * (cell.weight / table.rows[row].weight - shares[column]).powi(2)
+            / shares[column]
+    };
+    let excess = categorical_kurtosis(&shares) * imbalance(&table.rows);
+    matched_chi_square(table.cells().map(misfit).sum(), table.df(), excess)
+}
+
+/// The one-sample t-test with a variance of at least what the cases would have if their mean were
+/// `target`. Skewed values spread more as their mean moves towards their long tail.
+pub fn cautious_one_sample_t(moments: &Moments, target: f64) -> Result<TestResult, Degenerate> {
+    let own = spread(moments.variance_of_mean()?)?;
+    let variance = moments.variance().ok_or(Degenerate::TooFewCases)?;
+    let difference = moments.mean - target;
+    let growth = -difference * moments.skewness() * variance.sqrt();
+    let size = moments.tally.effective_n();
+    let at_target = (variance + growth.max(0.0)) / size;
+    Studentized { value: difference, variance: own.max(at_target), df: (size - 1.0).max(1.0) }
+        .test()
+}
+
+/// Refers a statistic whose mean is `df`, and whose variance is `2 df + excess`, to the multiple of
+/// a chi-square that has the same two moments (Satterthwaite).
+pub(crate) fn matched_chi_square(
+    statistic: f64,
+    df: f64,
+    excess: f64,
+) -> Result<TestResult, Degenerate> {
+    let scale = 1.0 + finite(excess)?.max(0.0) / (2.0 * df);
+    chi_square_test(statistic / scale, df / scale)
+}
+
+/// What excess kurtosis is to a number, for a choice among categories with these shares.
+pub(crate) fn categorical_kurtosis(shares: &[f64]) -> f64 {
+    let categories = shares.len() as f64;
+    shares.iter().map(|share| share.recip()).sum::<f64>() - categories * (categories + 2.0) + 2.0
+}
+
+/// How much variance each unit of excess kurtosis adds to the squares between these groups. It is
+/// zero for groups of one size and equal weights, and grows as a few cases come to fill a group.
+fn imbalance(groups: &[Tally]) -> f64 {
+    let total: f64 = groups.iter().map(|group| group.effective_n()).sum();
+    let part =
+        |group: &Tally| group.fourth_power_share() * (1.0 - group.effective_n() / total).powi(2);
+    let cases = groups.iter().sum::<Tally>().n as f64;
+    (groups.iter().map(part).sum::<f64>() - ((groups.len() - 1) as f64).powi(2) / cases).max(0.0)
 }
 
 /// About the smallest difference that [`cautious_t`] would show four times in five, as the only
@@ -33,7 +121,7 @@ pub fn cautious_detectable_difference(
     finite((critical + t.inverse_cdf(0.8)) * variance.sqrt())
 }
 
-fn cautious(first: &Moments, second: &Moments) -> Result<Studentized, Degenerate> {
+pub(crate) fn cautious(first: &Moments, second: &Moments) -> Result<Studentized, Degenerate> {
     filled_groups(&[*first, *second])?;
     let sizes = [first, second].map(|group| group.tally.effective_n());
     let as_one = (*first + *second).variance().ok_or(Degenerate::TooFewCases)?;
@@ -48,7 +136,7 @@ fn cautious(first: &Moments, second: &Moments) -> Result<Studentized, Degenerate
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Tally, welch_t};
+    use crate::welch_t;
 
     fn share(hits: u64, n: u64) -> Moments {
         Moments::of_share(Tally::unweighted(hits), Tally::unweighted(n))

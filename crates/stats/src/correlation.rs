@@ -1,7 +1,7 @@
 //! Correlations with their tests and intervals.
 
 use crate::distributions::{Studentized, Z_95, t_95};
-use crate::moments::CANCELLATION;
+use crate::moments::{CANCELLATION, bessel};
 use crate::outcome::{finite, residual_df, spread};
 use crate::{Degenerate, Estimate, PairMoments, TestResult};
 
@@ -33,16 +33,33 @@ pub fn spearman(ranks: &PairMoments) -> Result<Correlation, Degenerate> {
 /// as from `svycontrast` on the means of x, y and their products. The slope in `svyglm(y ~ x)` would
 /// give another p-value with x and y the other way round.
 pub fn design_pearson(pair: &PairMoments) -> Result<Correlation, Degenerate> {
-    correlate(pair, |r, df| {
-        let bessel = (df + 2.0) / (df + 1.0);
-        // The fourth moments of the standardised variables, by the power of y.
-        let [xxxx, xxxy, xxyy, xyyy, yyyy] = std::array::from_fn(|k| {
-            pair.fourth[k] / pair.xx.sqrt().powi(4 - k as i32) / pair.yy.sqrt().powi(k as i32)
-        });
-        let of_r = xxyy - r * (xxxy + xyyy) + r * r / 4.0 * (xxxx + 2.0 * xxyy + yyyy);
-        let variance = finite(of_r)?.max(0.0) * bessel / (1.0 - r * r).powi(2);
-        Ok((Studentized { value: r.atanh(), variance, df }, t_95(df)? * variance.sqrt()))
+    correlate(pair, |r, df| on_z_scale(r, linearised_variance(pair, r)?, df))
+}
+
+/// Pearson's correlation, weighted or not, with a test whose far tail can be trusted.
+///
+/// On Fisher's z scale it takes the larger of two variances: the linearised one, and that of two
+/// independent variables at the effective n.
+pub fn cautious_pearson(pair: &PairMoments) -> Result<Correlation, Degenerate> {
+    correlate(pair, |r, _| {
+        let df = (pair.tally.effective_n() - 2.0).max(1.0);
+        on_z_scale(r, linearised_variance(pair, r)?.max(df.recip()), df)
     })
+}
+
+fn on_z_scale(r: f64, variance: f64, df: f64) -> Result<(Studentized, f64), Degenerate> {
+    Ok((Studentized { value: r.atanh(), variance, df }, t_95(df)? * variance.sqrt()))
+}
+
+/// The design-based variance of Fisher's z.
+fn linearised_variance(pair: &PairMoments, r: f64) -> Result<f64, Degenerate> {
+    let bessel = bessel(pair.tally.n).ok_or(Degenerate::TooFewCases)?;
+    // The fourth moments of the standardised variables, by the power of y.
+    let [xxxx, xxxy, xxyy, xyyy, yyyy] = std::array::from_fn(|k| {
+        pair.fourth[k] / pair.xx.sqrt().powi(4 - k as i32) / pair.yy.sqrt().powi(k as i32)
+    });
+    let of_r = xxyy - r * (xxxy + xyyy) + r * r / 4.0 * (xxxx + 2.0 * xxyy + yyyy);
+    Ok(finite(of_r)?.max(0.0) * bessel / (1.0 - r * r).powi(2))
 }
 
 /// Spearman's correlation of weighted cases: [`design_pearson`] on weighted mid-ranks

@@ -1,8 +1,10 @@
 //! How much of a change in a mean comes from the sizes of groups, and how much from their means.
 
+use crate::cautious::cautious;
 use crate::distributions::Studentized;
 use crate::outcome::residual_df;
-use crate::{Degenerate, Estimate, Moments};
+use crate::t_tests::welch;
+use crate::{Degenerate, Estimate, Moments, mean_tests_hold_level};
 
 /// The two parts of a change. They add up to it.
 #[derive(Debug, Clone, PartialEq)]
@@ -35,11 +37,24 @@ pub fn decompose_change(groups: &[[Moments; 2]]) -> Result<Decomposition, Degene
     };
     let mix_variance = variance(|term| (term.mean, term.share_change / 2.0));
     let within_variance = variance(|term| (term.mean_change / 2.0, term.share));
+    let (inflation, df) = caution(&wholes).unwrap_or((1.0, df));
+    let (mix_variance, within_variance) = (mix_variance * inflation, within_variance * inflation);
     Ok(Decomposition {
         mix: Studentized { value: mix, variance: mix_variance, df }.interval()?,
         within: Studentized { value: within, variance: within_variance, df }.interval()?,
         groups: parts,
     })
+}
+
+/// Where the usual test of the whole change cannot be trusted: by what factor the cautious test's
+/// variance exceeds its variance, and the cautious test's degrees of freedom.
+fn caution(wholes: &[Moments; 2]) -> Option<(f64, f64)> {
+    if mean_tests_hold_level(wholes) {
+        return None;
+    }
+    let [before, after] = wholes;
+    let (usual, cautious) = (welch(before, after).ok()?, cautious(before, after).ok()?);
+    Some((cautious.variance / usual.variance, cautious.df))
 }
 
 /// One group's averages over both sides, and its changes.

@@ -18,6 +18,7 @@ mod exact;
 mod fisher;
 mod histogram;
 mod intervals;
+mod level;
 mod moments;
 mod outcome;
 mod pair_moments;
@@ -34,14 +35,23 @@ mod trend;
 
 pub use adjust::{benjamini_hochberg, holm};
 pub use anova::{anova, design_f, eta_squared, welch_anova};
-pub use cautious::{cautious_detectable_difference, cautious_t};
+pub use cautious::{
+    cautious_anova, cautious_chi_square, cautious_detectable_difference, cautious_mean_difference,
+    cautious_one_sample_t, cautious_t,
+};
 pub use chi_square::{chi_square, cramers_v, goodness_of_fit, is_sparse};
-pub use correlation::{Correlation, design_pearson, design_spearman, pearson, spearman};
+pub use correlation::{
+    Correlation, cautious_pearson, design_pearson, design_spearman, pearson, spearman,
+};
 pub use decomposition::{Decomposition, decompose_change};
 pub use exact::binomial_test;
-pub use fisher::{Fisher, fisher_exact};
+pub use fisher::{Fisher, fisher_exact, fisher_exact_among};
 pub use histogram::{median, mid_ranks};
 pub use intervals::{mean_interval, nps_interval, share_difference, share_interval, wilson};
+pub use level::{
+    design_pearson_holds_level, mean_tests_hold_level, one_sample_t_holds_level,
+    rao_scott_holds_level,
+};
 pub use moments::{MomentSums, Moments};
 pub use outcome::{Degenerate, Estimate, SIGNIFICANCE_LEVEL, TestResult};
 pub use pair_moments::PairMoments;
@@ -53,11 +63,11 @@ pub use power::{
 pub use raking::{FactorBounds, RakingCell, RakingError, rake};
 pub use rank_tests::{design_kruskal_wallis, design_mann_whitney, kruskal_wallis, mann_whitney};
 pub use rao_scott::{design_goodness_of_fit, rao_scott};
-pub use relative_weights::{RelativeWeights, relative_weights};
+pub use relative_weights::{RelativeWeights, reconcile_correlations, relative_weights};
 pub use reliability::{ItemReliability, Reliability, cronbach_alpha};
 pub use t_tests::{
     design_mean_difference, design_one_sample_t, design_t, hedges_g, mean_difference, one_sample_t,
     student_t, welch_t,
 };
 pub use tally::Tally;
-pub use trend::{Trend, design_linear_trend, linear_trend};
+pub use trend::{Trend, cautious_linear_trend, design_linear_trend, linear_trend};

@@ -30,6 +30,10 @@ pub struct Moments {
     design_deviations: f64,
     /// `sum(w^2 * (x - mean)^2)`
     design_squares: f64,
+    /// `sum(w * (x - mean)^3)`
+    cubes: f64,
+    /// `sum(w * (x - mean)^4)`
+    fourth_powers: f64,
 }
 
 impl Moments {
@@ -74,6 +78,18 @@ impl Moments {
         self.variance_of_mean().ok().map(f64::sqrt)
     }
 
+    /// The third standardised moment. Zero where the values do not vary.
+    pub(crate) fn skewness(&self) -> f64 {
+        let variance = self.squares / self.tally.weight;
+        finite(self.cubes / self.tally.weight / variance.powf(1.5)).unwrap_or(0.0)
+    }
+
+    /// The fourth standardised moment less 3. Zero where the values do not vary.
+    pub(crate) fn excess_kurtosis(&self) -> f64 {
+        let variance = self.squares / self.tally.weight;
+        finite(self.fourth_powers / self.tally.weight / variance / variance - 3.0).unwrap_or(0.0)
+    }
+
     /// The number of cases, for use in a formula.
     pub(crate) fn n(&self) -> f64 {
         self.tally.n as f64
@@ -98,14 +114,19 @@ impl Moments {
         self.design_squares / self.tally.weight / self.tally.weight
     }
 
-    /// `squares`, `design_deviations` and `design_squares`, taken around `centre` instead of the mean.
-    pub(crate) fn sums_around(&self, centre: f64) -> [f64; 3] {
+    /// The five sums, in the order of their fields, taken around `centre` instead of the mean.
+    pub(crate) fn sums_around(&self, centre: f64) -> [f64; 5] {
         let shift = self.mean - centre;
         let design_deviations = self.design_deviations + shift * self.tally.weight_sq;
         [
             self.squares + shift * shift * self.tally.weight,
             design_deviations,
             self.design_squares + shift * (self.design_deviations + design_deviations),
+            self.cubes + shift * (3.0 * self.squares + shift * shift * self.tally.weight),
+            self.fourth_powers
+                + shift
+                    * (4.0 * self.cubes
+                        + shift * (6.0 * self.squares + shift * shift * self.tally.weight)),
         ]
     }
 
@@ -113,8 +134,8 @@ impl Moments {
         Self { tally, mean: value, ..Self::default() }
     }
 
-    fn from_sums(tally: Tally, mean: f64, sums: [f64; 3]) -> Self {
-        let [squares, design_deviations, design_squares] = sums;
+    fn from_sums(tally: Tally, mean: f64, sums: [f64; 5]) -> Self {
+        let [squares, design_deviations, design_squares, cubes, fourth_powers] = sums;
         // Unlike `max`, this keeps the NaN of an overflow, so that it cannot pass for no variance.
         let at_least_zero = |sum: f64| if sum < 0.0 { 0.0 } else { sum };
         Self {
@@ -123,6 +144,8 @@ impl Moments {
             squares: at_least_zero(squares),
             design_deviations,
             design_squares: at_least_zero(design_squares),
+            cubes,
+            fourth_powers: at_least_zero(fourth_powers),
         }
     }
 }
@@ -197,6 +220,8 @@ pub struct MomentSums {
     squares: f64,
     design_deviations: f64,
     design_squares: f64,
+    cubes: f64,
+    fourth_powers: f64,
     /// The range tells a constant variable from one with rounding error for a variance.
     lowest: f64,
     highest: f64,
@@ -212,6 +237,8 @@ impl MomentSums {
             squares: 0.0,
             design_deviations: 0.0,
             design_squares: 0.0,
+            cubes: 0.0,
+            fourth_powers: 0.0,
             lowest: f64::INFINITY,
             highest: f64::NEG_INFINITY,
         }
@@ -230,6 +257,8 @@ impl MomentSums {
         self.squares += weighted * deviation;
         self.design_deviations += design;
         self.design_squares += design * deviation;
+        self.cubes += weighted * deviation * deviation;
+        self.fourth_powers += weighted * deviation * deviation * deviation;
         self.lowest = if value < self.lowest { value } else { self.lowest };
         self.highest = if value > self.highest { value } else { self.highest };
     }
@@ -248,6 +277,11 @@ impl MomentSums {
             self.squares - shift * self.deviations,
             design_deviations,
             self.design_squares - shift * (self.design_deviations + design_deviations),
+            self.cubes - shift * (3.0 * self.squares - 2.0 * shift * self.deviations),
+            self.fourth_powers
+                - shift
+                    * (4.0 * self.cubes
+                        - shift * (6.0 * self.squares - 3.0 * shift * self.deviations)),
         ];
         Moments::from_sums(self.tally, self.origin + shift, sums)
     }

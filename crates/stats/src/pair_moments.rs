@@ -15,6 +15,8 @@ pub struct PairMoments {
     pub(crate) xy: f64,
     /// `sum(w * dy^2)`
     pub(crate) yy: f64,
+    /// `sum(w * dx^3)` and `sum(w * dy^3)`.
+    cubes: (f64, f64),
     /// `sum(w^2 * dx^(4 - k) * dy^k)` at index `k`.
     pub(crate) fourth: [f64; 5],
 }
@@ -51,6 +53,8 @@ impl PairMoments {
         self.xx += tally.weight * xx;
         self.xy += tally.weight * xy;
         self.yy += tally.weight * yy;
+        self.cubes.0 += tally.weight * xx * dx;
+        self.cubes.1 += tally.weight * yy * dy;
         let (design_xx, design_yy) = (tally.weight_sq * xx, tally.weight_sq * yy);
         self.fourth[0] += design_xx * xx;
         self.fourth[1] += design_xx * xy;
@@ -58,6 +62,13 @@ impl PairMoments {
         self.fourth[3] += design_yy * xy;
         self.fourth[4] += design_yy * yy;
         self
+    }
+
+    /// The skewness that `dx * dy` would have if x and y were independent.
+    pub(crate) fn skewness_of_products(&self) -> f64 {
+        let skewness =
+            |cubes: f64, squares: f64| cubes / squares * (self.tally.weight / squares).sqrt();
+        finite(skewness(self.cubes.0, self.xx) * skewness(self.cubes.1, self.yy)).unwrap_or(0.0)
     }
 
     /// The cases behind these moments.

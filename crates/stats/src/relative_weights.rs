@@ -35,7 +35,7 @@ pub fn relative_weights(
         return Err(Degenerate::TooFewVariables);
     }
     if with_target.len() != size
-        || !predictors.iter().flatten().chain(with_target).all(|r| r.abs() <= 1.0 + 1e-9)
+        || !predictors.iter().flatten().chain(with_target).all(is_correlation)
     {
         return Err(Degenerate::OutOfRange);
     }
@@ -62,4 +62,31 @@ pub fn relative_weights(
             .filter(|&predictor| involvement[predictor] > LEAST_INVOLVEMENT)
             .collect(),
     })
+}
+
+/// Shrinks correlations towards zero until one set of cases could have them all.
+///
+/// Correlations that were each measured on other cases can contradict each other, and a model fitted
+/// to them then seems to explain everything. A matrix without contradictions stays as it is.
+pub fn reconcile_correlations(correlations: &[Vec<f64>]) -> Result<Vec<Vec<f64>>, Degenerate> {
+    let size = correlations.len();
+    if size == 0 {
+        return Err(Degenerate::TooFewVariables);
+    }
+    if !correlations.iter().flatten().all(is_correlation) {
+        return Err(Degenerate::OutOfRange);
+    }
+    let matrix = square_matrix(correlations)?;
+    let eigen = matrix.clone().try_symmetric_eigen(f64::EPSILON, 100 * size);
+    let lowest = eigen.ok_or(Degenerate::OutOfRange)?.eigenvalues.min();
+    // A negative eigenvalue shows the size of the noise, so it is lifted as far above zero.
+    let factor = if lowest < -LEAST_EIGENVALUE { 1.0 / (1.0 - 2.0 * lowest) } else { 1.0 };
+    let cell = |row: usize, column: usize| {
+        if row == column { 1.0 } else { matrix[(row, column)] * factor }
+    };
+    Ok((0..size).map(|row| (0..size).map(|column| cell(row, column)).collect()).collect())
+}
+
+fn is_correlation(r: &f64) -> bool {
+    r.abs() <= 1.0 + 1e-9
 }

@@ -39,6 +39,27 @@ impl Tally {
         if self.is_empty() || !effective.is_finite() { 0.0 } else { effective.min(self.n as f64) }
     }
 
+    /// Whether all cases weigh the same, up to rounding.
+    pub(crate) fn is_evenly_weighted(self) -> bool {
+        self.design_effect() < 1.0 + 1e-9
+    }
+
+    /// About `sum(w^3)^2 / sum(w^2)^3`, which scales the squared skewness of the cases to that of
+    /// their mean. It is `1 / n` for equal weights, and takes others to be log-normal.
+    pub(crate) fn third_power_share(self) -> f64 {
+        (self.design_effect().powi(3) / self.n as f64).min(1.0)
+    }
+
+    /// About `sum(w^4) / sum(w^2)^2`, which does the same for excess kurtosis.
+    pub(crate) fn fourth_power_share(self) -> f64 {
+        (self.design_effect().powi(4) / self.n as f64).min(1.0)
+    }
+
+    /// Kish's design effect.
+    fn design_effect(self) -> f64 {
+        self.n as f64 / self.effective_n()
+    }
+
     /// The weighted share of `base` that these cases make up, from 0 to 1. `None` if `base` is empty.
     pub fn share_of(self, base: Self) -> Option<f64> {
         let share = self.weight / base.weight;

@@ -23,9 +23,18 @@ pub fn linear_trend(periods: &[(f64, Moments)]) -> Result<Trend, Degenerate> {
 /// [`linear_trend`] for weighted cases (R: `svyglm(y ~ time)`).
 pub fn design_linear_trend(periods: &[(f64, Moments)]) -> Result<Trend, Degenerate> {
     let line = Line::through(periods)?;
-    line.trend(line.design_squares / line.time_squares.powi(2) * (line.df + 2.0) / (line.df + 1.0))
+    line.trend(line.design_variance())
 }
 
+/// [`design_linear_trend`] with the larger of its variance and that of a slope through noise, and
+/// with degrees of freedom from the effective n.
+pub fn cautious_linear_trend(periods: &[(f64, Moments)]) -> Result<Trend, Degenerate> {
+    let line = Line::through(periods)?;
+    let df = (line.effective_n - 2.0).max(1.0);
+    Line { df, ..line }.trend(line.design_variance().max(line.null_variance))
+}
+
+#[derive(Clone, Copy)]
 struct Line {
     slope: f64,
     df: f64,
@@ -35,6 +44,9 @@ struct Line {
     residual_squares: f64,
     /// `sum((w * dt * residual)^2)`
     design_squares: f64,
+    /// The variance of the slope if the answers had nothing to do with time.
+    null_variance: f64,
+    effective_n: f64,
 }
 
 impl Line {
@@ -50,14 +62,27 @@ impl Line {
         let products =
             centred.clone().map(|(dt, period)| period.tally.weight * dt * (period.mean - all.mean));
         let slope = products.sum::<f64>() / time.squares;
-        let (mut residual_squares, mut design_squares) = (0.0, 0.0);
+        let (mut residual_squares, mut design_squares, mut leverage) = (0.0, 0.0, 0.0);
         for (dt, period) in centred {
-            let [squares, _, design] = period.sums_around(all.mean + slope * dt);
+            let [squares, _, design, ..] = period.sums_around(all.mean + slope * dt);
             residual_squares += squares;
             design_squares += dt * dt * design;
+            leverage += dt * dt * period.tally.weight_sq;
         }
         spread(residual_squares - all.squares * CANCELLATION)?;
-        Ok(Self { slope, df, time_squares: time.squares, residual_squares, design_squares })
+        Ok(Self {
+            slope,
+            df,
+            time_squares: time.squares,
+            residual_squares,
+            design_squares,
+            null_variance: all.variance().unwrap_or(0.0) * leverage / time.squares.powi(2),
+            effective_n: all.tally.effective_n(),
+        })
+    }
+
+    fn design_variance(&self) -> f64 {
+        self.design_squares / self.time_squares.powi(2) * (self.df + 2.0) / (self.df + 1.0)
     }
 
     fn trend(&self, variance: f64) -> Result<Trend, Degenerate> {

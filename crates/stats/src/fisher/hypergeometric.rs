@@ -6,6 +6,9 @@ use std::sync::LazyLock;
 
 use crate::exact::Count;
 
+/// Up to this many cases, drawing each is quicker than the ratio of uniforms.
+const MAX_SINGLE_DRAWS: u64 = 12;
+
 /// How many marked cases there are among `drawn` taken from `total` without putting back.
 #[derive(Clone, Copy)]
 pub(super) struct Hypergeometric {
@@ -33,6 +36,9 @@ impl Hypergeometric {
         if range.start() == range.end() {
             return *range.start();
         }
+        if self.marked.min(self.drawn) <= MAX_SINGLE_DRAWS {
+            return self.sample_one_by_one(random);
+        }
         let (total, drawn) = (self.total as f64, self.drawn as f64);
         let share = self.marked as f64 / total;
         let variance = drawn * share * (1.0 - share) * (total - drawn) / (total - 1.0);
@@ -50,6 +56,16 @@ impl Hypergeometric {
                 return count;
             }
         }
+    }
+
+    /// The distribution is the same with `marked` and `drawn` swapped, so the fewer are drawn.
+    fn sample_one_by_one(self, random: &mut fastrand::Rng) -> u64 {
+        let (draws, marked) = (self.marked.min(self.drawn), self.marked.max(self.drawn));
+        let mut count = 0;
+        for taken in 0..draws {
+            count += u64::from(random.u64(..self.total - taken) < marked - count);
+        }
+        count
     }
 
     fn mode(self) -> u64 {
@@ -91,7 +107,7 @@ mod tests {
         const DRAWS: f64 = 20_000.0;
         let mut random = fastrand::Rng::with_seed(1);
         for (total, marked, drawn) in
-            [(2, 1, 1), (30, 1, 2), (30, 29, 27), (40, 12, 9), (160, 90, 70)]
+            [(2, 1, 1), (30, 1, 2), (30, 29, 27), (40, 12, 9), (45, 14, 16), (160, 90, 70)]
         {
             let mut seen = vec![0.0; drawn as usize + 1];
             for _ in 0..DRAWS as usize {

@@ -9,13 +9,15 @@ use crate::table::Table;
 use crate::{Degenerate, Tally, TestResult};
 use hypergeometric::{Hypergeometric, ln_factorial};
 
+/// Up to this many tests each get a whole budget of work. More share as many budgets.
+const TESTS_PER_BUDGET: usize = 2;
+
 /// The outcome of [`fisher_exact`].
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Fisher {
     /// The p-value. The test has no statistic.
     pub test: TestResult,
-    /// How many tables were drawn, if the p-value is simulated. It is then at least
-    /// `1 / (simulations + 1)`.
+    /// How many tables were drawn, if the p-value is simulated.
     pub simulations: Option<u32>,
 }
 
@@ -23,8 +25,15 @@ pub struct Fisher {
 ///
 /// A 2 by 2 table is always exact. A larger one is exact if that fits a fixed budget of work, and
 /// is otherwise simulated with a fixed seed (R: `simulate.p.value = TRUE`), in a time that does not
-/// grow with the number of cases.
+/// grow with the number of cases. Beyond the reach of the simulation, the p-value comes from a
+/// curve that is fitted to it.
 pub fn fisher_exact(table: &[Vec<Tally>]) -> Result<Fisher, Degenerate> {
+    fisher_exact_among(table, 1)
+}
+
+/// [`fisher_exact`] for one of so many `tests`, which share a budget of work.
+pub fn fisher_exact_among(table: &[Vec<Tally>], tests: usize) -> Result<Fisher, Degenerate> {
+    let sharing = tests.div_ceil(TESTS_PER_BUDGET).max(1);
     let table = Table::new(table)?;
     let counts: Vec<u64> = table.cells().map(|(_, _, cell)| cell.n).collect();
     let (p_value, simulations) = if let [top_left, _, _, _] = counts[..] {
@@ -37,10 +46,10 @@ pub fn fisher_exact(table: &[Vec<Tally>]) -> Result<Fisher, Degenerate> {
     } else {
         let margins = Margins::of(&table);
         let observed = counts.into_iter().map(ln_factorial).sum();
-        match network::p_value(&margins, observed) {
+        match network::p_value(&margins, observed, sharing) {
             Some(p_value) => (p_value, None),
             None => {
-                let (p_value, simulations) = simulation::p_value(&margins, observed);
+                let (p_value, simulations) = simulation::p_value(&margins, observed, sharing);
                 (p_value, Some(simulations))
             }
         }

@@ -20,14 +20,15 @@ const NODE_COST: usize = 20;
 const SAME_PATH: f64 = 1e-10;
 
 /// The total chance of tables at least as rare as `observed`, or `None` if it takes too much work.
-pub(super) fn p_value(margins: &Margins, observed: f64) -> Option<f64> {
+/// `sharing` divides the budgets.
+pub(super) fn p_value(margins: &Margins, observed: f64, sharing: usize) -> Option<f64> {
     let totals: f64 = margins.rows.iter().chain(&margins.columns).copied().map(ln_factorial).sum();
     let threshold = totals - ln_factorial(margins.total) - observed + margins.tolerance();
-    let nodes = build(margins)?;
+    let nodes = build(margins, CELL_BUDGET / sharing)?;
 
     let mut arriving = vec![Vec::new(); nodes.len()];
     arriving[0].push(Paths { ln_chance: 0.0, total_chance: 1.0 });
-    let (mut p_value, mut budget) = (0.0, PATH_BUDGET);
+    let (mut p_value, mut budget) = (0.0, PATH_BUDGET / sharing);
     for (index, node) in nodes.iter().enumerate() {
         let paths = merged(std::mem::take(&mut arriving[index]));
         let mut chance_before = vec![0.0];
@@ -87,10 +88,9 @@ fn merged(mut paths: Vec<Paths>) -> Vec<Paths> {
 }
 
 /// The nodes, each before those that it leads to.
-fn build(margins: &Margins) -> Option<Vec<Node>> {
+fn build(margins: &Margins, mut budget: usize) -> Option<Vec<Node>> {
     let mut nodes = Vec::new();
     let mut layer = vec![margins.rows.clone()];
-    let mut budget = CELL_BUDGET;
     let (_, chosen) = margins.columns.split_last()?;
     for (step, &column) in chosen.iter().enumerate() {
         // The last column takes whatever is left, so all paths end in one node before it.

@@ -2,23 +2,60 @@
 
 use super::Margins;
 use super::hypergeometric::{Hypergeometric, ln_factorial};
+use crate::distributions::chi_square_test;
+use crate::{Moments, Tally};
 
 /// The same table always gets the same p-value.
 const SEED: u64 = 1922;
 
 /// How many cells are drawn in all, and the bounds that this keeps the number of tables within.
 const CELL_BUDGET: usize = 250_000;
-const FEWEST_TABLES: usize = 99;
-const MOST_TABLES: usize = 20_000;
+const MIN_TABLES: usize = 199;
+const MAX_TABLES: usize = 20_000;
 
-/// The share of tables at least as rare as `observed`, itself included, and how many were drawn.
-pub(super) fn p_value(margins: &Margins, observed: f64) -> (f64, u32) {
+/// Drawing stops at this many tables as rare as the observed one (Besag and Clifford), which gives
+/// the p-value to about 3%. Tests that share a budget stop sooner, as a correction for many
+/// tests leaves only tiny p-values of interest.
+const ENOUGH_AS_RARE: usize = 1_000;
+/// Fewer such tables than this say too little about the p-value, so a curve is fitted.
+const MIN_AS_RARE: usize = 10;
+
+/// The chance of a table at least as rare as `observed`, and how many were drawn to estimate it.
+/// `sharing` divides the budget.
+pub(super) fn p_value(margins: &Margins, observed: f64, sharing: usize) -> (f64, u32) {
     let free_cells = (margins.rows.len() - 1) * (margins.columns.len() - 1);
-    let tables = (CELL_BUDGET / free_cells).clamp(FEWEST_TABLES, MOST_TABLES);
+    let tables = (CELL_BUDGET / sharing / free_cells).clamp(MIN_TABLES, MAX_TABLES);
+    let enough = (ENOUGH_AS_RARE / sharing).max(MIN_AS_RARE);
     let threshold = observed - margins.tolerance();
     let mut random = fastrand::Rng::with_seed(SEED);
-    let as_rare = (0..tables).filter(|_| random_rarity(margins, &mut random) >= threshold).count();
-    ((as_rare + 1) as f64 / (tables + 1) as f64, tables as u32)
+    let (mut rarities, mut as_rare) = (Vec::new(), 0);
+    while rarities.len() < tables {
+        let rarity = random_rarity(margins, &mut random);
+        rarities.push(rarity);
+        as_rare += usize::from(rarity >= threshold);
+        if as_rare == enough {
+            return (as_rare as f64 / rarities.len() as f64, rarities.len() as u32);
+        }
+    }
+    let share = |count: usize| count as f64 / (tables + 1) as f64;
+    let fitted = fitted_tail(&rarities, observed, free_cells).filter(|_| as_rare < MIN_AS_RARE);
+    let p_value =
+        fitted.map_or(share(as_rare + 1), |tail| tail.clamp(share(as_rare), share(as_rare + 1)));
+    (p_value, tables as u32)
+}
+
+/// The tail beyond `observed` of the shifted chi-square with the mean, spread and skewness of
+/// `rarities`. The last two are raised by their standard errors, so that it errs towards chance.
+fn fitted_tail(rarities: &[f64], observed: f64, free_cells: usize) -> Option<f64> {
+    let moments = Moments::of(rarities.iter().map(|&rarity| (rarity, Tally::unweighted(1))));
+    let draws = rarities.len() as f64;
+    let error_of_sd = ((moments.excess_kurtosis().max(0.0) + 2.0) / (4.0 * draws)).sqrt();
+    let sd = moments.sd()? * (1.0 + error_of_sd);
+    // A well-filled table has the skewness of a chi-square with a degree of freedom per free cell.
+    let skewness = moments.skewness().max((8.0 / free_cells as f64).sqrt()) + (6.0 / draws).sqrt();
+    let df = 8.0 / (skewness * skewness);
+    let statistic = df + (observed - moments.mean()?) / sd * (2.0 * df).sqrt();
+    Some(chi_square_test(statistic, df).ok()?.p_value)
 }
 
 /// Draws a table cell by cell, as Patefield does.

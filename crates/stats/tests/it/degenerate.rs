@@ -71,6 +71,16 @@ fn no_means_give_nan_or_a_panic() {
             &(mean_difference(&a, &b), design_mean_difference(&a, &b), hedges_g(&a, &b)),
             &(one_sample_t(&a, x), design_one_sample_t(&a, x), detectable_mean_difference(&a, &b)),
             &(anova(&groups), welch_anova(&groups), design_f(&groups), kruskal_wallis(&groups)),
+            &(
+                cautious_anova(&groups),
+                cautious_linear_trend(&periods),
+                mean_tests_hold_level(&groups),
+            ),
+            &(
+                cautious_mean_difference(&a, &b),
+                cautious_one_sample_t(&a, x),
+                decompose_change(&[[a, b]]),
+            ),
             &(eta_squared(&groups), linear_trend(&periods), design_linear_trend(&periods)),
         ]);
     });
@@ -89,6 +99,7 @@ fn no_counts_give_nan_or_a_panic() {
         });
         assert_finite(&[
             &(chi_square(&table), rao_scott(&table), cramers_v(&table), fisher_exact(&table)),
+            &(cautious_chi_square(&table), rao_scott_holds_level(&table)),
             &(goodness_of_fit(&observed, &shares), design_goodness_of_fit(&observed, &shares)),
             &(median(&bins), mid_ranks(&bins), holm(&shares), benjamini_hochberg(&shares)),
             &(a.effective_n(), share_difference((a, b), (c, b)), nps_interval(a, b, c)),
@@ -114,6 +125,7 @@ fn no_numbers_give_nan_or_a_panic() {
                 spearman(&pair),
                 design_pearson(&pair),
             ),
+            &(cautious_pearson(&pair), reconcile_correlations(&matrix)),
             &(wilson(x, y), binomial_test(1, n, x), detectable_share_difference(x, y, z)),
             &(sample_size_for_margin(x, population), margin_of_error(x, population)),
             &(sample_size_for_means(x, y), sample_size_for_shares(x, y)),

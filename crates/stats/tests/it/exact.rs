@@ -1,4 +1,5 @@
-use stats::{Fisher, binomial_test, chi_square, fisher_exact};
+use stats::Tally;
+use stats::{Fisher, binomial_test, chi_square, fisher_exact, fisher_exact_among};
 
 use crate::support::*;
 
@@ -38,7 +39,7 @@ fn fisher_on_larger_tables() {
 fn fisher_simulates_what_it_cannot_enumerate() {
     let table = counts(&[[12, 5, 3, 6, 1], [6, 9, 8, 2, 3], [4, 7, 11, 5, 2], [8, 3, 4, 9, 4]]);
     let found = fisher_exact(&table).unwrap();
-    assert_eq!(found.simulations, Some(20_000));
+    assert!(found.simulations > Some(15_000));
     // x <- rbind(c(12, 5, 3, 6, 1), c(6, 9, 8, 2, 3), c(4, 7, 11, 5, 2), c(8, 3, 4, 9, 4))
     // fisher.test(x, workspace = 2e8)$p.value
     check_within(0.1, found.test, &[0.0527418949]);
@@ -48,6 +49,31 @@ fn fisher_simulates_what_it_cannot_enumerate() {
 fn simulated_fisher_meets_chi_square_at_ten_million_cases() {
     let table = counts(&[[1_701_500, 1_700_000, 1_698_500], [1_699_000, 1_700_000, 1_701_000]]);
     check_within(0.05, fisher_exact(&table).unwrap().test, &[chi_square(&table).unwrap().p_value]);
+}
+
+/// Groups of four, of which so many have none, one, two, three and four ticks.
+fn groups_of_four(with_ticks: [usize; 5]) -> Vec<Vec<Tally>> {
+    let rows = |(groups, ticks): (usize, u64)| vec![[ticks, 4 - ticks]; groups];
+    counts(&with_ticks.into_iter().zip(0..).flat_map(rows).collect::<Vec<_>>())
+}
+
+#[test]
+fn the_fitted_tail_reaches_past_the_simulation_and_errs_towards_chance() {
+    // The exact values add up the chance of every list of five counts with these margins.
+    for (with_ticks, exact) in
+        [([31, 68, 102, 68, 31], 6.2320e-05), ([40, 65, 90, 65, 40], 2.6976e-11)]
+    {
+        let found = fisher_exact_among(&groups_of_four(with_ticks), 300).unwrap();
+        assert_eq!(found.simulations, Some(199));
+        let p_value = found.test.p_value;
+        assert!(exact <= p_value && p_value < exact.sqrt(), "{p_value} for {exact}");
+    }
+}
+
+#[test]
+fn one_of_many_tests_stops_early_on_an_ordinary_table() {
+    let found = fisher_exact_among(&groups_of_four([19, 75, 112, 75, 19]), 300).unwrap();
+    assert!(found.simulations < Some(50) && found.test.p_value > 0.2, "{found:?}");
 }
 
 #[test]

@@ -1,0 +1,72 @@
+//! Whether the usual tests can be trusted on a sample.
+//!
+//! Welch's and the design-based tests estimate each group's variance from that group alone. In a
+//! small group of skewed answers the estimate is lowest just when the mean is furthest off, so the
+//! statistic is too large on average. These functions work out that bias to the first order. Where
+//! it is too large, the cautious tests take over.
+
+use crate::moments::filled_groups;
+use crate::table::Table;
+use crate::{Moments, PairMoments, Tally};
+
+/// The smallest effective size at which a group's own variance is used.
+const MIN_GROUP_SIZE: f64 = 30.0;
+/// The most groups for which their own variances are used.
+const MAX_GROUPS: usize = 10;
+/// The bias that raises a level of 5% to about 6%, in standard deviations of the statistic.
+const MAX_BIAS: f64 = 0.06;
+/// The most rows and columns together for which design effects are estimated from the cells.
+const MAX_TABLE_MARGINS: usize = 40;
+
+/// Whether Welch's tests, or the design-based ones for weighted groups, hold their level here.
+pub fn mean_tests_hold_level(groups: &[Moments]) -> bool {
+    let Ok(groups) = filled_groups(groups) else { return false };
+    let is_usable =
+        |group: &Moments| group.tally.effective_n() >= MIN_GROUP_SIZE && group.squares > 0.0;
+    if groups.len() > MAX_GROUPS || !groups.iter().all(is_usable) {
+        return false;
+    }
+    let skewness = groups.iter().sum::<Moments>().skewness();
+    let total: f64 = groups.iter().map(|group| group.tally.effective_n()).sum();
+    let group_bias =
+        |group: &Moments| bias(group.tally, skewness) * (1.0 - group.tally.effective_n() / total);
+    is_tolerable(groups.iter().map(group_bias).sum(), groups.len() - 1)
+}
+
+/// Whether the one-sample t-test, design-based for weighted cases, holds its level here.
+pub fn one_sample_t_holds_level(moments: &Moments) -> bool {
+    is_tolerable(bias(moments.tally, moments.skewness()), 1)
+}
+
+/// Whether [`design_pearson`](crate::design_pearson) holds its level here.
+pub fn design_pearson_holds_level(pair: &PairMoments) -> bool {
+    // A correlation is a mean of products, and its test has no allowance for their heavy tails.
+    let heavy_tails = 6.0 * pair.tally.fourth_power_share();
+    is_tolerable(bias(pair.tally, pair.skewness_of_products()) + heavy_tails, 1)
+}
+
+/// Whether [`rao_scott`](crate::rao_scott) holds its level here. This is Cochran's rule at the
+/// effective sizes: no cell expects under 1 case, and at most a fifth expect under 5.
+pub fn rao_scott_holds_level(table: &[Vec<Tally>]) -> bool {
+    let Ok(table) = Table::new(table) else { return true };
+    let expected = |(row, column, _): (usize, usize, Tally)| {
+        table.rows[row].effective_n() * table.columns[column].weight / table.total.weight
+    };
+    let cells_under = |cases: f64| table.cells().map(expected).filter(|&each| each < cases).count();
+    table.rows.len() + table.columns.len() <= MAX_TABLE_MARGINS
+        && cells_under(1.0) == 0
+        && 5 * cells_under(5.0) <= table.rows.len() * table.columns.len()
+}
+
+/// How far the mean square of one group's t statistic exceeds what its test allows for.
+fn bias(tally: Tally, skewness: f64) -> f64 {
+    let from_skewness = 2.0 * skewness * skewness * tally.third_power_share();
+    // Design-based tests count every case as a degree of freedom, however little it weighs.
+    let from_weights =
+        if tally.is_evenly_weighted() { 0.0 } else { 2.0 * tally.fourth_power_share() };
+    from_skewness + from_weights
+}
+
+fn is_tolerable(bias: f64, df: usize) -> bool {
+    bias <= MAX_BIAS * (2.0 * df as f64).sqrt()
+}
