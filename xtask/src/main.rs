@@ -2,6 +2,7 @@
 
 mod bench;
 mod browser;
+mod calibration;
 mod clients;
 mod conformance;
 mod eval;
@@ -34,6 +35,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   dist [PROFILE]     Build an archive in target/dist/, and run its demo from an empty folder
   install            Install the last commit as a user would, and run its demo
   package            Package the library crates, and embed them in a project outside the workspace
+  calibration        Measure how often each analysis calls noise real, and finds a planted effect
   privacy            Simulate a caller who subtracts groups, and measure what the rules hide
   browser            Walk through the pages and the chat view in Chromium, and check them with axe
   clients            Lint and run the checks with the official Python and TypeScript MCP clients";
@@ -56,6 +58,7 @@ fn main() -> Result<()> {
         ["package"] => release::package(),
         ["eval"] => eval::write_prompt(),
         ["eval", answers] => eval::score(answers.as_ref()),
+        ["calibration"] => calibration::run(),
         ["privacy"] => privacy::run(),
         ["browser"] => browser::run(),
         ["clients"] => clients::run(),

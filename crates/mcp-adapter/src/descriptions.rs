@@ -175,7 +175,7 @@ fn of_analysis(analysis: Analysis) -> (&'static str, &'static str) {
         Analysis::ProfileGroup => (
             "Profile a group",
             "Who are these people, such as our detractors? `filter` (required) is the group; gives \
-             where its background and opinions differ from everyone else's. To start from a score \
+             where its background and opinions differ from the rest's. To start from a score \
              and find the groups, use find_standout_groups.",
         ),
         Analysis::GetTrend => (

@@ -202,7 +202,11 @@ impl Representativeness {
             gaps.rev().max_by(|a, b| a.2.total_cmp(&b.2)).filter(|(.., size)| *size >= 0.05);
         let widest = widest.map(|(Gap { question, label, target_pct, .. }, pct, _)| {
             let (question, label) = (prose::name(question), prose::name(label));
-            format!(" The widest gap is {label} in {question}: {pct}% against {target_pct}%.")
+            let withheld = self.gaps.iter().filter(|gap| gap.pct.is_none()).count();
+            let withheld = prose::among_shown(withheld, "option");
+            format!(
+                " The widest gap is {label} in {question}: {pct}% against {target_pct}%{withheld}."
+            )
         });
         let cost = self.effective_n.map(|Figure(n)| {
             format!(" After raking, {} would count as {n:.0}.", prose::people(people))

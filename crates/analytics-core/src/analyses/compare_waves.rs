@@ -29,8 +29,9 @@ const COMPARABLE: Kinds =
 /// Every score and share of this survey against an earlier survey, or of one period against an
 /// earlier one, under Benjamini and Hochberg's correction.
 ///
-/// Questions and options are matched by wording and code. One whose kind or scale changed is
-/// reported and not compared. The waves count as independent samples.
+/// The NPS, other opinions and background are corrected apart, so that a long list of background
+/// questions cannot bury the headline. Questions and options are matched by wording and code. One
+/// whose kind or scale changed is reported and not compared. The waves count as independent samples.
 ///
 /// ```
 /// # use analytics_core::{analyses::CompareWaves, *};
@@ -68,7 +69,7 @@ pub struct WaveComparison {
     pub earlier_wave: String,
     /// How many people the earlier wave has; `base` is of the later one.
     pub earlier_n: u64,
-    /// The real changes from large to small, and then the largest of the others.
+    /// The NPS, the real changes from large to small, and then the largest of the others.
     pub changes: Vec<Change>,
     /// How many changes survive correction, listed or not.
     pub found: usize,
@@ -90,6 +91,8 @@ pub struct WaveComparison {
 pub struct Change {
     /// The question's code in the later wave.
     pub question: String,
+    /// The comparisons that it was corrected with.
+    pub family: Family,
     /// What the values are.
     pub measure: Statistic,
     /// The option whose share they are.
@@ -114,6 +117,31 @@ pub struct Change {
     /// Present when the question itself changed, which may be why its answers did.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub reworded: bool,
+}
+
+/// Comparisons that answer one question, and so are corrected together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Family {
+    /// The NPS.
+    Headline,
+    /// What else people think.
+    Opinion,
+    /// Who answered.
+    Background,
+}
+
+impl Family {
+    /// The most important first.
+    const ALL: [Self; 3] = [Self::Headline, Self::Opinion, Self::Background];
+
+    fn of(subject: Subject<'_>) -> Self {
+        match subject.kind {
+            Kind::Nps => Self::Headline,
+            _ if subject.is_background => Self::Background,
+            _ => Self::Opinion,
+        }
+    }
 }
 
 /// How a question differs from its earlier self.
@@ -153,6 +181,13 @@ impl Request for CompareWaves {
         let comparable = result.sort_out(&waves, subjects);
         let scanned = scan(&waves, bounded(sample, comparable, "Name others in questions."))?;
         result.list(&scanned, &waves, MOST_LISTED.max(self.questions.len()));
+        let listed = result.changes.iter().filter(|change| change.significant).count();
+        if listed < result.found {
+            sample.note(format!(
+                "Only {listed} of the {} real changes are listed. Name others in questions.",
+                result.found
+            ));
+        }
         let summary = result.summary();
         result.shorten_lists(sample);
         Ok(sample.finding(summary, waves.now.size(), result))
@@ -163,20 +198,28 @@ impl Request for CompareWaves {
     }
 }
 
-fn scan<'a>(waves: &Waves<'a>, subjects: Vec<Subject<'a>>) -> Result<Scanned<About<'a>>> {
-    let (mut scan, mut passed_over) = (Scan::new(), Vec::new());
+/// One scan for each family. The first that has anything to compare is the main one.
+fn scan<'a>(waves: &Waves<'a>, subjects: Vec<Subject<'a>>) -> Result<Vec<Scanned<About<'a>>>> {
+    let (mut scans, mut passed_over) = (Family::ALL.map(|_| Scan::new()), Vec::new());
     for pairing in subjects.into_iter().filter_map(|subject| waves.matching.pairing(subject)) {
         let figures = if_answerable(both_waves(waves, &pairing))?.unwrap_or_default();
         if figures.iter().all(|figure| figure.sides.is_none()) {
             passed_over.push(&pairing.now.question().code);
         }
-        scan.add_question(pairing.now, figures);
+        scans[Family::of(pairing.now) as usize].add_question(pairing.now, figures);
     }
     if !passed_over.is_empty() {
         let codes = prose::list(passed_over);
         waves.now.note(format!("Not compared, as a wave has too few answers to show: {codes}."));
     }
-    Ok(scan.correct())
+    let mut scans = scans.into_iter().filter(|scan| !scan.is_empty());
+    let main = scans.next().map(Scan::correct);
+    let secondary: Vec<_> = scans.collect();
+    let count = secondary.len();
+    Ok(main
+        .into_iter()
+        .chain(secondary.into_iter().map(|scan| scan.correct_as_secondary(count)))
+        .collect())
 }
 
 /// The score of a question, or the share of each option that both waves have.
@@ -214,21 +257,27 @@ impl WaveComparison {
         all
     }
 
-    /// Each question's largest change comes before any question's second.
-    fn list(&mut self, scanned: &Scanned<About<'_>>, waves: &Waves<'_>, most: usize) {
-        (self.found, self.comparisons) = (scanned.found, scanned.tests);
+    /// The NPS is always listed. Each question's largest change comes before any question's second.
+    fn list(&mut self, scans: &[Scanned<About<'_>>], waves: &Waves<'_>, most: usize) {
+        self.found = scans.iter().map(|scan| scan.found).sum();
+        self.comparisons = scans.iter().map(|scan| scan.tests).sum();
         let mut seen = HashSet::new();
-        let places = 0..scanned.comparisons.len();
-        let (mut listed, seconds): (Vec<_>, Vec<_>) =
-            places.partition(|&place| seen.insert(scanned.comparisons[place].about.subject.index));
-        listed.extend(seconds.into_iter().filter(|&place| place < scanned.found));
-        // Findings come first among the comparisons, and so are the last to be cut.
-        listed.sort_unstable();
-        listed.truncate(most);
-        let change = |each: &Comparison<About<'_>>| {
+        let mut ranked = Vec::new();
+        for scan in scans {
+            for each in &scan.comparisons {
+                let is_second = !seen.insert(each.about.subject.index);
+                if each.is_finding() || !is_second {
+                    let is_headline = Family::of(each.about.subject) == Family::Headline;
+                    ranked.push(((!is_headline, !each.is_finding(), is_second), scan, each));
+                }
+            }
+        }
+        ranked.sort_by_key(|&(rank, ..)| rank);
+        let change = |(_, scan, each): (_, &Scanned<About<'_>>, &Comparison<About<'_>>)| {
             let ([value, earlier], question) = (each.values(), &each.about.subject.code);
             Change {
                 question: question.clone(),
+                family: Family::of(each.about.subject),
                 measure: each.statistic,
                 answer: each.about.answer.clone(),
                 n: each.sides[0].tally().n,
@@ -237,12 +286,11 @@ impl WaveComparison {
                 earlier,
                 gap: each.gap(waves.is_weighted()),
                 significant: each.is_finding(),
-                detectable_difference: each.reach(scanned.tests).filter(|_| !each.is_finding()),
+                detectable_difference: scan.detectable(each).filter(|_| !each.is_finding()),
                 reworded: self.changed_wording.iter().any(|changed| changed.question == *question),
             }
         };
-        self.changes =
-            listed.into_iter().map(|place| change(&scanned.comparisons[place])).collect();
+        self.changes = ranked.into_iter().take(most).map(change).collect();
     }
 
     fn shorten_lists(&mut self, sample: &Sample<'_>) {
@@ -272,15 +320,15 @@ impl WaveComparison {
                 self.found,
                 real.join("; ")
             ),
-            Some(largest) => {
-                let missed = largest.detectable_difference.map(|size| {
-                    let size = largest.measure.say_difference(size);
+            Some(first) => {
+                let missed = first.detectable_difference.map(|size| {
+                    let size = first.measure.say_difference(size);
                     format!(", where a change under {size} could have been missed")
                 });
                 format!(
                     "These samples cannot tell whether anything changed {span}: nothing survived \
-                     correction for {comparisons}. At most, {}{}.",
-                    largest.say(),
+                     correction for {comparisons}. In these samples {}{}.",
+                    first.say(),
                     missed.unwrap_or_default()
                 )
             }
@@ -327,7 +375,7 @@ impl Present for WaveComparison {
         ]
     }
 
-    /// The changes that are in the same unit as the largest.
+    /// The changes that are in the same unit as the first.
     fn chart(&self) -> Option<Chart> {
         let measure = self.changes.first()?.measure;
         let changes = self.changes.iter().filter(|each| each.measure == measure);

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use stats::Degenerate;
+use stats::{Degenerate, PairMoments};
 
 use crate::{
     Error, Request, Result, Sample, Snapshot,
@@ -14,7 +14,7 @@ use crate::{
 /// The correlation of two ratings or numbers, on everyone who answered both.
 ///
 /// An NPS question enters as its rating from 0 to 10. When weighted, the test and the interval
-/// use the design-based standard error of r.
+/// use the design-based standard error of r, or in a small sample a cautious one.
 ///
 /// ```
 /// # use analytics_core::{Dataset, Questionnaire, Snapshot, analyses::GetCorrelation};
@@ -82,12 +82,7 @@ impl Request for GetCorrelation {
             Coefficient::Spearman => sample.ranked_pair(&x, &y)?,
         };
         let (x, y) = (prose::name(&x.subject.code), prose::name(&y.subject.code));
-        let found = match (method, sample.is_weighted()) {
-            (Coefficient::Pearson, false) => stats::pearson(&pair),
-            (Coefficient::Pearson, true) => stats::design_pearson(&pair),
-            (Coefficient::Spearman, false) => stats::spearman(&pair),
-            (Coefficient::Spearman, true) => stats::design_spearman(&pair),
-        };
+        let found = correlate(sample, &pair, method);
         let stats::Correlation { r, test } = found.map_err(|cause| match cause {
             Degenerate::NoVariance => Error::cannot_compute(format_args!(
                 "There is no correlation to measure, as {y} or {x} is the same for everyone who answered both"
@@ -109,6 +104,21 @@ impl Request for GetCorrelation {
     fn example(survey: &Snapshot) -> Option<Value> {
         let mut codes = survey.questions_of(Kinds::NUMERIC).map(|subject| &subject.question().code);
         Some(json!({ "question": codes.next()?, "with": codes.next()? }))
+    }
+}
+
+/// The correlation with a test that holds its level. For Spearman's, `pair` holds ranks.
+pub(super) fn correlate(
+    sample: &Sample<'_>,
+    pair: &PairMoments,
+    method: Coefficient,
+) -> Result<stats::Correlation, Degenerate> {
+    match (method, sample.is_weighted()) {
+        (Coefficient::Pearson, false) => stats::pearson(pair),
+        (Coefficient::Spearman, false) => stats::spearman(pair),
+        _ if !stats::design_pearson_holds_level(pair) => stats::cautious_pearson(pair),
+        (Coefficient::Pearson, true) => stats::design_pearson(pair),
+        (Coefficient::Spearman, true) => stats::design_spearman(pair),
     }
 }
 

@@ -157,14 +157,18 @@ pub(super) fn widest_gap(
         .reduce(|widest, gap| if gap.0 > widest.0 + 1e-9 { gap } else { widest });
     let (_, option, low, high) = widest?;
     let [high, low] = [high, low].map(|(label, pct)| format!("{pct}% of {}", prose::name(label)));
-    Some(format!("\"{}\": {high} against {low}", prose::name(&shares.labels[option])))
+    let without_figure = shares.groups.shown.iter().filter(|group| group.figures[option].is_none());
+    let withheld = prose::among_shown(shares.groups.hidden.len() + without_figure.count(), "group");
+    Some(format!("\"{}\": {high} against {low}{withheld}", prose::name(&shares.labels[option])))
 }
 
 impl Crosstab {
     fn summary(&self, shares: &SharesByGroup) -> String {
         let (question, split_by) = (prose::name(&self.question), prose::name(&self.split_by));
         let means = self.groups.iter().filter_map(|group| Some((&group.label, group.mean?)));
-        let finding = if let Some(spread) = prose::highest_and_lowest(means) {
+        let finding = if let Some(spread) =
+            prose::highest_and_lowest(means, self.hidden_groups.len())
+        {
             format!("The mean of {question} is {spread}")
         } else if let Some(gap) = widest_gap(shares, 0..shares.labels.len()) {
             format!("The widest gap in {question} by {split_by} is on {gap}")

@@ -8,7 +8,7 @@ use stats::{Moments, SIGNIFICANCE_LEVEL};
 
 use super::{
     battery,
-    test_significance::{TestedGroup, detectable_between},
+    test_significance::{TestedGroup, detectable_between, test_means},
 };
 use crate::{
     Error, Request, Result, Sample, Snapshot,
@@ -25,7 +25,7 @@ const DOUBTFUL_ALPHA: f64 = 0.6;
 /// One score from several ratings: each person's mean of them, for those who answered them all.
 ///
 /// Raw Cronbach's alpha says whether the items belong together. A reversed item is mirrored on its
-/// own scale. Groups are compared by Welch's ANOVA, or by the design-based F-test when weighted.
+/// own scale. Groups are compared as by [`TestSignificance`](super::TestSignificance).
 ///
 /// ```
 /// # use analytics_core::{Dataset, Questionnaire, Snapshot, analyses::GetIndex};
@@ -193,10 +193,10 @@ fn not_reversible(subject: Subject<'_>, cause: &str) -> Error {
 impl IndexByGroup {
     fn new(sample: &Sample<'_>, groups: Groups<Moments>, overlaps: bool) -> Self {
         let moments: Vec<Moments> = groups.shown.iter().map(|group| group.figures).collect();
-        let test = match (overlaps, sample.is_weighted()) {
-            (true, _) => Err("people can be in several of them".to_owned()),
-            (_, true) => stats::design_f(&moments).map_err(|cause| cause.to_string()),
-            (_, false) => stats::welch_anova(&moments).map_err(|cause| cause.to_string()),
+        let test = if overlaps {
+            Err("people can be in several of them".to_owned())
+        } else {
+            test_means(sample, &moments).map_err(|cause| cause.to_string())
         };
         let test =
             test.map_err(|cause| sample.note(format!("The groups are not tested: {cause}."))).ok();
@@ -212,7 +212,7 @@ impl IndexByGroup {
 
     fn summary(&self) -> Option<String> {
         let means = self.groups.iter().filter_map(|group| Some((&group.label, group.mean?)));
-        let spread = prose::highest_and_lowest(means)?;
+        let spread = prose::highest_and_lowest(means, self.hidden_groups.len())?;
         let Some(Figure(p_value)) = self.p_value else {
             return Some(format!(" The index is {spread}."));
         };

@@ -176,7 +176,7 @@ impl Nps {
             "The NPS is {nps} (95% interval {interval}) from {people}: {promoters}% promoters and {detractors}% detractors."
         );
         let groups = self.groups.iter().flatten().map(|group| (&group.label, group.nps));
-        if let Some(spread) = prose::highest_and_lowest(groups) {
+        if let Some(spread) = prose::highest_and_lowest(groups, self.hidden_groups.len()) {
             summary += &format!(" It is {spread}; test_significance tells whether that is real.");
         }
         summary

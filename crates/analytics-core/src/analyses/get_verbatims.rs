@@ -36,7 +36,7 @@ const TRIM_STEP: usize = 50;
 pub struct GetVerbatims {
     /// An open question.
     pub question: String,
-    /// Only comments with this exact word or phrase, in any case.
+    /// Only comments with this whole word or phrase, in any case.
     #[schemars(length(max = 100))]
     pub contains: Option<String>,
     /// 10 by default.
@@ -136,7 +136,9 @@ impl Verbatims {
         match (search.map(quoted), self.matches) {
             (None, _) => format!("{shown} from {who}."),
             (Some(words), Some(0)) => {
-                format!("None of {who} wrote {words}. Try a shorter word or another spelling.")
+                format!(
+                    "None of {who} wrote {words}. Only whole words match; try another form or spelling."
+                )
             }
             (Some(words), Some(matches)) => {
                 format!("{matches} of {who} wrote {words}; {shown} from them.")

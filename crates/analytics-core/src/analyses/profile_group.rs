@@ -16,7 +16,7 @@ use crate::{
 /// Of background and of opinions each, so that a grid of ratings cannot crowd out who they are.
 const MOST_LISTED: usize = 5;
 
-/// Where the people in the filter differ from everyone else in the survey.
+/// Where the people in the filter differ from the others who answered the filter's questions.
 ///
 /// Each score, and each option's share, is tested among those who answered it, under Benjamini and
 /// Hochberg's correction. The filter's own questions, and those that routing ties to them, are
@@ -40,7 +40,7 @@ pub struct ProfileGroup {}
 /// What sets a group apart.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Profile {
-    /// How many people are not in the group.
+    /// How many others answered the filter's questions.
     pub rest_n: u64,
     /// Who they are: the largest differences in background that survive correction.
     pub background: Vec<Trait>,
@@ -80,10 +80,12 @@ impl Request for ProfileGroup {
         if !sample.is_filtered() {
             return Err(Error::argument("filter", "Say in filter which group to profile"));
         }
-        let (base, rest_n) = (sample.size(), sample.size_of_rest()?);
-        let (aside, mut scan) = (sample.aside(), Scan::new());
+        let (base, aside) = (sample.size(), sample.aside());
+        let whole = aside.with_rest()?;
+        let rest_n = whole.size().n - base.n;
+        let mut scan = Scan::new();
         for subject in free_questions(sample) {
-            let figures = if_answerable(aside.levels_against_rest(subject))?;
+            let figures = if_answerable(aside.levels_against_rest(&whole, subject))?;
             scan.add_question(subject, figures.unwrap_or_default());
         }
         let scanned = scan.correct();
@@ -126,7 +128,7 @@ fn free_questions<'a>(sample: &Sample<'a>) -> Vec<Subject<'a>> {
     let (tied, mut free): (Vec<_>, Vec<_>) = survey.questions_of(Kinds::CLOSED).partition(is_tied);
     if !tied.is_empty() {
         sample.note(format!(
-            "The rest is everyone else, also those who did not answer the filter's questions. Not \
+            "The rest are the others who answered the filter's questions. Not \
              compared, being in the filter or tied to it by routing: {}.",
             prose::list(tied.iter().map(|subject| &subject.code))
         ));

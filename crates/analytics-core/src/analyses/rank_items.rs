@@ -101,6 +101,7 @@ impl Request for RankItems {
         let entry = |subject| Entry::new(sample, subject, is_rescaled);
         let mut entries = battery::each_possible(sample, &subjects, 2, entry)?;
         entries.sort_by(|a, b| b.level.total_cmp(&a.level));
+        let withheld = subjects.len() - entries.len();
         let base = sample.base(sample.with_any(entries.iter().map(|entry| &entry.measure)));
         let gap = keep_the_ends(sample, &mut entries);
         let detectable_difference = test_neighbours(sample, &mut entries, gap)?;
@@ -110,7 +111,7 @@ impl Request for RankItems {
         }
         let items = entries.into_iter().map(|entry| entry.item).collect();
         let ranking = Ranking { items, detectable_difference };
-        Ok(sample.finding(ranking.summary(), base, ranking))
+        Ok(sample.finding(ranking.summary(withheld), base, ranking))
     }
 
     fn example(survey: &Snapshot) -> Option<Value> {
@@ -168,7 +169,7 @@ fn test_neighbours(
     for (place, pair) in entries.windows(2).enumerate().filter(|(place, _)| Some(*place) != gap) {
         let outcome = sample
             .paired_difference(&pair[0].measure, &pair[1].measure)
-            .and_then(|lead| Ok((place, lead, t_test(sample, &lead, 0.0)?.p_value)));
+            .and_then(|lead| Ok((place, lead, t_test(sample, &lead, 0.0)?.1.p_value)));
         match if_answerable(outcome)? {
             Some(outcome) => tested.push(outcome),
             None => sample.note(
@@ -191,7 +192,7 @@ fn test_neighbours(
 }
 
 impl Ranking {
-    fn summary(&self) -> String {
+    fn summary(&self, withheld: usize) -> String {
         let ([first, second, ..], Some(last)) = (self.items.as_slice(), self.items.last()) else {
             return String::new();
         };
@@ -201,7 +202,12 @@ impl Ranking {
         };
         let ends = match (first.mean, first.scale_pct) == (last.mean, last.scale_pct) {
             true => format!("Every item has a mean of {}.", first.mean),
-            false => format!("The highest is {} and the lowest is {}.", shown(first), shown(last)),
+            false => format!(
+                "The highest is {} and the lowest is {}{}.",
+                shown(first),
+                shown(last),
+                prose::among_shown(withheld, "item")
+            ),
         };
         let Some(p_value) = first.p_value else { return ends };
         let test = format!("paired t-test, {}", prose::p_value(p_value.0));

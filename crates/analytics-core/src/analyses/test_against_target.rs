@@ -20,7 +20,8 @@ use crate::{
 /// Whether a mean, an NPS or a percentage differs from a fixed number.
 ///
 /// A mean or an NPS gets a one-sample t-test. With `any_of`, the percentage who gave one of those
-/// answers gets an exact binomial test. When weighted, both get the design-based t-test.
+/// answers gets an exact binomial test. When weighted, both get the design-based t-test. Where
+/// the answers are too few for their skew or their weights, a t-test is the cautious one.
 ///
 /// ```
 /// # use analytics_core::{Dataset, Questionnaire, Snapshot, analyses::TestAgainstTarget};
@@ -77,6 +78,8 @@ pub enum TargetMethod {
     OneSampleT,
     /// A weighted mean or share.
     DesignT,
+    /// A mean or weighted share of few, skewed answers.
+    CautiousT,
     /// A share.
     ExactBinomial,
 }
@@ -152,14 +155,12 @@ impl TestAgainstTarget {
             let (_, ends) = Segments::of(subject, &sample.shares(subject)?.options).score()?;
             (estimate.low, estimate.high) = (ends.ci_low.0, ends.ci_high.0);
         }
-        let test = t_test(sample, &scores.moments, self.target).map_err(|cause| match cause {
+        let (method, test) = t_test(sample, &scores.moments, self.target).map_err(|cause| match cause {
             Degenerate::NoVariance => Error::cannot_compute(format_args!(
                 "The {what} is {value} and everyone scores the same, so there is no spread to test against. With any_of, the share who gave an answer can be tested"
             )),
             _ => cause.into(),
         })?;
-        let method =
-            if sample.is_weighted() { TargetMethod::DesignT } else { TargetMethod::OneSampleT };
         let detectable = stats::detectable_difference_from_target(&scores.moments).ok();
         Ok(Outcome { what, statistic, estimate, method, test, detectable, base: scores.base })
     }
@@ -185,7 +186,7 @@ impl TestAgainstTarget {
             let n = total.effective_n().round() as u64;
             (TargetMethod::ExactBinomial, stats::binomial_test(hits.n.min(n), n, share)?)
         } else {
-            (TargetMethod::DesignT, t_test(sample, &Moments::of_share(hits, total), share)?)
+            t_test(sample, &Moments::of_share(hits, total), share)?
         };
         let estimate = stats::share_interval(hits, total)?.scaled(100.0);
         let detectable = stats::detectable_share_from_target(share, total.effective_n());
@@ -216,16 +217,19 @@ impl TestAgainstTarget {
     }
 }
 
-/// The one-sample t-test, which is design-based when the sample is weighted.
+/// The one-sample t-test that holds its level on these answers.
 pub(super) fn t_test(
     sample: &Sample<'_>,
     moments: &Moments,
     target: f64,
-) -> Result<TestResult, Degenerate> {
-    match sample.is_weighted() {
-        true => stats::design_one_sample_t(moments, target),
-        false => stats::one_sample_t(moments, target),
-    }
+) -> Result<(TargetMethod, TestResult), Degenerate> {
+    Ok(if !stats::one_sample_t_holds_level(moments) {
+        (TargetMethod::CautiousT, stats::cautious_one_sample_t(moments, target)?)
+    } else if sample.is_weighted() {
+        (TargetMethod::DesignT, stats::design_one_sample_t(moments, target)?)
+    } else {
+        (TargetMethod::OneSampleT, stats::one_sample_t(moments, target)?)
+    })
 }
 
 impl TargetMethod {
@@ -233,6 +237,7 @@ impl TargetMethod {
         match self {
             Self::OneSampleT => "one-sample t-test",
             Self::DesignT => "design-based t-test",
+            Self::CautiousT => "cautious t-test",
             Self::ExactBinomial => "exact binomial test",
         }
     }

@@ -28,9 +28,6 @@ impl Covariances {
     }
 }
 
-/// Those who have every measure added so far. It tells what adding one more would cost.
-pub(crate) struct CompleteCases(RowSet);
-
 impl<'a> Sample<'a> {
     /// Two measures on everyone who has both.
     pub(crate) fn pair(&self, x: &Measure<'_>, y: &Measure<'_>) -> Result<PairMoments> {
@@ -70,33 +67,18 @@ impl<'a> Sample<'a> {
         )
     }
 
-    /// Starts from those who have `measure`.
-    pub(crate) fn complete_cases(&self, measure: &Measure<'_>) -> CompleteCases {
-        CompleteCases(self.members_of(measure))
+    /// How many people have every one of `measures`.
+    pub(crate) fn count_with_all(&self, measures: &[&Measure<'_>]) -> u64 {
+        self.count(&self.with_all(measures))
     }
 
-    /// Adds `measure` unless that loses over half of the cases, or leaves under `least` or K.
-    pub(crate) fn add_if_affordable(
-        &self,
-        cases: &mut CompleteCases,
-        measure: &Measure<'_>,
-        least: u64,
-    ) -> bool {
-        let kept = &cases.0 & &measure.members;
-        let people = self.count(&kept);
-        let is_affordable =
-            2 * people >= self.count(&cases.0) && people >= least.max(self.min_group());
-        if is_affordable {
-            cases.0 = kept;
-        }
-        is_affordable
+    fn with_all(&self, measures: &[&Measure<'_>]) -> RowSet {
+        measures.iter().fold((*self.filter.rows).clone(), |mask, measure| mask & &measure.members)
     }
 
     /// Every pair of `measures`, on the people who have them all.
     pub(crate) fn covariances(&self, measures: &[&Measure<'a>]) -> Result<Covariances> {
-        let mask = measures
-            .iter()
-            .fold((*self.filter.rows).clone(), |mask, measure| mask & &measure.members);
+        let mask = self.with_all(measures);
         let tally = self.total(&mask);
         self.ensure_enough(tally.n, "all of these questions")?;
         let ratings: Option<Vec<_>> = measures.iter().map(|measure| as_rating(measure)).collect();

@@ -96,7 +96,12 @@ impl Sample<'_> {
     fn split_by_conduct(&self) -> Result<Split> {
         let part =
             Part { axis: self.snapshot.axis(AxisKey::Conduct)?, listed: vec![FLAGGED, CAREFUL] };
-        Ok(Split { code: "conduct".to_owned(), question: None, parts: vec![part] })
+        Ok(Split {
+            code: "conduct".to_owned(),
+            question: None,
+            parts: vec![part],
+            order: Vec::new(),
+        })
     }
 }
 

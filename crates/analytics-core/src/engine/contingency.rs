@@ -19,6 +19,7 @@ pub(crate) enum TableTest {
     ChiSquare,
     FisherExact,
     RaoScott,
+    CautiousChiSquare,
 }
 
 impl Sample<'_> {
@@ -75,24 +76,30 @@ fn pool(cells: &[Tally], is_pooled: &[bool]) -> Vec<Tally> {
 }
 
 impl Contingency {
-    /// The test that suits the table: Fisher's where over a fifth of the cells expect under 5.
+    /// The usual test, unless the table is too sparse for it.
     pub(crate) fn suitable_test(&self, is_weighted: bool) -> TableTest {
         match is_weighted {
-            true => TableTest::RaoScott,
+            true if stats::rao_scott_holds_level(&self.table) => TableTest::RaoScott,
+            true => TableTest::CautiousChiSquare,
             false if stats::is_sparse(&self.table) => TableTest::FisherExact,
             false => TableTest::ChiSquare,
         }
     }
 
-    /// The result, and how many tables were simulated when an exact p-value was too slow.
-    pub(crate) fn test(&self, test: TableTest) -> Result<(TestResult, Option<u32>), Degenerate> {
+    /// The result, and how many tables were simulated when an exact p-value was too slow. The
+    /// `tests` of one call share a budget of work.
+    pub(crate) fn test(
+        &self,
+        test: TableTest,
+        tests: usize,
+    ) -> Result<(TestResult, Option<u32>), Degenerate> {
         domain::meter::checkpoint();
         match test {
             TableTest::ChiSquare => Ok((stats::chi_square(&self.table)?, None)),
             TableTest::RaoScott => Ok((stats::rao_scott(&self.table)?, None)),
-            TableTest::FisherExact => {
-                stats::fisher_exact(&self.table).map(|fisher| (fisher.test, fisher.simulations))
-            }
+            TableTest::CautiousChiSquare => Ok((stats::cautious_chi_square(&self.table)?, None)),
+            TableTest::FisherExact => stats::fisher_exact_among(&self.table, tests)
+                .map(|fisher| (fisher.test, fisher.simulations)),
         }
     }
 

@@ -1,7 +1,7 @@
 //! One figure for a question of any kind, as moments: its mean, its NPS, or the percentage who gave
 //! some answers, which is the mean of 100 for them and 0 for the others.
 
-use domain::{Kind, Literal, names::quoted};
+use domain::{Kind, Literal, RowSet, names::quoted};
 use stats::{Moments, Tally};
 
 use super::{Group, Groups, Hits, Measure, Sample, Split, Subject, axis::TICKED};
@@ -108,6 +108,23 @@ impl<'a> Sample<'a> {
                 Ok((percentage(hits, total), base))
             }
         }
+    }
+
+    /// `metric` among the members of the sample who are in `rows`, however few they are.
+    pub(super) fn level_among(&self, metric: &Metric<'_>, rows: &RowSet) -> Result<Moments> {
+        Ok(match &metric.form {
+            Form::Score(measure) => {
+                Moments::of(self.histogram(&(self.members_of(measure) & rows), measure).into_iter())
+            }
+            Form::Share(answers) => {
+                let base = self.who_answered(metric.subject)? & rows;
+                let hits = answers
+                    .parts
+                    .iter()
+                    .fold(RowSet::none(rows.rows()), |hits, part| hits | &part.members());
+                percentage(self.total(&(hits & &base)), self.total(&base))
+            }
+        })
     }
 
     /// The score of `subject`, or else the share of each of its options.

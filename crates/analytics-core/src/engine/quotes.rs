@@ -1,11 +1,10 @@
 //! Searches redacted comments, and picks a few to show.
 
-use domain::{RowSet, names::shorten, untrusted::clean};
+use domain::{RowSet, names::shorten};
 use rayon::prelude::*;
-use regex::{Regex, RegexBuilder};
 
 use super::Writers;
-use crate::{Error, Result};
+use crate::{Error, Result, language::WordSearch};
 
 /// No call shows more quotes.
 pub(crate) const MOST_QUOTES: usize = 20;
@@ -15,13 +14,13 @@ pub(crate) const QUOTE_CHARS: usize = 600;
 /// Some comments, with nothing that tells who wrote them.
 pub(crate) struct Quotes<'w> {
     texts: Vec<&'w str>,
-    search: Option<Regex>,
+    search: Option<WordSearch>,
     /// How many people's comments match, unless that is 1 to K-1.
     pub(crate) matches: Option<u64>,
 }
 
 impl Writers<'_> {
-    /// Up to `limit` comments that hold the words `contains`, whatever their case and spacing.
+    /// Up to `limit` comments that hold `contains` as whole words, whatever their case and spacing.
     /// A comment is repeated, at most once a writer, only when the different ones run out.
     pub(crate) fn quotes(&self, contains: Option<&str>, limit: usize) -> Result<Quotes<'_>> {
         let search = contains.map(search_for).transpose()?;
@@ -36,24 +35,21 @@ impl Writers<'_> {
         Ok(Quotes { texts, search, matches })
     }
 
-    fn matching(&self, search: &Regex) -> RowSet {
+    fn matching(&self, search: &WordSearch) -> RowSet {
         let (comments, words) =
             (&*self.comments, self.rows.words().par_iter().enumerate().with_min_len(256));
         // A copy a thread spares them a lock on the scratch space of the search.
         let words = words.map_with(search.clone(), |search, (index, &word)| {
-            let rows =
-                RowSet::ones(word).filter(|bit| search.is_match(comments.get(64 * index + bit)));
+            let rows = RowSet::ones(word)
+                .filter(|bit| search.find(comments.get(64 * index + bit)).is_some());
             rows.fold(0, |matches, bit| matches | 1 << bit)
         });
         RowSet::from_words(words.collect::<Vec<_>>(), self.rows.rows())
     }
 }
 
-fn search_for(words: &str) -> Result<Regex> {
-    let spaced: Vec<String> = clean(words).split_whitespace().map(regex::escape).collect();
-    let pattern = spaced.join(r"\s+").replace(['\'', '’'], "['’]");
-    let search = RegexBuilder::new(&pattern).case_insensitive(true).build();
-    search.map_err(|_| {
+fn search_for(words: &str) -> Result<WordSearch> {
+    WordSearch::new(words).ok_or_else(|| {
         Error::argument("contains", "This is too long to search for; give a word or two")
     })
 }
@@ -72,9 +68,9 @@ impl Quotes<'_> {
     /// The start of a comment, unless what was searched for would then be cut off.
     fn excerpt(&self, text: &str, chars: usize) -> String {
         let opening = shorten(text, chars);
-        let missed = self.search.as_ref().filter(|search| !search.is_match(&opening));
+        let missed = self.search.as_ref().filter(|search| search.find(&opening).is_none());
         let Some(found) = missed.and_then(|search| search.find(text)) else { return opening };
-        let lead_in = text[..found.start()].char_indices().rev().take(chars / 4).last();
+        let lead_in = text[..found].char_indices().rev().take(chars / 4).last();
         shorten(&format!("…{}", &text[lead_in.map_or(0, |(start, _)| start)..]), chars)
     }
 }

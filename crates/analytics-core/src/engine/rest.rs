@@ -1,7 +1,9 @@
-//! A group beside everyone else. The rest is only ever worked out from figures that may be released
-//! by themselves, so subtracting it shows nothing new, and it too holds at least K people.
+//! A group beside the rest. The rest are the others who answered the question that defines the
+//! group: those who were never asked it differ for reasons of their own.
 
-use domain::{Condition, Kind};
+use std::sync::Arc;
+
+use domain::{Condition, Kind, RowSet};
 use stats::Moments;
 
 use super::{
@@ -45,13 +47,16 @@ impl<'a> Sample<'a> {
             part.listed = vec![TICKED, NOT_TICKED];
         }
         let (groups, mut contrasts) = (self.levels_or_gaps(metric, &split)?, Vec::new());
-        // Leaving out what is hidden would bias the rest, so it is everyone else then.
         let has_gaps =
             !groups.hidden.is_empty() || groups.shown.iter().any(|group| group.figures.is_none());
-        let everyone = if has_gaps { Some(self.level(metric)?.0) } else { None };
         let are_all_listed = groups.hidden.is_empty() || split.overlaps();
         for groups in groups.shown.chunk_by(|a, b| a.place.0 == b.place.0) {
-            let whole = everyone.unwrap_or_else(|| groups.iter().filter_map(|g| g.figures).sum());
+            // Withheld groups belong to the rest too, or it would be biased.
+            let whole = if has_gaps {
+                self.level_among(metric, &split.parts[groups[0].place.0].members())?
+            } else {
+                groups.iter().filter_map(|group| group.figures).sum()
+            };
             let listed = match groups {
                 [_] if are_all_listed => &[],
                 [first, second] if are_all_listed => {
@@ -69,26 +74,42 @@ impl<'a> Sample<'a> {
         Ok(contrasts)
     }
 
-    /// How many people the survey has outside this sample, provided that those are enough.
-    pub(crate) fn size_of_rest(&self) -> Result<u64> {
-        let others = self.snapshot.rows() as u64 - self.count(&self.filter.rows);
-        if others < self.min_group() {
-            let problem =
-                "Too few people lie outside these conditions to compare with. Narrow them";
+    /// This sample together with its rest: all others who answered the questions of its filter.
+    pub(crate) fn with_rest(&self) -> Result<Self> {
+        let mut answered = RowSet::clone(&self.snapshot.everyone);
+        for condition in &self.filter.conditions {
+            match self.snapshot.variable("filter", &condition.question)? {
+                Variable::Question(subject) => {
+                    answered &= &*self.snapshot.standing(subject.index)?.counted;
+                }
+                Variable::Time(unit) => {
+                    let periods = &self.snapshot.axis(AxisKey::Time(unit))?.partition;
+                    answered &= &periods.rows_where(|period| period > 0);
+                }
+            }
+        }
+        let mut whole = self.clone();
+        whole.filter = Filter::everyone(self.snapshot);
+        whole.filter.rows = Arc::new(answered | &self.filter.rows);
+        if whole.size().n - self.size().n < self.min_group() {
+            let problem = "Too few people answered the questions of these conditions in another \
+                           way to compare with. Narrow the conditions";
             return Err(Error::new(ErrorCode::GroupTooSmall, problem).at("filter"));
         }
-        Ok(others)
+        Ok(whole)
     }
 
-    /// The [levels](Sample::levels) of `subject` in this sample, against all others in the survey.
-    pub(crate) fn levels_against_rest(&self, subject: Subject<'a>) -> Result<Vec<Versus>> {
-        let mut everyone = self.clone();
-        everyone.filter = Filter::everyone(self.snapshot);
+    /// The [levels](Sample::levels) of `subject` in this sample, against all others in `whole`.
+    pub(crate) fn levels_against_rest(
+        &self,
+        whole: &Self,
+        subject: Subject<'a>,
+    ) -> Result<Vec<Versus>> {
         let contrast = |(own, whole): (Level, Level)| Versus {
             label: own.answer,
             sides: own.moments.and_then(|own| Some([own, self.rest_of(whole.moments?, own)?])),
         };
-        let levels = self.levels(subject)?.into_iter().zip(everyone.levels(subject)?);
+        let levels = self.levels(subject)?.into_iter().zip(whole.levels(subject)?);
         Ok(Versus::without_mirror(levels.map(contrast).collect(), subject))
     }
 

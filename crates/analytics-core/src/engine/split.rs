@@ -30,6 +30,8 @@ pub(crate) struct Split {
     pub(super) question: Option<usize>,
     /// A multi-select has one for each option. Anything else has just one.
     pub(super) parts: Vec<Part>,
+    /// The labels that a call named, in the order that its groups are to have.
+    pub(super) order: Vec<String>,
 }
 
 /// The categories of one axis that a result lists.
@@ -90,7 +92,12 @@ impl Sample<'_> {
     /// The periods in which people responded.
     pub(crate) fn split_by_time(&self, unit: Unit) -> Result<Split> {
         let parts = vec![Part::whole(self.snapshot.axis(AxisKey::Time(unit))?)];
-        Ok(Split { code: unit.question_name().to_owned(), question: None, parts })
+        Ok(Split {
+            code: unit.question_name().to_owned(),
+            question: None,
+            parts,
+            order: Vec::new(),
+        })
     }
 
     /// The groups of a closed question.
@@ -105,10 +112,15 @@ impl Sample<'_> {
         } else {
             vec![Part::whole(self.snapshot.axis(AxisKey::Question(subject.index))?)]
         };
-        Ok(Split { code: subject.code.clone(), question: Some(subject.index), parts })
+        Ok(Split {
+            code: subject.code.clone(),
+            question: Some(subject.index),
+            parts,
+            order: Vec::new(),
+        })
     }
 
-    /// Only the groups that the list at `field` names, still in the question's order. A single
+    /// Only the groups that the list at `field` names, in the order of that list. A single
     /// option of a multi-select gives those who ticked it and those who did not.
     pub(crate) fn only_groups(
         &self,
@@ -134,11 +146,12 @@ impl Sample<'_> {
                 ))
             })
         };
-        let labels = names.iter().enumerate().map(label_of).collect::<Result<HashSet<_>>>()?;
+        let labels = names.iter().enumerate().map(label_of).collect::<Result<Vec<_>>>()?;
         for Part { axis, listed } in &mut split.parts {
             listed.retain(|&category| labels.contains(&axis.categories[category].label));
         }
         split.parts.retain(|part| !part.listed.is_empty());
+        split.order = labels;
         if let [only] = split.parts.as_mut_slice()
             && matches!(only.axis.key, AxisKey::Option(..))
         {
@@ -176,6 +189,8 @@ impl Sample<'_> {
                 }
             }
         }
+        let named_at = |label: &String| split.order.iter().position(|named| named == label);
+        shown.sort_by_key(|group| named_at(&group.label).unwrap_or(usize::MAX));
         if !hidden.is_empty() {
             let skippers = match (hidden.len(), split.question) {
                 (1, Some(_)) => {
@@ -215,9 +230,8 @@ impl Split {
         groups.chunk_by(|a, b| a.place.0 == b.place.0).fold(
             RowSet::none(rows),
             |members, groups| {
-                let is_taken = |category| {
-                    groups.binary_search_by_key(&category, |group| group.place.1).is_ok()
-                };
+                let taken: HashSet<usize> = groups.iter().map(|group| group.place.1).collect();
+                let is_taken = |category| taken.contains(&category);
                 members | &self.parts[groups[0].place.0].axis.partition.rows_where(is_taken)
             },
         )
@@ -242,6 +256,11 @@ impl<T> Groups<T> {
 }
 
 impl Part {
+    /// Everybody in the survey who is in a listed category.
+    pub(super) fn members(&self) -> RowSet {
+        self.axis.partition.rows_where(|category| self.listed.binary_search(&category).is_ok())
+    }
+
     fn whole(axis: Arc<Axis>) -> Self {
         let listed = (0..axis.categories.len())
             .filter(|&category| axis.categories[category].counts)

@@ -5,6 +5,7 @@
 
 mod index;
 mod reader;
+mod search;
 mod sequence;
 mod vocabulary;
 
@@ -12,6 +13,7 @@ use std::hash::{DefaultHasher, Hasher};
 
 pub(crate) use index::{Phrase, PhraseIndex};
 use reader::Reader;
+pub(crate) use search::WordSearch;
 
 /// A number that stands for a text, and is the same in every process.
 pub(crate) fn fingerprint(text: &str) -> u64 {

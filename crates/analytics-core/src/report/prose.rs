@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use domain::names::shorten;
+use domain::names::{counted, shorten};
 
 use super::{Figure, Interval};
 
@@ -47,13 +47,24 @@ pub(crate) fn missed(detectable: Option<Figure>, unit: &str) -> String {
     detectable.map(sentence).unwrap_or_default()
 }
 
-/// "highest for A (4.2) and lowest for B (3.1)", unless all values are equal.
+/// "highest for A (4.2) and lowest for B (3.1)", unless all values are equal. `withheld` is the
+/// number of groups that are not among the values.
 pub(crate) fn highest_and_lowest<'a, T: Copy + Into<f64> + Display>(
     values: impl Iterator<Item = (&'a String, T)> + Clone,
+    withheld: usize,
 ) -> Option<String> {
     let (low, high) = extremes(values, |(_, value)| (*value).into())?;
     let [high, low] = [high, low].map(|(label, value)| format!("{} ({value})", name(label)));
-    Some(format!("highest for {high} and lowest for {low}"))
+    Some(format!("highest for {high} and lowest for {low}{}", among_shown(withheld, "group")))
+}
+
+/// Follows a superlative, since what is withheld may be more extreme: ", not counting 2 withheld
+/// groups", or nothing.
+pub(crate) fn among_shown(withheld: usize, noun: &str) -> String {
+    match withheld {
+        0 => String::new(),
+        _ => format!(", not counting {}", counted(withheld, &format!("withheld {noun}"))),
+    }
 }
 
 /// The lowest and the highest, unless they are equal.

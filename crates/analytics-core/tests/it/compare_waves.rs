@@ -53,8 +53,8 @@ fn two_periods_are_tested_as_t_test_and_svyttest_do() {
         Of 2 comparisons from 2026-Q1 to 2026-Q2, 2 survived correction: the mean of ease went from 2.9 to 4.15; the share of Pro in plan went from 20.0% to 72.7%.
 
         Figure                    Real  2026-Q1  2026-Q2  Difference  95% interval  Adjusted p
-        the mean of ease          yes   2.9      4.15     1.25        0.886 to 1.6  1.61e-5
-        the share of Pro in plan  yes   20.0     72.7     52.7        30.5 to 67.9  2.54e-5
+        the mean of ease          yes   2.9      4.15     1.25        0.886 to 1.6  8.05e-6
+        the share of Pro in plan  yes   20.0     72.7     52.7        30.5 to 67.9  6.35e-5
 
         base: n = 42, weighted (effective n = 38)
     "#]].assert_eq(&quarters().text(TOOL, json!({ "earlier_period": "2026-Q1" })));
@@ -90,7 +90,7 @@ fn renumbered_questions_are_found_by_wording_and_changes_are_flagged() {
         Of 3 comparisons from earlier to survey, 1 survived correction: the mean of Q4 went from 2.5 to 4.5 (but the question changed). 2 questions changed in wording or scale.
 
         Figure          Real  earlier  survey  Difference  95% interval     Adjusted p
-        the mean of Q4  yes   2.5      4.5     2           1.67 to 2.33     6.32e-6
+        the mean of Q4  yes   2.5      4.5     2           1.28 to 2.72     6.32e-6
         the mean of Q1  no    4.5      4.5     0           -0.328 to 0.328  1
         the mean of Q2  no    1.5      1.5     0           -0.328 to 0.328  1
 
@@ -117,7 +117,7 @@ fn reordered_options_and_a_reversed_scale_are_no_change() {
     };
     let survey = wave(["Pro", "Free"], ["Hard", "Fine", "Easy"])
         .after(wave(["Free", "Pro"], ["Easy", "Fine", "Hard"]));
-    let expected = json!([["plan", "Pro", 75.0, 75.0], ["ease", null, 2.5, 2.5]]);
+    let expected = json!([["ease", null, 2.5, 2.5], ["plan", "Pro", 75.0, 75.0]]);
     assert_eq!(figures(&survey, json!({ "earlier_survey": "earlier" })), expected);
 }
 

@@ -27,11 +27,12 @@ fn teams() -> Survey {
 }
 
 #[test]
-fn a_group_is_tested_against_the_rest_as_t_test_does() {
+fn a_group_is_tested_against_the_rest() {
     let arguments = json!({ "question": "trust", "weighted": false });
     let groups = &teams().json(TOOL, arguments.clone())["groups"];
-    assert_close(&groups[0]["p_value"], 6.1021e-9);
-    assert_close(&groups[0]["ci_low"], -2.550_331);
+    // The cautious t-test of docs/methods.md in SciPy, as the group is small.
+    assert_close(&groups[0]["p_value"], 5.06324e-7);
+    assert_close(&groups[0]["ci_low"], -2.705_344);
     // The formula of docs/methods.md in R, then p.adjust(p, "BH").
     assert_close(&groups[0]["adjusted_p"], 1.518_972_1e-6);
     assert_close(&groups[1]["adjusted_p"], 8.825_130_6e-5);
@@ -39,8 +40,8 @@ fn a_group_is_tested_against_the_rest_as_t_test_does() {
         On the mean of trust, 2 of 3 comparisons survived correction. It is 1.8 for A (team) against 3.84 for the rest, and 4.2 for B (team) against 2.84 for the rest.
 
         Question  Group     People  Value  The rest  Difference  95% interval    Adjusted p
-        trust     A (team)  20      1.8    3.84      -2.04       -2.55 to -1.52  1.52e-6
-        trust     B (team)  25      4.2    2.84      1.36        0.846 to 1.87   8.83e-5
+        trust     A (team)  20      1.8    3.84      -2.04       -2.71 to -1.37  1.52e-6
+        trust     B (team)  25      4.2    2.84      1.36        0.739 to 1.98   8.83e-5
 
         base: n = 75
         note: Scanned: the groups of team that are large enough to show.
@@ -48,11 +49,11 @@ fn a_group_is_tested_against_the_rest_as_t_test_does() {
 }
 
 #[test]
-fn with_weights_it_is_svyttest() {
+fn weights_apply_to_the_rest_and_to_the_test() {
     let group = &teams().json(TOOL, json!({ "question": "trust" }))["groups"][0];
     assert_close(&group["rest"], 3.568_807_3);
-    assert_close(&group["p_value"], 1.1566e-7);
-    assert_close(&group["ci_high"], -0.942_377_44);
+    assert_close(&group["p_value"], 4.03282e-5);
+    assert_close(&group["ci_high"], -0.819_908_9);
 }
 
 #[test]

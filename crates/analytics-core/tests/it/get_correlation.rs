@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::{
     fixture::assert_close,
-    staff::{staff, staff_with},
+    staff::{staff, staff_copied, staff_with},
 };
 
 const TOOL: &str = "get_correlation";
@@ -35,11 +35,14 @@ fn spearman_ranks_only_those_who_answered_both() {
 
 #[test]
 fn a_weighted_correlation_matches_r() {
-    let found = staff().json(TOOL, json!({ "question": "nps", "with": "hours" }));
+    let arguments = json!({ "question": "nps", "with": "hours" });
+    let found = staff_copied(40).json(TOOL, arguments.clone());
     // cov.wt(d[c("nps", "hours")], d$w, cor = TRUE); Fisher's z with SE(svycontrast(...))
     assert_close(&found["r"], 0.3545918);
-    assert_close(&found["p_value"], 0.1648305);
-    let swapped = staff().json(TOOL, json!({ "question": "hours", "with": "nps" }));
+    assert_close(&found["p_value"], 1.154237e-20);
+    // So few people get the cautious test.
+    assert_close(&staff().json(TOOL, arguments)["p_value"], 0.2948125);
+    let swapped = staff_copied(40).json(TOOL, json!({ "question": "hours", "with": "nps" }));
     assert_eq!(swapped["p_value"], found["p_value"]);
 }
 

@@ -21,18 +21,18 @@ fn the_index_and_alpha_match_r() {
     assert_close(&found["alpha"], 0.8207792);
     assert_close(&found["items"][0]["item_rest_r"], 0.4760181);
     assert_close(&found["items"][2]["alpha_if_dropped"], 0.5175202);
-    // oneway.test(rowMeans(x) ~ team)
+    // Teams of six get the cautious t-test.
     assert_close(&found["groups"][1]["mean"], 2.388889);
-    assert_close(&found["p_value"], 0.00642489);
+    assert_close(&found["p_value"], 0.03486387);
 }
 
 #[test]
 fn the_weighted_index_matches_r() {
     let found = staff().json(TOOL, json!({ "reverse": ["bored"], "split_by": "team" }));
-    // svymean(~index, s); alpha from svyvar(~pay + boss + bored, s); svyttest(index ~ team, s)
+    // svymean(~index, s); alpha from svyvar(~pay + boss + bored, s)
     assert_close(&found["mean"], 3.089583);
     assert_close(&found["alpha"], 0.8537241);
-    assert_close(&found["p_value"], 0.01013901);
+    assert_close(&found["p_value"], 0.05874029);
 }
 
 #[test]

@@ -24,7 +24,7 @@ fn customers() -> Survey {
 #[test]
 fn the_score_is_of_those_who_answered() {
     expect![[r#"
-        The NPS is 40.0 (95% interval 15.0 to 60.5) from 50 people: 64.0% promoters and 24.0% detractors. It is highest for Team (70.0) and lowest for Free (9.1); test_significance tells whether that is real.
+        The NPS is 40.0 (95% interval 15.0 to 60.5) from 50 people: 64.0% promoters and 24.0% detractors. It is highest for Team (70.0) and lowest for Free (9.1), not counting 2 withheld groups; test_significance tells whether that is real.
 
         NPS   95% interval
         40.0  15.0 to 60.5

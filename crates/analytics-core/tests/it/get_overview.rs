@@ -41,7 +41,7 @@ fn it_gives_participation_scores_and_each_finding_once() {
         the mean of speed  60      4.67   4.44 to 4.9
 
         Question  Group        People  Value  The rest  Difference  95% interval      Adjusted p
-        nps       Free (plan)  20      -66.7  83.3      -150.0      -172.6 to -127.4  3.03e-6
+        nps       Free (plan)  20      -66.7  83.3      -150.0      -198.3 to -101.7  3.03e-6
 
         base: n = 66
         note: Scanned: nps, ease and speed by plan. find_standout_groups scans any one question more widely.

@@ -54,10 +54,11 @@ fn the_slope_is_that_of_lm_on_calendar_time() {
 }
 
 #[test]
-fn the_weighted_slope_is_that_of_svyglm() {
+fn the_weighted_slope_is_that_of_svyglm_with_a_cautious_test() {
     let trend = rising().json("get_trend", json!({ "question": "ease", "by": "month" }));
     assert_close(&trend["slope"]["per_period"], 0.458_096_42);
-    assert_close(&trend["slope"]["p_value"], 1.448_824_3e-3);
+    // The formula of docs/methods.md in SciPy.
+    assert_close(&trend["slope"]["p_value"], 0.014_944_41);
     assert_eq!(column(&trend, "value"), json!([2.8182, 3.0526, 4.1429]));
 }
 

@@ -26,8 +26,8 @@ fn the_summary_gives_directions_and_claims_no_cause() {
         The strongest links: higher ease with higher nps (r = 0.64); higher speed with higher nps (r = 0.61). Important yet rated low: ease. A link does not show cause.
 
         Driver  People  r      p        Importance %  Mean  Advice
-        ease    60      0.637  3.85e-7  52.5          2.85  raise
-        speed   60      0.607  1.59e-6  47.5          2.99
+        ease    60      0.637  2.7e-6   52.5          2.85  raise
+        speed   60      0.607  8.97e-6  47.5          2.99
 
         R squared
         0.751

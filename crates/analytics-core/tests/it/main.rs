@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod calibration;
 mod check_data_quality;
 mod check_representativeness;
 mod company;

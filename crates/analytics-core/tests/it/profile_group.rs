@@ -35,9 +35,9 @@ fn the_filter_and_its_routing_are_no_findings() {
     );
     let profile = survey.json(TOOL, detractors());
     let found = &profile["background"][0];
-    assert_eq!(json!([found["value"], found["rest"], profile["rest_n"]]), json!([80.0, 20.0, 90]));
+    assert_eq!(json!([found["value"], found["rest"], profile["rest_n"]]), json!([80.0, 20.0, 50]));
     expect![[r#"
-        Between the 30 people in this group and the other 90, 3 of 3 comparisons survived correction. In the group, the share of Free in plan is 80.0% against 20.0%; the share of Pro in plan is 20.0% against 80.0%; the mean of ease is 2.2 against 4.8.
+        Between the 30 people in this group and the other 50, 3 of 3 comparisons survived correction. In the group, the share of Free in plan is 80.0% against 20.0%; the share of Pro in plan is 20.0% against 80.0%; the mean of ease is 2.2 against 4.8.
 
         Who they are               People  The group  The rest  Difference  95% interval    Adjusted p
         the share of Free in plan  30      80.0       20.0      60.0        38.3 to 73.7    2.24e-6
@@ -47,12 +47,12 @@ fn the_filter_and_its_routing_are_no_findings() {
         the mean of ease  30      2.2        4.8       -2.6        -2.79 to -2.41  2e-11
 
         base: n = 30
-        note: The rest is everyone else, also those who did not answer the filter's questions. Not compared, being in the filter or tied to it by routing: customer, nps and why.
+        note: The rest are the others who answered the filter's questions. Not compared, being in the filter or tied to it by routing: customer, nps and why.
     "#]].assert_eq(&survey.text(TOOL, detractors()));
 }
 
 #[test]
-fn with_weights_it_is_svyttest() {
+fn weights_apply_to_both_sides() {
     let survey = survey(
         "nps, ease, _weight
          12 * 0, 1, 1
@@ -64,7 +64,7 @@ fn with_weights_it_is_svyttest() {
     );
     let found = &survey.json(TOOL, detractors())["opinions"][0];
     assert_close(&found["difference"], -1.425_950_2);
-    assert_close(&found["p_value"], 1.1566e-7);
+    assert_close(&found["p_value"], 4.03282e-5);
 }
 
 #[test]

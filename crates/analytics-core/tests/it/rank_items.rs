@@ -24,12 +24,12 @@ fn means_and_paired_tests_match_r() {
 }
 
 #[test]
-fn weighted_means_and_paired_tests_match_r() {
+fn weighted_means_and_paired_tests_match_their_formulas() {
     let items = &staff().json(TOOL, json!({}))["items"];
-    // weighted.mean(pay, w); Holm on svyttest(I(boss - bored) ~ 0, s) and the next pair
+    // weighted.mean(pay, w); Holm on the cautious tests of boss - bored and of the next pair
     assert_close(&items[2]["mean"], 2.341176);
-    assert_close(&items[0]["p_value"], 0.4296166);
-    assert_close(&items[1]["p_value"], 0.5615021);
+    assert_close(&items[0]["p_value"], 0.4833696);
+    assert_close(&items[1]["p_value"], 0.5718188);
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn unlike_scales_are_ranked_by_their_place_on_the_scale() {
 fn an_item_or_a_pair_that_few_answered_gives_no_figure() {
     let survey = staff_with("pay, boss, bored\n 5 * 2, ,\n 5 * , 4,\n 1, 5, 3\n 2, 3, 3");
     expect![[r#"
-        The highest is boss (4) and the lowest is pay (1.86).
+        The highest is boss (4) and the lowest is pay (1.86), not counting 1 withheld item.
 
         Item  People  Mean  95% interval  Ahead of next  p (Holm)
         boss  7       4     3.47 to 4.53

@@ -1,15 +1,20 @@
 //! A small weighted survey that several analyses are checked on.
 //!
 //! In the R calls beside the expected values, `d` holds these rows and `s` is
-//! `svydesign(ids = ~1, weights = ~w, data = d)`, made anew for the complete cases of a call.
+//! `svydesign(ids = ~1, weights = ~w, data = d)`, made anew for the complete cases of a call. Values of
+//! the cautious tests come from the formulas of `docs/methods.md`, worked out row by row in SciPy.
 
 use serde_json::{Value, json};
 
 use crate::fixture::Survey;
 
 pub(crate) fn staff() -> Survey {
-    staff_with(
-        "team, pay, boss, bored, nps, hours, _weight
+    staff_copied(1)
+}
+
+/// The same rows so many times over. Forty copies are enough for the usual tests.
+pub(crate) fn staff_copied(copies: usize) -> Survey {
+    let rows = "
          North, 2, 4, 2,  9, 36, 1
          North, 3, 5, 1, 10, 40, 2
          North, 1, 4, 3,  6, 32, 0.5
@@ -23,8 +28,8 @@ pub(crate) fn staff() -> Survey {
          South, 3, 3, 4,  5, 40, 1.2
          South, 1, 3, 4,  4, 20, 1
          South, 2, 4, 2,  9, 38, 3
-         South, 3, 2, 3,  8, 32, 1",
-    )
+         South, 3, 2, 3,  8, 32, 1";
+    staff_with(&format!("team, pay, boss, bored, nps, hours, _weight{}", rows.repeat(copies)))
 }
 
 /// The same questions with other answers.

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::{
     fixture::assert_close,
-    staff::{staff, staff_with},
+    staff::{staff, staff_copied, staff_with},
 };
 
 const TOOL: &str = "test_against_target";
@@ -14,8 +14,8 @@ fn means_and_the_nps_match_r() {
     for (question, target, weighted, statistic, p_value) in [
         // t.test(d$boss, mu = 3)
         ("boss", 3, false, 2.385769, 0.0329507),
-        // svyttest(I(boss - 3) ~ 0, s)
-        ("boss", 3, true, 2.148618, 0.05277332),
+        // So few weighted answers get the cautious test.
+        ("boss", 3, true, 1.932734, 0.08204973),
         // t.test(100 * ((nps > 8) - (nps < 7)), mu = -30)
         ("nps", -30, false, 1.279844, 0.2229687),
     ] {
@@ -38,8 +38,19 @@ fn shares_match_r() {
     let plain = share(false);
     assert_close(&plain["p_value"], 0.01030953);
     assert_eq!(["value", "ci_low", "ci_high"].map(|field| &plain[field]), [57.1, 32.6, 78.6]);
-    // svyttest(I((boss > 3) - 0.25) ~ 0, s)
-    assert_close(&share(true)["p_value"], 0.02772909);
+    assert_close(&share(true)["p_value"], 0.06446844);
+}
+
+#[test]
+fn a_large_weighted_sample_gets_the_design_based_test() {
+    for (arguments, p_value) in [
+        (json!({ "question": "boss", "target": 3.5 }), 0.0005780362),
+        (json!({ "question": "boss", "any_of": [4, 5], "target": 60 }), 0.4436571),
+    ] {
+        let found = staff_copied(40).json(TOOL, arguments);
+        assert_eq!(found["method"], "design_t");
+        assert_close(&found["p_value"], p_value);
+    }
 }
 
 #[test]

@@ -21,16 +21,19 @@ fn call(question: &str, split_by: &str, weighted: bool, method: Option<&str>) ->
 
 #[test]
 fn means_match_t_test_and_oneway_test() {
-    check(call("ease", "plan", false, None), "welch_t", &[-0.176533, 57.7704, 0.860492]);
-    check(call("nps", "plan", false, None), "welch_t", &[0.780844, 57.7316, 0.438085]);
+    check(call("ease", "plan", false, Some("welch_t")), "welch_t", &[-0.176533, 57.7704, 0.860492]);
+    check(call("nps", "plan", false, Some("welch_t")), "welch_t", &[0.780844, 57.7316, 0.438085]);
     check(
         call("ease", "plan", false, Some("student_t")),
         "student_t",
         &[-0.176505, 58.0, 0.860512],
     );
     check(call("ease", "site", false, Some("anova")), "anova", &[4.35047, 2.0, 57.0, 0.0174439]);
-    let all =
-        check(call("ease", "site", false, None), "welch_anova", &[4.27665, 2.0, 38.0, 0.0211266]);
+    let all = check(
+        call("ease", "site", false, Some("welch_anova")),
+        "welch_anova",
+        &[4.27665, 2.0, 38.0, 0.0211266],
+    );
     // pairwise.t.test(d$ease, d$site, pool.sd = FALSE)
     for (pair, p_value) in [0.0376786, 0.0376786, 0.89104].into_iter().enumerate() {
         assert_close(&all["pairs"][pair]["p_value"], p_value);
@@ -38,10 +41,10 @@ fn means_match_t_test_and_oneway_test() {
 }
 
 #[test]
-fn named_groups_are_taken_in_option_order() {
-    let mut two = call("ease", "site", false, None);
+fn named_groups_are_taken_in_their_own_order() {
+    let mut two = call("ease", "site", false, Some("welch_t"));
     two["groups"] = json!(["west", "North"]);
-    check(two, "welch_t", &[2.48361, 38.0, 0.0175325]);
+    check(two, "welch_t", &[-2.48361, 38.0, 0.0175325]);
 }
 
 #[test]
@@ -75,18 +78,22 @@ fn tables_match_chisq_test_and_fisher_test() {
 #[test]
 fn weighted_tests_match_svyttest_regtermtest_and_svychisq() {
     // R takes the second group less the first, and so has the opposite sign.
-    check(call("ease", "plan", true, None), "design_t", &[0.0403816, 58.0, 0.967928]);
-    check(call("ease", "site", true, None), "design_f", &[9.67732, 2.0, 57.0, 0.000240782]);
+    check(call("ease", "plan", true, Some("design_t")), "design_t", &[0.0403816, 58.0, 0.967928]);
+    check(
+        call("ease", "site", true, Some("design_f")),
+        "design_f",
+        &[9.67732, 2.0, 57.0, 0.000240782],
+    );
     check(call("plan", "site", true, None), "rao_scott", &[0.937622, 1.99994, 117.996, 0.394453]);
 }
 
 #[test]
 fn no_difference_says_what_could_have_been_missed() {
     expect![[r#"
-        This sample cannot tell whether ease differs by plan (Welch's t-test, p = 0.86). The mean is highest for Paid (2.86) and lowest for Free (2.81). A difference under 0.898 could have been missed.
+        This sample cannot tell whether ease differs by plan (cautious t-test, p = 0.86). The mean is highest for Paid (2.86) and lowest for Free (2.81). A difference under 0.898 could have been missed.
 
-        Test            Statistic  df    df2  p     Effect
-        Welch's t-test  -0.177     57.8       0.86  hedges_g -0.045
+        Test             Statistic  df    df2  p     Effect
+        cautious t-test  -0.177     57.8       0.86  hedges_g -0.045
 
         Group  People  Mean  95% interval
         Free   31      2.81  2.36 to 3.25
@@ -107,7 +114,7 @@ fn overlapping_groups_are_refused() {
 }
 
 #[test]
-fn a_unanimous_group_is_tested_by_ranks_and_a_shortened_label_is_understood() {
+fn a_unanimous_group_is_no_obstacle_and_a_shortened_label_is_understood() {
     let questions = json!([
         { "code": "site", "kind": "single", "options": ["North", "South", "Far beyond the river"] },
         { "code": "mood", "kind": "scale", "min": 1, "max": 5 },
@@ -115,13 +122,13 @@ fn a_unanimous_group_is_tested_by_ranks_and_a_shortened_label_is_understood() {
     let rows = "site, mood\n 6 * North, 5\n 3 * South, 2\n 3 * South, 3\n 3 * Far beyond the river, 1\n 3 * Far beyond the river, 4";
     let survey = crate::fixture::Survey::new(questions, rows);
     let found = survey.json("test_significance", json!({ "question": "mood", "split_by": "site" }));
-    assert_eq!(found["method"], "kruskal_wallis");
+    assert_eq!(found["method"], "cautious_anova");
     let two = json!({ "question": "mood", "split_by": "site", "groups": ["South", "Far bey…"] });
     assert_eq!(survey.json("test_significance", two)["base"]["n"], 12);
 }
 
 #[test]
-fn a_lone_answer_that_is_left_out_is_not_ranked_either() {
+fn a_lone_answer_is_a_group_like_any_other() {
     let questions = json!([
         { "code": "site", "kind": "single", "options": ["Lone", "North", "South", "East"] },
         { "code": "mood", "kind": "scale", "min": 1, "max": 5 },
@@ -129,7 +136,7 @@ fn a_lone_answer_that_is_left_out_is_not_ranked_either() {
     let rows = "site, mood\n Lone, 3\n 2 * North, 5\n South, 1\n South, 2\n East, 3\n East, 4";
     let survey = crate::fixture::Survey::new(questions, rows).unprotected();
     let found = survey.json("test_significance", json!({ "question": "mood", "split_by": "site" }));
-    // The six ranks have means of 5.5, 1.5 and 3.5: 16 of their 17 squares lie between groups.
-    assert_close(&found["statistic"], 5.0 * 16.0 / 17.0);
-    assert_close(&found["df"], 2.0);
+    // The seven answers have 94 / 7 squares, of which 1 lies within groups.
+    assert_close(&found["statistic"], 6.0 * 87.0 / 94.0);
+    assert_close(&found["df"], 3.0);
 }

@@ -137,6 +137,7 @@ impl Request for GetFunnel {
                 groups.shown.iter().map(|group| GroupFunnel::new(survey, group)).collect();
             if let Some(spread) = prose::highest_and_lowest(
                 shown.iter().map(|group| (&group.label, group.loss.drop_pct)),
+                groups.hidden.len(),
             ) {
                 summary += &format!(" The percentage who give up is {spread}.");
             }

@@ -235,7 +235,12 @@ impl Trend {
 
         let start = series[0].0.ordinal();
         let points: Vec<_> = series.iter().map(|(at, all)| (at.ordinal() - start, *all)).collect();
-        let fit = if is_weighted { stats::design_linear_trend } else { stats::linear_trend };
+        let periods: Vec<Moments> = series.iter().map(|(_, moments)| *moments).collect();
+        let fit = match is_weighted {
+            false => stats::linear_trend,
+            true if stats::mean_tests_hold_level(&periods) => stats::design_linear_trend,
+            true => stats::cautious_linear_trend,
+        };
         let line = fit(&points).ok();
         self.slope = line.map(|line| Slope {
             per_period: Figure(line.slope.value),
@@ -264,6 +269,6 @@ impl Trend {
         for (place, &(_, moments)) in series.iter().enumerate() {
             scan.add(place, self.measure, Some([moments, whole - moments]));
         }
-        scan.correct().findings().first().map(|found| found.about)
+        scan.correct_as_secondary(1).findings().first().map(|found| found.about)
     }
 }

@@ -3,23 +3,18 @@
 use super::{PeriodValue, Trend, Verdict};
 use crate::report::{Chart, Mark, Present, Table, prose, row};
 
+/// A period with fewer answers than this is thin if it also has under half of the usual number.
+const MIN_SOLID_ANSWERS: u64 = 100;
+
 impl Trend {
     /// `odd_one` is the place of the period that differs most from the others.
     pub(super) fn summary(&self, odd_one: Option<usize>) -> String {
         let what = self.measure.describe(&self.question, self.answer.as_deref());
         let unit = self.by.word();
-        let at = |period: &PeriodValue| {
-            let so_far = if period.partial { ", which is not over" } else { "" };
-            format!("{} in {}{so_far}", self.measure.say(period.value), period.period)
-        };
-        let (first, last) = match self.periods.as_slice() {
-            [first, .., last] => (at(first), at(last)),
-            only => {
-                let only: String = only.iter().map(at).collect();
-                return format!("One {unit} makes no trend: {what} is {only}.");
-            }
-        };
-        let course = format!("It went from {first} to {last}.");
+        if let [only] = self.periods.as_slice() {
+            return format!("One {unit} makes no trend: {what} is {}.", self.say(only));
+        }
+        let course = self.course();
         match (self.verdict, self.slope, odd_one.and_then(|place| self.periods.get(place))) {
             (Verdict::Rising | Verdict::Falling, Some(slope), _) => format!(
                 "Over the whole span {what} {} by about {} a {unit} ({}). {course}",
@@ -28,8 +23,9 @@ impl Trend {
                 prose::p_value(slope.p_value.0),
             ),
             (_, _, Some(odd)) => format!(
-                "No steady rise or fall shows in {what}, but one {unit} differs most from the others: {}. {course}",
-                at(odd)
+                "No steady rise or fall shows in {what}, but one {unit} differs most from the others: {}{}. {course}",
+                self.say(odd),
+                prose::among_shown(self.hidden_periods.len(), unit)
             ),
             (_, Some(slope), None) => {
                 let missed = self.detectable_change.map(|size| {
@@ -46,6 +42,37 @@ impl Trend {
                 "The answers are too few or too alike to test whether {what} moves. {course}"
             ),
         }
+    }
+
+    /// From the first period to the last. Thin ones at either end are passed over, as a reader would
+    /// take their noise for the latest news.
+    fn course(&self) -> String {
+        let solid: Vec<_> = self.periods.iter().filter(|period| !self.is_thin(period)).collect();
+        let (first, last) = match (solid.as_slice(), self.periods.as_slice()) {
+            (&[first, .., last], _) | (_, [first, .., last]) => (first, last),
+            _ => return String::new(),
+        };
+        let later = self.periods.iter().skip_while(|period| period.period != last.period).skip(1);
+        let later = match prose::list(later.map(|period| &period.period)) {
+            none if none.is_empty() => none,
+            periods => format!(" Too few answered in {periods} to go by."),
+        };
+        format!("It went from {} to {}.{later}", self.say(first), self.say(last))
+    }
+
+    fn is_thin(&self, period: &PeriodValue) -> bool {
+        let usual = self.periods.iter().map(|each| each.n).sum::<u64>() / self.periods.len() as u64;
+        period.n < MIN_SOLID_ANSWERS && 2 * period.n < usual
+    }
+
+    fn say(&self, period: &PeriodValue) -> String {
+        let few = if self.is_thin(period) {
+            format!(" (only {})", prose::people(period.n))
+        } else {
+            String::new()
+        };
+        let so_far = if period.partial { ", which is not over" } else { "" };
+        format!("{} in {}{few}{so_far}", self.measure.say(period.value), period.period)
     }
 }
 

@@ -8,7 +8,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use stats::{Degenerate, PairMoments, SIGNIFICANCE_LEVEL};
 
-use super::battery;
+use super::{
+    battery,
+    get_correlation::{Coefficient, correlate},
+};
 use crate::{
     Error, Request, Result, Sample, Snapshot,
     engine::{Kinds, Measure, Subject},
@@ -24,8 +27,9 @@ const WORDED_DRIVERS: usize = 3;
 /// The ratings that go with a score, strongest first.
 ///
 /// Drivers are ranked by the size of Pearson's r, each on everyone who answered both. Importance is
-/// Johnson's relative weight in a linear model on complete cases, which are the finding's base. An
-/// NPS question enters as its rating from 0 to 10. None of this shows cause.
+/// Johnson's relative weight in a linear model on complete cases, which are the finding's base. Where
+/// gaps leave too few of those, the model uses pairwise correlations. An NPS question enters as its
+/// rating from 0 to 10. None of this shows cause.
 ///
 /// ```
 /// # use analytics_core::{Dataset, Questionnaire, Snapshot, analyses::KeyDrivers};
@@ -72,6 +76,8 @@ pub struct Driver {
     pub r: Figure,
     /// Of the correlation, two-sided.
     pub p_value: Figure,
+    /// Whether the link is real, allowing for all the drivers that were tried.
+    pub significant: bool,
     /// Its part of `r_squared`. Null when it is not in the model.
     pub importance_pct: Option<Pct>,
     /// How it is rated now.
@@ -97,6 +103,8 @@ pub enum Advice {
 struct Candidate<'a> {
     measure: Measure<'a>,
     driver: Driver,
+    /// Of the cautious test, whose far tail can bear a correction for many drivers.
+    cautious_p: f64,
 }
 
 impl Request for KeyDrivers {
@@ -115,6 +123,7 @@ impl Request for KeyDrivers {
             Candidate::new(sample, measure, target.subject, &pair?)
         };
         let mut candidates = battery::each_possible(sample, &subjects, 1, candidate)?;
+        judge(&mut candidates);
         candidates.sort_by(|a, b| b.driver.r.0.abs().total_cmp(&a.driver.r.0.abs()));
         if candidates.len() > MOST_DRIVERS {
             sample.note(format!(
@@ -123,9 +132,10 @@ impl Request for KeyDrivers {
             ));
             candidates.truncate(MOST_DRIVERS);
         }
-        let model = model::fit(sample, &target, &mut candidates, self.drivers.is_none())?;
+        let model =
+            model::fit(sample, (&target, alone.base.n), &mut candidates, self.drivers.is_none())?;
         advise(&mut candidates);
-        for Candidate { measure, driver } in candidates.iter_mut().take(WORDED_DRIVERS) {
+        for Candidate { measure, driver, .. } in candidates.iter_mut().take(WORDED_DRIVERS) {
             driver.text =
                 Some(shorten(&measure.subject.text, 100)).filter(|text| *text != driver.question);
         }
@@ -134,7 +144,8 @@ impl Request for KeyDrivers {
             r_squared: model.map(|model| Figure(model.r_squared)),
             drivers: candidates.into_iter().map(|candidate| candidate.driver).collect(),
         };
-        let base = model.map_or(alone.base, |model| sample.base(model.cases));
+        let base =
+            model.and_then(|model| model.cases).map_or(alone.base, |cases| sample.base(cases));
         Ok(sample.finding(drivers.summary(), base, drivers))
     }
 
@@ -170,8 +181,7 @@ impl<'a> Candidate<'a> {
         target: Subject<'_>,
         pair: &PairMoments,
     ) -> Result<Self> {
-        let correlation =
-            if sample.is_weighted() { stats::design_pearson(pair) } else { stats::pearson(pair) }?;
+        let correlation = correlate(sample, pair, Coefficient::Pearson)?;
         // The mean of those who answered both could give away a few who were not asked the target.
         let mean = match if_answerable(sample.ensure_permitted_together([measure.subject, target]))?
         {
@@ -184,11 +194,12 @@ impl<'a> Candidate<'a> {
             n: pair.tally().n,
             r: Figure(correlation.r.value),
             p_value: Figure(correlation.test.p_value),
+            significant: false,
             importance_pct: None,
             mean: Figure(mean.ok_or(Degenerate::TooFewCases)?),
             advice: None,
         };
-        Ok(Self { measure, driver })
+        Ok(Self { measure, driver, cautious_p: stats::cautious_pearson(pair)?.test.p_value })
     }
 
     /// Where the mean lies on its scale, from 0 to 1, so that unlike scales can be compared.
@@ -199,20 +210,24 @@ impl<'a> Candidate<'a> {
     }
 }
 
-/// Advises on drivers that are stronger than the average, and real when all the others tried are
-/// allowed for.
+/// Marks the drivers that survive Holm's correction.
+fn judge(candidates: &mut [Candidate<'_>]) {
+    let p_values: Vec<f64> = candidates.iter().map(|candidate| candidate.cautious_p).collect();
+    for (candidate, p_value) in candidates.iter_mut().zip(stats::holm(&p_values)) {
+        candidate.driver.significant = p_value < SIGNIFICANCE_LEVEL;
+    }
+}
+
+/// Advises on drivers that are real, and stronger than the average.
 fn advise(candidates: &mut [Candidate<'_>]) {
     let average = |values: Vec<f64>| values.iter().sum::<f64>() / values.len().max(1) as f64;
     let usual_strength =
         average(candidates.iter().map(|candidate| candidate.driver.r.0.abs()).collect());
     let positive = candidates.iter().filter(|candidate| candidate.driver.r.0 > 0.0);
     let usual_standing = average(positive.filter_map(Candidate::standing).collect());
-    let corrected = stats::holm(
-        &candidates.iter().map(|candidate| candidate.driver.p_value.0).collect::<Vec<_>>(),
-    );
-    for (candidate, p_value) in candidates.iter_mut().zip(corrected) {
+    for candidate in candidates {
         let r = candidate.driver.r.0;
-        let matters = p_value < SIGNIFICANCE_LEVEL && r.abs() >= usual_strength;
+        let matters = candidate.driver.significant && r.abs() >= usual_strength;
         candidate.driver.advice =
             candidate.standing().filter(|_| matters).map(|standing| match r < 0.0 {
                 true => Advice::Reduce,
@@ -225,11 +240,8 @@ fn advise(candidates: &mut [Candidate<'_>]) {
 impl Drivers {
     fn summary(&self) -> String {
         let target = prose::name(&self.target);
-        let corrected =
-            stats::holm(&self.drivers.iter().map(|driver| driver.p_value.0).collect::<Vec<_>>());
-        let real =
-            self.drivers.iter().zip(corrected).filter(|(_, p_value)| *p_value < SIGNIFICANCE_LEVEL);
-        let describe = |(driver, _): (&Driver, f64)| {
+        let real = self.drivers.iter().filter(|driver| driver.significant);
+        let describe = |driver: &Driver| {
             let way = if driver.r.0 < 0.0 { "lower" } else { "higher" };
             format!(
                 "higher {} with {way} {target} (r = {:.2})",

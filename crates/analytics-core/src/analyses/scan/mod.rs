@@ -17,6 +17,10 @@ use crate::{
     report::{Cell, Figure, Interval, Mark, Score, Statistic, prose, row},
 };
 
+/// The chance of a false finding that the secondary scans of one call share, beside the 5% of its
+/// main test.
+const SECONDARY_LEVEL: f64 = 0.02;
+
 /// The difference between two sides, and how sure it is.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Gap {
@@ -25,7 +29,7 @@ pub struct Gap {
     /// Its 95% interval, uncorrected.
     #[serde(flatten)]
     pub interval: Option<Interval<Score>>,
-    /// Of Welch's t-test, or of the design-based t-test when weighted, uncorrected.
+    /// Of the t-test that suits the two sides, uncorrected.
     pub p_value: Figure,
     /// Allowing for small groups and for all other comparisons. Under 0.05 is a finding.
     pub adjusted_p: Figure,
@@ -46,6 +50,8 @@ pub(super) struct Scanned<T> {
     pub(super) found: usize,
     /// How many tests the correction was for.
     pub(super) tests: usize,
+    /// By what factor the p-values were raised besides.
+    penalty: f64,
 }
 
 pub(super) struct Comparison<T> {
@@ -75,18 +81,33 @@ impl<T> Scan<T> {
         }
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.comparisons.is_empty()
+    }
+
+    /// Corrects a scan that is the main test of its call.
     pub(super) fn correct(self) -> Scanned<T> {
+        self.correct_with(1.0)
+    }
+
+    /// Corrects one of so many `scans` that come on top of a main test. Were each tested at 5%, the
+    /// call as a whole would find something in noise too often.
+    pub(super) fn correct_as_secondary(self, scans: usize) -> Scanned<T> {
+        self.correct_with(SIGNIFICANCE_LEVEL / SECONDARY_LEVEL * scans as f64)
+    }
+
+    fn correct_with(self, penalty: f64) -> Scanned<T> {
         let Self { mut comparisons, withheld } = self;
         let mut p_values: Vec<f64> = comparisons.iter().map(|each| each.p_value).collect();
         p_values.resize(comparisons.len() + withheld, 1.0);
         for (each, adjusted) in comparisons.iter_mut().zip(stats::benjamini_hochberg(&p_values)) {
-            each.p_value = adjusted;
+            each.p_value = (adjusted * penalty).min(1.0);
         }
         comparisons.sort_by(|a, b| {
             b.is_finding().cmp(&a.is_finding()).then(b.size().total_cmp(&a.size()))
         });
         let found = comparisons.partition_point(Comparison::is_finding);
-        Scanned { comparisons, found, tests: p_values.len() }
+        Scanned { comparisons, found, tests: p_values.len(), penalty }
     }
 }
 
@@ -104,6 +125,11 @@ impl<T> Scanned<T> {
         &self.comparisons[..self.found]
     }
 
+    /// The smallest difference that one of the comparisons could have found after correction.
+    pub(super) fn detectable(&self, comparison: &Comparison<T>) -> Option<Score> {
+        comparison.reach((self.tests as f64 * self.penalty).round() as usize)
+    }
+
     /// The comparison of middling precision among those that `is_candidate` takes, with the smallest
     /// difference that it could have found.
     pub(super) fn typical_reach(
@@ -116,7 +142,7 @@ impl<T> Scanned<T> {
         };
         candidates.sort_by(|a, b| noise(a).total_cmp(&noise(b)));
         let typical = *candidates.get(candidates.len() / 2)?;
-        Some((typical, typical.reach(self.tests)?))
+        Some((typical, self.detectable(typical)?))
     }
 }
 
@@ -149,6 +175,9 @@ impl<T> Comparison<T> {
     pub(super) fn gap(&self, is_weighted: bool) -> Gap {
         let [first, second] = &self.sides;
         let (test, of_means) = match is_weighted {
+            _ if !stats::mean_tests_hold_level(&self.sides) => {
+                (stats::cautious_t(first, second), stats::cautious_mean_difference(first, second))
+            }
             true => (stats::design_t(first, second), stats::design_mean_difference(first, second)),
             false => (stats::welch_t(first, second), stats::mean_difference(first, second)),
         };
@@ -167,6 +196,11 @@ impl<T> Comparison<T> {
             p_value: Figure(test.map_or(self.p_value, |test| test.p_value)),
             adjusted_p: Figure(self.p_value),
         }
+    }
+
+    /// How far apart the sides are for their precision. The clearest difference has the lowest.
+    pub(super) fn uncorrected_p(&self) -> f64 {
+        stats::cautious_t(&self.sides[0], &self.sides[1]).map_or(1.0, |test| test.p_value)
     }
 
     fn difference(&self) -> f64 {

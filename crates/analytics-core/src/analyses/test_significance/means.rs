@@ -26,7 +26,7 @@ pub(super) fn compare<'a>(
 ) -> Result<Finding<Significance>> {
     let measure = sample.score(subject)?;
     let mut groups = sample.scores_by(&measure, split)?;
-    if matches!(method, None | Some(Method::WelchT | Method::WelchAnova)) && !sample.is_weighted() {
+    if matches!(method, Some(Method::WelchT | Method::WelchAnova)) {
         leave_out_lone_answers(sample, &mut groups);
     }
     ensure_two_groups(&groups, split)?;
@@ -34,7 +34,15 @@ pub(super) fn compare<'a>(
         groups.shown.iter().map(|group| group.figures).collect::<Vec<_>>()
     };
     let scores = moments_of(&groups);
-    let method = method.unwrap_or_else(|| suitable_method(sample, &groups, &scores));
+    let suitable = suitable_method(sample, &scores);
+    let method = method.unwrap_or(suitable);
+    if uses_own_variances(method, sample) && !stats::mean_tests_hold_level(&scores) {
+        sample.note(format!(
+            "With groups this small, many or skewed, this test finds differences that are not there. \
+             Leave out method for the {}.",
+            suitable.title()
+        ));
+    }
     let tested = if method.is_on_ranks() {
         moments_of(&sample.ranks_in(&groups, &measure, split))
     } else {
@@ -60,7 +68,8 @@ pub(super) fn compare<'a>(
     }
     let means = result.groups.iter().filter_map(|group| Some((&group.label, group.mean?)));
     let what = if subject.kind == Kind::Nps { "NPS" } else { "mean" };
-    let seen = prose::highest_and_lowest(means).map(|spread| format!("The {what} is {spread}"));
+    let seen = prose::highest_and_lowest(means, groups.hidden.len())
+        .map(|spread| format!("The {what} is {spread}"));
     let summary = result.summary(
         &subject.code,
         split,
@@ -70,24 +79,34 @@ pub(super) fn compare<'a>(
     Ok(sample.finding(summary, groups.base, result))
 }
 
-fn suitable_method(sample: &Sample<'_>, groups: &Groups<Moments>, scores: &[Moments]) -> Method {
-    let method = match (sample.is_weighted(), scores.len()) {
-        (false, 2) => Method::WelchT,
-        (false, _) => Method::WelchAnova,
-        (true, 2) => Method::DesignT,
-        (true, _) => Method::DesignF,
-    };
-    let between_all = tests_of(method, sample.is_weighted()).1;
-    if between_all.is_none_or(|test| test(scores) != Err(Degenerate::ConstantGroup)) {
-        return method;
+/// Whether the means differ, by the test that `test_significance` would choose.
+pub(in crate::analyses) fn test_means(
+    sample: &Sample<'_>,
+    groups: &[Moments],
+) -> Result<TestResult, Degenerate> {
+    match (tests_of(suitable_method(sample, groups), sample.is_weighted()), groups) {
+        ((_, Some(between_all)), _) => between_all(groups),
+        ((between_two, None), [a, b]) => between_two(a, b),
+        _ => Err(Degenerate::OneGroup),
     }
-    let unanimous = groups.shown.iter().filter(|group| group.figures.sd() == Some(0.0));
-    sample.note(format!(
-        "{} needs some spread in each group, and there is none in {}. Ranks are tested instead.",
-        method.title(),
-        prose::list(unanimous.map(|group| &group.label)),
-    ));
-    Method::KruskalWallis
+}
+
+/// Welch's or the design-based test where it holds its level, and else the cautious one.
+fn suitable_method(sample: &Sample<'_>, scores: &[Moments]) -> Method {
+    let (for_two, for_more) = if !stats::mean_tests_hold_level(scores) {
+        (Method::CautiousT, Method::CautiousAnova)
+    } else if sample.is_weighted() {
+        (Method::DesignT, Method::DesignF)
+    } else {
+        (Method::WelchT, Method::WelchAnova)
+    };
+    if scores.len() == 2 { for_two } else { for_more }
+}
+
+/// Whether the test measures each group against its own spread alone.
+fn uses_own_variances(method: Method, sample: &Sample<'_>) -> bool {
+    matches!(method, Method::WelchT | Method::WelchAnova | Method::DesignT | Method::DesignF)
+        || (method.is_on_ranks() && sample.is_weighted())
 }
 
 /// The test between two groups, and the one between all of them if the method has one.
@@ -95,6 +114,8 @@ fn tests_of(method: Method, is_weighted: bool) -> (TwoGroupTest, Option<ManyGrou
     match (method, is_weighted) {
         (Method::StudentT, _) => (stats::student_t, None),
         (Method::Anova, _) => (stats::welch_t, Some(stats::anova)),
+        (Method::CautiousT, _) => (stats::cautious_t, None),
+        (Method::CautiousAnova, _) => (stats::cautious_t, Some(stats::cautious_anova)),
         (Method::DesignT, _) => (stats::design_t, None),
         (Method::DesignF, _) => (stats::design_t, Some(stats::design_f)),
         (Method::MannWhitney, false) => (stats::mann_whitney, None),
@@ -113,7 +134,7 @@ fn with_advice(cause: Degenerate) -> Error {
         Degenerate::ConstantGroup => {
             Error::cannot_compute(format_args!("This cannot be computed: {cause}"))
                 .at("method")
-                .with_nearest(["kruskal_wallis", "anova"])
+                .with_nearest(["cautious_anova", "kruskal_wallis"])
         }
         _ => cause.into(),
     }
@@ -149,7 +170,13 @@ impl TestedGroup {
 pub(in crate::analyses) fn detectable_between(groups: &[Moments]) -> Option<Figure> {
     let mut by_size: Vec<&Moments> = groups.iter().collect();
     by_size.sort_by_key(|moments| moments.tally().n);
-    stats::detectable_mean_difference(by_size.first()?, by_size.get(1)?).ok().map(Figure)
+    let (smallest, next) = (by_size.first()?, by_size.get(1)?);
+    let difference = if stats::mean_tests_hold_level(groups) {
+        stats::detectable_mean_difference(smallest, next)
+    } else {
+        stats::cautious_detectable_difference(smallest, next, 1)
+    };
+    difference.ok().map(Figure)
 }
 
 fn pairs(
@@ -194,6 +221,7 @@ impl Significance {
             let difference = match self.method {
                 Method::WelchT | Method::WelchAnova => stats::mean_difference(a, b).ok(),
                 Method::DesignT | Method::DesignF => stats::design_mean_difference(a, b).ok(),
+                Method::CautiousT => stats::cautious_mean_difference(a, b).ok(),
                 _ => None,
             };
             self.difference = difference.map(|estimate| Difference {

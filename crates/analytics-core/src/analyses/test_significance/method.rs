@@ -31,6 +31,12 @@ pub enum Method {
     DesignF,
     /// A table of weighted counts.
     RaoScott,
+    /// Two means of small groups.
+    CautiousT,
+    /// The means of small or many groups.
+    CautiousAnova,
+    /// A sparse table of weighted counts.
+    CautiousChiSquare,
 }
 
 impl Method {
@@ -47,11 +53,22 @@ impl Method {
             Self::DesignT => "design-based t-test",
             Self::DesignF => "design-based F-test",
             Self::RaoScott => "Rao-Scott test",
+            Self::CautiousT => "cautious t-test",
+            Self::CautiousAnova => "cautious ANOVA",
+            Self::CautiousChiSquare => "cautious chi-square test",
         }
     }
 
     pub(super) fn takes_weights(self) -> bool {
-        self.is_on_ranks() || matches!(self, Self::DesignT | Self::DesignF | Self::RaoScott)
+        !matches!(
+            self,
+            Self::WelchT
+                | Self::WelchAnova
+                | Self::StudentT
+                | Self::Anova
+                | Self::ChiSquare
+                | Self::FisherExact
+        )
     }
 
     pub(super) fn is_on_ranks(self) -> bool {
@@ -63,6 +80,7 @@ impl Method {
             Self::ChiSquare => Some(TableTest::ChiSquare),
             Self::FisherExact => Some(TableTest::FisherExact),
             Self::RaoScott => Some(TableTest::RaoScott),
+            Self::CautiousChiSquare => Some(TableTest::CautiousChiSquare),
             _ => None,
         }
     }
@@ -74,6 +92,7 @@ impl From<TableTest> for Method {
             TableTest::ChiSquare => Self::ChiSquare,
             TableTest::FisherExact => Self::FisherExact,
             TableTest::RaoScott => Self::RaoScott,
+            TableTest::CautiousChiSquare => Self::CautiousChiSquare,
         }
     }
 }

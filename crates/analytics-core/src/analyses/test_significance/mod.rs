@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use stats::TestResult;
 
-pub(super) use self::means::detectable_between;
+pub(super) use self::means::{detectable_between, test_means};
 pub use self::method::Method;
 use super::GetCrosstab;
 use crate::{
@@ -23,8 +23,9 @@ use crate::{
 ///
 /// Means get Welch's tests, and choices get chi-square or, in a sparse table, Fisher's exact test.
 /// A multi-select gets one test an option under Holm's correction. On a weighted survey the tests
-/// are design-based. A signed statistic is the first group less the second, in option order. The
-/// crate's own documentation has an example.
+/// are design-based. Where groups are too small, too many or too skewed for those tests, cautious
+/// ones take over. A signed statistic is the first group less the second, in the order of `groups`
+/// or else of the options. The crate's own documentation has an example.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct TestSignificance {
@@ -60,7 +61,7 @@ pub struct Significance {
     /// How large the difference is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub effect: Option<Effect>,
-    /// With two groups and Welch's or a design-based test, the first mean less the second.
+    /// With two groups and a test of their means, the first mean less the second.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub difference: Option<Difference>,
     /// When not significant: the smallest difference that the sample would find four times in five.

@@ -72,7 +72,7 @@ pub(super) fn compare(
     if !result.significant {
         result.detectable_difference = detectable_points(&shares, options.clone());
     }
-    let seen = widest_gap(&shares, options).map(|gap| format!("The clearest gap is on {gap}"));
+    let seen = widest_gap(&shares, options).map(|gap| format!("The widest gap is on {gap}"));
     let summary = result.summary(&subject.code, split, seen, " percentage points");
     Ok(sample.finding(summary, shares.groups.base, result))
 }
@@ -86,10 +86,10 @@ fn test_each<'a>(
     let mut outcomes = Vec::new();
     for (option, table) in tables.iter().enumerate() {
         let test = requested.unwrap_or_else(|| table.suitable_test(sample.is_weighted()));
-        match table.test(test) {
+        match table.test(test, tables.len()) {
             Ok((result, simulations)) => {
-                if let Some(simulations) = simulations {
-                    sample.note(format!("An exact p-value would take too long; it is estimated from {simulations} simulated tables."));
+                if simulations.is_some() {
+                    sample.note("An exact p-value would take too long, so it is estimated from simulated tables.");
                 }
                 outcomes.push(Outcome { option, table, test, result });
             }

@@ -132,8 +132,7 @@ impl Case<'_> {
         (questions[question].is_numeric() && questions[by].options < 12).then_some(())?;
         let request = TestSignificance::new(&code(question), &code(by));
         let found = self.snapshot.ask_within(self.scope, &request).ok()?;
-        let mut groups = self.groups(question, by);
-        groups.retain(|members| self.count(members) > 1 || self.is_weighted());
+        let groups = self.groups(question, by);
         assert_eq!(found.groups.len(), groups.len());
         for (row, members) in found.groups.iter().zip(&groups) {
             assert_eq!(row.n, self.count(members));

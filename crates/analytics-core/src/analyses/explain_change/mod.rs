@@ -1,11 +1,14 @@
 //! Did opinions change, or who answered?
 
+mod moves;
+
 use domain::{Kind, names::quoted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use stats::Moments;
 
+use self::moves::Moves;
 use super::{
     scan::{Comparison, Gates},
     waves::{Pairing, Waves, When, about_earlier},
@@ -79,7 +82,7 @@ pub struct Explanation {
     pub earlier_n: u64,
     /// The later less the earlier, which is `from_mix` plus `from_opinion`.
     pub change: Figure,
-    /// Of Welch's t-test of the change, or of the design-based t-test when weighted.
+    /// Of the t-test of the change.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub p_value: Option<Figure>,
     /// The part that comes from groups growing and shrinking.
@@ -90,7 +93,7 @@ pub struct Explanation {
     pub from_opinion: Figure,
     /// Its 95% interval.
     pub opinion_interval: Interval<Figure>,
-    /// The groups, those that add most first.
+    /// The groups: those whose own change is real, and then those that add most.
     pub groups: Vec<GroupPart>,
 }
 
@@ -113,6 +116,9 @@ pub struct GroupPart {
     pub from_mix: Figure,
     /// Its own change, times its share.
     pub from_opinion: Figure,
+    /// Present when its own change is real, allowing for all the groups that were tested.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub significant: bool,
 }
 
 /// A group's label, with its answers before and now.
@@ -134,7 +140,8 @@ impl Request for ExplainChange {
         let rows = rows(&waves, &metrics, &waves.pairing("split_by", grouping)?)?;
         let [before, now] = [0, 1].map(|wave| rows.iter().map(|row| row.1[wave]).sum::<Moments>());
         let overall = Comparison::new((), metrics[0].statistic(), [now, before]);
-        let mut explanation = Explanation::of(metrics[0].statistic(), rows, [before, now])?;
+        let moves = Moves::within(&rows, metrics[0].statistic());
+        let mut explanation = Explanation::of(metrics[0].statistic(), rows, [before, now], &moves)?;
         explanation.p_value = overall.as_ref().map(|all| all.gap(waves.is_weighted()).p_value);
         if explanation.groups.len() > MOST_LISTED {
             let all = explanation.groups.len();
@@ -146,7 +153,7 @@ impl Request for ExplainChange {
             waves.before_name,
             waves.now_name,
             metrics[0].describe(),
-            explanation.say(&grouping.code, overall.and_then(|all| all.reach(1)))
+            explanation.say(&grouping.code, overall.and_then(|all| all.reach(1)), &moves)
         );
         Ok(sample.finding(summary, waves.now.base(now.tally()), explanation))
     }
@@ -217,9 +224,15 @@ fn figures_of(groups: &Groups<Moments>, label: Option<&str>) -> Option<Moments> 
 }
 
 impl Explanation {
-    fn of(measure: Statistic, rows: Vec<Row>, [before, now]: [Moments; 2]) -> Result<Self> {
+    fn of(
+        measure: Statistic,
+        rows: Vec<Row>,
+        [before, now]: [Moments; 2],
+        moves: &Moves,
+    ) -> Result<Self> {
         let parts = stats::decompose_change(&rows.iter().map(|row| row.1).collect::<Vec<_>>())?;
         let part = |((label, [then, group]), (mix, within)): (Row, (f64, f64))| GroupPart {
+            significant: moves.is_real(&label),
             label,
             pct: Pct::share(group.tally(), now.tally()),
             earlier_pct: Pct::share(then.tally(), before.tally()),
@@ -230,7 +243,7 @@ impl Explanation {
         };
         let mut groups: Vec<_> = rows.into_iter().zip(parts.groups).map(part).collect();
         let size = |group: &GroupPart| group.from_mix.0.abs() + group.from_opinion.0.abs();
-        groups.sort_by(|a, b| size(b).total_cmp(&size(a)));
+        groups.sort_by(|a, b| b.significant.cmp(&a.significant).then(size(b).total_cmp(&size(a))));
         Ok(Self {
             measure,
             value: measure.value(&now),
@@ -247,10 +260,14 @@ impl Explanation {
     }
 
     /// Follows the name of the figure. `reach` is the smallest change that would have shown.
-    fn say(&self, split_by: &str, reach: Option<Score>) -> String {
+    fn say(&self, split_by: &str, reach: Option<Score>, moves: &Moves) -> String {
         let is_real = |ends: Interval<Figure>| ends.ci_low.0 > 0.0 || ends.ci_high.0 < 0.0;
         let verdict = match (is_real(self.mix_interval), is_real(self.opinion_interval)) {
             (true, true) => "Both parts are beyond chance.".to_owned(),
+            (true, false) if moves.has_real() => "The mix moved it.".to_owned(),
+            (false, false) if moves.has_real() => {
+                "Over all groups together, neither part is beyond chance.".to_owned()
+            }
             (true, false) => "The mix moved it; whether opinions did, this cannot tell.".to_owned(),
             (false, true) => "Opinions moved it; whether the mix did, this cannot tell.".to_owned(),
             (false, false) => {
@@ -265,12 +282,13 @@ impl Explanation {
             }
         };
         format!(
-            "went from {} to {}: {} from the mix of {} and {} from change within its groups. {verdict}",
+            "went from {} to {}: {} from the mix of {} and {} from change within its groups. {verdict}{}",
             self.measure.say(self.earlier),
             self.measure.say(self.value),
             self.measure.say_difference(self.from_mix),
             prose::name(split_by),
             self.measure.say_difference(self.from_opinion),
+            moves.say(),
         )
     }
 
@@ -286,9 +304,18 @@ impl Explanation {
 impl Present for Explanation {
     fn tables(&self) -> Vec<Table> {
         let group = |each: &GroupPart| {
-            let GroupPart { label, pct, earlier_pct, value, earlier, from_mix, from_opinion } =
-                each;
-            row![label, *earlier_pct, *pct, *earlier, *value, *from_mix, *from_opinion]
+            let GroupPart {
+                label,
+                pct,
+                earlier_pct,
+                value,
+                earlier,
+                from_mix,
+                from_opinion,
+                significant,
+            } = each;
+            let verdict = if *significant { "yes" } else { "cannot tell" };
+            row![label, *earlier_pct, *pct, *earlier, *value, verdict, *from_mix, *from_opinion]
         };
         vec![
             Table::new(
@@ -296,7 +323,16 @@ impl Present for Explanation {
                 self.parts().map(|(name, size, interval)| row![name, size, interval]),
             ),
             Table::new(
-                ["Group", "% before", "% now", "Before", "Now", "From the mix", "From opinions"],
+                [
+                    "Group",
+                    "% before",
+                    "% now",
+                    "Before",
+                    "Now",
+                    "Moved",
+                    "From the mix",
+                    "From opinions",
+                ],
                 self.groups.iter().map(group),
             ),
         ]

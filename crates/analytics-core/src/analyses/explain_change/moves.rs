@@ -1,0 +1,63 @@
+//! The change within each group. One group can move a long way while the total hardly does.
+
+use super::Row;
+use crate::{
+    analyses::scan::{Comparison, Scan, Scanned},
+    report::{Statistic, prose},
+};
+
+/// The most groups whose move a summary describes.
+const MAX_DESCRIBED: usize = 2;
+
+/// Each group's later figure against its earlier one, by its label.
+pub(super) struct Moves(Scanned<String>);
+
+impl Moves {
+    pub(super) fn within(rows: &[Row], statistic: Statistic) -> Self {
+        let mut scan = Scan::new();
+        for (label, [before, now]) in rows {
+            scan.add(label.clone(), statistic, Some([*now, *before]));
+        }
+        Self(scan.correct_as_secondary(1))
+    }
+
+    pub(super) fn has_real(&self) -> bool {
+        self.0.found > 0
+    }
+
+    pub(super) fn is_real(&self, label: &str) -> bool {
+        self.0.findings().iter().any(|found| found.about == label)
+    }
+
+    /// A sentence on the real moves, or else on one that a reader of the table would take for real.
+    pub(super) fn say(&self) -> String {
+        let real: Vec<_> = self.0.findings().iter().take(MAX_DESCRIBED).map(describe).collect();
+        if !real.is_empty() {
+            let (found, tests) = (self.0.found, self.0.tests);
+            return format!(
+                " Opinions really moved in {found} of {tests} groups: {}.",
+                real.join("; ")
+            );
+        }
+        let clearest = self
+            .0
+            .comparisons
+            .iter()
+            .min_by(|a, b| a.uncorrected_p().total_cmp(&b.uncorrected_p()));
+        match clearest
+            .filter(|each| self.0.tests > 1 && each.uncorrected_p() < stats::SIGNIFICANCE_LEVEL)
+        {
+            Some(each) => format!(
+                " The clearest move in one group: {}, which among {} groups could be chance.",
+                describe(each),
+                self.0.tests
+            ),
+            None => String::new(),
+        }
+    }
+}
+
+fn describe(change: &Comparison<String>) -> String {
+    let [now, before] = change.values().map(|value| change.statistic.say(value));
+    format!("{} went from {before} to {now}", prose::name(&change.about))
+}

@@ -1,0 +1,40 @@
+//! The quick form of `cargo xtask calibration`, on the shapes that are hardest for their size.
+
+#[path = "../../examples/calibration/model/mod.rs"]
+#[allow(dead_code, reason = "the full form has more shapes")]
+mod model;
+
+use model::{Answers, Rate, Shape, Sizes, TRIALS, Truth};
+
+const MANY_GROUPS: Shape = Shape {
+    people: 400,
+    groups: 20,
+    sizes: Sizes::Uneven,
+    answers: Answers::Skewed,
+    weight_spread: 0.0,
+    gaps: 0.1,
+    effect: 2.0,
+};
+const SHAPES: [Shape; 3] = [
+    MANY_GROUPS,
+    Shape { weight_spread: 0.6, ..MANY_GROUPS },
+    Shape { people: 200, groups: 2, weight_spread: 0.6, ..MANY_GROUPS },
+];
+
+/// The trials whose rate is not acceptable.
+fn failures(truth: Truth, surveys: u64, is_acceptable: fn(Rate) -> bool) -> Vec<String> {
+    let rates = model::rates(&SHAPES, truth, surveys).unwrap();
+    let failed = TRIALS.iter().zip(rates).filter(|(_, rate)| !is_acceptable(*rate));
+    failed.map(|(trial, rate)| format!("{}{}: {rate:?}", trial.tool, trial.about)).collect()
+}
+
+#[test]
+fn no_analysis_often_calls_noise_real() {
+    // In 150 surveys, a test whose level is 5% stays within 10% all but 1 time in 250.
+    assert_eq!(failures(Truth::Noise, 50, |rate| rate.pct_of_answered() <= 10.0), [""; 0]);
+}
+
+#[test]
+fn every_analysis_finds_a_planted_effect() {
+    assert_eq!(failures(Truth::Planted, 8, |rate| rate.pct_of_all() >= 80.0), [""; 0]);
+}
