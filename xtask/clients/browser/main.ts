@@ -11,6 +11,7 @@ import { chromium } from "playwright-core";
 import { setting } from "../settings.js";
 import { approveReport } from "./approve.js";
 import { checkChatView } from "./chat.js";
+import { checkForms } from "./forms.js";
 import { openMailbox } from "./mailbox.js";
 import { tourDemo } from "./tour.js";
 import { Visitors } from "./visitors.js";
@@ -55,6 +56,7 @@ try {
   await walk(visitors, owner, client);
   await tourDemo(visitors, owner);
   await approveReport(visitors, owner, mailbox);
+  await checkForms(visitors, owner);
   await checkChatView(visitors, client);
   await client.close();
   visitors.conclude();
