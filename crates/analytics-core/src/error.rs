@@ -28,8 +28,10 @@ struct Refusal {
 pub enum ErrorCode {
     /// An argument is unknown, absent, out of range, or names nothing suitable.
     InvalidArgument,
-    /// The answer could single people out.
+    /// The answer would rest on too few people.
     GroupTooSmall,
+    /// The masked level cannot answer this.
+    NeedsDetail,
     /// The data cannot answer this: nobody answered, nothing varies, or a column awaits a setting.
     CannotCompute,
     /// A column could not be loaded. This is no fault of the caller.
@@ -96,7 +98,10 @@ impl Error {
     /// Whether the data, and not the call or the storage, is why there is no answer. An analysis
     /// that scans many questions passes over these.
     pub(crate) fn is_about_the_data(&self) -> bool {
-        matches!(self.code(), ErrorCode::GroupTooSmall | ErrorCode::CannotCompute)
+        matches!(
+            self.code(),
+            ErrorCode::GroupTooSmall | ErrorCode::NeedsDetail | ErrorCode::CannotCompute
+        )
     }
 }
 

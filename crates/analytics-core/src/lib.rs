@@ -36,7 +36,10 @@ pub mod wire;
 
 pub use calendar::Unit;
 pub use domain::{self, Condition, Dataset, Definition, Questionnaire, Responses};
-pub use engine::{Raking, RakingReport, Sample, Scope, Snapshot, Target, TargetShare, Weights};
+pub use engine::{
+    BreakdownPreview, GroupPreview, MaskingPreview, OwnGroup, QuestionPreview, Raking,
+    RakingReport, Sample, Scope, Snapshot, Target, TargetShare, Weights,
+};
 pub use error::{Error, ErrorCode, Result};
 pub use registry::{Analysis, Answer};
 pub use request::Request;

@@ -118,7 +118,8 @@ impl Analysis {
         arguments.get(EARLIER_SURVEY)?.as_str()
     }
 
-    /// Answers a call. A refusal comes with arguments that were tried and work, if any were found.
+    /// Answers a call. A refusal comes with arguments that ask the same thing and work, if any were
+    /// found.
     pub fn run(
         self,
         arguments: &Value,
@@ -130,7 +131,10 @@ impl Analysis {
             if error.code() == ErrorCode::Unavailable {
                 return error;
             }
-            let example = || self.example(survey).filter(|example| attempt(example).is_ok());
+            let example = || {
+                let example = wire::asks_nothing(arguments).then(|| self.example(survey))??;
+                attempt(&example).is_ok().then_some(example)
+            };
             match mend(arguments, &error, attempt).or_else(example) {
                 Some(example) => error.with_example(example),
                 None => error,

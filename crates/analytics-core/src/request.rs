@@ -1,11 +1,13 @@
 //! What an analysis is: a request, its figures, and how to get from one to the other.
 
+use std::borrow::Cow;
+
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use crate::{
-    Result, Sample, Scope, Snapshot,
+    Error, ErrorCode, Result, Sample, Scope, Snapshot,
     report::{Finding, Present},
 };
 
@@ -16,7 +18,7 @@ pub trait Request: DeserializeOwned + JsonSchema {
 
     /// Whether it reads answers, and so takes `filter` and `weighted`.
     const TAKES_SCOPE: bool = true;
-    /// Whether it is answered, as if nobody had responded, while an anonymous survey is still open.
+    /// Whether it is answered, as if nobody had responded, while no response has been released.
     const WORKS_WITHOUT_ANSWERS: bool = false;
     /// Whether it returns words that respondents wrote.
     const READS_VERBATIMS: bool = false;
@@ -38,8 +40,8 @@ impl Snapshot {
     ///
     /// # Errors
     ///
-    /// When an argument names nothing suitable, when the answer could single people out, or when
-    /// the data cannot answer it.
+    /// When an argument names nothing suitable, when the answer would rest on too few people, or
+    /// when the data cannot answer it.
     pub fn ask_within<R: Request>(
         &self,
         scope: &Scope,
@@ -50,7 +52,34 @@ impl Snapshot {
 
     /// Refuses a scope that every analysis would refuse.
     pub fn check(&self, scope: &Scope) -> Result<()> {
-        Sample::new(self, None, scope).map(drop)
+        Sample::new(&*self.readable()?, None, scope).map(drop)
+    }
+
+    /// An anonymous survey is read through its masked table, whoever asks.
+    pub(crate) fn readable(&self) -> Result<Cow<'_, Self>> {
+        let is_ready = self.masking().is_some_and(|masking| masking.unreleased == 0);
+        Ok(if self.has_no_detail_level() && !is_ready {
+            Cow::Owned(self.masked()?)
+        } else {
+            Cow::Borrowed(self)
+        })
+    }
+
+    /// Refuses while all responses wait for their batch.
+    fn ensure_released(&self) -> Result<()> {
+        if self.rows() > 0 || self.unreleased() == 0 {
+            return Ok(());
+        }
+        let with_detail = match self.questionnaire().is_anonymous() {
+            true => "",
+            false => " A token with the scope detail need not wait.",
+        };
+        let problem = format!(
+            "No results have been released yet. That happens once there are enough responses, when \
+             the survey closes or its editor releases results. Responses so far: {}.{with_detail}",
+            self.unreleased()
+        );
+        Err(Error::new(ErrorCode::GroupTooSmall, problem))
     }
 
     /// Asks a question that compares this survey with an `earlier` one.
@@ -70,11 +99,13 @@ pub(crate) fn answer<R: Request>(
     earlier: Option<&Snapshot>,
     scope: &Scope,
 ) -> Result<Finding<R::Figures>> {
-    request.run(&if R::WORKS_WITHOUT_ANSWERS && survey.needs_masking() {
-        Sample::nobody(survey)
-    } else if R::TAKES_SCOPE {
-        Sample::new(survey, earlier, scope)?
-    } else {
-        Sample::bare(survey)
-    })
+    let survey = &*survey.readable()?;
+    if !R::TAKES_SCOPE {
+        return request.run(&Sample::bare(survey));
+    }
+    let earlier = earlier.map(Snapshot::readable).transpose()?;
+    if !R::WORKS_WITHOUT_ANSWERS {
+        [survey].into_iter().chain(earlier.as_deref()).try_for_each(Snapshot::ensure_released)?;
+    }
+    request.run(&Sample::new(survey, earlier.as_deref(), scope)?)
 }

@@ -133,6 +133,15 @@ impl Default for Codes {
     }
 }
 
+/// Code 1 for the members, and 0 for the others.
+impl From<&RowSet> for Codes {
+    fn from(set: &RowSet) -> Self {
+        let mut codes = vec![0; set.rows()];
+        set.iter().for_each(|row| codes[row] = 1);
+        Self::Byte(codes)
+    }
+}
+
 impl PartialEq for Codes {
     fn eq(&self, other: &Self) -> bool {
         self.iter().eq(other.iter())

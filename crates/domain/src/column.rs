@@ -57,8 +57,14 @@ impl Column {
             Field::Answer(index) => Self::for_question(&questionnaire.questions()[index]),
             Field::Id => Self::Texts(Texts::default()),
             Field::StartedAt | Field::SubmittedAt => Self::Times(Times::default()),
-            Field::Weight => Self::Numbers(Numbers::default()),
-            Field::Exit => Self::Coded(Codes::default()),
+            Field::Weight | Field::Duration => Self::Numbers(Numbers::default()),
+            Field::Exit
+            | Field::Batch
+            | Field::Status(_)
+            | Field::OptionsSeen(_)
+            | Field::Pools(_)
+            | Field::ScreenedOut
+            | Field::GaveUp => Self::Coded(Codes::default()),
         };
         (0..rows).for_each(|_| column.push(&Answer::Blank));
         column

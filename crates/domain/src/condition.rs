@@ -10,7 +10,7 @@ use crate::{
     names::{quoted, quoted_list},
 };
 
-/// Give any_of, or none_of, or min and/or max.
+/// Give any_of, or none_of, or min and/or max, or for a date from and/or to.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[expect(missing_docs, reason = "a doc comment would be repeated in every tool's input schema")]
@@ -24,6 +24,10 @@ pub struct Condition {
     pub min: Option<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub from: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub to: Option<String>,
 }
 
 /// A [`Condition`] bound to its question. It is false for anyone who did not answer.
@@ -50,6 +54,8 @@ pub struct Selector {
 pub enum ConditionError {
     #[error("a condition takes one of any_of, none_of, or min and max")]
     NotOneTest,
+    #[error("only a date question and _day take from and to")]
+    NotADate,
     #[error("the list is empty; name at least one option")]
     EmptyList { field: &'static str },
     #[error("{} is not an option; the nearest are {}", quoted(.found), quoted_list(.nearest))]
@@ -79,6 +85,9 @@ impl Condition {
     pub fn bind(&self, question: &Question) -> Result<Test, ConditionError> {
         if matches!(question.kind, Kind::Text | Kind::Date) {
             return Err(ConditionError::Untestable(question.kind));
+        }
+        if self.from.is_some() || self.to.is_some() {
+            return Err(ConditionError::NotADate);
         }
         let selector = match (&self.any_of, &self.none_of, self.min.or(self.max)) {
             (Some(names), None, None) => select_named(question, "any_of", names)?,
@@ -164,7 +173,7 @@ impl ConditionError {
     /// The field of the condition that is at fault, or nothing when it is the whole.
     pub fn field(&self) -> String {
         match self {
-            Self::NotOneTest => String::new(),
+            Self::NotOneTest | Self::NotADate => String::new(),
             Self::EmptyList { field } => (*field).to_owned(),
             Self::UnknownOption { field, index, .. } => format!("{field}[{index}]"),
             Self::EmptyRange | Self::NoRange(_) => "min".to_owned(),

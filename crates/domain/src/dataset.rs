@@ -44,6 +44,22 @@ pub enum Field {
     /// Where each response gave up, as [`Column::Coded`]: one more than the question's index, or 0
     /// for a completion or a screen-out. Absent when the source cannot tell leaving from skipping.
     Exit,
+    /// The batch in which each response was released to the masked level, as [`Column::Coded`]:
+    /// its number from 1, or 0 while it waits. Without this column, all responses are one batch.
+    Batch,
+    /// In a masked table, how far each row got at the question with this index. The routes cannot
+    /// be replayed there, since a row is not one person.
+    Status(usize),
+    /// In a masked table, how many of the later additions to this question's options each row saw.
+    OptionsSeen(usize),
+    /// In a masked table, which rows form the pools of the breakdown at this place in the order.
+    Pools(usize),
+    /// In a masked table, who was screened out, as code 1.
+    ScreenedOut,
+    /// In a masked table, who gave up, as code 1. It takes the place of [`Field::Exit`].
+    GaveUp,
+    /// In a masked table, the seconds from start to submission, as [`Column::Numbers`].
+    Duration,
 }
 
 /// All that is known of a data set without reading its columns.
@@ -59,7 +75,7 @@ pub struct Outline {
     pub waiting: Vec<Waiting>,
     /// What any reader of the results should know, such as that all rows are test responses.
     pub notes: Vec<String>,
-    /// Present once the background of an anonymous survey has been masked.
+    /// Present in a masked table.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub masking: Option<Masking>,
 }
@@ -107,6 +123,11 @@ pub struct Progress {
 pub trait ColumnSource: Send + Sync {
     /// Loads one of the outline's [`fields`](Outline::fields).
     fn column(&self, field: Field) -> Result<Arc<Column>, SourceError>;
+
+    /// The memory that it needs in order to make columns, besides that of the columns themselves.
+    fn working_bytes(&self) -> usize {
+        0
+    }
 }
 
 /// Why a [`ColumnSource`] could not give a column.
@@ -250,10 +271,14 @@ impl Dataset {
         Ok(())
     }
 
-    /// Records that this is the masked table of an anonymous survey.
-    pub fn masked(mut self, masking: Masking) -> Self {
-        self.outline.masking = Some(masking);
-        self
+    /// The same responses under other settings, such as K or the breakdowns. The questions must be
+    /// the same; [`Dataset::revised`] is for when they differ.
+    pub fn with_settings(mut self, questionnaire: Questionnaire) -> Result<Self, DatasetError> {
+        self.outline.questionnaire = questionnaire;
+        for field in self.outline.fields() {
+            self.outline.check(field, self.get(field).ok_or(DatasetError::Misfit(field))?)?;
+        }
+        Ok(self)
     }
 
     /// The questionnaire, the size and which columns there are.
@@ -326,6 +351,11 @@ impl Outline {
         answers.chain(self.extras.iter().copied())
     }
 
+    /// Whether the data set has this column besides the answers.
+    pub fn has(&self, field: Field) -> bool {
+        self.extras.contains(&field)
+    }
+
     /// The bytes that each response takes in the column of `field`, apart from its text.
     pub fn row_bytes(&self, field: Field) -> usize {
         const WORD_BYTES: usize = 8;
@@ -334,7 +364,15 @@ impl Outline {
         let question = match field {
             Field::Answer(index) => questions.get(index),
             Field::Exit => return code_bytes(questions.len()),
-            Field::Id | Field::StartedAt | Field::SubmittedAt | Field::Weight => return WORD_BYTES,
+            Field::Id | Field::StartedAt | Field::SubmittedAt | Field::Weight | Field::Duration => {
+                return WORD_BYTES;
+            }
+            Field::Batch
+            | Field::Status(_)
+            | Field::OptionsSeen(_)
+            | Field::Pools(_)
+            | Field::ScreenedOut
+            | Field::GaveUp => return 1,
         };
         question.map_or(0, |Question { kind, choices, .. }| match kind {
             Kind::Single | Kind::Scale | Kind::Nps => code_bytes(choices.len()),
@@ -362,6 +400,16 @@ impl Outline {
                 check_weights(&weights.values).map(|()| true)?
             }
             (Field::Exit, Column::Coded(exits)) => exits.largest() <= questions.len(),
+            (Field::Duration, Column::Numbers(_)) => true,
+            (
+                Field::Batch
+                | Field::Status(_)
+                | Field::OptionsSeen(_)
+                | Field::Pools(_)
+                | Field::ScreenedOut
+                | Field::GaveUp,
+                Column::Coded(_),
+            ) => true,
             _ => false,
         };
         if fits && column.rows() == self.rows { Ok(()) } else { Err(DatasetError::Misfit(field)) }

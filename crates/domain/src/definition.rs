@@ -22,12 +22,18 @@ pub struct Definition {
     /// Whether respondents were promised anonymity.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub anonymous: Option<bool>,
-    /// For an anonymous survey, the codes of the background questions that matter most, in order.
+    /// The breakdowns of the masked level, most important first: question codes, or `_month`.
+    /// Without any, Peil chooses them at the first batch.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub background_order: Vec<String>,
-    /// The code of the one background question by which quotes may be filtered.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub quotes_by: Option<String>,
+    /// Whether an open survey releases its responses to the masked level at each month's start.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub release_monthly: bool,
+    /// Format 1 stored this setting. It is read and dropped.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing)]
+    #[schemars(skip)]
+    pub quotes_by: serde::de::IgnoredAny,
     /// The IANA time zone of calendar periods, and of times without an offset. UTC by default.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timezone: Option<String>,
@@ -106,13 +112,17 @@ pub struct QuestionDefinition {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     pub added_at: Option<jiff::Timestamp>,
+    /// When each option was added to a live survey, by its value. Peil sets this.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(with = "BTreeMap<String, String>")]
+    pub options_added_at: BTreeMap<String, jiff::Timestamp>,
     /// True when `show_if` and `jumps` were inferred from the answers.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub routing_inferred: bool,
     /// Names logic that decided who was asked but cannot be replayed, such as a randomiser.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unknown_logic: Option<String>,
-    /// Whether others could know a person's answer. True by default for choices, numbers and dates.
+    /// At the masked level, true makes it a breakdown and false an opinion.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub background: Option<bool>,
     /// For a number, the ascending values at which a new band starts.

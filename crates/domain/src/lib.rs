@@ -37,7 +37,7 @@ pub use definition::{
     DateOrder, DecimalMark, Definition, DefinitionError, JumpDefinition, Kind, Literal,
     OptionDefinition, QuestionDefinition, RuleDefinition,
 };
-pub use masking::{Coverage, Masking, Total};
+pub use masking::{Breakdown, Class, Gate, Masking, Total, Totals};
 pub use question::{Choice, Question};
 pub use questionnaire::Questionnaire;
 pub use row_set::RowSet;

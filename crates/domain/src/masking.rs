@@ -1,19 +1,72 @@
-//! What is kept about the background of an anonymous survey once it has been masked.
+//! What marks a data set as a masked table, and says how to read it.
+//!
+//! A masked table has the true answers in another order. Its rows are sorted into blocks of at least
+//! K people with the same breakdown groups. Within a block, the opinions, the breakdowns and each
+//! unlinked question are ordered separately, so a row is no longer one person.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// Marks a data set as masked, and says how complete each masked group still is.
+/// How a masked table was made.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Masking {
-    /// By the index of each background question. Its last choice stands for a pooled answer.
-    pub questions: BTreeMap<usize, Coverage>,
+    /// What people were split on, in order.
+    pub breakdowns: Vec<Breakdown>,
+    /// The edges between the bands of each number among the breakdowns, by its index.
+    pub bands: BTreeMap<usize, Vec<f64>>,
+    /// The indexes of the questions of [`Class::Unlinked`].
+    pub unlinked: BTreeSet<usize>,
+    /// The gates that send members of one block different ways. Who passed such a gate may be
+    /// known, so the questions behind it are cut off from the block.
+    pub gates: BTreeSet<Gate>,
+    /// Whether the responses had times, of which the table keeps not even the month.
+    pub drops_times: bool,
+    /// How many rows at the end are too few for a batch. They never reach a result.
+    pub unreleased: usize,
+    /// Format 1 overwrote pooled answers with an extra last choice. For each question that it
+    /// treated so, these are the totals from before.
+    #[serde(rename = "questions", skip_serializing_if = "BTreeMap::is_empty")]
+    pub overwritten: BTreeMap<usize, Totals>,
 }
 
-/// The answers to one question before any was pooled. They are tied to no response.
+/// What the masked level allows for a question.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Class {
+    /// Results can be filtered and split by its groups, of which the small ones are pooled.
+    Breakdown,
+    /// It can be counted, filtered and split by.
+    Opinion,
+    /// It is counted within breakdown groups, and crossed with nothing else.
+    Unlinked,
+}
+
+/// Something that people are split on to form blocks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Breakdown {
+    /// The month in which they responded.
+    Month,
+    /// Their answer to the question with this index.
+    Question(usize),
+}
+
+/// Something that decides who is asked a question.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Gate {
+    /// The answer to the question with this index.
+    Answer(usize),
+    /// Having begun at or after this second, when questions were added to the survey.
+    AddedAt(i64),
+}
+
+/// The answers to one question in a whole survey.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Coverage {
+pub struct Totals {
     /// Who gave an answer that counts.
     pub answered: Total,
     /// Who picked each choice.
@@ -29,4 +82,24 @@ pub struct Total {
     pub weight: f64,
     /// The sum of their squared weights.
     pub weight_sq: f64,
+}
+
+impl Masking {
+    /// The class of the question with this index.
+    pub fn class_of(&self, question: usize) -> Class {
+        if self.breakdowns.contains(&Breakdown::Question(question))
+            || self.overwritten.contains_key(&question)
+        {
+            Class::Breakdown
+        } else if self.unlinked.contains(&question) {
+            Class::Unlinked
+        } else {
+            Class::Opinion
+        }
+    }
+}
+
+impl Breakdown {
+    /// What `background_order` and a filter call [`Breakdown::Month`].
+    pub const MONTH_NAME: &str = "_month";
 }

@@ -57,6 +57,38 @@ pub fn nearest_by<'a, T: PartialEq>(
     best
 }
 
+/// The one candidate of which `typed` is a misspelling: one letter off, in a word long enough to be
+/// recognised. A word with a digit is never misspelt, as "q12" and "q13" are both meant.
+///
+/// ```
+/// use domain::names::corrected_spelling;
+/// assert_eq!(corrected_spelling("Manger", ["Manager", "Staff"]), Some("Manager"));
+/// assert_eq!(corrected_spelling("Female", ["Male"]), None);
+/// assert_eq!(corrected_spelling("Team C", ["Team A"]), None);
+/// assert_eq!(corrected_spelling("wave2026", ["wave2025"]), None);
+/// ```
+pub fn corrected_spelling<'a>(
+    typed: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    const MIN_WORD_CHARS: usize = 4;
+
+    let words = |name: &str| fold(&shorten(name, COMPARED_CHARS).replace(['_', '-'], " "));
+    let typed = words(typed);
+    let is_meant = |candidate: &&str| {
+        let candidate = words(candidate);
+        let is_same_word = |(typed, meant): (&str, &str)| {
+            let has_digits = typed.chars().chain(meant.chars()).any(|c| c.is_numeric());
+            typed == meant || (meant.chars().count() >= MIN_WORD_CHARS && !has_digits)
+        };
+        strsim::osa_distance(&typed, &candidate) <= 1
+            && typed.split(' ').count() == candidate.split(' ').count()
+            && typed.split(' ').zip(candidate.split(' ')).all(is_same_word)
+    };
+    let mut meant = candidates.into_iter().filter(is_meant);
+    meant.next().filter(|_| meant.next().is_none())
+}
+
 fn likeness(wanted: &str, name: &str) -> f64 {
     let is_part = wanted.len() >= 3 && name.replace('_', " ").contains(&wanted.replace('_', " "));
     strsim::jaro_winkler(wanted, name) + if is_part { 1.0 } else { 0.0 }

@@ -57,6 +57,14 @@ impl Dataset {
                     looked_up(column, "", questions.iter().map(|q| q.code.as_str())),
                 ),
             ],
+            // An import makes its own batch, and a masked table is never exported.
+            Field::Batch
+            | Field::Status(_)
+            | Field::OptionsSeen(_)
+            | Field::Pools(_)
+            | Field::ScreenedOut
+            | Field::GaveUp
+            | Field::Duration => Vec::new(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A question that has been checked, with its choices spelt out.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::{
     DefinitionError, Jump, Kind, OptionDefinition, QuestionDefinition, Rule, limits,
@@ -34,7 +34,8 @@ pub struct Question {
     pub routing_inferred: bool,
     /// Logic that decided who was asked but cannot be replayed.
     pub unknown_logic: Option<String>,
-    /// Whether others could know a person's answer.
+    /// Whether it describes people, as choices, numbers and dates do unless marked otherwise.
+    /// Ratings and comments give their opinion.
     pub is_background: bool,
     /// The owner's edges between the bands of a number.
     pub bands: Option<Vec<f64>>,
@@ -53,6 +54,8 @@ pub struct Choice {
     pub score: Option<f64>,
     /// Whether it stays out of bases, shares and means.
     pub missing: bool,
+    /// When it was added to a live survey. Those who began earlier never saw it.
+    pub added_at: Option<jiff::Timestamp>,
 }
 
 impl Question {
@@ -64,7 +67,10 @@ impl Question {
         }
         check_range(written)?;
         check_bands(written)?;
-        let choices = choices_of(written)?;
+        let mut choices = choices_of(written)?;
+        for choice in &mut choices {
+            choice.added_at = written.options_added_at.get(&choice.value).copied();
+        }
         let scores = || choices.iter().filter_map(|choice| choice.score);
         let text = written.text.trim();
         Ok(Self {
@@ -115,6 +121,12 @@ impl Question {
     pub fn nearest_labels(&self, name: &str) -> Vec<String> {
         let labels = self.choices.iter().map(|choice| choice.label.as_str());
         nearest(name, labels, 6).into_iter().map(str::to_owned).collect()
+    }
+
+    /// Each moment at which options were added to it while the survey was live, earliest first.
+    pub fn option_additions(&self) -> Vec<jiff::Timestamp> {
+        let moments: BTreeSet<_> = self.choices.iter().filter_map(|c| c.added_at).collect();
+        moments.into_iter().collect()
     }
 
     /// An estimate of its memory, with its definition and the indexes of its names.
@@ -225,6 +237,7 @@ fn listed_choice(option: &OptionDefinition) -> Result<ListedChoice, &'static str
         label: label.to_owned(),
         score: None,
         missing,
+        added_at: None,
     };
     Ok(ListedChoice { choice, has_value: value.is_some() })
 }
@@ -264,6 +277,7 @@ fn scale_points(
                     label,
                     score: Some(score),
                     missing: false,
+                    added_at: None,
                 });
             }
         }

@@ -6,7 +6,8 @@ use jiff::tz::{TimeZone, TimeZoneDatabase};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::{
-    Definition, DefinitionError, Jump, Question, QuestionDefinition, Rule, limits, meter,
+    Breakdown, Definition, DefinitionError, Jump, Question, QuestionDefinition, Rule, limits,
+    meter,
     names::{fold, nearest_by, quoted},
     rule::{RuleChecker, each},
 };
@@ -27,8 +28,7 @@ pub struct Questionnaire {
     questions: Arc<Vec<Question>>,
     by_code: Arc<HashMap<String, usize>>,
     by_wording: Arc<HashMap<String, Vec<usize>>>,
-    quotes_by: Option<usize>,
-    background_order: Vec<usize>,
+    background_order: Vec<Breakdown>,
     timezone: TimeZone,
 }
 
@@ -67,13 +67,13 @@ impl Questionnaire {
         self.definition.min_group.unwrap_or(Self::DEFAULT_MIN_GROUP)
     }
 
-    /// The index of the one background question by which quotes may be filtered.
-    pub fn quotes_by(&self) -> Option<usize> {
-        self.quotes_by
+    /// Whether respondents were promised anonymity.
+    pub fn is_anonymous(&self) -> bool {
+        self.definition.anonymous == Some(true)
     }
 
-    /// The indexes of the background questions that matter most to an anonymous survey, in order.
-    pub fn background_order(&self) -> &[usize] {
+    /// The breakdowns that the definition lists, most important first.
+    pub fn background_order(&self) -> &[Breakdown] {
         &self.background_order
     }
 
@@ -153,7 +153,6 @@ impl Questionnaire {
             questions: Arc::default(),
             by_code: Arc::default(),
             by_wording: Arc::default(),
-            quotes_by: None,
             background_order: Vec::new(),
             timezone: timezone_of(&definition)?,
         };
@@ -177,14 +176,14 @@ impl Questionnaire {
         }
         let find = |code: &String| {
             let problem = || format!("no question has the code {}", quoted(code));
-            checked.find_code(code).ok_or_else(|| DefinitionError::new("", problem()))
+            let month = (fold(code) == Breakdown::MONTH_NAME).then_some(Breakdown::Month);
+            let question = checked.find_code(code).map(Breakdown::Question);
+            question.or(month).ok_or_else(|| DefinitionError::new("", problem()))
         };
-        let quotes_by = definition.quotes_by.as_ref().map(find).transpose();
-        let quotes_by = quotes_by.map_err(|error| error.within("quotes_by"))?;
         let background_order = each(&definition.background_order, find);
         let background_order =
             background_order.map_err(|error| error.within("background_order"))?;
-        Ok(Self { definition: Arc::new(definition), quotes_by, background_order, ..checked })
+        Ok(Self { definition: Arc::new(definition), background_order, ..checked })
     }
 }
 

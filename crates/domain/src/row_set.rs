@@ -104,6 +104,14 @@ impl RowSet {
         }
     }
 
+    /// Takes `row` out. A row past the end is ignored.
+    #[inline]
+    pub fn remove(&mut self, row: usize) {
+        if row < self.rows {
+            self.words_mut()[row / 64] &= !(1 << (row % 64));
+        }
+    }
+
     /// Adds one row at the end.
     #[inline]
     pub fn push(&mut self, is_member: bool) {

@@ -82,7 +82,8 @@ impl RuleChecker<'_> {
             (Some(code), None, None, None) => {
                 let index = self.find_earlier(code)?;
                 let (any_of, none_of) = (any_of.clone(), none_of.clone());
-                Condition { question: code.clone(), any_of, none_of, min: *min, max: *max }
+                let (question, min, max) = (code.clone(), *min, *max);
+                Condition { question, any_of, none_of, min, max, ..Condition::default() }
                     .bind(&self.questionnaire.questions()[index])
                     .map(|test| Rule::Answer(index, test))
                     .map_err(|error| DefinitionError::new(error.field(), &error))
@@ -135,6 +136,15 @@ pub(crate) fn each<T, U>(
 }
 
 impl Rule {
+    /// Every test that it makes, with the index of the question tested.
+    pub fn tests(&self) -> Vec<(usize, &Test)> {
+        match self {
+            Self::Answer(index, test) => vec![(*index, test)],
+            Self::All(rules) | Self::Any(rules) => rules.iter().flat_map(Self::tests).collect(),
+            Self::Not(rule) => rule.tests(),
+        }
+    }
+
     /// The rule in words, such as `role is Manager or Director`.
     pub fn describe(&self, questionnaire: &Questionnaire) -> String {
         let join = |rules: &[Rule], word: &str| {

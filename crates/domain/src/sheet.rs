@@ -80,9 +80,8 @@ impl Sheet {
             (Field::Exit, column) => {
                 column.push(&self.left_at.map_or(Answer::Blank, Answer::Choice))
             }
-            (Field::Id | Field::StartedAt | Field::SubmittedAt, column) => {
-                column.push(&Answer::Blank)
-            }
+            // A new response is in no batch yet.
+            (_, column) => column.push(&Answer::Blank),
         }
     }
 

@@ -78,7 +78,7 @@ fn status_of(code: Code) -> StatusCode {
         Code::UnknownTool | Code::NotFound => StatusCode::NOT_FOUND,
         Code::Conflict => StatusCode::CONFLICT,
         Code::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-        Code::InvalidFile | Code::GroupTooSmall | Code::CannotCompute => {
+        Code::InvalidFile | Code::GroupTooSmall | Code::NeedsDetail | Code::CannotCompute => {
             StatusCode::UNPROCESSABLE_ENTITY
         }
         Code::RateLimited => StatusCode::TOO_MANY_REQUESTS,

@@ -2,7 +2,7 @@
 
 use std::{fmt, time::Duration};
 
-use analytics_core::ErrorCode;
+use analytics_core::{ErrorCode, wire::asks_nothing};
 use domain::names::quoted_list;
 use serde::Serialize;
 use serde_json::Value;
@@ -44,8 +44,10 @@ pub enum Code {
     TooLarge,
     /// A file or its definition cannot be read.
     InvalidFile,
-    /// The answer could single people out.
+    /// The answer would rest on too few people.
     GroupTooSmall,
+    /// The masked level cannot answer this.
+    NeedsDetail,
     /// The data cannot answer this.
     CannotCompute,
     /// Someone else changed the same thing at the same time.
@@ -128,10 +130,10 @@ impl Error {
         self
     }
 
-    /// Gives a fault in the arguments an example, unless it has one.
-    pub(crate) fn or_example(self, arguments: impl FnOnce() -> Value) -> Self {
+    /// Gives a fault in the arguments an example, where the `given` ones asked for nothing else.
+    pub(crate) fn or_example(self, given: &Value, example: impl FnOnce() -> Value) -> Self {
         let lacks_one = self.code() == Code::InvalidArgument && self.example().is_none();
-        if lacks_one { self.with_example(Some(arguments())) } else { self }
+        if lacks_one && asks_nothing(given) { self.with_example(Some(example())) } else { self }
     }
 
     /// Whether the server is at fault, so that the same call may work later.
@@ -202,6 +204,7 @@ impl From<analytics_core::Error> for Error {
         let code = match refusal.code() {
             ErrorCode::InvalidArgument => Code::InvalidArgument,
             ErrorCode::GroupTooSmall => Code::GroupTooSmall,
+            ErrorCode::NeedsDetail => Code::NeedsDetail,
             ErrorCode::CannotCompute => Code::CannotCompute,
             ErrorCode::Unavailable => Code::Unavailable,
         };

@@ -227,6 +227,14 @@ pub(crate) fn key_of(outline: &Outline, field: Field) -> String {
         Field::SubmittedAt => "submitted_at".to_owned(),
         Field::Weight => "weight".to_owned(),
         Field::Exit => "exit".to_owned(),
+        Field::Batch => "batch".to_owned(),
+        // The questions of a masked table never move, so their positions are stable.
+        Field::Status(question) => format!("status:{question}"),
+        Field::OptionsSeen(question) => format!("options_seen:{question}"),
+        Field::Pools(place) => format!("pools:{place}"),
+        Field::ScreenedOut => "screened_out".to_owned(),
+        Field::GaveUp => "gave_up".to_owned(),
+        Field::Duration => "duration".to_owned(),
     }
 }
 

@@ -4,7 +4,7 @@ use domain::names::{fold, nearest, quoted};
 use serde_json::{Value, json};
 
 use crate::{
-    Error, Result, Sample, Snapshot,
+    Error, ErrorCode, Result, Sample, Snapshot,
     engine::{Kinds, Subject},
     report::prose,
 };
@@ -67,7 +67,10 @@ pub(super) fn each_possible<'a, T>(
         match figures_of(subject) {
             Ok(figures) => found.push(figures),
             Err(error) if error.is_about_the_data() => {
-                passed_over.push(&subject.question().code);
+                // What the masked level leaves out has a note of its own.
+                if error.code() != ErrorCode::NeedsDetail {
+                    passed_over.push(&subject.question().code);
+                }
                 cause.get_or_insert(error);
             }
             Err(error) => return Err(error),
@@ -75,11 +78,11 @@ pub(super) fn each_possible<'a, T>(
     }
     match cause {
         Some(cause) if found.len() < least => return Err(cause),
-        Some(_) => sample.note(format!(
+        Some(_) if !passed_over.is_empty() => sample.note(format!(
             "Left out, as too few answered or the answers do not vary: {}.",
             prose::list(passed_over)
         )),
-        None => {}
+        _ => {}
     }
     Ok(found)
 }
@@ -91,7 +94,10 @@ pub(super) fn share_a_scale(items: &[Subject<'_>]) -> bool {
 
 /// A few ratings, on one scale if the survey has such.
 pub(super) fn example(survey: &Snapshot) -> Option<Value> {
-    let ratings: Vec<_> = survey.questions_of(Kinds::RATING).collect();
+    let ratings: Vec<_> = survey
+        .questions_of(Kinds::RATING)
+        .filter(|item| !survey.is_whole_survey_only(item.index))
+        .collect();
     let mut runs = ratings.chunk_by(|a, b| share_a_scale(&[*a, *b]));
     let items = runs.find(|run| run.len() > 1).unwrap_or(&ratings);
     let codes: Vec<_> = items.iter().take(4).map(|item| &item.code).collect();

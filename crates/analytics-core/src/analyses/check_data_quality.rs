@@ -46,11 +46,11 @@ pub struct CheckDataQuality {
 /// How sound the answers look.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Quality {
-    /// Speeders and straight-liners together. Null when it is hidden, or neither can be checked.
+    /// Speeders and straight-liners together. Null when neither can be checked.
     pub flagged: Option<u64>,
-    /// Null without times, and within a filter.
+    /// Null without times.
     pub speeders: Option<u64>,
-    /// Null without a grid, and within a filter.
+    /// Null without a grid.
     pub straight_liners: Option<u64>,
     /// The median time to complete, in the whole survey.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -101,13 +101,13 @@ impl Request for CheckDataQuality {
         }
         let found = sample.carelessness()?;
         let shifts = match found.flagged {
-            Some(1..) => shift::of(sample, &scores, |score| sample.without_flagged(score))?,
+            1.. => shift::of(sample, &scores, |score| sample.without_flagged(score))?,
             _ => Vec::new(),
         };
         note_limits(sample, &found, shifts.len() < scores.len());
         let mut off_route = off_route(sample)?;
         let quality = Quality {
-            flagged: found.flagged.filter(|_| found.is_timed || found.has_grids),
+            flagged: (found.is_timed || found.has_grids).then_some(found.flagged),
             speeders: found.speeders,
             straight_liners: found.straight_liners,
             median_seconds: found.median_seconds.map(Figure),
@@ -137,15 +137,8 @@ fn note_limits(sample: &Sample<'_>, found: &Carelessness, lacks_shifts: bool) {
         }
         false => "Straight-lining is not checked: that needs a grid of five ratings or more.",
     });
-    let min_group = sample.min_group();
-    match found.flagged {
-        None => sample.note(format!(
-            "Who is flagged in this filter is hidden, so that no group under {min_group} people shows or follows by subtraction."
-        )),
-        Some(1..) if lacks_shifts => sample.note(format!(
-            "A score is not given without those who are flagged where that would show the answers of under {min_group} people."
-        )),
-        Some(_) => {}
+    if found.flagged > 0 && lacks_shifts {
+        sample.note("A score is not given without those who are flagged where too few people would be left.");
     }
 }
 
@@ -156,7 +149,7 @@ fn non_response(sample: &Sample<'_>) -> Result<Vec<NonResponse>> {
         let (skipped, dont_know) = (account.skipped, account.dont_know);
         let asked = account.n + account.pooled + skipped + dont_know;
         let pct = Pct::of((skipped + dont_know) as f64 / asked.max(1) as f64);
-        if asked >= sample.min_group() && pct.0 >= NOTABLE_NON_RESPONSE {
+        if sample.is_enough(asked) && pct.0 >= NOTABLE_NON_RESPONSE {
             listed.push(NonResponse {
                 question: subject.code.clone(),
                 asked,

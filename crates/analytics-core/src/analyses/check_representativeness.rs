@@ -97,7 +97,7 @@ impl Request for CheckRepresentativeness {
         let mut found = Representativeness::default();
         let mut base = None;
         for margin in &margins {
-            let shares = sample.distribution(margin.subject)?;
+            let shares = sample.shares(margin.subject)?;
             found.compare(sample, margin, &shares);
             base.get_or_insert(shares.base);
         }
@@ -132,7 +132,8 @@ impl Representativeness {
     /// are tested as one, whose size follows from the base.
     fn compare(&mut self, sample: &Sample<'_>, margin: &Margin<'_>, shares: &Shares) {
         let question = &margin.subject.code;
-        let options = || shares.options.iter().copied().zip(margin.listed());
+        let options =
+            || shares.options.iter().map(|share| Some(share.as_ref()?.hits)).zip(margin.listed());
         let untargeted =
             options().filter(|(_, target)| target.is_none()).filter_map(|(tally, _)| tally);
         let total = shares.total - untargeted.sum();

@@ -1,7 +1,7 @@
 //! What was asked, of whom?
 
 use domain::{
-    Destination, Field, Jump, Kind, Questionnaire,
+    Class, Destination, Field, Jump, Kind, Questionnaire,
     names::{fold, quoted, shorten},
 };
 use schemars::JsonSchema;
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::{
-    Error, Request, Result, Sample, Snapshot,
+    BreakdownPreview, Error, Request, Result, Sample, Snapshot, Unit,
     engine::Subject,
     report::{Base, Finding, Present, Table, prose, row},
     wire,
@@ -18,6 +18,8 @@ use crate::{
 /// Leaves room in an answer for the summary and the notes.
 const PAGE_BYTES: usize = wire::ANSWER_BYTES - 1_800;
 const OPTION_BYTES: usize = 1_500;
+/// For the groups of all breakdowns together.
+const GROUP_BYTES: usize = 2_400;
 const TEXT_CHARS: usize = 400;
 
 /// Lists the questions with their options and routing, a page at a time. It reports no answers.
@@ -35,11 +37,27 @@ pub struct DescribeSurvey {
 pub struct Description {
     /// The survey's name.
     pub title: String,
+    /// At the masked level, what results can be filtered and split by besides the opinions. It is
+    /// on the first page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub breakdowns: Option<Vec<DescribedBreakdown>>,
     /// The questions, in the order in which they are asked.
     pub questions: Vec<DescribedQuestion>,
     /// Pass this as `cursor` for the next page.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_cursor: Option<String>,
+}
+
+/// One breakdown of the masked level.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct DescribedBreakdown {
+    /// A question's code, or `_month`.
+    pub question: String,
+    /// Its groups that can be shown, pools included.
+    pub groups: Vec<String>,
+    /// How many more such groups there are than are listed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unlisted: Option<usize>,
 }
 
 /// One question.
@@ -51,6 +69,12 @@ pub struct DescribedQuestion {
     pub text: String,
     /// What sort of answer it takes.
     pub kind: Kind,
+    /// At the masked level, what it can be crossed with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub class: Option<Class>,
+    /// Present where its routing leaves it without filters and splits at the masked level.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub whole_survey_only: bool,
     /// The grid that it is a row of.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub group: Option<String>,
@@ -94,7 +118,10 @@ impl Request for DescribeSurvey {
         let matching: Vec<_> =
             survey.questions().filter(|subject| is_match(subject, &search)).collect();
         let first = self.first_index(matching.len())?;
-        let (mut questions, mut bytes) = (Vec::new(), 0);
+        let is_first_page = first == 0 && search.is_empty();
+        let breakdowns =
+            survey.masking().filter(|_| is_first_page).map(|_| breakdowns(survey)).transpose()?;
+        let (mut questions, mut bytes) = (Vec::new(), wire::encoded_len(&breakdowns));
         for &subject in &matching[first..] {
             let question = describe(sample, subject)?;
             bytes += wire::encoded_len(&question) + 1;
@@ -111,15 +138,19 @@ impl Request for DescribeSurvey {
             Some(search) => {
                 format!("Questions that mention {}: {}.", quoted(search), matching.len())
             }
-            None => overview(survey),
+            None => overview(survey, breakdowns.as_deref()),
         };
         if let Some(next) = next {
             summary +=
                 &format!(" This page has {} to {next}; pass next_cursor for more.", first + 1);
         }
         let title = shorten(survey.questionnaire().title(), TEXT_CHARS);
-        let description =
-            Description { title, questions, next_cursor: next.map(|next| next.to_string()) };
+        let description = Description {
+            title,
+            breakdowns,
+            questions,
+            next_cursor: next.map(|next| next.to_string()),
+        };
         Ok(sample.finding(
             summary,
             Base { n: survey.source().responses, ..Base::default() },
@@ -156,15 +187,36 @@ fn is_match(subject: &Subject<'_>, search: &str) -> bool {
     }
 }
 
-fn overview(survey: &Snapshot) -> String {
+fn overview(survey: &Snapshot, breakdowns: Option<&[DescribedBreakdown]>) -> String {
     let (questions, responses) = (survey.questions().count(), survey.source().responses);
     let weighted = if survey.has(Field::Weight) { ", which are weighted" } else { "" };
     let mut summary =
         format!("The survey has {questions} questions and {responses} responses{weighted}.");
+    if let Some(breakdowns) = breakdowns {
+        let usable = breakdowns.iter().filter(|breakdown| !breakdown.groups.is_empty());
+        let by =
+            prose::list(usable.map(|breakdown| breakdown.question.as_str()).chain(["any opinion"]));
+        summary += &format!(
+            " You read it at the masked level: results can be filtered and split by {by}. An \
+             unlinked question can be crossed only with a breakdown."
+        );
+    }
     if survey.has(Field::SubmittedAt) || survey.has(Field::StartedAt) {
-        summary += " When people responded can be filtered and split as _day, _week, _month, _quarter or _year.";
+        let units = prose::alternatives(survey.units().map(Unit::question_name));
+        summary += &format!(" When people responded can be filtered and split as {units}.");
     }
     summary
+}
+
+fn breakdowns(survey: &Snapshot) -> Result<Vec<DescribedBreakdown>> {
+    let breakdowns = survey.describe_breakdowns()?;
+    let bytes_each = GROUP_BYTES / breakdowns.len().max(1);
+    let describe = |breakdown: BreakdownPreview| {
+        let labels = breakdown.readable.iter().map(|group| group.label.as_str());
+        let (groups, unlisted) = listed(labels, bytes_each);
+        DescribedBreakdown { question: breakdown.question, groups, unlisted }
+    };
+    Ok(breakdowns.into_iter().map(describe).collect())
 }
 
 fn describe(sample: &Sample<'_>, subject: Subject<'_>) -> Result<DescribedQuestion> {
@@ -176,10 +228,10 @@ fn describe(sample: &Sample<'_>, subject: Subject<'_>) -> Result<DescribedQuesti
     };
     let is_bare_scale =
         subject.is_rating() && subject.choices.iter().all(|c| c.missing || c.label == c.value);
-    let (options, more_options) = listed(labels(false).filter(|_| !is_bare_scale));
+    let (options, more_options) = listed(labels(false).filter(|_| !is_bare_scale), OPTION_BYTES);
     let (bands, more_bands) = match subject.kind {
-        Kind::Number | Kind::Date if waiting.is_none() && !sample.survey().needs_masking() => {
-            listed(sample.split_by(subject)?.labels())
+        Kind::Number | Kind::Date if waiting.is_none() => {
+            listed(sample.options_of(subject)?.labels(), OPTION_BYTES)
         }
         _ => Default::default(),
     };
@@ -196,13 +248,15 @@ fn describe(sample: &Sample<'_>, subject: Subject<'_>) -> Result<DescribedQuesti
         code: subject.code.clone(),
         text: shorten(&subject.text, TEXT_CHARS),
         kind: subject.kind,
+        class: sample.survey().class_of(subject.index),
+        whole_survey_only: sample.survey().is_whole_survey_only(subject.index),
         group: subject.group.as_ref().map(|group| shorten(group, TEXT_CHARS)),
         min: subject.min.filter(|_| subject.kind == Kind::Scale),
         max: subject.max.filter(|_| subject.kind == Kind::Scale),
         options,
         bands,
         unlisted: more_options.or(more_bands),
-        missing: listed(labels(true)).0,
+        missing: listed(labels(true), OPTION_BYTES).0,
         show_if: subject
             .show_if
             .as_ref()
@@ -218,11 +272,14 @@ fn describe(sample: &Sample<'_>, subject: Subject<'_>) -> Result<DescribedQuesti
 }
 
 /// The first labels, and how many did not fit.
-fn listed<'a>(labels: impl Iterator<Item = &'a str> + Clone) -> (Vec<String>, Option<usize>) {
+fn listed<'a>(
+    labels: impl Iterator<Item = &'a str> + Clone,
+    max_bytes: usize,
+) -> (Vec<String>, Option<usize>) {
     let mut bytes = 0;
     let fits = |label: &String| {
         bytes += label.len() + 3;
-        bytes <= OPTION_BYTES
+        bytes <= max_bytes
     };
     let first: Vec<String> =
         labels.clone().map(|label| shorten(label, 200)).take_while(fits).collect();

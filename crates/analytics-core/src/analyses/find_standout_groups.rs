@@ -77,6 +77,10 @@ impl Request for FindStandoutGroups {
         let scanning = if self.split_by.is_some() { sample.clone() } else { sample.aside() };
         let (mut scan, mut compared) = (GroupScan::new(), Vec::new());
         for split in self.splits(sample, subject)? {
+            if self.split_by.is_some() {
+                // A split that was named gets its refusal, where a scan would pass over it.
+                sample.aside().levels_by(&metric, &split)?;
+            }
             if scan.add_groups(&scanning, &metric, &split)? {
                 compared.push(split.code);
             }

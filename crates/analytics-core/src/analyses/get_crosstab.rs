@@ -5,11 +5,11 @@ use std::cmp::Reverse;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use stats::{Moments, Tally};
+use stats::Moments;
 
 use crate::{
     Request, Result, Sample, Snapshot,
-    engine::{Group, Kinds, SharesByGroup, Subject},
+    engine::{Group, Kinds, Share, SharesByGroup, Subject},
     report::{Cell, Chart, Figure, Finding, Pct, Present, Stack, Table, prose, row},
 };
 
@@ -86,13 +86,13 @@ impl Request for GetCrosstab {
                 shares.labels.len()
             ));
         }
-        let group = |group: &Group<Vec<Option<Tally>>>| {
+        let group = |group: &Group<Vec<Option<Share>>>| {
             let cells = || kept.iter().map(|&option| group.figures[option]);
             GroupShares {
                 label: group.label.clone(),
                 n: group.tally.n,
-                counts: cells().map(|cell| Some(cell?.n)).collect(),
-                pct: cells().map(|cell| Some(Pct::share(cell?, group.tally))).collect(),
+                counts: cells().map(|cell| Some(cell?.hits.n)).collect(),
+                pct: cells().map(|cell| Some(cell?.pct())).collect(),
                 mean: mean_rating(subject, &group.figures),
             }
         };
@@ -122,7 +122,12 @@ impl Request for GetCrosstab {
 /// The options to list, in their own order.
 fn most_chosen(shares: &SharesByGroup) -> Vec<usize> {
     let people = |option: usize| {
-        shares.groups.shown.iter().filter_map(|group| Some(group.figures[option]?.n)).sum::<u64>()
+        shares
+            .groups
+            .shown
+            .iter()
+            .filter_map(|group| Some(group.figures[option]?.hits.n))
+            .sum::<u64>()
     };
     let mut options: Vec<usize> = (0..shares.labels.len()).collect();
     if options.len() > MOST_OPTIONS {
@@ -133,8 +138,12 @@ fn most_chosen(shares: &SharesByGroup) -> Vec<usize> {
     options
 }
 
-fn mean_rating(subject: Subject<'_>, cells: &[Option<Tally>]) -> Option<Figure> {
-    let points = subject.choices.iter().zip(cells).map(|(choice, cell)| choice.score.zip(*cell));
+fn mean_rating(subject: Subject<'_>, cells: &[Option<Share>]) -> Option<Figure> {
+    let points = subject
+        .choices
+        .iter()
+        .zip(cells)
+        .map(|(choice, cell)| Some((choice.score?, cell.as_ref()?.hits)));
     Moments::of(points.collect::<Option<Vec<_>>>()?.into_iter()).mean().map(Figure)
 }
 
@@ -145,9 +154,7 @@ pub(super) fn widest_gap(
 ) -> Option<String> {
     let gap_of = |option: usize| {
         let groups = shares.groups.shown.iter();
-        let pcts = groups.filter_map(|group| {
-            Some((&group.label, Pct::share(group.figures[option]?, group.tally)))
-        });
+        let pcts = groups.filter_map(|group| Some((&group.label, group.figures[option]?.pct())));
         let (low, high) = prose::extremes(pcts, |(_, pct)| pct.0)?;
         Some((high.1.0 - low.1.0, option, low, high))
     };

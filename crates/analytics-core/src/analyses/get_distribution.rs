@@ -10,7 +10,7 @@ use stats::Tally;
 
 use crate::{
     Request, Result, Sample, Snapshot,
-    engine::{Kinds, Shares, Subject},
+    engine::{Kinds, Share, Shares, Subject},
     error::if_answerable,
     report::{Cell, Chart, Figure, Finding, Interval, Mark, Pct, Present, Table, prose, row},
 };
@@ -70,6 +70,9 @@ pub struct OptionShare {
     pub label: String,
     /// How many chose it, unweighted. In a ranking, how many put it first.
     pub count: Option<u64>,
+    /// For an option that was added later, how many of those who answered saw it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub n: Option<u64>,
     /// Their share of those who answered.
     pub pct: Option<Pct>,
     /// The lower end of the share's 95% interval.
@@ -86,22 +89,19 @@ impl Request for GetDistribution {
 
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<Distribution>> {
         let subject = sample.survey().question("question", &self.question, Kinds::CLOSED)?;
-        let shares = sample.distribution(subject)?;
-        let option = |(label, tally): (&String, &Option<Tally>)| {
-            OptionShare::new(label, *tally, shares.total)
+        let shares = sample.shares(subject)?;
+        let option = |(label, share): (&String, &Option<Share>)| {
+            OptionShare::new(label, *share, shares.total)
         };
         let options = shares.labels.iter().zip(&shares.options).map(option).collect();
         let mut distribution =
             Distribution { question: subject.code.clone(), options, ..Distribution::default() };
-        let is_all_shown = shares.options.iter().all(Option::is_some);
         match subject.kind {
-            // The mean and spread of a scale, or mean ranks, would give hidden options away.
-            Kind::Scale | Kind::Nps if is_all_shown => {
+            Kind::Scale | Kind::Nps | Kind::Number => {
                 distribution.add_scores(sample, subject, &shares)?
             }
-            Kind::Number => distribution.add_scores(sample, subject, &shares)?,
-            Kind::Ranking if is_all_shown => distribution.add_mean_ranks(sample, subject)?,
-            _ => {}
+            Kind::Ranking => distribution.add_mean_ranks(sample, subject)?,
+            Kind::Single | Kind::Multi | Kind::Date | Kind::Text => {}
         }
         let summary = distribution.summary(subject, &shares);
         if distribution.options.len() > MOST_IN_ORDER
@@ -119,12 +119,13 @@ impl Request for GetDistribution {
 }
 
 impl OptionShare {
-    fn new(label: &str, tally: Option<Tally>, total: Tally) -> Self {
-        let interval = tally.and_then(|tally| Interval::of_share(tally, total));
+    fn new(label: &str, share: Option<Share>, total: Tally) -> Self {
+        let interval = share.and_then(Share::interval);
         Self {
             label: label.to_owned(),
-            count: tally.map(|tally| tally.n),
-            pct: tally.map(|tally| Pct::share(tally, total)),
+            count: share.map(|share| share.hits.n),
+            n: share.map(|share| share.base.n).filter(|&n| n != total.n),
+            pct: share.map(Share::pct),
             ci_low: interval.map(|interval| interval.ci_low),
             ci_high: interval.map(|interval| interval.ci_high),
             mean_rank: None,
@@ -143,7 +144,9 @@ impl Distribution {
         subject: Subject<'a>,
         shares: &Shares,
     ) -> Result<()> {
-        let scores = sample.scores(&sample.rating(subject)?)?;
+        // A masked breakdown can be counted within an opinion, but has no mean there.
+        let scores = sample.rating(subject).and_then(|rating| sample.scores(&rating));
+        let Some(scores) = if_answerable(scores)? else { return Ok(()) };
         self.mean = scores.moments.mean().map(Figure);
         self.mean_interval = stats::mean_interval(&scores.moments).ok().map(Interval::from);
         self.sd = scores.moments.sd().map(Figure);
@@ -151,7 +154,7 @@ impl Distribution {
         if let (true, [_, .., Some(second), Some(top)]) =
             (subject.is_rating(), shares.options.as_slice())
         {
-            self.top2_pct = Some(Pct::share(*second + *top, shares.total));
+            self.top2_pct = Some(Pct::share(second.hits + top.hits, shares.total));
         }
         Ok(())
     }
@@ -188,11 +191,9 @@ impl Distribution {
             chosen.map(|(label, pct)| format!("{} {pct}%", prose::name(label))).collect();
         let most = match subject.kind {
             _ if chosen.is_empty() => {
-                return format!(
-                    "{people} answered {code}, but its options are hidden to protect small groups."
-                );
+                return format!("{people} answered {code}, but its options are withheld.");
             }
-            _ if shares.options.contains(&None) => "Of the answers that can be shown",
+            _ if shares.options.iter().any(Option::is_none) => "Of the answers that can be shown",
             Kind::Multi => "They could tick several, and ticked most",
             Kind::Ranking => "Most often put first",
             _ => "Chosen most",

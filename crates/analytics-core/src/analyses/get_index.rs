@@ -110,11 +110,9 @@ impl Request for GetIndex {
 
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<Index>> {
         let items = self.items(sample)?;
-        let subjects = || items.iter().map(|item| item.subject);
-        sample.ensure_permitted_together(subjects())?;
         let covariances = sample.covariances(&items.iter().collect::<Vec<_>>())?;
         let reliability = stats::cronbach_alpha(&covariances.matrix).ok();
-        let measure = sample.mean_of(&items[0], &items[1..]);
+        let measure = sample.mean_of(&items[0], &items[1..])?;
         let moments = sample.scores(&measure)?.moments;
         let item = |(place, item): (usize, &Measure<'_>)| {
             let fit = reliability.as_ref().map(|reliability| reliability.items[place]);
@@ -126,11 +124,7 @@ impl Request for GetIndex {
         };
         let by_group = |name: &String| -> Result<_> {
             let split = sample.split("split_by", name)?;
-            Ok(IndexByGroup::new(
-                sample,
-                sample.among_all(subjects()).scores_by(&measure, &split)?,
-                split.overlaps(),
-            ))
+            Ok(IndexByGroup::new(sample, sample.scores_by(&measure, &split)?, split.overlaps()))
         };
         let index = Index {
             mean: Figure(moments.mean().ok_or(stats::Degenerate::TooFewCases)?),

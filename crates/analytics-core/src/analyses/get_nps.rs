@@ -7,7 +7,7 @@ use stats::Tally;
 
 use crate::{
     Error, Request, Result, Sample, Snapshot,
-    engine::{Group, Kinds, Subject, nps_score},
+    engine::{Group, Kinds, Share, Subject, nps_score},
     report::{Chart, Finding, Interval, Mark, Pct, Present, Table, prose, row},
 };
 
@@ -102,7 +102,7 @@ impl Request for GetNps {
         };
         if let Some(split_by) = &self.split_by {
             let groups = sample.shares_by(subject, &sample.split("split_by", split_by)?)?.groups;
-            let group = |group: &Group<Vec<Option<Tally>>>| {
+            let group = |group: &Group<Vec<Option<Share>>>| {
                 let (nps, interval) = Segments::of(subject, &group.figures).score()?;
                 Ok(GroupNps { label: group.label.clone(), n: group.tally.n, nps, interval })
             };
@@ -146,16 +146,16 @@ pub(super) struct Segments {
 }
 
 impl Segments {
-    /// An NPS question is never background, so none of its `ratings` is hidden.
-    pub(super) fn of(subject: Subject<'_>, ratings: &[Option<Tally>]) -> Self {
+    /// No cell of a rating is withheld, so `ratings` has them all.
+    pub(super) fn of(subject: Subject<'_>, ratings: &[Option<Share>]) -> Self {
         let mut segments = Self::default();
-        for (choice, tally) in subject.choices.iter().zip(ratings) {
+        for (choice, share) in subject.choices.iter().zip(ratings) {
             let segment = match choice.score.map_or(0.0, nps_score) {
                 ..0.0 => &mut segments.detractors,
                 0.0 => &mut segments.passives,
                 _ => &mut segments.promoters,
             };
-            *segment += tally.unwrap_or_default();
+            *segment += share.map(|share| share.hits).unwrap_or_default();
         }
         segments
     }

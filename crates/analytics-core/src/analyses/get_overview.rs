@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use domain::{Field, Kind, names::counted};
+use domain::{Kind, names::counted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -101,7 +101,7 @@ impl Request for GetOverview {
         let scanned = scan_groups(sample, &scores)?;
         let overview = Overview {
             started: funnel.started,
-            completed: sample.survey().has(Field::Exit).then_some(funnel.completed),
+            completed: sample.survey().knows_who_finished().then_some(funnel.completed),
             screened_out: funnel.screened_out,
             most_left_at: worst.map(|(subject, _)| subject.code.clone()),
             scores: headlines(sample, &scores),

@@ -8,6 +8,7 @@ use stats::SIGNIFICANCE_LEVEL;
 use crate::{
     Request, Result, Sample, Snapshot,
     engine::{CommonPhrase, Contrast, Kinds, Subject, UNTRUSTED_NOTICE, Writers},
+    error::if_answerable,
     report::{Cell, Chart, Figure, Finding, Interval, Mark, Pct, Present, Table, prose, row},
 };
 
@@ -167,9 +168,11 @@ impl Themes {
         phrases: &[CommonPhrase],
         rating: Subject<'a>,
     ) -> Result<()> {
-        let Some((overall, contrasts)) = writers.contrasts(phrases, rating)? else {
+        let Some((overall, contrasts)) =
+            if_answerable(writers.contrasts(phrases, rating))?.flatten()
+        else {
             sample.note(format!(
-                "Scores on {} are left out: too few of the writers answered it, or a small group would follow by subtraction.",
+                "Scores on {} are left out: too few of the writers answered it, or the masked level cannot cross it with their comments.",
                 prose::name(&rating.code)
             ));
             return Ok(());
@@ -177,7 +180,7 @@ impl Themes {
         self.score_question = Some(rating.code.clone());
         self.overall_score = overall.mean().map(Figure);
         if contrasts.iter().any(Option::is_none) {
-            sample.note("A score of null is hidden to protect a small group.");
+            sample.note("A score of null is withheld, as too few people are on one side of it.");
         }
         let mut tested = Vec::new();
         for (theme, contrast) in self.themes.iter_mut().zip(contrasts) {

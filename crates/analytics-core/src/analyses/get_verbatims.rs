@@ -18,8 +18,8 @@ const TRIM_STEP: usize = 50;
 
 /// A few comments in people's own words, without addresses, personal numbers or hidden characters.
 ///
-/// They come from a group of at least 2K writers, counted before `contains`, that is filtered only
-/// by opinions and by the survey's `quotes_by`. Which comments are shown, and in what order,
+/// They come from a group of at least 2K writers, counted before `contains`.
+/// Which comments are shown, and in what order,
 /// follows from their text alone. Different comments come before repeats, and weights play no part.
 ///
 /// ```

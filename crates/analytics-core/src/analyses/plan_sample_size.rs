@@ -87,7 +87,7 @@ impl Request for PlanSampleSize {
 
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<SampleSize>> {
         let basis = self.basis(sample)?;
-        let design_effect = (sample.is_weighted() && basis.so_far.n >= sample.min_group())
+        let design_effect = (sample.is_weighted() && sample.is_enough(basis.so_far.n))
             .then(|| basis.so_far.n as f64 / basis.so_far.effective_n());
         let (mut summary, size) = match (self.margin, self.difference) {
             (Some(margin), None) => self.for_margin(sample, &basis, margin, design_effect)?,
@@ -131,8 +131,6 @@ impl PlanSampleSize {
         let subject = sample.survey().question("question", name, Kinds::CLOSED)?;
         let so_far = match &self.any_of {
             None if Kinds::NUMERIC.has(&subject) => return mean_basis(sample, subject),
-            // Even a refusal, which lists a number's bands, would draw on the answers.
-            _ if sample.survey().needs_masking() => Ok((None, Tally::default())),
             None => sample.shares(subject).map(|shares| (None, shares.total)),
             Some(any_of) => sample
                 .hits(subject, any_of)

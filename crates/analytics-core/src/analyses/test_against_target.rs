@@ -135,7 +135,7 @@ impl TestAgainstTarget {
                 "{} has no mean. Name the answers whose percentage is to be tested",
                 quoted(&subject.code)
             );
-            let split = sample.split_by(subject)?;
+            let split = sample.options_of(subject)?;
             return Err(Error::argument("any_of", problem).with_nearest(split.labels().take(6)));
         }
         let (is_nps, most) = (subject.kind == Kind::Nps, domain::limits::MAGNITUDE);

@@ -61,6 +61,7 @@ impl<'a> Sample<'a> {
     }
 
     fn ensure_both(&self, people: u64, x: &Measure<'_>, y: &Measure<'_>) -> Result<()> {
+        self.ensure_answers_linked([x.subject.index, y.subject.index])?;
         self.ensure_enough(
             people,
             format_args!("both {} and {}", quoted(&x.subject.code), quoted(&y.subject.code)),
@@ -78,6 +79,7 @@ impl<'a> Sample<'a> {
 
     /// Every pair of `measures`, on the people who have them all.
     pub(crate) fn covariances(&self, measures: &[&Measure<'a>]) -> Result<Covariances> {
+        self.ensure_answers_linked(measures.iter().map(|measure| measure.subject.index))?;
         let mask = self.with_all(measures);
         let tally = self.total(&mask);
         self.ensure_enough(tally.n, "all of these questions")?;

@@ -1,10 +1,16 @@
-//! A question as labelled categories: one dimension of a table, a filter or a privacy grid.
+//! A question as labelled categories: one dimension of a table or a filter.
 
 use std::sync::Arc;
 
-use domain::{Codes, Column, Field, Kind, Question, RowSet};
+use domain::{Breakdown, Class, Codes, Column, Field, Kind, Question, RowSet};
 
-use super::{Snapshot, bands::Bands, partition::Partition, snapshot::misfit};
+use super::{
+    Snapshot,
+    bands::Bands,
+    masked::{Link, Operand, Pooling},
+    partition::Partition,
+    snapshot::misfit,
+};
 use crate::{Result, calendar::Unit};
 
 /// The category of an option's axis for those who ticked it.
@@ -18,8 +24,12 @@ pub(super) enum AxisKey {
     Question(usize),
     /// One option of a multi-select, as a yes/no question of its own.
     Option(usize, usize),
+    /// Each day of a date question.
+    Day(usize),
     /// When people responded.
     Time(Unit),
+    /// The batch in which their responses were released.
+    Batch,
     /// Whether they sped or straight-lined.
     Conduct,
 }
@@ -29,9 +39,14 @@ pub(super) struct Axis {
     pub(super) partition: Arc<Partition>,
     /// One for each category of the partition.
     pub(super) categories: Vec<Category>,
-    pub(super) is_background: bool,
+    /// How many people each category has in the whole survey.
+    pub(super) people: Vec<u64>,
+    pub(super) link: Link,
+    /// Present where the categories are the groups of a masked table.
+    pub(super) pooling: Option<Pooling>,
 }
 
+#[derive(Clone)]
 pub(super) struct Category {
     pub(super) label: String,
     /// False for no answer and for "don't know", which are never a row or a column of a result.
@@ -44,36 +59,111 @@ impl Category {
     }
 }
 
+impl AxisKey {
+    /// What a filter or a split calls [`AxisKey::Batch`].
+    pub(super) const BATCH_NAME: &str = "_batch";
+
+    pub(super) fn question(self) -> Option<usize> {
+        match self {
+            Self::Question(index) | Self::Option(index, _) | Self::Day(index) => Some(index),
+            Self::Time(_) | Self::Batch | Self::Conduct => None,
+        }
+    }
+}
+
+impl From<Breakdown> for AxisKey {
+    fn from(breakdown: Breakdown) -> Self {
+        match breakdown {
+            Breakdown::Month => Self::Time(Unit::Month),
+            Breakdown::Question(index) => Self::Question(index),
+        }
+    }
+}
+
 impl Axis {
+    /// The categories that a result lists.
+    pub(super) fn listed(&self) -> impl Iterator<Item = usize> {
+        (0..self.categories.len()).filter(|&category| self.categories[category].counts)
+    }
+
+    pub(super) fn operand(&self) -> Operand {
+        Operand { key: self.key, link: self.link }
+    }
+
     pub(super) fn heap_bytes(&self) -> usize {
         self.partition.heap_bytes()
     }
 }
 
 impl Snapshot {
+    /// The true answers that `key` names. [`Snapshot::groups`] gives what results are split by.
     pub(super) fn axis(&self, key: AxisKey) -> Result<Arc<Axis>> {
-        self.axes.get(key, || {
-            let questions = self.questionnaire().questions();
-            let ((answers, partition), is_background) = match key {
-                AxisKey::Question(index) => {
-                    (self.sort_answers(index)?, questions[index].is_background)
-                }
-                AxisKey::Option(index, choice) => {
-                    (self.sort_ticks(index, choice)?, questions[index].is_background)
-                }
-                AxisKey::Time(unit) => (self.sort_days(None, Some(unit))?, true),
-                AxisKey::Conduct => (self.sort_conduct()?, true),
+        self.indexes.axes.get(key, || {
+            let (answers, partition) = match key {
+                AxisKey::Question(index) => self.sort_answers(index)?,
+                AxisKey::Option(index, choice) => self.sort_ticks(index, choice)?,
+                AxisKey::Day(index) => self.sort_dates(index, Some(Unit::Day))?,
+                AxisKey::Time(unit) => self.sort_days(None, Some(self.allowed_unit(unit)?))?,
+                AxisKey::Batch => self.sort_batches()?,
+                AxisKey::Conduct => self.sort_conduct()?,
             };
             let categories =
                 [Category::new("no answer", false)].into_iter().chain(answers).collect();
-            Ok(Axis { key, partition: Arc::new(partition), categories, is_background })
+            Ok(self.new_axis(self.operand(key), Arc::new(partition), categories))
         })
+    }
+
+    pub(super) fn new_axis(
+        &self,
+        Operand { key, link }: Operand,
+        partition: Arc<Partition>,
+        categories: Vec<Category>,
+    ) -> Axis {
+        let people = self.tally(&self.everyone, &[&partition], None).iter().map(|t| t.n).collect();
+        Axis { key, partition, categories, people, link, pooling: None }
+    }
+
+    /// The code of a question, or the name by which a call refers to anything else.
+    pub(super) fn name_of(&self, key: AxisKey) -> &str {
+        match key {
+            AxisKey::Question(index) | AxisKey::Option(index, _) | AxisKey::Day(index) => {
+                &self.questionnaire().questions()[index].code
+            }
+            AxisKey::Time(unit) => unit.question_name(),
+            AxisKey::Batch => AxisKey::BATCH_NAME,
+            AxisKey::Conduct => "conduct",
+        }
+    }
+
+    pub(super) fn is_multi(&self, question: usize) -> bool {
+        self.questionnaire().questions()[question].kind == Kind::Multi
+    }
+
+    fn sort_batches(&self) -> Result<(Vec<Category>, Partition)> {
+        let numbers = self.batch_numbers()?;
+        let batches: Vec<_> =
+            (1..=numbers.largest()).map(|number| Category::new(number.to_string(), true)).collect();
+        let size = batches.len() + 1;
+        Ok((batches, Partition::new(numbers, size)))
+    }
+
+    /// A masked breakdown knows only the year of a date.
+    fn sort_dates(&self, index: usize, unit: Option<Unit>) -> Result<(Vec<Category>, Partition)> {
+        match (self.class_of(index), unit) {
+            (Some(Class::Breakdown), None) => self.sort_days(Some(index), Some(Unit::Year)),
+            (Some(Class::Breakdown), Some(_)) => {
+                let cause =
+                    "At the masked level this date is filtered by year, which any_of can name";
+                Err(self.needs_detail(cause, ""))
+            }
+            _ => self.sort_days(Some(index), unit),
+        }
     }
 
     fn sort_answers(&self, index: usize) -> Result<(Vec<Category>, Partition)> {
         let (question, field) = (&self.questionnaire().questions()[index], Field::Answer(index));
         if question.kind == Kind::Date {
-            return self.sort_days(Some(index), None);
+            return self.sort_dates(index, None);
         }
         let (column, size) = (self.column(field)?, question.choices.len() + 1);
         match &*column {
@@ -120,6 +210,11 @@ impl Snapshot {
         if standing.answered != standing.counted {
             categories.push(Category::new("don't know", false));
             bitmaps.push(&*standing.answered - &standing.counted - &ticked);
+        }
+        if let Some(offered) = self.offered(index, choice)? {
+            // Those who never saw the option gave no answer about it.
+            bitmaps.iter_mut().for_each(|bitmap| *bitmap &= &offered);
+            bitmaps[0] |= &!&*offered;
         }
         Ok((categories, Partition::of_bitmaps(bitmaps.into_iter().map(Arc::new).collect())))
     }

@@ -2,10 +2,12 @@
 
 use std::ops::RangeInclusive;
 
+use domain::RowSet;
+
 use super::{Snapshot, dictionary::Dictionary};
 use crate::Result;
 
-const MOST_BANDS: u64 = 6;
+const MAX_BANDS: u64 = 6;
 
 /// Each edge starts a band, and what lies below the first edge is a band too.
 pub(super) struct Bands {
@@ -15,28 +17,43 @@ pub(super) struct Bands {
 }
 
 impl Snapshot {
-    /// The owner's bands, or else round edges near the quantiles. Edges lie between answers and
-    /// not at the ends, so they give away no minimum or maximum.
     pub(super) fn bands(&self, question: usize) -> Result<Bands> {
-        let dictionary = self.dictionary(question)?;
-        let edges = match &self.questionnaire().questions()[question].bands {
-            Some(edges) => edges.clone(),
-            None => self.round_edges(&dictionary),
+        let edges = match self.masking().and_then(|masking| masking.bands.get(&question)) {
+            Some(fixed) => fixed.clone(),
+            None => self.band_edges(question, &self.everyone)?,
         };
-        let is_whole = dictionary.is_whole() && edges.iter().all(|edge| edge.fract() == 0.0);
-        Ok(Bands { edges, is_whole })
+        self.bands_at(question, edges)
     }
 
-    fn round_edges(&self, dictionary: &Dictionary) -> Vec<f64> {
-        let values = &dictionary.values[1..];
-        let tallies = self.tally(&self.everyone, &[&dictionary.partition], None);
-        let running = tallies[1..].iter().scan(0, |people, tally| {
+    pub(super) fn bands_at(&self, question: usize, edges: Vec<f64>) -> Result<Bands> {
+        let has_whole_edges = edges.iter().all(|edge| edge.fract() == 0.0);
+        Ok(Bands { edges, is_whole: has_whole_edges && self.dictionary(question)?.is_whole() })
+    }
+
+    /// The owner's edges, or else round ones near the quantiles among `rows`. Those lie between
+    /// answers and not at the ends, so they give away no minimum or maximum.
+    pub(super) fn band_edges(&self, question: usize, rows: &RowSet) -> Result<Vec<f64>> {
+        Ok(match &self.questionnaire().questions()[question].bands {
+            Some(edges) => edges.clone(),
+            None => self.round_edges(&*self.dictionary(question)?, rows),
+        })
+    }
+
+    fn round_edges(&self, dictionary: &Dictionary, rows: &RowSet) -> Vec<f64> {
+        let min_band = self.threshold.group_size() as u64;
+        let tallies = self.tally(rows, &[&dictionary.partition], None);
+        // Values that only other rows have must not move an edge.
+        let occurring =
+            dictionary.values.iter().zip(tallies).skip(1).filter(|(_, tally)| tally.n > 0);
+        let (values, tallies): (Vec<f64>, Vec<_>) =
+            occurring.map(|(&value, tally)| (value, tally)).unzip();
+        let running = tallies.iter().scan(0, |people, tally| {
             *people += tally.n;
             Some(*people)
         });
         let up_to: Vec<u64> = running.collect();
         let people = up_to.last().copied().unwrap_or(0);
-        let bands = (people / (2 * self.min_group)).clamp(1, MOST_BANDS);
+        let bands = (people / (2 * min_band)).clamp(1, MAX_BANDS);
         let quantile = |band: f64| {
             up_to.partition_point(|&n| (n as f64) < people as f64 * band / bands as f64)
         };
@@ -49,11 +66,11 @@ impl Snapshot {
         let mut edges: Vec<f64> = (1..bands).filter_map(edge).collect();
         edges.sort_by(f64::total_cmp);
         edges.dedup();
-        // A band of a few people would hint at their numbers, and hide another band in every split.
+        // A band of a few people would hint at their numbers.
         let mut in_earlier_bands = 0;
         edges.retain(|&edge| {
             let below = up_to[values.partition_point(|&value| value < edge).max(1) - 1];
-            let is_kept = (below - in_earlier_bands).min(people - below) >= self.min_group;
+            let is_kept = (below - in_earlier_bands).min(people - below) >= min_band;
             if is_kept {
                 in_earlier_bands = below;
             }
@@ -77,21 +94,6 @@ fn roundest_between(low: f64, high: f64) -> f64 {
 }
 
 impl Bands {
-    /// The same bands, also divided where any of `ranges` starts or ends.
-    pub(super) fn cut_at<'a>(
-        mut self,
-        ranges: impl Iterator<Item = &'a RangeInclusive<f64>>,
-    ) -> Self {
-        let cuts = ranges.flat_map(|range| match self.is_whole {
-            true => [range.start().ceil(), range.end().floor() + 1.0],
-            false => [*range.start(), *range.end()],
-        });
-        self.edges.extend(cuts.filter(|cut| cut.is_finite()));
-        self.edges.sort_by(f64::total_cmp);
-        self.edges.dedup();
-        self
-    }
-
     /// The band of a number, from 0.
     pub(super) fn of(&self, number: f64) -> usize {
         self.edges.partition_point(|&edge| edge <= number)

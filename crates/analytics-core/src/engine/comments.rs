@@ -6,7 +6,10 @@ use domain::{Column, Field, RowSet, meter::Scratch, names::quoted, untrusted::re
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::{Sample, Snapshot, Subject, axis::AxisKey};
+use super::{
+    Sample, Snapshot, Subject,
+    threshold::{Basis, Withheld},
+};
 use crate::{Error, ErrorCode, Result, language::fingerprint, report::Base};
 
 /// Stands above anything that respondents wrote.
@@ -25,10 +28,9 @@ pub(crate) struct Writers<'a> {
 }
 
 impl<'a> Sample<'a> {
-    /// Those who answered an open question, if they are at least 2K and were chosen by nothing
-    /// that could help to name them.
+    /// Those who answered an open question, if they are enough.
     pub(crate) fn writers(&self, subject: Subject<'a>) -> Result<Writers<'a>> {
-        self.ensure_chosen_by_opinion()?;
+        self.ensure_unlimited()?;
         let answered = self.who_answered(subject)?;
         let comments = self.snapshot.comments(subject.index)?;
         let rows = answered & &comments.writers;
@@ -40,37 +42,17 @@ impl<'a> Sample<'a> {
         Ok(Writers { sample: self.clone(), subject, comments, rows, base })
     }
 
-    /// A comment's text links calls together, so one call by team and one by role would name its
-    /// author.
-    fn ensure_chosen_by_opinion(&self) -> Result<()> {
-        let questionnaire = self.snapshot.questionnaire();
-        let allowed = questionnaire.quotes_by();
-        let is_allowed = |key: AxisKey| match key {
-            AxisKey::Question(index) | AxisKey::Option(index, _) => Some(index) == allowed,
-            AxisKey::Time(_) | AxisKey::Conduct => false,
-        };
-        let mut terms = self.filter.background.iter().flatten();
-        if self.min_group() == 1 || terms.all(|term| is_allowed(term.axis.key)) {
-            return Ok(());
-        }
-        let and_by = allowed.map_or(String::new(), |index| {
-            format!(" and by {}", quoted(&questionnaire.questions()[index].code))
-        });
-        let problem = format!(
-            "To protect their authors, comments are filtered only by opinions, such as scales and \
-             NPS{and_by}, and not by background or time. Drop that condition; get_crosstab breaks closed answers down by background"
-        );
-        Err(Error::new(ErrorCode::GroupTooSmall, problem).at("filter"))
-    }
-
     fn ensure_crowd(&self, subject: Subject<'_>, writers: u64) -> Result<()> {
-        let (code, fewest) = (quoted(&subject.code), 2 * self.min_group());
-        if self.min_group() == 1 || (writers == 0 && !self.is_filtered()) {
-            return self.ensure_enough(writers, code);
-        }
-        if writers >= fewest {
-            return Ok(());
-        }
+        let code = quoted(&subject.code);
+        let fewest = match self.snapshot.threshold.release(Basis::Writers(writers), ()) {
+            Ok(()) => return Ok(()),
+            Err(Withheld::FewPeople { needed: needed @ 2.. })
+                if writers > 0 || self.is_filtered() =>
+            {
+                needed
+            }
+            Err(_) => return self.ensure_enough(writers, code),
+        };
         let (here, instead) = match self.is_filtered() {
             true => (" in this filter", "Drop or widen a condition"),
             false => ("", "Ask again when more have responded"),
@@ -154,6 +136,6 @@ fn text_of(column: &Column, row: usize) -> &str {
 
 impl Snapshot {
     fn comments(&self, index: usize) -> Result<Arc<Comments>> {
-        self.comments.get(index, || Ok(Comments::new(self.column(Field::Answer(index))?)))
+        self.indexes.comments.get(index, || Ok(Comments::new(self.column(Field::Answer(index))?)))
     }
 }

@@ -1,6 +1,4 @@
 //! Who seems to have answered without care: too fast, or the same all the way down a grid.
-//!
-//! Others may know who rushed, so being flagged is background, and goes through the grid.
 
 use std::sync::Arc;
 
@@ -8,13 +6,13 @@ use domain::{Codes, Column, Field, Kind, RowSet, Times, with_codes};
 use stats::Moments;
 
 use super::{
-    Kinds, Measure, Sample, Snapshot, Split, Subject,
+    Kinds, Measure, Sample, Snapshot, Subject,
     axis::{AxisKey, Category},
+    masked::Link,
     partition::Partition,
     snapshot::misfit,
-    split::Part,
 };
-use crate::{Result, error::if_answerable, report::Base};
+use crate::{Result, report::Base};
 
 /// A speeder takes under this part of the median time a question.
 const SPEEDING: f64 = 1.0 / 3.0;
@@ -42,44 +40,35 @@ pub(crate) struct Carelessness {
     pub(crate) has_grids: bool,
     /// Of the whole survey.
     pub(crate) median_seconds: Option<f64>,
-    /// The two kinds are not counted within a filter, as their overlap would follow.
     pub(crate) speeders: Option<u64>,
     pub(crate) straight_liners: Option<u64>,
-    /// Who did either, unless that is hidden.
-    pub(crate) flagged: Option<u64>,
+    /// Who did either.
+    pub(crate) flagged: u64,
 }
 
 impl Sample<'_> {
-    /// The counts of a whole survey are participation, and so hide nothing.
     pub(crate) fn carelessness(&self) -> Result<Carelessness> {
-        let (conduct, rows) = (self.snapshot.conduct()?, &*self.filter.rows);
-        let is_public = !self.is_filtered() || self.min_group() == 1;
-        let count = |set: Option<&RowSet>| Some(self.count(&(set.filter(|_| is_public)? & rows)));
-        let (people, split) = (self.aside().unweighted(), self.split_by_conduct()?);
-        let tallies = people.tally(rows, &[&split.parts[0].axis.partition]);
-        let release =
-            || people.release(&split, rows, |_| Ok(tallies.iter().map(|&t| (t, ())).collect()));
-        let is_shown =
-            is_public || if_answerable(release())?.is_some_and(|groups| groups.hidden.is_empty());
+        self.ensure_linked([self.snapshot.operand(AxisKey::Conduct)])?;
+        let conduct = self.snapshot.conduct()?;
+        let count = |set: &RowSet| self.count(&self.within(set));
         let speeding = conduct.speeding.as_ref();
         Ok(Carelessness {
             is_timed: speeding.is_some(),
             has_grids: conduct.straight_liners.is_some(),
-            median_seconds: speeding
-                .filter(|s| s.timed >= self.min_group())
-                .map(|s| s.median_seconds),
-            speeders: count(speeding.map(|speeding| &speeding.speeders)),
-            straight_liners: count(conduct.straight_liners.as_ref()),
-            flagged: is_shown.then_some(tallies[FLAGGED].n),
+            median_seconds: speeding.filter(|s| self.is_enough(s.timed)).map(|s| s.median_seconds),
+            speeders: speeding.map(|speeding| count(&speeding.speeders)),
+            straight_liners: conduct.straight_liners.as_ref().map(count),
+            flagged: count(&RowSet::union(self.snapshot.rows(), conduct.sets())),
         })
     }
 
-    /// A measure among everyone, and its mean without those who are flagged, if both may be shown.
+    /// A measure among everyone, and its mean without those who are flagged, if enough are left.
     pub(crate) fn without_flagged(&self, measure: &Measure<'_>) -> Result<Option<(Moments, f64)>> {
-        let groups = self.aside().scores_by(measure, &self.split_by_conduct()?)?;
+        let split = self.snapshot.split_on(AxisKey::Conduct, Snapshot::axis)?;
+        let groups = self.aside().scores_by(measure, &split)?;
         let careful = groups.shown.iter().find(|group| group.place.1 == CAREFUL);
-        let careful = careful.filter(|_| groups.hidden.is_empty()).and_then(|g| g.figures.mean());
-        Ok(careful.map(|mean| (groups.shown.iter().map(|group| group.figures).sum(), mean)))
+        let everyone = self.aside().scores(measure)?.moments;
+        Ok(careful.and_then(|group| group.figures.mean()).map(|mean| (everyone, mean)))
     }
 
     /// How many in the whole survey answered `subject` although their route skips it.
@@ -91,17 +80,6 @@ impl Sample<'_> {
     pub(crate) fn account_of(&self, subject: Subject<'_>) -> Result<Base> {
         let people = self.aside().unweighted();
         people.base_of(subject, people.total(&people.who_answered(subject)?))
-    }
-
-    fn split_by_conduct(&self) -> Result<Split> {
-        let part =
-            Part { axis: self.snapshot.axis(AxisKey::Conduct)?, listed: vec![FLAGGED, CAREFUL] };
-        Ok(Split {
-            code: "conduct".to_owned(),
-            question: None,
-            parts: vec![part],
-            order: Vec::new(),
-        })
     }
 }
 
@@ -115,34 +93,64 @@ impl Snapshot {
     }
 
     fn conduct(&self) -> Result<Arc<Conduct>> {
-        self.conduct.get((), || {
+        self.indexes.conduct.get((), || {
             Ok(Conduct { speeding: self.speeding()?, straight_liners: self.straight_liners()? })
         })
     }
 
-    /// Only those who completed are timed, each against the length of their own route.
-    fn speeding(&self) -> Result<Option<Speeding>> {
-        let ends = [Field::StartedAt, Field::SubmittedAt];
-        if !ends.into_iter().all(|end| self.has(end) && self.ensure_settled(end).is_ok()) {
+    /// Whether there are times of start and of submission.
+    pub(super) fn is_timed(&self) -> bool {
+        let is_known = |end| self.has(end) && self.ensure_settled(end).is_ok();
+        is_known(Field::StartedAt) && is_known(Field::SubmittedAt)
+    }
+
+    /// The seconds that each response took, or NaN.
+    pub(super) fn durations(&self) -> Result<Option<Vec<f64>>> {
+        if self.has(Field::Duration) {
+            let Column::Numbers(seconds) = &*self.load(Field::Duration)? else {
+                return Err(misfit(Field::Duration));
+            };
+            return Ok(Some(seconds.values.clone()));
+        }
+        if !self.is_timed() {
             return Ok(None);
         }
-        let (started, submitted) = (self.load(ends[0])?, self.load(ends[1])?);
-        let (Column::Times(started), Column::Times(submitted)) = (&*started, &*submitted) else {
-            return Err(misfit(Field::StartedAt));
+        let duration = |(start, end): (i64, i64)| {
+            if start != Times::NONE && end >= start { end.abs_diff(start) as f64 } else { f64::NAN }
         };
-        let routes = self.routes()?;
-        let mut lengths = vec![0_u32; self.rows()];
-        for stretch in routes.on_route().chunk_by(Arc::ptr_eq) {
-            stretch[0].iter().for_each(|row| lengths[row] += stretch.len() as u32);
+        let ends =
+            self.seconds(Field::StartedAt)?.into_iter().zip(self.seconds(Field::SubmittedAt)?);
+        Ok(Some(ends.map(duration).collect()))
+    }
+
+    /// Whether a question can be crossed with how its response went.
+    fn is_on_sheet(&self, question: usize) -> bool {
+        matches!(self.link_of(question), Link::Sheet | Link::Block)
+    }
+
+    /// How many questions lie on each response's route. A masked table knows that of the opinions.
+    fn route_lengths(&self) -> Result<Vec<u32>> {
+        let mut lengths = vec![0; self.rows()];
+        if self.masking().is_none() {
+            for stretch in self.routes()?.on_route().chunk_by(Arc::ptr_eq) {
+                stretch[0].iter().for_each(|row| lengths[row] += stretch.len() as u32);
+            }
+            return Ok(lengths);
         }
-        let screened = RowSet::union(self.rows(), routes.screen_outs().iter().map(|(_, set)| set));
-        let completed = !&(screened | &self.gone_by(usize::MAX)?);
-        let timed = completed.iter().filter_map(|row| {
-            let (start, end) = (started.seconds()[row], submitted.seconds()[row]);
-            let seconds =
-                (start != Times::NONE && end >= start).then(|| end.abs_diff(start) as f64)?;
-            Some((row, seconds, seconds / f64::from(lengths[row].max(1))))
-        });
+        for subject in self.questions().filter(|subject| self.is_on_sheet(subject.index)) {
+            self.standing(subject.index)?.reached.iter().for_each(|row| lengths[row] += 1);
+        }
+        Ok(lengths)
+    }
+
+    /// Only those who completed are timed, each against the length of their own route.
+    fn speeding(&self) -> Result<Option<Speeding>> {
+        let Some(durations) = self.durations()? else { return Ok(None) };
+        let lengths = self.route_lengths()?;
+        let completed = !&(self.screened_out()? | &self.gave_up()?);
+        let timed = completed.iter().filter(|&row| !durations[row].is_nan());
+        let timed =
+            timed.map(|row| (row, durations[row], durations[row] / f64::from(lengths[row].max(1))));
         let (seconds, paces): (Vec<f64>, Vec<f64>) =
             timed.clone().map(|(_, seconds, pace)| (seconds, pace)).unzip();
         let people = paces.len() as u64;
@@ -161,7 +169,10 @@ impl Snapshot {
     /// Those who gave one answer throughout every grid in which they gave enough. Scales that follow
     /// each other with the same points are a grid, too.
     fn straight_liners(&self) -> Result<Option<RowSet>> {
-        let questions: Vec<_> = self.questions_of(Kinds(&[Kind::Scale])).collect();
+        let questions: Vec<_> = self
+            .questions_of(Kinds(&[Kind::Scale]))
+            .filter(|row| self.is_on_sheet(row.index))
+            .collect();
         let grids = questions.chunk_by(|a, b| {
             a.index + 1 == b.index && (&a.group, a.min, a.max) == (&b.group, b.min, b.max)
         });

@@ -1,11 +1,11 @@
 //! Tests on a table of counts. A test uses every answer of the groups that are shown, so its table
-//! may hold cells that are hidden, and never leaves the engine.
+//! may hold cells that are withheld, and never leaves the engine.
 
 use domain::Kind;
 use stats::{Degenerate, Tally, TestResult};
 
-use super::{Group, Sample, SharesByGroup, Split, Subject};
-use crate::{Result, report::prose};
+use super::{Sample, Share, SharesByGroup, Split, Subject};
+use crate::Result;
 
 /// Groups by answers. Only tests can be had from it.
 pub(crate) struct Contingency {
@@ -30,49 +30,26 @@ impl Sample<'_> {
         subject: Subject<'_>,
         split: &Split,
     ) -> Result<(SharesByGroup, Vec<Contingency>)> {
-        let (asked, counted) = (self.among(subject, Some(split)), self.split_by(subject)?);
-        let groups = asked.count_by(subject, &counted, split)?;
-        let shares = asked.release_cells(&counted, split, &groups)?;
-        // With an opinion in the call, a statistic could be worked back to a small group's opinion.
-        let is_guarded = self.filter.has_opinion || !split.is_background();
-        let is_hidden =
-            |option: usize| shares.groups.shown.iter().any(|group| group.figures[option].is_none());
-        let is_pooled: Vec<bool> =
-            (0..shares.labels.len()).map(|option| is_guarded && is_hidden(option)).collect();
-        let table_of =
-            |row: &dyn Fn(&Group<Vec<Tally>>) -> Vec<Tally>| groups.shown.iter().map(row).collect();
-        let yes_or_no = |(option, label): (usize, &String)| Contingency {
-            option: Some(label.clone()),
-            table: table_of(&|group| {
-                let ticked = group.figures[option];
-                pool(&[ticked, group.tally - ticked], &[is_pooled[option]; 2])
-            }),
-        };
-        let tables = match subject.kind {
-            Kind::Multi => shares.labels.iter().enumerate().map(yes_or_no).collect(),
-            _ => vec![Contingency {
-                option: None,
-                table: table_of(&|group| pool(&group.figures, &is_pooled)),
-            }],
-        };
-        let pooled = shares.labels.iter().zip(&is_pooled).filter(|(_, is_pooled)| **is_pooled);
-        let pooled_labels: Vec<_> = pooled.map(|(label, _)| label).collect();
-        if !pooled_labels.is_empty() {
-            let labels = prose::list(pooled_labels);
-            self.note(format!(
-                "To protect small groups, the test does not tell these answers apart: {labels}."
-            ));
+        let mut counted = self.counted(subject, Some(split))?;
+        if subject.kind != Kind::Multi {
+            counted = self.on_one_base(counted);
         }
+        let groups = self.count_by(&counted, split)?;
+        let shares = self.release_cells(&counted, split, &groups);
+        let rows = || groups.shown.iter().map(|group| &group.figures);
+        let yes_or_no = |(option, label): (usize, &String)| {
+            let row = |Share { hits, base }| vec![hits, base - hits];
+            let table = rows().map(|shares| row(shares[option])).collect();
+            Contingency { option: Some(label.clone()), table }
+        };
+        let tables = if subject.kind == Kind::Multi {
+            shares.labels.iter().enumerate().map(yes_or_no).collect()
+        } else {
+            let table = rows().map(|shares| shares.iter().map(|share| share.hits).collect());
+            vec![Contingency { option: None, table: table.collect() }]
+        };
         Ok((shares, tables))
     }
-}
-
-/// The cells that stand alone, and then the others as one.
-fn pool(cells: &[Tally], is_pooled: &[bool]) -> Vec<Tally> {
-    let those = |pooled: bool| {
-        cells.iter().zip(is_pooled).filter(move |(_, is)| **is == pooled).map(|(cell, _)| *cell)
-    };
-    those(false).chain([those(true).sum()]).collect()
 }
 
 impl Contingency {

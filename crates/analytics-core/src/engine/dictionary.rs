@@ -79,7 +79,7 @@ impl Snapshot {
     /// The answers to the number question with this index.
     pub(super) fn dictionary(&self, question: usize) -> Result<Arc<Dictionary>> {
         let field = Field::Answer(question);
-        self.dictionaries.get(question, || match &*self.column(field)? {
+        self.indexes.dictionaries.get(question, || match &*self.column(field)? {
             Column::Numbers(numbers) => Ok(Dictionary::of(&numbers.values)),
             _ => Err(misfit(field)),
         })

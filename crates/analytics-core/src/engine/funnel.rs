@@ -1,14 +1,10 @@
 //! How far people got, each along their own route. This is never weighted.
 
-use std::sync::Arc;
-
-use domain::{Field, RowSet};
+use domain::RowSet;
 use stats::Tally;
 
-use super::{
-    Group, Groups, Sample, Split, kernels, partition::Partition, privacy::Role, standing::Standing,
-};
-use crate::{Error, Result, error::if_answerable};
+use super::{Groups, Sample, Split, axis::AxisKey, kernels, masked::Operand};
+use crate::{Error, Result};
 
 /// A split of the funnel costs a pass over every question for each group.
 const MOST_GROUPS: usize = 60;
@@ -18,7 +14,7 @@ pub(crate) struct Funnel {
     pub(crate) started: u64,
     pub(crate) completed: u64,
     pub(crate) screened_out: u64,
-    /// One a question, or `None` where too few of a filtered group reached it.
+    /// One per question, or `None` where it is withheld.
     pub(crate) steps: Vec<Option<Step>>,
     /// Answers to questions that their response's route skips, in the whole survey.
     pub(crate) off_route: u64,
@@ -32,17 +28,8 @@ pub(crate) struct Step {
 }
 
 impl Sample<'_> {
-    /// The unfiltered funnel is participation, and so hides nothing.
     pub(crate) fn funnel(&self) -> Result<Funnel> {
-        let least_reached = if self.is_filtered() { self.min_group() } else { 0 };
-        let mut funnel = self.funnel_of(&self.filter.rows, least_reached)?;
-        if self.filter.has_opinion {
-            // Who reached a routed question is a background group, here counted by an opinion.
-            for (subject, step) in self.snapshot.questions().zip(&mut funnel.steps) {
-                *step = if_answerable(self.ensure_permitted_on(subject))?.and(*step);
-            }
-        }
-        Ok(funnel)
+        self.funnel_of(&self.filter.rows, None)
     }
 
     /// The funnel of each group. Its members are those who got as far as giving that answer.
@@ -53,71 +40,49 @@ impl Sample<'_> {
             );
             return Err(Error::argument("split_by", problem));
         }
-        let (mut people, rows) = (self.unweighted(), &*self.filter.rows);
-        people.audiences.extend(self.opinions_among(split.question));
+        let (people, rows) = (self.unweighted(), &*self.filter.rows);
         let bare = |tally: Tally| (tally, Funnel::default());
-        let mut groups = people.release(split, rows, |axis| {
+        let mut groups = people.release_groups(split, rows, |axis| {
             Ok(people.tally(rows, &[&axis.partition]).into_iter().map(bare).collect())
         })?;
         for group in &mut groups.shown {
             let members = split.members(std::slice::from_ref(group), rows.rows()) & rows;
-            group.figures = self.funnel_of(&members, self.min_group())?;
-        }
-        if self.filter.has_opinion || !split.is_background() {
-            people.withhold_routed_steps(split, &mut groups.shown)?;
+            group.figures = self.funnel_of(&members, split.operands().next())?;
         }
         Ok(groups)
     }
 
-    /// Judges each group's steps as [`Sample::funnel`] would under a filter on that group.
-    fn withhold_routed_steps(&self, split: &Split, groups: &mut [Group<Funnel>]) -> Result<()> {
-        for subject in self.snapshot.questions() {
-            let asked = self.among(subject, None);
-            for groups in groups.chunk_by_mut(|a, b| a.place.0 == b.place.0) {
-                let blocked = asked.blocked(Role::Group, [&split.parts[groups[0].place.0].axis])?;
-                for group in groups {
-                    group.figures.steps[subject.index]
-                        .take_if(|_| blocked.contains([group.place.1]));
-                }
-            }
-        }
-        Ok(())
-    }
+    /// The funnel of `rows`, which are the sample or its part in one group of `split_by`.
+    fn funnel_of(&self, rows: &RowSet, split_by: Option<Operand>) -> Result<Funnel> {
+        let snapshot = self.snapshot;
+        let is_linked =
+            |key| self.ensure_linked(split_by.into_iter().chain([snapshot.operand(key)]));
+        is_linked(AxisKey::Conduct)?;
+        let standings = snapshot.questions().map(|subject| snapshot.standing(subject.index));
+        let standings = standings.collect::<Result<Vec<_>>>()?;
+        let reading = 4 * kernels::READING * rows.words().len() * standings.len();
+        let counted = kernels::side_by_side(standings.iter(), reading, |standing| {
+            let within = [rows, &standing.answered, &standing.dropped];
+            let counts = kernels::count_pairs(snapshot.level, rows, &[&standing.reached], &within);
+            Step { reached: counts[0], answered: counts[1], dropped: counts[2] }
+        });
 
-    fn funnel_of(&self, rows: &RowSet, least_reached: u64) -> Result<Funnel> {
-        let (snapshot, questions) = (self.snapshot, self.snapshot.questions().count());
-        let gone = snapshot.gone_by(questions)? & rows;
-        let dropped = match snapshot.has(Field::Exit) {
-            true => snapshot.tally(
-                &gone,
-                &[&Partition::unindexed(snapshot.column(Field::Exit)?, questions + 1)],
-                None,
-            ),
-            false => vec![Tally::default(); questions + 1],
-        };
-        let standings = (0..questions)
-            .map(|index| snapshot.standing(index))
-            .collect::<Result<Vec<Arc<_>>>>()?;
-        let step = |(standing, dropped): (&Arc<Standing>, &Tally)| {
-            let counts = kernels::count_pairs(
-                snapshot.level,
-                rows,
-                &[&standing.reached],
-                &[rows, &standing.answered],
-            );
-            let step = Step { reached: counts[0], answered: counts[1], dropped: dropped.n };
-            (step.reached >= least_reached || snapshot.min_group == 1).then_some(step)
-        };
-        let reading = 3 * kernels::READING * rows.words().len() * questions;
-        let routes = snapshot.routes()?;
-        let screened =
-            RowSet::union(rows.rows(), routes.screen_outs().iter().map(|(_, screened)| screened));
-        let (started, screened_out) = (self.count(rows), self.count(&((screened & rows) - &gone)));
+        // The unfiltered funnel is participation, to which the threshold does not apply.
+        let is_participation = !self.is_filtered() && split_by.is_none();
+        let mut steps = Vec::new();
+        for (index, step) in counted.into_iter().enumerate() {
+            let is_shown = (is_participation || self.is_enough(step.reached.max(1)))
+                && is_linked(AxisKey::Question(index)).is_ok()
+                && !self.hides_who_reached(index, rows, split_by)?;
+            steps.push(is_shown.then_some(step));
+        }
+        let started = self.count(rows);
+        let screened_out = self.count(&(snapshot.screened_out()? & rows));
         Ok(Funnel {
             started,
-            completed: started - screened_out - self.count(&gone),
+            completed: started - screened_out - self.count(&(snapshot.gave_up()? & rows)),
             screened_out,
-            steps: kernels::side_by_side(standings.iter().zip(&dropped[1..]), reading, step),
+            steps,
             off_route: standings.iter().map(|standing| standing.off_route as u64).sum(),
         })
     }

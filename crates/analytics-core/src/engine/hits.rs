@@ -1,9 +1,9 @@
 //! How many gave any of some answers to one question.
 
-use domain::{Condition, Kind, Literal, names::quoted};
+use domain::{Condition, Field, Literal, names::quoted};
 use stats::Tally;
 
-use super::{Sample, Subject};
+use super::{Sample, Subject, filter::narrowed, threshold::Basis};
 use crate::{Error, ErrorCode, Result, report::Base};
 
 /// The argument that names the answers, in every analysis that has one.
@@ -17,32 +17,52 @@ pub(crate) struct Hits {
 }
 
 impl Sample<'_> {
-    /// The answers are judged on the grid together, as a filter on them would be.
     pub(crate) fn hits(&self, subject: Subject<'_>, any_of: &[Literal]) -> Result<Hits> {
         ensure_counted(subject, any_of)?;
-        let mut chosen = self.clone();
+        self.snapshot.ensure_settled(Field::Answer(subject.index))?;
         let condition = Condition::any_of(&subject.code, any_of.iter().cloned());
-        chosen.filter.and(self.snapshot, "", &condition).map_err(|error| {
+        let selection = self.snapshot.select("", &condition).map_err(|error| {
             let field = error.field().and_then(|field| field.strip_prefix('.'));
             let field = field.unwrap_or(FIELD).to_owned();
             error.at(field)
         })?;
-        let answered = self.who_answered(subject)?;
-        let total = self.total(&answered);
-        self.ensure_enough(total.n, quoted(&subject.code))?;
-        // An unfiltered distribution hides no option, but does not say how ticks overlap.
-        let is_public = !self.is_filtered() && (subject.kind != Kind::Multi || any_of.len() == 1);
-        let answers = &chosen.filter.background[self.filter.background.len()..];
-        if !is_public && self.hides_count_of(answers).map_err(|error| error.at(FIELD))? {
-            let problem = format!(
-                "This share is hidden: it would show a group under {} people, or let one follow by \
-                 subtraction. Name other options, or drop a condition",
-                self.min_group()
-            );
-            return Err(Error::new(ErrorCode::GroupTooSmall, problem).at(FIELD));
+        let mut counted = self.counted(subject, None)?;
+        let answered = self.total(&counted.mask);
+        let base = self.base_for(&counted, answered)?;
+        for choice in any_of.iter().filter_map(|Literal(name)| subject.find_named_choice(name)) {
+            if let Some(offered) =
+                self.snapshot.offered(subject.index, choice)?.filter(|_| !counted.is_by_groups)
+            {
+                counted.mask &= &offered;
+                self.note_late_options(subject);
+            }
         }
-        let hits = self.total(&(answered & &chosen.filter.rows));
-        Ok(Hits { hits, total, base: self.base_of(subject, total)? })
+        let total = self.total(&counted.mask);
+        self.ensure_enough(total.n, quoted(&subject.code))?;
+
+        let chosen = if counted.is_by_groups {
+            let mut chosen = self.clone();
+            chosen.filter.and(self.snapshot, selection)?;
+            chosen.ensure_covered().map_err(|error| error.at(FIELD))?;
+            chosen.filter.rows
+        } else {
+            narrowed(self.snapshot, &self.snapshot.everyone, &selection)
+        };
+        if self.is_filtered() && !subject.is_rating() && !counted.is_by_groups {
+            self.snapshot.threshold.release(Basis::Choosers(self.count(&chosen)), ()).map_err(|reason| {
+                let problem = format!("The share of these answers is withheld in a filter, because {reason}. Name more options, or drop the filter");
+                Error::new(ErrorCode::GroupTooSmall, problem).at(FIELD)
+            })?;
+        }
+        let hits = self.total(&(counted.mask & &chosen));
+        let not_offered = answered.n - total.n;
+        let base = Base {
+            not_asked: base.not_asked + not_offered,
+            n: total.n,
+            effective_n: self.base(total).effective_n,
+            ..base
+        };
+        Ok(Hits { hits, total, base })
     }
 }
 

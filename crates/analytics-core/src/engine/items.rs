@@ -6,7 +6,7 @@ use domain::{RowSet, with_codes};
 use rayon::prelude::*;
 use stats::{Moments, PairMoments, Tally};
 
-use super::{Measure, Sample, dictionary::Dictionary};
+use super::{Measure, Sample, axis::AxisKey, dictionary::Dictionary};
 use crate::Result;
 
 /// The sums of this many rows stay in the cache while every item is added to them.
@@ -14,8 +14,13 @@ const BLOCK_ROWS: usize = 16_384;
 
 impl<'a> Sample<'a> {
     /// Each person's mean of `first` and `others`, for those who have them all.
-    pub(crate) fn mean_of(&self, first: &Measure<'a>, others: &[Measure<'a>]) -> Measure<'a> {
+    pub(crate) fn mean_of(
+        &self,
+        first: &Measure<'a>,
+        others: &[Measure<'a>],
+    ) -> Result<Measure<'a>> {
         let items = || [first].into_iter().chain(others);
+        self.ensure_answers_linked(items().map(|item| item.subject.index))?;
         let columns: Vec<_> = items().map(|item| (item.partition.codes(), &*item.values)).collect();
         // A gap is NaN, and so makes the whole sum a gap.
         let mut sums = vec![0.0; self.snapshot.rows()];
@@ -30,13 +35,13 @@ impl<'a> Sample<'a> {
         });
         let Dictionary { partition, values } = Dictionary::of(&sums);
         let members = others.iter().fold(self.members_of(first), |all, item| all & &item.members);
-        Measure { subject: first.subject, partition, values, members: Arc::new(members) }
-            .map(|sum| sum / columns.len() as f64)
+        let sums =
+            Measure { subject: first.subject, partition, values, members: Arc::new(members) };
+        Ok(sums.map(|sum| sum / columns.len() as f64))
     }
 
     /// `x` less `y`, on everyone who has both.
     pub(crate) fn paired_difference(&self, x: &Measure<'_>, y: &Measure<'_>) -> Result<Moments> {
-        self.ensure_permitted_together([x.subject, y.subject])?;
         let cells = self.snapshot.joint(&self.with_both(x, y)?, x, y, self.weights());
         Ok(Moments::of(cells.iter().map(|&(x, y, tally)| (x - y, tally))))
     }
@@ -47,15 +52,24 @@ impl<'a> Sample<'a> {
         self.pair(&self.ranked(&mask, x), &self.ranked(&mask, y))
     }
 
-    /// Those who have at least one of `measures`.
+    /// Those who have at least one of `measures`. Where a masked table cannot tell, it is those who
+    /// have the one that most have.
     pub(crate) fn with_any<'m>(&self, measures: impl Iterator<Item = &'m Measure<'m>>) -> Tally {
-        let any = RowSet::union(self.snapshot.rows(), measures.map(|measure| &*measure.members));
+        let measures: Vec<_> = measures.collect();
+        let operand = |measure: &&Measure<'_>| {
+            self.snapshot.operand(AxisKey::Question(measure.subject.index))
+        };
+        if self.obstacle_to_crossing(measures.iter().map(operand)).is_some() {
+            let each = measures.iter().map(|measure| self.total(&self.members_of(measure)));
+            return each.max_by_key(|tally| tally.n).unwrap_or_default();
+        }
+        let any = RowSet::union(self.snapshot.rows(), measures.iter().map(|m| &*m.members));
         self.total(&(any & &self.filter.rows))
     }
 
     /// Everybody in the sample. Their number is participation; the weights of a few are withheld.
     pub(crate) fn participants(&self) -> Tally {
         let all = self.total(&self.filter.rows);
-        if all.n < self.min_group() { Tally::unweighted(all.n) } else { all }
+        if self.is_enough(all.n) { all } else { Tally::unweighted(all.n) }
     }
 }

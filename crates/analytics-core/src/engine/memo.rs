@@ -57,17 +57,13 @@ impl<K: Eq + Hash, V> Memo<K, V> {
         Ok(Arc::clone(slot.value.get_or_init(keep)))
     }
 
-    pub(super) fn has(&self, key: &K) -> bool {
-        lock(&self.slots).contains_key(key)
+    /// The value, if it has been made.
+    pub(super) fn peek(&self, key: &K) -> Option<Arc<V>> {
+        lock(&self.slots).get(key)?.value.get().cloned()
     }
 
     pub(super) fn heap_bytes(&self) -> usize {
         self.bytes.load(Relaxed)
-    }
-
-    pub(super) fn clear(&self) {
-        lock(&self.slots).clear();
-        self.bytes.store(0, Relaxed);
     }
 }
 

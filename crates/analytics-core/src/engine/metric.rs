@@ -4,10 +4,10 @@
 use domain::{Kind, Literal, RowSet, names::quoted};
 use stats::{Moments, Tally};
 
-use super::{Group, Groups, Hits, Measure, Sample, Split, Subject, axis::TICKED};
+use super::{Group, Groups, Hits, Measure, Sample, Share, Split, Subject, counted::Counted};
 use crate::{
     Error, Result,
-    report::{Base, Statistic, prose},
+    report::{Base, Statistic},
 };
 
 /// What a trend follows, or groups are compared on.
@@ -20,8 +20,8 @@ pub(crate) struct Metric<'a> {
 #[derive(Clone)]
 enum Form<'a> {
     Score(Measure<'a>),
-    /// Lists only the answers that count as a hit.
-    Share(Split),
+    /// The labels of the answers that count as a hit.
+    Share(Vec<String>),
 }
 
 /// One of the figures that together describe a question.
@@ -44,7 +44,7 @@ impl Metric<'_> {
     pub(crate) fn answers(&self) -> Vec<String> {
         match &self.form {
             Form::Score(_) => Vec::new(),
-            Form::Share(hits) => hits.labels().map(str::to_owned).collect(),
+            Form::Share(answers) => answers.clone(),
         }
     }
 
@@ -74,8 +74,8 @@ impl<'a> Sample<'a> {
         if any_of.is_empty() && Statistic::of(&subject) != Statistic::Pct {
             return Ok(Metric { subject, form: Form::Score(self.score(subject)?) });
         }
-        let (options, code) = (self.split_by(subject)?, quoted(&subject.code));
-        let labels: Vec<String> = options.labels().take(6).map(str::to_owned).collect();
+        let (options, code) = (self.counted(subject, None)?, quoted(&subject.code));
+        let labels: Vec<String> = options.options.labels().take(6).map(str::to_owned).collect();
         let any_of = match (any_of, labels.len(), subject.kind) {
             ([], 1, _) | ([], 2, Kind::Single) => &labels[..1],
             ([], ..) => {
@@ -84,15 +84,12 @@ impl<'a> Sample<'a> {
             }
             _ => any_of,
         };
-        let mut hits = self.only_groups(options, "any_of", any_of)?;
+        let hits = self.only_options(options, "any_of", any_of)?.options;
         if hits.overlaps() {
             let problem = format!("People could tick several options of {code}; name just one");
             return Err(Error::argument("any_of", problem).with_nearest(hits.labels().take(6)));
         }
-        if subject.kind == Kind::Multi {
-            hits.parts.iter_mut().for_each(|part| part.listed = vec![TICKED]);
-        }
-        Ok(Metric { subject, form: Form::Share(hits) })
+        Ok(Metric { subject, form: Form::Share(hits.labels().map(str::to_owned).collect()) })
     }
 
     /// `metric` in the whole sample.
@@ -102,29 +99,46 @@ impl<'a> Sample<'a> {
                 self.scores(measure).map(|scores| (scores.moments, scores.base))
             }
             Form::Share(answers) => {
-                let any_of: Vec<Literal> = answers.labels().map(Literal::from).collect();
+                let any_of: Vec<Literal> = answers.iter().map(Literal::from).collect();
                 let Hits { hits, total, base } = self.hits(metric.subject, &any_of)?;
-                self.note_coverage(answers.categories());
                 Ok((percentage(hits, total), base))
             }
         }
     }
 
-    /// `metric` among the members of the sample who are in `rows`, however few they are.
-    pub(super) fn level_among(&self, metric: &Metric<'_>, rows: &RowSet) -> Result<Moments> {
+    /// `metric` among the members of the sample who are in `rows`, however few they are. `rows`
+    /// are groups of `split`.
+    pub(super) fn level_among(
+        &self,
+        metric: &Metric<'_>,
+        split: &Split,
+        rows: &RowSet,
+    ) -> Result<Moments> {
         Ok(match &metric.form {
             Form::Score(measure) => {
                 Moments::of(self.histogram(&(self.members_of(measure) & rows), measure).into_iter())
             }
             Form::Share(answers) => {
-                let base = self.who_answered(metric.subject)? & rows;
-                let hits = answers
+                let Counted { options, mask, .. } =
+                    self.counted_hits(metric.subject, answers, split)?;
+                let base = mask & rows;
+                let hits = options
                     .parts
                     .iter()
                     .fold(RowSet::none(rows.rows()), |hits, part| hits | &part.members());
                 percentage(self.total(&(hits & &base)), self.total(&base))
             }
         })
+    }
+
+    fn counted_hits<'s>(
+        &'s self,
+        subject: Subject<'s>,
+        answers: &[String],
+        split: &Split,
+    ) -> Result<Counted<'s>> {
+        let counted = self.counted(subject, Some(split))?;
+        Ok(self.on_one_base(self.only_options(counted, "any_of", answers)?))
     }
 
     /// The score of `subject`, or else the share of each of its options.
@@ -134,33 +148,25 @@ impl<'a> Sample<'a> {
             return Ok(vec![Level { answer: None, moments }]);
         }
         let shares = self.shares(subject)?;
-        let level = |(label, hits): (String, Option<Tally>)| Level {
+        let level = |(label, share): (String, Option<Share>)| Level {
             answer: Some(label),
-            moments: hits.map(|hits| percentage(hits, shares.total)),
+            moments: share.map(|Share { hits, base }| percentage(hits, base)),
         };
         Ok(shares.labels.into_iter().zip(shares.options).map(level).collect())
     }
 
     /// `metric` in each group. A group whose share is hidden is hidden as a whole.
     pub(crate) fn levels_by(&self, metric: &Metric<'_>, split: &Split) -> Result<Groups<Moments>> {
-        let Groups { shown: groups, mut hidden, .. } = self.levels_or_gaps(metric, split)?;
-        let (mut shown, already) = (Vec::new(), hidden.len());
+        let Groups { shown: groups, mut hidden, base } = self.levels_or_gaps(metric, split)?;
+        let mut shown = Vec::new();
         for Group { label, tally, figures, place } in groups {
             match figures {
                 Some(figures) => shown.push(Group { label, tally, figures, place }),
                 None => hidden.push(label),
             }
         }
-        if hidden.len() > already {
-            self.note(format!(
-                "Left out because the share would show a group under {} people, or let one follow \
-                 by subtraction: {}. Those left out tend to have the most extreme shares.",
-                self.min_group(),
-                prose::list(&hidden[already..]),
-            ));
-        }
-        let base = self.base(shown.iter().map(|group| group.tally).sum());
-        Ok(Groups { shown, hidden, base })
+        let people = shown.iter().map(|group| group.tally).sum();
+        Ok(Groups { shown, hidden, base: Base { pooled: base.pooled, ..self.base(people) } })
     }
 
     /// `metric` in each group that may be shown, or `None` where only its share is hidden.
@@ -173,12 +179,12 @@ impl<'a> Sample<'a> {
             Form::Score(measure) => return Ok(self.scores_by(measure, split)?.map(|&m| Some(m))),
             Form::Share(hits) => hits,
         };
-        let asked = self.among(metric.subject, Some(split));
-        let counts = asked.count_by(metric.subject, hits, split)?;
-        let cells = asked.release_cells(hits, split, &counts)?.groups;
+        let counted = self.counted_hits(metric.subject, hits, split)?;
+        let cells = self.release_cells(&counted, split, &self.count_by(&counted, split)?).groups;
         let mut groups = cells.map(|_| None);
         for (group, cells) in groups.shown.iter_mut().zip(&cells.shown) {
-            let hits = cells.figures.iter().copied().sum::<Option<Tally>>();
+            let hits =
+                cells.figures.iter().map(|share| Some(share.as_ref()?.hits)).sum::<Option<Tally>>();
             group.figures = hits.map(|hits| percentage(hits, group.tally));
         }
         Ok(groups)

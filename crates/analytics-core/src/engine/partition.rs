@@ -1,6 +1,6 @@
 //! Everybody sorted into categories, and the tallies of several such sortings crossed.
 
-use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
+use std::{borrow::Cow, sync::Arc};
 
 use domain::{Codes, Column, RowSet, meter};
 use stats::Tally;
@@ -38,11 +38,6 @@ impl Partition {
 
     pub(super) fn of_column(column: Arc<Column>, size: usize) -> Self {
         Self::indexed(Coding::Shared(column), size)
-    }
-
-    /// For a single pass, which bitmaps would not repay.
-    pub(super) fn unindexed(column: Arc<Column>, size: usize) -> Self {
-        Self { size, codes: Coding::Shared(column), bitmaps: Vec::new() }
     }
 
     pub(super) fn of_bitmaps(bitmaps: Vec<Arc<RowSet>>) -> Self {
@@ -182,34 +177,5 @@ impl Snapshot {
                 first.bitmaps.iter().flat_map(|set| self.count(&(mask & set), rest)).collect()
             }
         }
-    }
-
-    /// Like [`Snapshot::tally`] for a table of any size, as the cells that hold somebody.
-    pub(super) fn occupied_cells(
-        &self,
-        mask: &RowSet,
-        partitions: &[&Partition],
-        weights: Option<&[f64]>,
-    ) -> Vec<(Vec<usize>, Tally)> {
-        if cells_in(partitions) > MOST_DENSE_CELLS {
-            let codes: Vec<_> = partitions.iter().map(|partition| partition.codes()).collect();
-            let mut cells: BTreeMap<Vec<usize>, Tally> = BTreeMap::new();
-            for row in mask.iter() {
-                let categories = codes.iter().map(|codes| codes.get(row)).collect();
-                *cells.entry(categories).or_default() +=
-                    Tally::one(weights.map_or(1.0, |w| w[row]));
-            }
-            return cells.into_iter().collect();
-        }
-        let categories_of = |cell: usize| {
-            let category =
-                |axis: usize| cell / cells_in(&partitions[axis + 1..]) % partitions[axis].size;
-            (0..partitions.len()).map(category).collect()
-        };
-        let cells = self.tally(mask, partitions, weights).into_iter().enumerate();
-        cells
-            .filter(|(_, tally)| !tally.is_empty())
-            .map(|(cell, tally)| (categories_of(cell), tally))
-            .collect()
     }
 }

@@ -89,10 +89,31 @@ impl Offsets {
 impl Snapshot {
     /// The periods in which anybody responded, earliest first.
     pub(crate) fn periods(&self, unit: Unit) -> Result<Vec<Period>> {
+        let unit = self.allowed_unit(unit)?;
         let mut periods: Vec<_> =
             self.days(None)?.dates().map(|date| Period::containing(date, unit)).collect();
         periods.dedup();
         Ok(periods)
+    }
+
+    /// The units in which the time of response is known, shortest first.
+    pub(crate) fn units(&self) -> impl DoubleEndedIterator<Item = Unit> {
+        Unit::ALL.into_iter().filter(|&unit| self.masking().is_none() || unit >= Unit::Month)
+    }
+
+    pub(super) fn allowed_unit(&self, unit: Unit) -> Result<Unit> {
+        let Some(masking) = self.masking() else { return Ok(unit) };
+        if masking.drops_times {
+            let cause = "At the masked level this survey's responses are dated only by their \
+                         batch, which _batch filters and splits by";
+            return Err(self.needs_detail(cause, "make _month a breakdown"));
+        }
+        if unit < Unit::Month && self.has(Field::SubmittedAt) {
+            let cause =
+                "At the masked level the time of response is known by month, quarter or year";
+            return Err(self.needs_detail(cause, ""));
+        }
+        Ok(unit)
     }
 
     /// Whether `period` was still running when the data was current, in the survey's time zone.
@@ -103,7 +124,7 @@ impl Snapshot {
 
     /// The days of the date question with this index, or without one the days of response.
     pub(super) fn days(&self, question: Option<usize>) -> Result<Arc<Days>> {
-        self.days.get(question, || match question {
+        self.indexes.days.get(question, || match question {
             Some(index) => Ok(Days::of(&self.seconds(Field::Answer(index))?, &TimeZone::UTC)),
             None => Ok(Days::of(&self.response_seconds()?, self.questionnaire().timezone())),
         })

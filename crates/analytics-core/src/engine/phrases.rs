@@ -2,17 +2,12 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap, sync::Arc};
 
-use domain::{
-    RowSet,
-    meter::Scratch,
-    names::{quoted, shorten},
-};
+use domain::{RowSet, meter::Scratch, names::shorten};
 use stats::{Moments, Tally};
 
 use super::{Subject, Writers};
 use crate::{
-    Error, Result,
-    error::if_answerable,
+    Result,
     language::{Phrase, PhraseIndex},
 };
 
@@ -46,7 +41,7 @@ impl<'a> Writers<'a> {
 
     /// One person's words are no theme, even where the small-group rules are lifted.
     pub(crate) fn fewest_for_a_phrase(&self) -> usize {
-        self.sample.min_group().max(2) as usize
+        self.sample.snapshot.threshold.group_size().max(2)
     }
 
     /// Up to `limit` phrases, of which no two say the same, by their share of the writers.
@@ -83,38 +78,26 @@ impl<'a> Writers<'a> {
         Ok(themes)
     }
 
-    /// The scores of all writers, and their contrast for each theme. `None` if under K have one,
-    /// or if those of a few who could not write would follow. A contrast is `None` when its users
-    /// are under K, or leave 1 to K-1 others.
+    /// The scores of all writers, and their contrast for each theme. `None` if too few have one.
+    /// A contrast is `None` when either of its sides has too few people.
     pub(crate) fn contrasts(
         &self,
         themes: &[CommonPhrase],
         rating: Subject<'a>,
     ) -> Result<Option<(Moments, Vec<Option<Contrast>>)>> {
-        // Means by phrase would tie comments to background, as a filter would.
-        if rating.is_background && self.sample.min_group() > 1 {
-            let problem = format!(
-                "{} is background; comments are compared only by opinions",
-                quoted(&rating.code)
-            );
-            return Err(Error::argument("score", problem));
-        }
         let measure = &self.sample.rating(rating)?;
-        if if_answerable(self.sample.ensure_permitted_together([self.subject, rating]))?.is_none() {
-            return Ok(None);
-        }
-        let (scored, min_group) =
-            (self.sample.members_of(measure) & &self.rows, self.sample.min_group());
+        self.sample.ensure_answers_linked([self.subject.index, rating.index])?;
+        let scored = self.sample.members_of(measure) & &self.rows;
+        let is_enough = |moments: &Moments| self.sample.is_enough(moments.tally().n);
         let moments = |rows: &RowSet| Moments::of(self.sample.histogram(rows, measure).into_iter());
         let all = moments(&scored);
         let contrast = |theme: &CommonPhrase| {
             let users = moments(&(&scored & &theme.rows));
             let others = all - users;
-            let is_safe =
-                users.tally().n >= min_group && !(1..min_group).contains(&others.tally().n);
-            is_safe.then_some(Contrast { users, others })
+            let is_shown = is_enough(&users) && (others.tally().n == 0 || is_enough(&others));
+            is_shown.then_some(Contrast { users, others })
         };
-        Ok((all.tally().n >= min_group).then(|| (all, themes.iter().map(contrast).collect())))
+        Ok(is_enough(&all).then(|| (all, themes.iter().map(contrast).collect())))
     }
 
     /// Up to `count` phrases with their number of users, most used first.
@@ -145,7 +128,7 @@ impl<'a> Writers<'a> {
 
     fn phrase_index(&self) -> Result<Arc<PhraseIndex>> {
         let comments = &*self.comments;
-        self.sample.snapshot.phrases.get(self.subject.index, || {
+        self.sample.snapshot.indexes.phrases.get(self.subject.index, || {
             let sample =
                 comments.pick(&comments.writers, LANGUAGE_SAMPLE).into_iter().map(|(text, _)| text);
             let writers = comments.writers.count();

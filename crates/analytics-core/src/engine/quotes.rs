@@ -31,7 +31,7 @@ impl Writers<'_> {
         let round = |earlier: usize| picked.iter().filter(move |(_, writers)| *writers > earlier);
         let texts = (0..limit).flat_map(round).take(limit).map(|&(text, _)| text).collect();
         let matches = self.sample.count(&rows);
-        let matches = (matches == 0 || matches >= self.sample.min_group()).then_some(matches);
+        let matches = (matches == 0 || self.sample.is_enough(matches)).then_some(matches);
         Ok(Quotes { texts, search, matches })
     }
 

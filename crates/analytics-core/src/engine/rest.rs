@@ -7,9 +7,10 @@ use domain::{Condition, Kind, RowSet};
 use stats::Moments;
 
 use super::{
-    Level, Metric, Sample, Split, Subject,
+    Level, Metric, Sample, Snapshot, Split, Subject,
     axis::{AxisKey, NOT_TICKED, TICKED},
-    filter::{Filter, Variable},
+    masked::Link,
+    subject::Variable,
 };
 use crate::{Error, ErrorCode, Result};
 
@@ -53,7 +54,7 @@ impl<'a> Sample<'a> {
         for groups in groups.shown.chunk_by(|a, b| a.place.0 == b.place.0) {
             // Withheld groups belong to the rest too, or it would be biased.
             let whole = if has_gaps {
-                self.level_among(metric, &split.parts[groups[0].place.0].members())?
+                self.level_among(metric, &split, &split.parts[groups[0].place.0].members())?
             } else {
                 groups.iter().filter_map(|group| group.figures).sum()
             };
@@ -76,22 +77,23 @@ impl<'a> Sample<'a> {
 
     /// This sample together with its rest: all others who answered the questions of its filter.
     pub(crate) fn with_rest(&self) -> Result<Self> {
-        let mut answered = RowSet::clone(&self.snapshot.everyone);
-        for condition in &self.filter.conditions {
-            match self.snapshot.variable("filter", &condition.question)? {
-                Variable::Question(subject) => {
-                    answered &= &*self.snapshot.standing(subject.index)?.counted;
-                }
-                Variable::Time(unit) => {
-                    let periods = &self.snapshot.axis(AxisKey::Time(unit))?.partition;
-                    answered &= &periods.rows_where(|period| period > 0);
+        let snapshot = self.snapshot;
+        let mut answered = RowSet::clone(&*snapshot.in_blocks()?);
+        for operand in &self.filter.operands {
+            let is_masked_group = snapshot.masking().is_some() && operand.link == Link::Block;
+            match operand.key.question().filter(|_| !is_masked_group) {
+                Some(index) => answered &= &*snapshot.standing(index)?.counted,
+                None => {
+                    let groups = snapshot.split_on(operand.key, Snapshot::groups)?;
+                    answered &= &groups.answered(snapshot.rows());
                 }
             }
         }
+        // It keeps the filter's operands, since its rows still depend on those answers.
         let mut whole = self.clone();
-        whole.filter = Filter::everyone(self.snapshot);
         whole.filter.rows = Arc::new(answered | &self.filter.rows);
-        if whole.size().n - self.size().n < self.min_group() {
+        whole.filter.groups = None;
+        if !self.is_enough(whole.size().n - self.size().n) {
             let problem = "Too few people answered the questions of these conditions in another \
                            way to compare with. Narrow the conditions";
             return Err(Error::new(ErrorCode::GroupTooSmall, problem).at("filter"));
@@ -115,7 +117,7 @@ impl<'a> Sample<'a> {
 
     /// What is left of `whole` without `part`, unless that is too few people.
     pub(crate) fn rest_of(&self, whole: Moments, part: Moments) -> Option<Moments> {
-        Some(whole - part).filter(|rest| rest.tally().n >= self.min_group())
+        Some(whole - part).filter(|rest| self.is_enough(rest.tally().n))
     }
 
     /// The conditions of the filter, each with its question unless it is on the time of response.

@@ -1,13 +1,19 @@
-//! The people that a call is about, once the privacy rules have let them be asked about.
+//! The people that a call is about.
 
 use std::{cell::RefCell, collections::BTreeSet, rc::Rc, sync::Arc};
 
-use domain::{Column, Condition, Field, RowSet};
+use domain::{Column, Condition, Field, RowSet, names::quoted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use stats::Tally;
 
-use super::{Snapshot, Subject, filter::Filter, kernels, partition::Partition};
+use super::{
+    OwnGroup, Snapshot, Subject,
+    filter::Filter,
+    kernels,
+    partition::Partition,
+    threshold::{Basis, Withheld},
+};
 use crate::{
     Error, ErrorCode, Result,
     report::{Base, Figure, Finding, prose},
@@ -19,7 +25,7 @@ use crate::{
 pub struct Scope {
     /// Only people who meet every condition.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[schemars(length(max = 20))]
+    #[schemars(length(max = 100))]
     pub filter: Vec<Condition>,
     /// Whether to apply the survey's weight. It applies by default.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -27,19 +33,19 @@ pub struct Scope {
     pub weighted: Option<bool>,
 }
 
-/// A permitted group of respondents, with their weights. It is an analysis's only source of figures.
+/// A group of respondents, with their weights. It is an analysis's only source of figures.
 #[derive(Clone)]
 pub struct Sample<'a> {
     pub(super) snapshot: &'a Snapshot,
     earlier: Option<&'a Snapshot>,
     pub(super) filter: Filter,
     weights: Option<Arc<Column>>,
-    /// The questions whose routing bears on what the call may show.
-    pub(super) audiences: BTreeSet<usize>,
     /// What the caller asked for, which also holds for an earlier survey.
     weighted: Option<bool>,
     /// Shared with the samples derived from this one, so that no analysis can lose a note.
     notebook: Rc<RefCell<Notebook>>,
+    /// What the masked level could not cross. A look aside shares this too.
+    not_crossed: Rc<RefCell<BTreeSet<String>>>,
 }
 
 #[derive(Default)]
@@ -55,19 +61,14 @@ impl<'a> Sample<'a> {
         earlier: Option<&'a Snapshot>,
         scope: &Scope,
     ) -> Result<Self> {
-        if let Some(sealed) =
-            [snapshot].into_iter().chain(earlier).find(|survey| survey.needs_masking())
-        {
-            return Err(too_small(format_args!(
-                "This survey is anonymous, so its results open when it closes. Responses so far: {}",
-                sealed.rows()
-            )));
-        }
         let mut sample = Self { earlier, weighted: scope.weighted, ..Self::bare(snapshot) };
         if scope.weighted != Some(false) {
             snapshot.ensure_settled(Field::Weight)?;
             if snapshot.has(Field::Weight) {
                 sample.weights = Some(snapshot.column(Field::Weight)?);
+                if snapshot.masking().is_some() {
+                    sample.note("At the masked level weights are averaged within small blocks of people, so weighted figures are approximate.");
+                }
             } else if scope.weighted == Some(true) {
                 sample.note("This survey has no weight, so the figures are unweighted.");
             }
@@ -77,54 +78,61 @@ impl<'a> Sample<'a> {
 
     /// Everybody, unweighted, for a request that reads no answers.
     pub(crate) fn bare(snapshot: &'a Snapshot) -> Self {
-        let (filter, notes) = (Filter::everyone(snapshot), snapshot.outline().notes.clone());
-        let notebook = Rc::new(RefCell::new(Notebook { notes, ..Notebook::default() }));
-        Self {
+        let notes = snapshot.outline().notes.clone();
+        let sample = Self {
             snapshot,
             earlier: None,
-            filter,
+            filter: Filter::everyone(snapshot),
             weights: None,
-            audiences: BTreeSet::new(),
             weighted: None,
-            notebook,
+            notebook: Rc::new(RefCell::new(Notebook { notes, ..Notebook::default() })),
+            not_crossed: Rc::default(),
+        };
+        if let unreleased @ 1.. = snapshot.unreleased() {
+            sample.note(format!(
+                "Responses that are not in these figures, as they have not been released yet: {unreleased}."
+            ));
         }
-    }
-
-    /// For a request that can do without answers, on a survey whose results have not opened.
-    pub(crate) fn nobody(snapshot: &'a Snapshot) -> Self {
-        let mut sample = Self::bare(snapshot);
-        sample.filter.rows = Arc::new(RowSet::none(snapshot.rows()));
-        sample.note("This survey is anonymous, so its answers are not used until it closes.");
+        if let Some(OwnGroup { question, answer }) = snapshot.own_group.as_deref() {
+            let (question, answer) = (quoted(question), quoted(answer));
+            sample.note(format!(
+                "Your access is limited to whole-survey figures without splits, and to a filter on the group {answer} of {question}."
+            ));
+        }
         sample
     }
 
     /// Those of this sample who also meet `conditions`, which are the argument at `field`.
     pub(crate) fn narrow(&self, field: &str, conditions: &[Condition]) -> Result<Self> {
-        let mut narrowed = self.clone();
+        let (snapshot, mut narrowed) = (self.snapshot, self.clone());
+        if conditions.is_empty() {
+            return Ok(narrowed);
+        }
         for (place, condition) in conditions.iter().enumerate() {
-            narrowed.filter.and(self.snapshot, &format!("{field}[{place}]"), condition)?;
-            let named = self.snapshot.questionnaire().find(&condition.question);
-            narrowed.audiences.extend(self.opinions_among(named.iter().copied()));
+            let own = snapshot.as_own_condition(condition)?;
+            let selection =
+                snapshot.select(&format!("{field}[{place}]"), own.as_ref().unwrap_or(condition))?;
+            narrowed.filter.and(snapshot, selection)?;
+            narrowed.filter.is_own_group |= own.is_some();
+            narrowed.filter.conditions.push(condition.clone());
         }
-        if !conditions.is_empty() {
-            let people = narrowed.count(&narrowed.filter.rows);
-            if people < self.min_group() || narrowed.leaves_a_few_over(people) {
-                return Err(self.refusal_of_filter().at(field));
-            }
-            narrowed.ensure_permitted(field)?;
-            let terms = narrowed.filter.background.iter().flatten();
-            self.note_coverage(
-                terms.flat_map(|term| term.taken().map(|category| (&*term.axis, category))),
-            );
-        }
+        narrowed.ensure_filter_allowed().map_err(|error| error.at(field))?;
         Ok(narrowed)
     }
 
-    /// Whether the opinions in the filter exclude 1 to K-1 of those whom its background takes. The
-    /// grid never sees them, and the same call without those conditions would give their answers.
-    fn leaves_a_few_over(&self, people: u64) -> bool {
-        let excluded = || self.count(&self.filter.by_background) - people;
-        self.filter.has_opinion && (1..self.min_group()).contains(&excluded())
+    fn ensure_filter_allowed(&self) -> Result<()> {
+        self.ensure_within_own_group()?;
+        self.ensure_linked([])?;
+        self.ensure_covered()?;
+        match self.snapshot.threshold.release(Basis::People(self.count(&self.filter.rows)), ()) {
+            Ok(()) => Ok(()),
+            Err(Withheld::FewPeople { needed: needed @ 2.. }) => Err(too_small(format_args!(
+                "Fewer than {needed} people meet these conditions, so no figure is given. Drop a condition, or add options to it"
+            ))),
+            Err(_) => {
+                Err(Error::cannot_compute("Nobody meets these conditions. Drop or widen one"))
+            }
+        }
     }
 
     /// The survey, for its questionnaire and for finding questions.
@@ -159,9 +167,9 @@ impl<'a> Sample<'a> {
         !self.filter.is_empty()
     }
 
-    /// K.
-    pub(crate) fn min_group(&self) -> u64 {
-        self.snapshot.min_group
+    /// Whether a figure may rest on so many people.
+    pub(crate) fn is_enough(&self, people: u64) -> bool {
+        self.snapshot.threshold.allows(Basis::People(people))
     }
 
     /// The same people without weights.
@@ -182,6 +190,10 @@ impl<'a> Sample<'a> {
         }
     }
 
+    pub(super) fn note_not_crossed(&self, name: &str) {
+        self.not_crossed.borrow_mut().insert(name.to_owned());
+    }
+
     /// Wraps an analysis's figures with their source and every note made on the way.
     pub(crate) fn finding<T>(
         &self,
@@ -196,6 +208,12 @@ impl<'a> Sample<'a> {
             let codes = prose::list(off_route.iter().map(|&index| &questions[index].code));
             notes.push(format!(
                 "Some people answered {codes} although their route skips it. Those answers count here; check_data_quality reports them."
+            ));
+        }
+        let not_crossed = prose::list(&*self.not_crossed.borrow());
+        if !not_crossed.is_empty() {
+            notes.push(format!(
+                "Left out where the masked level cannot cross them with other answers: {not_crossed}."
             ));
         }
         Finding { summary: summary.into(), figures, base, source: self.snapshot.source(), notes }
@@ -223,22 +241,22 @@ impl<'a> Sample<'a> {
         if let Some(logic) = &subject.unknown_logic {
             self.note(format!("{code} depends on logic that cannot be replayed ({logic}); some who count as skipping it were not asked."));
         }
-        let pooled =
-            self.snapshot.pooled(subject.index)?.map_or(0, |pooled| self.count(&(pooled & rows)));
-        Ok(Base {
-            dont_know: answered - counted.n - pooled,
-            pooled,
-            skipped,
-            not_asked,
-            left,
-            ..self.base(counted)
-        })
+        let withheld = self.snapshot.withheld_answers(subject.index)?;
+        let pooled = withheld.map_or(0, |withheld| self.count(&(&*withheld & rows)));
+        let base = Base { dont_know: answered - counted.n - pooled, pooled, ..self.base(counted) };
+        if not_asked > 0 && self.hides_who_reached(subject.index, rows, None)? {
+            self.note(format!(
+                "Who skipped {code} or was not asked it is withheld, as too few people were asked the question that leads to it."
+            ));
+            return Ok(base);
+        }
+        Ok(Base { skipped, not_asked, left, ..base })
     }
 
     /// The members of the sample whose answer to `subject` counts.
     pub(super) fn who_answered(&self, subject: Subject<'_>) -> Result<RowSet> {
         self.snapshot.ensure_settled(Field::Answer(subject.index))?;
-        self.ensure_permitted_on(subject)?;
+        self.ensure_answers_linked([subject.index])?;
         let standing = self.snapshot.standing(subject.index)?;
         if standing.off_route > 0 {
             self.notebook.borrow_mut().off_route.insert(subject.index);
@@ -246,26 +264,29 @@ impl<'a> Sample<'a> {
         Ok(self.within(&standing.counted))
     }
 
-    /// Refuses a figure that would rest on fewer than K people. `what` completes "people answered".
+    /// Refuses a figure that would rest on too few people. `what` completes "people answered".
     pub(super) fn ensure_enough(&self, people: u64, what: impl std::fmt::Display) -> Result<()> {
-        let min_group = self.min_group();
-        if people >= min_group {
+        let Err(Withheld::FewPeople { needed }) =
+            self.snapshot.threshold.release(Basis::People(people), ())
+        else {
             return Ok(());
-        }
+        };
         let (here, instead) = match self.is_filtered() {
             true => (" in this filter", "Drop or widen a condition"),
             false => ("", "The tool get_funnel shows how many answered each question"),
         };
         let responses = self.snapshot.rows() as u64;
-        Err(if people == 0 && (min_group == 1 || !self.is_filtered()) {
+        let is_surely_nobody =
+            needed == 1 || !(self.is_filtered() || self.snapshot.masking().is_some());
+        Err(if people == 0 && is_surely_nobody {
             Error::cannot_compute(format_args!("Nobody{here} answered {what}. {instead}"))
-        } else if responses < min_group {
+        } else if responses < needed {
             too_small(format_args!(
-                "The survey has {responses} of the {min_group} responses at which results open"
+                "The survey has {responses} of the {needed} responses at which results open"
             ))
         } else {
             too_small(format_args!(
-                "Fewer than {min_group} people{here} answered {what}, so no figure is given. {instead}"
+                "Fewer than {needed} people{here} answered {what}, so no figure is given. {instead}"
             ))
         })
     }

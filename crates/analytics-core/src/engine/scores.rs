@@ -5,6 +5,7 @@ use stats::{MomentSums, Moments, Tally};
 
 use super::{
     Groups, Measure, Sample, Split,
+    axis::AxisKey,
     partition::{MOST_DENSE_CELLS, Partition, cells_in},
 };
 use crate::{Result, report::Base};
@@ -18,6 +19,7 @@ pub(crate) struct Scores {
 
 impl<'a> Sample<'a> {
     pub(crate) fn scores(&self, measure: &Measure<'_>) -> Result<Scores> {
+        self.ensure_answers_linked([measure.subject.index])?;
         let histogram = self.histogram(&self.members_of(measure), measure);
         let moments = Moments::of(histogram.iter().copied());
         self.ensure_enough(moments.tally().n, quoted(&measure.subject.code))?;
@@ -33,7 +35,9 @@ impl<'a> Sample<'a> {
         let mask = self.members_of(measure);
         self.ensure_enough(self.count(&mask), quoted(&measure.subject.code))?;
         self.ensure_distinct(measure.subject, split)?;
-        self.among(measure.subject, Some(split)).release(split, &mask, |axis| {
+        let own = self.snapshot.operand(AxisKey::Question(measure.subject.index));
+        self.ensure_linked(split.operands().chain([own]))?;
+        self.release_groups(split, &mask, |axis| {
             let moments = self.moments_in(&mask, measure, &axis.partition);
             Ok(moments.into_iter().map(|moments| (moments.tally(), moments)).collect())
         })

@@ -1,26 +1,34 @@
 //! How many gave each answer, overall and by group.
 
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
 
-use domain::{Kind, RowSet, names::quoted};
+use domain::{Kind, Total, Totals, names::quoted};
 use stats::Tally;
 
 use super::{
     Groups, Kinds, Sample, Split, Subject,
-    axis::{AxisKey, TICKED},
-    partition::{MOST_DENSE_CELLS, Partition, cells_in},
-    privacy::Role,
+    counted::Counted,
+    partition::Partition,
+    threshold::{Basis, Coverage, Withheld},
 };
 use crate::{
     Error, Result,
-    report::{Base, prose},
+    report::{Base, Interval, Pct, prose},
 };
+
+/// Who gave one answer.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Share {
+    pub(crate) hits: Tally,
+    /// Who could have given it: all who answered, unless the option was added after they did.
+    pub(crate) base: Tally,
+}
 
 /// The answers to one closed question.
 pub(crate) struct Shares {
     pub(crate) labels: Vec<String>,
-    /// Who gave each answer, or `None` where that is hidden.
-    pub(crate) options: Vec<Option<Tally>>,
+    /// The share of each answer, or `None` where that is withheld.
+    pub(crate) options: Vec<Option<Share>>,
     /// Who gave any answer that counts.
     pub(crate) total: Tally,
     pub(crate) base: Base,
@@ -29,87 +37,79 @@ pub(crate) struct Shares {
 /// The answers to one closed question in each group of a split.
 pub(crate) struct SharesByGroup {
     pub(crate) labels: Vec<String>,
-    /// For each group, who gave each answer, or `None` where that is hidden.
-    pub(crate) groups: Groups<Vec<Option<Tally>>>,
+    /// For each group, the share of each answer, or `None` where that is withheld.
+    pub(crate) groups: Groups<Vec<Option<Share>>>,
+}
+
+impl Share {
+    pub(crate) fn pct(self) -> Pct {
+        Pct::share(self.hits, self.base)
+    }
+
+    pub(crate) fn interval(self) -> Option<Interval<Pct>> {
+        Interval::of_share(self.hits, self.base)
+    }
 }
 
 impl Sample<'_> {
     /// The shares of a closed question: its options, a number's bands, a date's periods, or a
     /// ranking's first choices.
     pub(crate) fn shares(&self, subject: Subject<'_>) -> Result<Shares> {
-        let (mask, counted) = (self.who_answered(subject)?, self.split_by(subject)?);
-        let (total, tallies) = self.count_options(&mask, &counted, None)?.pop().unwrap_or_default();
-        self.ensure_enough(total.n, quoted(&subject.code))?;
-        let mut options: Vec<Option<Tally>> = tallies.into_iter().map(Some).collect();
-        if self.is_filtered() && counted.is_background() {
-            let mut remaining = options.iter_mut();
-            for part in &counted.parts {
-                let blocked = self.blocked(Role::Count, [&part.axis])?;
-                for (&category, option) in part.listed.iter().zip(&mut remaining) {
-                    option.take_if(|_| blocked.contains([category]));
-                }
-            }
-            self.note_hidden_options(&options);
+        if let Some(totals) = self.snapshot.totals_of(subject.index).filter(|_| !self.is_filtered())
+        {
+            return self.stored_shares(subject, totals);
         }
-        self.note_coverage(counted.categories());
-        let labels = counted.labels().map(str::to_owned).collect();
-        Ok(Shares { labels, options, total, base: self.base_of(subject, total)? })
+        let counted = self.counted(subject, None)?;
+        let (total, shares) = self.count_options(&counted, None)?.pop().unwrap_or_default();
+        self.ensure_enough(total.n, quoted(&subject.code))?;
+        let mut cells = CellRelease::new(self, &counted, None);
+        let options = cells.release(&shares, total, 0);
+        cells.add_notes();
+        let labels = counted.options.labels().map(str::to_owned).collect();
+        Ok(Shares { labels, options, total, base: self.base_for(&counted, total)? })
     }
 
     /// [`Sample::shares`] in each group.
     pub(crate) fn shares_by(&self, subject: Subject<'_>, split: &Split) -> Result<SharesByGroup> {
-        let (asked, counted) = (self.among(subject, Some(split)), self.split_by(subject)?);
-        let shares =
-            asked.release_cells(&counted, split, &asked.count_by(subject, &counted, split)?)?;
-        shares.groups.shown.iter().for_each(|group| self.note_hidden_options(&group.figures));
-        Ok(shares)
+        let counted = self.counted(subject, Some(split))?;
+        Ok(self.release_cells(&counted, split, &self.count_by(&counted, split)?))
+    }
+
+    /// The groups that can be shown, each with the share of every option. No cell is withheld yet.
+    pub(super) fn count_by(
+        &self,
+        counted: &Counted<'_>,
+        split: &Split,
+    ) -> Result<Groups<Vec<Share>>> {
+        let subject = counted.subject;
+        self.ensure_enough(self.count(&counted.mask), quoted(&subject.code))?;
+        self.ensure_distinct(subject, split)?;
+        if subject.kind == Kind::Ranking {
+            let code = prose::name(&subject.code);
+            self.note(format!("{code} is counted by the option that people put first."));
+        }
+        self.release_groups(split, &counted.mask, |axis| {
+            self.count_options(counted, Some(&axis.partition))
+        })
     }
 
     pub(super) fn release_cells(
         &self,
-        counted: &Split,
+        counted: &Counted<'_>,
         split: &Split,
-        groups: &Groups<Vec<Tally>>,
-    ) -> Result<SharesByGroup> {
-        let mut groups =
-            groups.map(|options| options.iter().copied().map(Some).collect::<Vec<_>>());
-        if counted.is_background() {
-            for groups in groups.shown.chunk_by_mut(|a, b| a.place.0 == b.place.0) {
-                let (by, mut first_option) = (&split.parts[groups[0].place.0].axis, 0);
-                for part in &counted.parts {
-                    let blocked = self.blocked(Role::Count, [by, &part.axis])?;
-                    for group in &mut *groups {
-                        for (&category, option) in
-                            part.listed.iter().zip(&mut group.figures[first_option..])
-                        {
-                            option.take_if(|_| blocked.contains([group.place.1, category]));
-                        }
-                    }
-                    first_option += part.listed.len();
-                }
+        table: &Groups<Vec<Share>>,
+    ) -> SharesByGroup {
+        let mut groups = table.map(|_| Vec::new());
+        let mut pairs: Vec<_> = groups.shown.iter_mut().zip(&table.shown).collect();
+        for pairs in pairs.chunk_by_mut(|a, b| a.1.place.0 == b.1.place.0) {
+            let by = &split.parts[pairs[0].1.place.0].axis.partition;
+            let mut cells = CellRelease::new(self, counted, Some(by));
+            for (group, counts) in pairs {
+                group.figures = cells.release(&counts.figures, counts.tally, counts.place.1);
             }
+            cells.add_notes();
         }
-        Ok(SharesByGroup { labels: counted.labels().map(str::to_owned).collect(), groups })
-    }
-
-    /// The safe groups, each with the tally of every option, hidden ones included.
-    pub(super) fn count_by(
-        &self,
-        subject: Subject<'_>,
-        counted: &Split,
-        split: &Split,
-    ) -> Result<Groups<Vec<Tally>>> {
-        let mask = self.who_answered(subject)?;
-        self.ensure_enough(self.count(&mask), quoted(&subject.code))?;
-        self.ensure_distinct(subject, split)?;
-        self.note_coverage(counted.categories());
-        if subject.kind == Kind::Ranking {
-            self.note(format!(
-                "{} is counted by the option that people put first.",
-                prose::name(&subject.code)
-            ));
-        }
-        self.release(split, &mask, |axis| self.count_options(&mask, counted, Some(&axis.partition)))
+        SharesByGroup { labels: counted.options.labels().map(str::to_owned).collect(), groups }
     }
 
     pub(super) fn ensure_distinct(&self, subject: Subject<'_>, split: &Split) -> Result<()> {
@@ -123,52 +123,83 @@ impl Sample<'_> {
             .with_nearest(others.take(4)))
     }
 
-    /// For each category of `by`, or once without it: the total, and the tally of each option.
-    fn count_options(
-        &self,
-        mask: &RowSet,
-        counted: &Split,
-        by: Option<&Partition>,
-    ) -> Result<Vec<(Tally, Vec<Tally>)>> {
-        let by = by.as_slice();
-        if let [only] = counted.parts.as_slice()
-            && !matches!(only.axis.key, AxisKey::Option(..))
-        {
-            let partitions = [by, &[&only.axis.partition]].concat();
-            if cells_in(&partitions) > MOST_DENSE_CELLS {
-                let problem = format!(
-                    "The table would have over {MOST_DENSE_CELLS} cells; split by a question with fewer options"
-                );
-                return Err(Error::argument("split_by", problem));
-            }
-            let row = |cells: &[Tally]| {
-                (cells.iter().sum(), only.listed.iter().map(|&c| cells[c]).collect())
-            };
-            return Ok(self
-                .tally(mask, &partitions)
-                .chunks(only.axis.partition.size())
-                .map(row)
-                .collect());
-        }
-        let ticks: Vec<_> = counted
-            .parts
-            .iter()
-            .flat_map(|part| part.axis.partition.sets_where(|c| c == TICKED))
-            .collect();
-        let ticks: Vec<&RowSet> = ticks.iter().map(Arc::as_ref).collect();
-        let options = self.snapshot.tally_each(mask, &ticks, by.first().copied(), self.weights());
-        let row = |(group, total): (usize, Tally)| {
-            (total, options.iter().map(|option| option[group]).collect())
+    /// The whole-survey shares of a question whose pooled answers format 1 overwrote.
+    fn stored_shares(&self, subject: Subject<'_>, totals: &Totals) -> Result<Shares> {
+        let tally = |&Total { people, weight, weight_sq }: &Total| match self.is_weighted() {
+            true => Tally { n: people, weight, weight_sq },
+            false => Tally::unweighted(people),
         };
-        Ok(self.tally(mask, by).into_iter().enumerate().map(row).collect())
+        let total = tally(&totals.answered);
+        self.ensure_enough(total.n, quoted(&subject.code))?;
+        let listed =
+            subject.choices.iter().zip(&totals.choices).filter(|(choice, _)| !choice.missing);
+        let (labels, options) = listed
+            .map(|(choice, hits)| {
+                (choice.label.clone(), Some(Share { hits: tally(hits), base: total }))
+            })
+            .unzip();
+        let unpooled = self.total(&self.who_answered(subject)?);
+        let mut base = self.base_of(subject, unpooled)?;
+        base.pooled = base.pooled.saturating_sub(total.n.saturating_sub(unpooled.n));
+        (base.n, base.effective_n) = (total.n, self.base(total).effective_n);
+        Ok(Shares { labels, options, total, base })
+    }
+}
+
+/// Puts the cells of a table through the threshold rule, and remembers why any is withheld.
+struct CellRelease<'s> {
+    sample: &'s Sample<'s>,
+    counted: &'s Counted<'s>,
+    /// What each option rests on in every group, where a rule applies to it.
+    options: Vec<Option<Basis>>,
+    /// When a breakdown is counted by its groups, how many of each row of the table are in none.
+    uncovered: Option<Vec<Tally>>,
+    withheld: BTreeMap<Withheld, BTreeSet<usize>>,
+}
+
+impl<'s> CellRelease<'s> {
+    fn new(sample: &'s Sample<'s>, counted: &'s Counted<'s>, by: Option<&Partition>) -> Self {
+        let hides_rare = (sample.is_filtered() || by.is_some()) && !counted.subject.is_rating();
+        let mut options = Vec::new();
+        for part in &counted.options.parts {
+            let coverage = sample.snapshot.coverage(&part.axis, sample.filter.groups.as_ref());
+            options.extend(part.listed.iter().map(|&option| match &coverage {
+                Some(coverage) => Some(Basis::Coverage(coverage[option])),
+                None => hides_rare.then_some(Basis::Choosers(part.axis.people[option])),
+            }));
+        }
+        let uncovered = counted.options.uncovered().map(|uncovered| {
+            sample.snapshot.tally(&(uncovered & &counted.mask), by.as_slice(), None)
+        });
+        Self { sample, counted, options, uncovered, withheld: BTreeMap::new() }
     }
 
-    fn note_hidden_options(&self, options: &[Option<Tally>]) {
-        if options.iter().any(Option::is_none) {
-            self.note(format!(
-                "A null figure is hidden, not zero: it would show a group under {} people, or let one follow by subtraction.",
-                self.min_group()
-            ));
+    /// The cells of one row of the table, which holds `people` and is at `place`.
+    fn release(&mut self, shares: &[Share], people: Tally, place: usize) -> Vec<Option<Share>> {
+        let threshold = self.sample.snapshot.threshold;
+        let of_row = self.uncovered.as_ref().map(|uncovered| {
+            Basis::Coverage(Coverage { covered: people.n - uncovered[place].n, people: people.n })
+        });
+        let release = |(option, &share): (usize, &Share)| {
+            let mut bases = [self.options[option], of_row, Some(Basis::People(share.base.n))]
+                .into_iter()
+                .flatten();
+            let released = bases.try_fold(share, |share, basis| threshold.release(basis, share));
+            released.map_err(|reason| self.withheld.entry(reason).or_default().insert(option)).ok()
+        };
+        shares.iter().enumerate().map(release).collect()
+    }
+
+    fn add_notes(self) {
+        let labels: Vec<&str> = self.counted.options.labels().collect();
+        for (reason, options) in &self.withheld {
+            let options = prose::list(options.iter().map(|&option| labels[option]));
+            self.sample.note(format!("Null is withheld, not zero, because {reason}: {options}."));
         }
+        let is_shown = |option: &usize| !self.withheld.values().any(|set| set.contains(option));
+        self.sample.note_coverage((0..labels.len()).filter(is_shown).filter_map(|option| {
+            let Some(Basis::Coverage(coverage)) = self.options[option] else { return None };
+            Some((labels[option], coverage))
+        }));
     }
 }

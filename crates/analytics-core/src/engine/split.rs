@@ -1,21 +1,21 @@
-//! Dividing a sample into groups, and withholding those that are not safe to show.
+//! Dividing a sample into groups, and withholding those that are too small.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     sync::Arc,
 };
 
 use domain::{
-    Kind, RowSet,
+    RowSet,
     names::{fold, nearest, quoted},
 };
 use stats::Tally;
 
 use super::{
-    Sample, Subject,
+    Sample, Snapshot, Subject,
     axis::{Axis, AxisKey, NOT_TICKED, TICKED},
-    filter::Variable,
-    privacy::{Role, hide_along},
+    masked::Operand,
+    threshold::{Basis, Withheld},
 };
 use crate::{
     Error, Result, Unit,
@@ -75,49 +75,86 @@ impl Split {
             .flat_map(|part| part.listed.iter().map(|&category| (&*part.axis, category)))
     }
 
-    pub(super) fn is_background(&self) -> bool {
-        self.parts.iter().any(|part| part.axis.is_background)
+    pub(super) fn operands(&self) -> impl Iterator<Item = Operand> {
+        // All parts are about one question.
+        self.parts.first().map(|part| part.axis.operand()).into_iter()
+    }
+
+    /// The label of the pool that has a row in the place of the option with this folded label.
+    fn pool_holding(&self, option: &str) -> Option<&str> {
+        let Axis { categories, pooling, .. } = &*self.parts.first()?.axis;
+        let option = categories.iter().position(|category| fold(&category.label) == option)?;
+        let group = *pooling.as_ref()?.group_of.get(option)?;
+        (group != option).then(|| categories[group].label.as_str())
+    }
+
+    /// Who is in no group because of a pool.
+    pub(super) fn uncovered(&self) -> Option<RowSet> {
+        let each =
+            self.parts.iter().filter_map(|part| part.axis.pooling.as_ref()?.uncovered.as_ref());
+        each.fold(None, |all: Option<RowSet>, rows| {
+            Some(all.map_or_else(|| rows.clone(), |all| all | rows))
+        })
+    }
+
+    /// Who gave an answer that counts, listed or not.
+    pub(super) fn answered(&self, rows: usize) -> RowSet {
+        self.parts.iter().fold(RowSet::none(rows), |all, Part { axis, .. }| {
+            all | &axis.partition.rows_where(|category| axis.categories[category].counts)
+        })
+    }
+
+    pub(super) fn answered_or_pooled(&self, rows: usize) -> RowSet {
+        self.uncovered().iter().fold(self.answered(rows), |all, pooled| all | pooled)
+    }
+}
+
+impl Snapshot {
+    /// The categories of `key`, from the axes that `axis_of` gives: its true answers or its groups.
+    pub(super) fn split_on(
+        &self,
+        key: AxisKey,
+        axis_of: fn(&Self, AxisKey) -> Result<Arc<Axis>>,
+    ) -> Result<Split> {
+        let mut parts = Vec::new();
+        match key.question().filter(|&index| self.is_multi(index)) {
+            Some(index) => {
+                let choices = self.questionnaire().questions()[index].choices.iter().enumerate();
+                for (choice, _) in choices.filter(|(_, choice)| !choice.missing) {
+                    let axis = axis_of(self, AxisKey::Option(index, choice))?;
+                    parts.push(Part { axis, listed: vec![TICKED] });
+                }
+            }
+            None => {
+                let axis = axis_of(self, key)?;
+                parts.push(Part { listed: axis.listed().collect(), axis });
+            }
+        }
+        let code = self.name_of(key).to_owned();
+        Ok(Split { code, question: key.question(), parts, order: Vec::new() })
     }
 }
 
 impl Sample<'_> {
-    /// The groups of the question, or of the time unit, that the argument at `field` names.
+    /// The groups of the question, the time unit or the batch that the argument at `field` names.
     pub(crate) fn split(&self, field: &str, name: &str) -> Result<Split> {
-        match self.snapshot.variable(field, name)? {
-            Variable::Question(subject) => self.split_by(subject),
-            Variable::Time(unit) => self.split_by_time(unit),
-        }
+        let key = self.snapshot.variable(field, name)?.key();
+        self.snapshot.split_on(key, Snapshot::groups).map_err(|error| error.at(field))
     }
 
     /// The periods in which people responded.
     pub(crate) fn split_by_time(&self, unit: Unit) -> Result<Split> {
-        let parts = vec![Part::whole(self.snapshot.axis(AxisKey::Time(unit))?)];
-        Ok(Split {
-            code: unit.question_name().to_owned(),
-            question: None,
-            parts,
-            order: Vec::new(),
-        })
+        self.snapshot.split_on(AxisKey::Time(unit), Snapshot::groups)
     }
 
     /// The groups of a closed question.
     pub(crate) fn split_by(&self, subject: Subject<'_>) -> Result<Split> {
-        let parts = if subject.kind == Kind::Multi {
-            let choices =
-                (0..subject.choices.len()).filter(|&choice| !subject.choices[choice].missing);
-            let axes =
-                choices.map(|choice| self.snapshot.axis(AxisKey::Option(subject.index, choice)));
-            axes.map(|axis| Ok(Part { axis: axis?, listed: vec![TICKED] }))
-                .collect::<Result<_>>()?
-        } else {
-            vec![Part::whole(self.snapshot.axis(AxisKey::Question(subject.index))?)]
-        };
-        Ok(Split {
-            code: subject.code.clone(),
-            question: Some(subject.index),
-            parts,
-            order: Vec::new(),
-        })
+        self.snapshot.split_on(AxisKey::Question(subject.index), Snapshot::groups)
+    }
+
+    /// The labels of a closed question's options, bands or periods, whether pooled or not.
+    pub(crate) fn options_of(&self, subject: Subject<'_>) -> Result<Split> {
+        self.snapshot.split_on(AxisKey::Question(subject.index), Snapshot::axis)
     }
 
     /// Only the groups that the list at `field` names, in the order of that list. A single
@@ -138,6 +175,14 @@ impl Sample<'_> {
             });
             let wanted = fold(by_value.unwrap_or(name));
             known.get(&wanted).map(|&label| label.to_owned()).ok_or_else(|| {
+                if let Some(pool) = split.pool_holding(&wanted) {
+                    let cause = format!(
+                        "At the masked level {} is pooled, as the group {}",
+                        quoted(name),
+                        quoted(pool)
+                    );
+                    return self.snapshot.needs_detail(cause, "").at(format!("{field}[{place}]"));
+                }
                 let problem = format!("{} is not a group of {}", quoted(name), quoted(&split.code));
                 Error::argument(format!("{field}[{place}]"), problem).with_nearest(nearest(
                     name,
@@ -160,67 +205,62 @@ impl Sample<'_> {
         Ok(split)
     }
 
-    /// Releases the safe groups among the members of `mask`. For an axis, `figures_on` gives the
-    /// tally and the figures of every category, listed or not.
-    pub(super) fn release<T>(
+    /// The groups among the members of `mask` that can be shown. For an axis, `figures_on` gives
+    /// the tally and the figures of every category, listed or not.
+    pub(super) fn release_groups<T>(
         &self,
         split: &Split,
         mask: &RowSet,
         mut figures_on: impl FnMut(&Arc<Axis>) -> Result<Vec<(Tally, T)>>,
     ) -> Result<Groups<T>> {
-        let (mut shown, mut hidden) = (Vec::new(), Vec::new());
+        self.ensure_within_own_group()?;
+        self.ensure_linked(split.operands())?;
+        let threshold = self.snapshot.threshold;
+        let (mut shown, mut hidden, mut covered) = (Vec::new(), Vec::new(), Vec::new());
+        let mut reasons: BTreeMap<Withheld, Vec<&str>> = BTreeMap::new();
         for (part, Part { axis, listed }) in split.parts.iter().enumerate() {
-            let categories = figures_on(axis)?;
-            let sizes: Vec<u64> = categories.iter().map(|(tally, _)| tally.n).collect();
-            let is_hidden = self.hidden_groups(axis, &sizes)?;
-            for (category, (tally, figures)) in categories.into_iter().enumerate() {
-                let label = || axis.categories[category].label.clone();
-                match listed.binary_search(&category) {
-                    Ok(_) if is_hidden[category] => hidden.push(label()),
-                    Ok(_) if !tally.is_empty() => {
+            let coverage = self.snapshot.coverage(axis, self.filter.groups.as_ref());
+            let categories = figures_on(axis)?.into_iter().enumerate();
+            for (category, (tally, figures)) in
+                categories.filter(|(at, _)| listed.binary_search(at).is_ok())
+            {
+                let label = axis.categories[category].label.as_str();
+                let coverage = coverage.as_ref().map(|all| all[category]).unwrap_or_default();
+                let is_covered = threshold.release(Basis::Coverage(coverage), figures);
+                if is_covered.is_ok() && tally.is_empty() {
+                    continue;
+                }
+                match is_covered
+                    .and_then(|figures| threshold.release(Basis::People(tally.n), figures))
+                {
+                    Ok(figures) => {
+                        covered.push((label, coverage));
                         shown.push(Group {
-                            label: label(),
+                            label: label.to_owned(),
                             tally,
                             figures,
                             place: (part, category),
                         });
                     }
-                    _ => {}
+                    Err(reason) => {
+                        reasons.entry(reason).or_default().push(label);
+                        hidden.push(label.to_owned());
+                    }
                 }
             }
         }
         let named_at = |label: &String| split.order.iter().position(|named| named == label);
         shown.sort_by_key(|group| named_at(&group.label).unwrap_or(usize::MAX));
-        if !hidden.is_empty() {
-            let skippers = match (hidden.len(), split.question) {
-                (1, Some(_)) => {
-                    format!(" Those who skipped {} can be such a group.", prose::name(&split.code))
-                }
-                _ => String::new(),
-            };
-            self.note(format!(
-                "Left out so that no group under {} people shows or follows by subtraction: {}.{skippers}",
-                self.min_group(),
-                prose::list(&hidden),
-            ));
+        for (reason, labels) in reasons {
+            self.note(format!("Left out because {reason}: {}.", prose::list(labels)));
         }
-        self.note_coverage(split.categories());
+        self.note_coverage(covered);
         let tally = match split.overlaps() {
             true => self.total(&(split.members(&shown, mask.rows()) & mask)),
             false => shown.iter().map(|group| group.tally).sum(),
         };
-        Ok(Groups { shown, hidden, base: self.base(tally) })
-    }
-
-    /// The grid's verdict on each category, and then the line rule on the table's own sizes.
-    fn hidden_groups(&self, axis: &Arc<Axis>, sizes: &[u64]) -> Result<Vec<bool>> {
-        let blocked = self.blocked(Role::Group, [axis])?;
-        let line: Vec<usize> = (0..sizes.len()).collect();
-        let is_small = |category: usize| (1..self.min_group()).contains(&sizes[category]);
-        let mut is_hidden: Vec<bool> =
-            line.iter().map(|&c| is_small(c) || blocked.holds_hidden_people([c])).collect();
-        hide_along(&line, sizes, &mut is_hidden, self.min_group());
-        Ok(line.into_iter().map(|c| is_hidden[c] || blocked.contains([c])).collect())
+        let pooled = split.uncovered().map_or(0, |pooled| self.count(&(pooled & mask)));
+        Ok(Groups { shown, hidden, base: Base { pooled, ..self.base(tally) } })
     }
 }
 
@@ -259,12 +299,5 @@ impl Part {
     /// Everybody in the survey who is in a listed category.
     pub(super) fn members(&self) -> RowSet {
         self.axis.partition.rows_where(|category| self.listed.binary_search(&category).is_ok())
-    }
-
-    fn whole(axis: Arc<Axis>) -> Self {
-        let listed = (0..axis.categories.len())
-            .filter(|&category| axis.categories[category].counts)
-            .collect();
-        Self { axis, listed }
     }
 }

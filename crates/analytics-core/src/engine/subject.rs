@@ -3,18 +3,34 @@
 use std::ops::Deref;
 
 use domain::{
-    Kind, Question,
+    Field, Kind, Question,
     names::{nearest_by, quoted},
 };
 
-use super::Snapshot;
-use crate::{Error, Result};
+use super::{Snapshot, axis::AxisKey};
+use crate::{Error, Result, Unit};
 
 /// A question of the survey. It dereferences to its wording and options.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Subject<'a> {
     pub(crate) index: usize,
     question: &'a Question,
+}
+
+/// What a condition or a split is on.
+pub(super) enum Variable<'a> {
+    Question(Subject<'a>),
+    /// The time of response or the batch.
+    Other(AxisKey),
+}
+
+impl Variable<'_> {
+    pub(super) fn key(&self) -> AxisKey {
+        match self {
+            Self::Question(subject) => AxisKey::Question(subject.index),
+            Self::Other(key) => *key,
+        }
+    }
 }
 
 /// The kinds of question that an argument accepts.
@@ -79,7 +95,9 @@ impl Snapshot {
     /// A question to split by in an example call: a single choice that everybody was asked, and
     /// that screens nobody out.
     pub(crate) fn example_split(&self) -> Option<Subject<'_>> {
-        let singles = || self.questions_of(Kinds::SINGLE);
+        let can_split =
+            |subject: &Subject<'_>| self.class_of(subject.index) != Some(domain::Class::Unlinked);
+        let singles = || self.questions_of(Kinds::SINGLE).filter(can_split);
         singles()
             .find(|subject| subject.show_if.is_none() && subject.jumps.is_empty())
             .or_else(|| singles().next())
@@ -110,6 +128,18 @@ impl Snapshot {
             [(code.as_str(), code), (text.as_str(), code)]
         });
         Err(Error::argument(field, problem).with_nearest(nearest_by(name, names, 4)))
+    }
+
+    /// A closed question, or something else that can be named like one, such as `_month`.
+    pub(super) fn variable(&self, field: &str, name: &str) -> Result<Variable<'_>> {
+        let mut others = Unit::ALL.map(AxisKey::Time).into_iter().chain([AxisKey::Batch]);
+        let other = others.find(|&key| self.name_of(key).eq_ignore_ascii_case(name.trim()));
+        if let Some(key) = other.filter(|_| self.questionnaire().find(name).is_empty()) {
+            return Ok(Variable::Other(key));
+        }
+        let subject = self.question(field, name, Kinds::CLOSED)?;
+        self.ensure_settled(Field::Answer(subject.index))?;
+        Ok(Variable::Question(subject))
     }
 
     /// The questions that the list at `field` names, each once.

@@ -13,6 +13,15 @@ pub(crate) fn name(label: &str) -> String {
 
 /// "A", "A and B", "A, B and C", or the first few and how many more.
 pub(crate) fn list<T: AsRef<str>>(labels: impl IntoIterator<Item = T>) -> String {
+    joined(labels, "and")
+}
+
+/// Like [`list`], with "or".
+pub(crate) fn alternatives<T: AsRef<str>>(labels: impl IntoIterator<Item = T>) -> String {
+    joined(labels, "or")
+}
+
+fn joined<T: AsRef<str>>(labels: impl IntoIterator<Item = T>, conjunction: &str) -> String {
     const NAMED: usize = 8;
     let mut names: Vec<String> = labels.into_iter().map(|label| name(label.as_ref())).collect();
     if names.len() > NAMED + 1 {
@@ -21,7 +30,7 @@ pub(crate) fn list<T: AsRef<str>>(labels: impl IntoIterator<Item = T>) -> String
         names.push(format!("{more} more"));
     }
     match names.split_last() {
-        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
+        Some((last, others @ [_, ..])) => format!("{} {conjunction} {last}", others.join(", ")),
         _ => names.concat(),
     }
 }

@@ -7,6 +7,7 @@ mod schema;
 mod size;
 
 pub use arguments::parse;
+pub use repair::asks_nothing;
 pub use schema::{input_schema, output_schema};
 pub use size::{ANSWER_BYTES, encoded_len, fit};
 pub(crate) use {

@@ -1,34 +1,34 @@
-//! Guesses at what a refused call meant. A guess is offered only after it has been seen to work.
+//! Corrects a refused call, but only where it still asks the same thing. A model presents the answer
+//! to a suggested call as the answer to its question, so no filter is dropped and no question swapped.
 
+use domain::names::corrected_spelling;
 use serde_json::Value;
 
 use super::encoded_len;
 use crate::Error;
 
 /// Longer arguments are not worth copying, trying or reading back.
-const MOST_BYTES: usize = 2_000;
+const MAX_BYTES: usize = 2_000;
 
-/// `arguments` with the field at fault set to its nearest valid value, or else taken out.
-pub(crate) fn repair(arguments: &Value, error: &Error) -> Option<Value> {
-    let field = error.field()?;
-    let pointer = format!("/{}", field.replace(['.', '['], "/").replace(']', ""));
-    let Some((nearest, given)) = error.nearest().first().zip(arguments.pointer(&pointer)) else {
-        return without(arguments, field.split(['.', '[']).next()?);
-    };
-    if encoded_len(arguments) - encoded_len(given) + nearest.len() > MOST_BYTES {
-        return None;
-    }
-    let mut mended = arguments.clone();
-    *mended.pointer_mut(&pointer)? = match (given.is_number(), nearest.parse()) {
-        (true, Ok(number)) => Value::Number(number),
-        _ => Value::from(nearest.as_str()),
-    };
-    Some(mended)
+/// Whether a call names no question, option or anything else, so that any example serves it.
+pub fn asks_nothing(arguments: &Value) -> bool {
+    arguments.as_object().is_none_or(|fields| fields.values().all(|v| v.is_number() || v.is_null()))
 }
 
-fn without(arguments: &Value, field: &str) -> Option<Value> {
-    let fields = arguments.as_object().filter(|fields| fields.contains_key(field))?;
-    let others = || fields.iter().filter(|(name, _)| *name != field);
-    let bytes: usize = others().map(|other| encoded_len(&other)).sum();
-    (bytes <= MOST_BYTES).then(|| others().map(|(name, value)| (name, value.clone())).collect())
+/// `arguments` with a misspelt name corrected, or with a `limit` brought into its range.
+pub(crate) fn repair(arguments: &Value, error: &Error) -> Option<Value> {
+    if encoded_len(arguments) > MAX_BYTES {
+        return None;
+    }
+    let field = error.field()?;
+    let pointer = format!("/{}", field.replace(['.', '['], "/").replace(']', ""));
+    let nearest = || error.nearest().iter().map(String::as_str);
+    let mut mended = arguments.clone();
+    let given = mended.pointer_mut(&pointer)?;
+    *given = match &*given {
+        Value::Number(_) if field == "limit" => Value::Number(nearest().next()?.parse().ok()?),
+        Value::String(name) => corrected_spelling(name, nearest())?.into(),
+        _ => return None,
+    };
+    Some(mended)
 }

@@ -82,22 +82,13 @@ fn speeders_and_straight_liners_are_found_and_their_effect_is_measured() {
 }
 
 #[test]
-fn the_answers_of_two_speeders_do_not_follow_by_subtraction() {
-    let survey = || timed(&[&CAREFUL[..], &[(2, 20, "South, 0, 1, 1, 2, 1, 1, 1")]].concat());
-    let found = survey().json(TOOL, json!({}));
-    assert_eq!((&found["speeders"], &found["shifts"]), (&json!(2), &json!([])));
-    assert_eq!(survey().unprotected().json(TOOL, json!({}))["shifts"].as_array().unwrap().len(), 6);
-}
-
-#[test]
-fn nor_do_they_follow_from_the_speeders_of_another_team() {
+fn speeders_are_counted_within_a_filter() {
     let speeders = [(6, 20, "North, 0, 1, 1, 2, 1, 1, 1"), (2, 20, "South, 0, 1, 1, 2, 1, 1, 1")];
     let survey = timed(&[CAREFUL, speeders].concat());
     assert_eq!(survey.json(TOOL, json!({}))["flagged"], 8);
     let north =
         survey.json(TOOL, json!({ "filter": [{ "question": "team", "any_of": ["North"] }] }));
-    assert_eq!([&north["flagged"], &north["speeders"]], [&Value::Null; 2]);
-    assert_eq!(north["shifts"], json!([]));
+    assert_eq!([&north["flagged"], &north["speeders"]], [6, 6]);
 }
 
 #[test]

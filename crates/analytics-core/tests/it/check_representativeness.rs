@@ -1,6 +1,6 @@
 use analytics_core::{Target, analyses::CheckRepresentativeness};
 use expect_test::expect;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::{
     fixture::{Survey, assert_close},
@@ -85,43 +85,33 @@ fn extreme_targets_do_not_isolate_a_small_cell() {
 }
 
 #[test]
-fn small_cells_move_a_score_only_together() {
-    // The two on the Board trade answers with six colleagues in South, with whom they are hidden.
-    let ask = |board: u8, south: u8| {
-        let rows = format!(
-            "team, boss\n 49 * North, 4\n 4 * South, 3\n 2 * South, {south}\n 2 * Board, {board}"
-        );
-        let targets = [Target::new("team", [("North", 80.0), ("South", 1.0), ("Board", 19.0)])];
-        staff_with(&rows).json(TOOL, json!({ "targets": targets }))["shifts"][0]["after"].take()
+fn a_shift_is_exact_unless_a_few_people_would_carry_it() {
+    let survey = staff_with("team, boss\n 49 * North, 4\n 6 * South, 3\n 2 * Board, 1");
+    let shifts = |north: f64, board: f64| {
+        let targets = [Target::new("team", [("North", north), ("South", 1.0), ("Board", board)])];
+        survey.json(TOOL, json!({ "targets": targets }))["shifts"].take()
     };
-    assert_close(&ask(1, 5), 0.8 * 4.0 + 0.2 * 3.0);
-    assert_close(&ask(5, 1), 0.8 * 4.0 + 0.2 * 3.0);
+    assert_close(&shifts(80.0, 19.0)[0]["after"], 0.8 * 4.0 + 0.01 * 3.0 + 0.19 * 1.0);
+    assert_eq!(shifts(1.0, 98.0), json!([]));
 }
 
 #[test]
-fn the_size_of_a_hidden_cell_does_not_show() {
-    // Every margin stays the same.
-    let ask = |small: u8| {
-        let (north_staff, north_managers, south_staff) = (20 + small, 12 - small, 12 - small);
-        let rows = format!(
-            "team, role\n {north_staff} * North, Staff\n {north_managers} * North, Manager
-             {south_staff} * South, Staff\n {small} * South, Manager"
-        );
-        staff_with(&rows).json(TOOL, json!({ "targets": targets(1.0, 1.0) }))
-    };
-    assert_eq!(ask(1), ask(3));
-    assert!(ask(1)["effective_n"].is_number());
+fn at_the_masked_level_a_pool_is_weighted_as_one() {
+    let survey = staff_with("team, boss\n 49 * North, 4\n 6 * South, 3\n 2 * Board, 1");
+    let masked = crate::fixture::Survey::of(survey.snapshot.masked().unwrap());
+    let targets = [Target::new("team", [("North", 80.0), ("South", 1.0), ("Board", 19.0)])];
+    let found = masked.json(TOOL, json!({ "targets": targets }));
+    assert_close(&found["shifts"][0]["after"], 0.8 * 4.0 + 0.2 * 2.5);
 }
 
 #[test]
-fn an_option_that_a_filter_hides_has_no_gap_and_stops_the_raking() {
+fn a_rare_option_has_no_gap_within_a_filter() {
     let survey =
         staff_with("team, nps\n 20 * North, 3\n 8 * South, 3\n Board, 3\n 9 * North, 9\n Board, 9");
     let targets = [Target::new("team", [("North", 50.0), ("South", 40.0), ("Board", 10.0)])];
     let found = survey
         .json(TOOL, json!({ "targets": targets, "filter": [{ "question": "nps", "max": 6 }] }));
-    assert_eq!(each(&found["gaps"], "pct"), json!([69.0, null, null]));
-    assert_eq!((&found["effective_n"], &found["shifts"]), (&Value::Null, &json!([])));
+    assert_eq!(each(&found["gaps"], "pct"), json!([69.0, 27.6, null]));
 }
 
 #[test]

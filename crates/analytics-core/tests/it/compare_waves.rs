@@ -154,10 +154,7 @@ fn periods_that_cannot_be_compared_are_refused() {
         InvalidArgument: earlier_period: Say what to compare with: another survey in earlier_survey, or a period of this one, such as 2026-Q1, in earlier_period.
         try: {"earlier_period":"2026-Q1"}
         InvalidArgument: earlier_period: It must be over before the later period, 2026-Q2, begins. Nearest valid values: "2026-Q1".
-        try: {"earlier_period":"2026-Q1"}
         InvalidArgument: earlier_period: It must be over before the later period, 2026-02, begins.
-        try: {"earlier_period":"2026-Q1"}
         InvalidArgument: earlier_period: "2026-1" is not a period with responses. Write one as 2026, 2026-Q1, 2026-01, 2026-W05 or 2026-01-31. Nearest valid values: "2026-Q1", "2026-01", "2026-W19", "2026-W15".
-        try: {"earlier_period":"2026-Q1"}
     "#]].assert_eq(&refusals.concat());
 }

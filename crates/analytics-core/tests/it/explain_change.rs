@@ -60,9 +60,10 @@ fn a_group_that_one_wave_hides_is_pooled_in_both_and_the_parts_still_add_up() {
         "20 * Free, 3\n 10 * Pro, 4\n 10 * Team, 5",
     );
     let labels: Vec<_> = found["groups"].as_array().unwrap().iter().map(|g| &g["label"]).collect();
-    assert_eq!(labels, ["(all others)", "Free"]);
-    // The mean went from 104 / 40 to 150 / 40, and each half stayed a half.
-    assert_eq!(json!([found["change"], found["from_opinion"]]), json!([1.15, 1.15]));
+    assert_eq!(labels, ["(all others)", "Free", "Pro"]);
+    // The mean went from 104 / 40 to 150 / 40. At their average shares, the others rose by
+    // 0.275 * (5 - 32 / 12), and Free by 0.5 * 1.
+    assert_eq!(json!([found["change"], found["from_opinion"]]), json!([1.15, 1.1417]));
 }
 
 #[test]

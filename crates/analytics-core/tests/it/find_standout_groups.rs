@@ -73,8 +73,11 @@ fn hidden_groups_are_not_reported_but_are_part_of_the_rest() {
     let groups = found["groups"].as_array().unwrap().iter();
     let listed: Vec<_> =
         groups.map(|group| json!([group["label"], group["value"], group["rest"]])).collect();
-    // Outside B: (8 * 1 + 50) / 28. Outside A: (8 * 1 + 135) / 38.
-    assert_eq!(listed, [json!(["B", 4.5, 2.0714]), json!(["A", 2.5, 3.7632])]);
+    // Outside B: (8 * 1 + 50) / 28. Outside A: (8 * 1 + 135) / 38. Outside C: (2 + 185) / 52.
+    assert_eq!(
+        listed,
+        [json!(["C", 1.0, 3.5962]), json!(["B", 4.5, 2.0714]), json!(["A", 2.5, 3.7632])]
+    );
 }
 
 #[test]

@@ -23,6 +23,5 @@ fn a_question_is_not_split_by_itself() {
     let call = json!({ "question": "site", "split_by": "site" });
     expect![[r#"
         InvalidArgument: split_by: A question cannot be split by itself. Nearest valid values: "plan".
-        try: {"question":"site","split_by":"plan"}
     "#]].assert_eq(&customers().text("get_crosstab", call));
 }

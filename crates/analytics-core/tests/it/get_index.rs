@@ -59,8 +59,8 @@ fn small_groups_and_few_complete_cases_give_no_figure() {
         "team, pay, boss, bored\n 9 * North, 2, 3\n 6 * South, 4, 4\n 2 * Board, 5, 5, 1",
     );
     let found = survey.json(TOOL, json!({ "questions": ["pay", "boss"], "split_by": "team" }));
-    assert_eq!(each(&found["groups"], "label"), json!(["North"]));
-    assert_eq!(found["hidden_groups"], json!(["South", "Board"]));
+    assert_eq!(each(&found["groups"], "label"), json!(["North", "South"]));
+    assert_eq!(found["hidden_groups"], json!(["Board"]));
     assert_eq!(survey.refusal(TOOL, json!({})).code(), ErrorCode::GroupTooSmall);
 }
 

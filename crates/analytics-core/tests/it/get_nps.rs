@@ -24,7 +24,7 @@ fn customers() -> Survey {
 #[test]
 fn the_score_is_of_those_who_answered() {
     expect![[r#"
-        The NPS is 40.0 (95% interval 15.0 to 60.5) from 50 people: 64.0% promoters and 24.0% detractors. It is highest for Team (70.0) and lowest for Free (9.1), not counting 2 withheld groups; test_significance tells whether that is real.
+        The NPS is 40.0 (95% interval 15.0 to 60.5) from 50 people: 64.0% promoters and 24.0% detractors. It is highest for Pro (100.0) and lowest for Free (9.1), not counting 1 withheld group; test_significance tells whether that is real.
 
         NPS   95% interval
         40.0  15.0 to 60.5
@@ -34,12 +34,13 @@ fn the_score_is_of_those_who_answered() {
         Passives    6       12.0
         Detractors  12      24.0
 
-        Group  People  NPS   95% interval
-        Free   22      9.1   -29.9 to 45.9
-        Team   20      70.0  38.4 to 83.4
+        Group  People  NPS    95% interval
+        Free   22      9.1    -29.9 to 45.9
+        Team   20      70.0   38.4 to 83.4
+        Pro    6       100.0  25.9 to 100.0
 
         base: n = 50; 3 don't know; 1 skipped
-        note: Left out so that no group under 5 people shows or follows by subtraction: Partner and Pro.
+        note: Left out because fewer than 5 people answered: Partner.
     "#]].assert_eq(&customers().text("get_nps", json!({ "split_by": "plan" })));
 }
 
@@ -47,6 +48,5 @@ fn the_score_is_of_those_who_answered() {
 fn a_question_of_another_kind_is_refused() {
     expect![[r#"
         InvalidArgument: question: "plan" is of kind single, and this needs one of: nps. The tool get_distribution shows its answers. Nearest valid values: "nps".
-        try: {"question":"nps"}
     "#]].assert_eq(&customers().text("get_nps", json!({ "question": "plan" })));
 }

@@ -117,7 +117,7 @@ fn a_choice_is_followed_as_a_share_and_a_dip_is_no_line() {
 }
 
 #[test]
-fn a_small_period_is_left_out_with_another_that_covers_it() {
+fn a_small_period_is_left_out() {
     let survey = Survey::new(
         questions(),
         "ease, _submitted_at
@@ -130,19 +130,20 @@ fn a_small_period_is_left_out_with_another_that_covers_it() {
     );
     let arguments = json!({ "question": "ease", "by": "month" });
     let trend = survey.json("get_trend", arguments.clone());
-    assert_eq!(column(&trend, "period"), json!(["2026-03", "2026-04"]));
+    assert_eq!(column(&trend, "period"), json!(["2026-02", "2026-03", "2026-04"]));
     expect![[r#"
-        This sample cannot tell whether the mean of ease moves (p = 0.845). It went from 3.5 in 2026-03 to 3.45 in 2026-04. A change under 0.677 over the whole span could have been missed.
+        Over the whole span the mean of ease rises by about 0.638 a month (p < 0.001). It went from 2 in 2026-02 to 3.45 in 2026-04.
 
         Period   People  Mean  95% interval
+        2026-02  6       2     2 to 2
         2026-03  10      3.5   3.12 to 3.88
         2026-04  11      3.45  3.1 to 3.81
 
-        Change a month  95% interval     p
-        -0.0455         -0.525 to 0.434  0.845
+        Change a month  95% interval    p
+        0.638           0.332 to 0.944  0.000229
 
-        base: n = 21
-        note: Left out so that no group under 5 people shows or follows by subtraction: 2026-01 and 2026-02.
+        base: n = 27
+        note: Left out because fewer than 5 people answered: 2026-01.
     "#]].assert_eq(&survey.text("get_trend", arguments));
 }
 

@@ -78,22 +78,11 @@ fn both_tools_need_twice_k_writers_in_the_filter() {
 }
 
 #[test]
-fn both_tools_filter_by_background_only_where_the_owner_allows() {
-    let rows = || (0..40).map(|row| (["Sales", "Legal"][row % 2], 5, "Slow"));
+fn both_tools_take_any_filter() {
+    let survey = survey(json!({}), (0..40).map(|row| (["Sales", "Legal"][row % 2], 5, "Slow")));
     let by_team = json!({ "filter": [{ "question": "team", "any_of": ["Legal"] }] });
-    let by_role = json!({ "filter": [{ "question": "role", "any_of": ["Staff"] }] });
     for analysis in [Analysis::GetVerbatims, Analysis::GetTextThemes] {
-        let writers = |settings, filter: &Value| {
-            let answer = ask(analysis, &survey(settings, rows()), filter.clone());
-            answer.map(|answer| answer["base"]["n"].clone()).map_err(|error| error.code())
-        };
-        assert_eq!(writers(json!({}), &by_team), Err(ErrorCode::GroupTooSmall));
-        assert_eq!(writers(json!({ "quotes_by": "team" }), &by_team), Ok(json!(20)));
-        assert_eq!(
-            writers(json!({ "quotes_by": "team" }), &by_role),
-            Err(ErrorCode::GroupTooSmall)
-        );
-        assert_eq!(writers(json!({ "min_group": 1 }), &by_team), Ok(json!(20)));
+        assert_eq!(ask(analysis, &survey, by_team.clone()).unwrap()["base"]["n"], 20);
     }
 }
 

@@ -1,7 +1,8 @@
-//! Tests of the analyses and the small-group rules, through the public API alone.
+//! Tests of the analyses and the two levels of access, through the public API alone.
 
 #![cfg(test)]
 
+mod added_options;
 mod calibration;
 mod check_data_quality;
 mod check_representativeness;
@@ -25,6 +26,7 @@ mod get_text_themes;
 mod get_trend;
 mod get_verbatims;
 mod key_drivers;
+mod masked;
 mod metering;
 mod plan_sample_size;
 mod profile_group;
@@ -32,8 +34,6 @@ mod raking;
 mod rank_items;
 mod reference;
 mod registry;
-mod routed_round;
-mod simulation;
 mod small_groups;
 mod staff;
 mod test_against_target;

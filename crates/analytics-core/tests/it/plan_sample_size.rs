@@ -64,9 +64,9 @@ fn without_enough_answers_the_worst_case_is_assumed() {
 }
 
 #[test]
-fn an_open_anonymous_survey_is_planned_without_its_answers() {
+fn a_survey_without_a_batch_is_planned_without_its_answers() {
     let definition = json!({ "anonymous": true, "questions": [{ "code": "nps", "kind": "nps" }] });
-    let survey = Survey::new(definition, "nps\n 9 * 10\n 3 * 7");
+    let survey = Survey::new(definition, "nps\n 3 * 10\n 1 * 7");
     let found = survey.json(TOOL, json!({ "margin": 5, "question": "nps" }));
     assert_eq!((&found["needed_n"], &found["base"]["n"]), (&json!(1537), &json!(0)));
 }

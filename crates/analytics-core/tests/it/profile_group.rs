@@ -77,11 +77,11 @@ fn a_rest_of_under_k_people_gives_no_figure() {
 }
 
 #[test]
-fn a_rare_option_and_its_cover_stay_hidden() {
+fn a_rare_option_stays_hidden() {
     let rows = "nps, plan\n 4 * 2, Team\n 20 * 2, Free\n 60 * 9, Pro\n 6 * 2, Pro";
     let profile = survey(rows).json(TOOL, detractors());
     let answers: Vec<_> = profile["background"].as_array().unwrap().iter().collect();
-    assert_eq!(answers.iter().map(|found| &found["answer"]).collect::<Vec<_>>(), ["Pro"]);
+    assert_eq!(answers.iter().map(|found| &found["answer"]).collect::<Vec<_>>(), ["Pro", "Free"]);
 }
 
 #[test]

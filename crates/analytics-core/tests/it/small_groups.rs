@@ -1,5 +1,6 @@
-//! The small-group rules, case by case.
+//! The threshold rule, which is all that the detail level has.
 
+use analytics_core::{Analysis, ErrorCode};
 use expect_test::expect;
 use serde_json::{Value, json};
 
@@ -8,143 +9,107 @@ use crate::{
     fixture::Survey,
 };
 
-fn single(code: &str, options: &[&str]) -> Value {
-    json!({ "code": code, "kind": "single", "options": options })
-}
-
 fn any_of(question: &str, labels: &[&str]) -> Value {
     json!({ "question": question, "any_of": labels })
 }
 
-fn hidden_groups(survey: &Survey, split_by: &str) -> Value {
-    survey.json("get_nps", json!({ "split_by": split_by }))["hidden_groups"].clone()
-}
-
+/// One manager in Finance and two people in Legal, beside the large groups.
 fn staff() -> Survey {
     let planted = [("Finance", "Manager"), ("Legal", "Staff"), ("Legal", "Staff")];
     let planted = planted.map(|(team, role)| person(team, role, 0, [1, 1, 1, 1]));
     company::survey(&(company::large_groups() + &planted.concat()))
 }
 
+fn base_of_nps(survey: &Survey, filter: Value) -> Value {
+    survey.json("get_nps", json!({ "filter": filter }))["base"]["n"].take()
+}
+
 #[test]
-fn a_small_group_and_what_it_would_follow_from_get_one_refusal() {
+fn a_small_group_and_an_empty_one_get_the_same_refusal() {
     let survey = staff();
-    let ask =
-        |filter| survey.text("get_distribution", json!({ "question": "trust", "filter": filter }));
+    let ask = |filter| survey.text("get_nps", json!({ "filter": filter }));
     let small = ask(json!([any_of("team", &["Legal"])]));
     expect![[r#"
-        GroupTooSmall: filter: These conditions select fewer than 5 people, possibly none, or would let so small a group be worked out by subtraction. Drop a condition, add options to it, or use split_by, which shows every group that is safe to show.
-        try: {"question":"trust"}
+        GroupTooSmall: filter: Fewer than 5 people meet these conditions, so no figure is given. Drop a condition, or add options to it.
     "#]].assert_eq(&small);
-    for filter in [
-        json!([any_of("team", &["Facilities"])]),
-        json!([any_of("team", &["Legal", "Sales"])]),
-        json!([{ "question": "team", "none_of": ["Legal"] }]),
-        json!([any_of("team", &["Finance"]), any_of("role", &["Staff"])]),
-        json!([any_of("team", &["Legal"]), any_of("role", &["Manager"])]),
-    ] {
-        assert_eq!(ask(filter), small);
-    }
+    assert_eq!(ask(json!([any_of("team", &["Legal"]), any_of("role", &["Manager"])])), small);
 }
 
 #[test]
-fn large_groups_and_whole_clumps_stay_exact() {
+fn every_large_group_is_exact() {
     let survey = staff();
+    let many = [
+        ("team", "Sales"),
+        ("role", "Staff"),
+        ("perks", "Gym"),
+        ("first", "Pay"),
+        ("_month", "2026-01"),
+    ];
     for (filter, people) in [
-        (json!([any_of("team", &["Finance"])]), 37),
-        (json!([any_of("team", &["Facilities", "Legal"])]), 26),
-        (json!([any_of("team", &["Sales"]), any_of("role", &["Manager"])]), 24),
+        (json!([any_of("team", &["Facilities"])]), 24),
+        (json!([any_of("team", &["Legal", "Sales"])]), 86),
+        (json!([{ "question": "team", "none_of": ["Legal"] }]), 209),
+        (json!([any_of("team", &["Finance"]), any_of("role", &["Staff"])]), 36),
+        (json!([{ "question": "age", "min": 27.5, "max": 33 }]), 107),
+        (json!(many.map(|(question, label)| any_of(question, &[label]))), 30),
     ] {
-        assert_eq!(survey.json("get_nps", json!({ "filter": filter }))["base"]["n"], people);
+        assert_eq!(base_of_nps(&survey, filter.clone()), people, "{filter}");
     }
-    assert_eq!(
-        survey.json("get_distribution", json!({ "question": "team" }))["options"][4]["count"],
-        2
-    );
 }
 
 #[test]
-fn a_question_for_managers_is_judged_among_managers() {
+fn only_the_small_group_is_left_out_of_a_split() {
+    let found = staff().json("get_nps", json!({ "split_by": "team" }));
+    assert_eq!(found["hidden_groups"], json!(["Legal"]));
+    assert_eq!(found["notes"], json!(["Left out because fewer than 5 people answered: Legal."]));
+}
+
+#[test]
+fn any_days_can_be_chosen() {
+    let survey = Survey::new(
+        json!([{ "code": "nps", "kind": "nps" }, { "code": "joined", "kind": "date" }]),
+        "_submitted_at, nps, joined
+         6 * 2026-03-03, 9, 2020-01-01
+         7 * 2026-03-04, 9, 2021-06-30
+         1 * 2026-04-07, 0, 2021-07-01
+         20 * 2026-04-08, 7, 2024-02-29",
+    );
+    for (condition, people) in [
+        (json!({ "question": "_day", "from": "2026-03-04", "to": "2026-04-07" }), 8),
+        (json!({ "question": "_day", "from": "2026-03-10" }), 21),
+        (any_of("_day", &["2026-04-06", "2026-04-07", "2026-04-08"]), 21),
+        (json!({ "question": "joined", "to": "2021-06-30" }), 13),
+    ] {
+        assert_eq!(base_of_nps(&survey, json!([condition])), people, "{condition}");
+    }
+    for (condition, field) in [
+        (json!({ "question": "_day", "from": "4 March" }), "filter[0].from"),
+        (json!({ "question": "_day", "from": "2026-05-01", "to": "2026-04-01" }), "filter[0].from"),
+        (json!({ "question": "_month", "from": "2026-03-04" }), "filter[0]"),
+        (json!({ "question": "nps", "from": "2026-03-04" }), "filter[0]"),
+    ] {
+        assert_eq!(
+            survey.refusal("get_nps", json!({ "filter": [condition] })).field(),
+            Some(field)
+        );
+    }
+}
+
+#[test]
+fn a_rare_option_is_withheld_within_groups_and_other_cells_are_not() {
     let survey = staff();
-    let ask = |teams| json!({ "question": "lead", "filter": [any_of("team", teams)] });
-    assert_eq!(survey.json("get_distribution", ask(&["Sales"]))["base"]["n"], 24);
-    survey.refusal("get_distribution", ask(&["Sales", "Finance"]));
-    survey.refusal("get_distribution", ask(&["Facilities", "Legal"]));
-}
-
-#[test]
-fn a_few_screen_outs_or_a_branch_on_an_opinion_hide_nothing() {
-    let survey = Survey::new(
-        json!([
-            { "code": "user", "kind": "single", "options": ["Yes", "No"],
-              "jumps": [{ "if": [any_of("user", &["No"])], "to": "screen_out" }] },
-            single("site", &["North", "South"]),
-            { "code": "nps", "kind": "nps" },
-            { "code": "fixed", "kind": "scale", "min": 1, "max": 5, "show_if": [{ "question": "nps", "max": 6 }] },
-        ]),
-        "user, site, nps, fixed
-         6 * No
-         6 * Yes, North, 3, 2
-         6 * Yes, North, 9
-         2 * Yes, South, 3, 2
-         9 * Yes, South, 9",
+    let managers = json!([any_of("role", &["Manager"])]);
+    let counts = |call: Value| {
+        crate::staff::each(&survey.json("get_distribution", call)["options"], "count")
+    };
+    assert_eq!(counts(json!({ "question": "team" })), json!([84, 64, 37, 24, 2]));
+    assert_eq!(
+        counts(json!({ "question": "team", "filter": managers })),
+        json!([24, 20, 1, 10, null])
     );
-    assert_eq!(hidden_groups(&survey, "site"), Value::Null);
-    let north = json!({ "question": "fixed", "filter": [any_of("site", &["North"])] });
-    assert_eq!(survey.json("get_distribution", north)["base"]["n"], 6);
-}
-
-#[test]
-fn a_small_team_is_covered_within_its_own_department() {
-    let survey = Survey::new(
-        json!([
-            single("department", &["Corporate", "Field"]),
-            single("team", &["Legal", "Finance", "People", "Sales", "Service"]),
-            { "code": "nps", "kind": "nps" },
-        ]),
-        "department, team, nps
-         2 * Corporate, Legal, 0
-         20 * Corporate, Finance, 9
-         25 * Corporate, People, 8
-         30 * Field, Sales, 7
-         6 * Field, Service, 10",
-    );
-    assert_eq!(hidden_groups(&survey, "team"), json!(["Legal", "Finance"]));
-    assert_eq!(hidden_groups(&survey, "department"), Value::Null);
-}
-
-#[test]
-fn a_quiet_day_is_covered_within_its_own_week_and_month() {
-    let survey = Survey::new(
-        json!([{ "code": "nps", "kind": "nps" }]),
-        "_submitted_at, nps
-         6 * 2026-03-03, 9
-         7 * 2026-03-04, 9
-         1 * 2026-04-07, 0
-         20 * 2026-04-08, 7
-         9 * 2026-04-21, 7",
-    );
-    assert_eq!(hidden_groups(&survey, "_day"), json!(["2026-04-07", "2026-04-08"]));
-    assert_eq!(hidden_groups(&survey, "_month"), Value::Null);
-}
-
-#[test]
-fn mean_ranks_do_not_give_hidden_first_choices_away() {
-    let survey = Survey::new(
-        json!([{ "code": "order", "kind": "ranking", "options": ["Pay", "Time"] }, { "code": "nps", "kind": "nps" }]),
-        "order, nps\n 20 * Pay;Time, 3\n 9 * Pay;Time, 9\n Time;Pay, 3",
-    );
-    let unhappy = json!({ "question": "order", "filter": [{ "question": "nps", "max": 6 }] });
-    expect![[r#"
-        21 people answered order, but its options are hidden to protect small groups.
-
-        Answer  People  %       95% interval
-        Pay     hidden  hidden
-        Time    hidden  hidden
-
-        base: n = 21
-        note: A null figure is hidden, not zero: it would show a group under 5 people, or let one follow by subtraction.
-    "#]].assert_eq(&survey.text("get_distribution", unhappy));
+    let share =
+        json!({ "question": "team", "any_of": ["Legal"], "target": 50, "filter": managers });
+    assert_eq!(survey.refusal("test_against_target", share).code(), ErrorCode::GroupTooSmall);
 }
 
 #[test]
@@ -156,51 +121,22 @@ fn an_outlier_gets_no_band_of_its_own() {
 }
 
 #[test]
-fn a_fifth_background_question_is_refused() {
-    let filter = [("team", "Sales"), ("role", "Staff"), ("perks", "Gym"), ("first", "Pay")];
-    let filter = filter.map(|(question, label)| any_of(question, &[label]));
-    expect![[r#"
-        GroupTooSmall: filter: To protect respondents, a call can filter, split and count by at most 4 background questions, where each option of a multi-select is one. Drop a condition.
-        try: {"split_by":"age"}
-    "#]]
-        .assert_eq(&staff().text("get_nps", json!({ "filter": filter, "split_by": "age" })));
-}
-
-fn teams() -> Survey {
-    let questions = json!([
-        { "code": "team", "kind": "single", "options": ["Sales", "Support", "Design", "Legal"] },
-        { "code": "stay", "kind": "single", "options": ["Yes", "No"] },
-        { "code": "mood", "kind": "scale", "min": 1, "max": 5 },
-    ]);
-    let rows = "team, stay, mood
-        30 * Sales, Yes, 5
-        30 * Sales, No, 4
-        20 * Support, Yes, 3
-        20 * Support, No, 2
-        10 * Design, Yes, 2
-        10 * Design, No, 2
-        2 * Legal, Yes, 2
-        1 * Legal, Yes, 1";
-    Survey::new(questions, rows)
-}
-
-#[test]
-fn a_zero_does_not_say_where_a_small_group_is_not() {
-    let leaving = json!([{ "question": "stay", "any_of": ["No"] }]);
-    let found = teams().json("get_distribution", json!({ "question": "team", "filter": leaving }));
-    assert_eq!(found["options"][3]["count"], json!(null));
-    let share = json!({ "question": "team", "any_of": ["Legal"], "target": 50, "filter": leaving });
-    let refusal = teams().refusal("test_against_target", share);
-    assert_eq!(refusal.code(), analytics_core::ErrorCode::GroupTooSmall);
-    let by_team = json!({ "question": "mood", "split_by": "team", "filter": leaving });
-    let hidden = teams().json("get_crosstab", by_team)["hidden_groups"].take();
-    assert!(hidden.as_array().unwrap().contains(&json!("Legal")), "{hidden}");
-}
-
-#[test]
-fn a_filter_on_an_opinion_may_not_leave_one_person_over() {
-    let from = |min| json!({ "question": "stay", "filter": [{ "question": "mood", "min": min }] });
-    let refusal = teams().refusal("get_distribution", from(2));
-    assert_eq!(refusal.code(), analytics_core::ErrorCode::GroupTooSmall);
-    assert_eq!(teams().json("get_distribution", from(3))["base"]["n"], 80);
+fn no_analysis_gives_a_figure_on_fewer_than_five_people() {
+    use crate::registry::calls::{arguments, calls, check_all, nodes, with};
+    let survey = staff();
+    let filters =
+        [json!([]), json!([any_of("role", &["Manager"])]), json!([any_of("trust", &["1"])])];
+    check_all(|analysis: Analysis| {
+        let takes_filter = arguments(analysis).any(|(argument, _)| argument == "filter");
+        let plain = calls(analysis, &survey, &company::NAMES);
+        let filtered = plain.iter().zip(filters.iter().cycle()).filter(|_| takes_filter);
+        let has_small_base = |call: &Value| {
+            let found = Value::Object(survey.run(analysis.name(), call).ok()?.into_json());
+            let is_small = |node: &&Value| node["n"].as_u64().is_some_and(|n| (1..5).contains(&n));
+            nodes(&found).iter().any(is_small).then(|| format!("{call}\n{found}"))
+        };
+        filtered
+            .filter_map(|(call, filter)| has_small_base(&with(call, "filter", filter.clone())))
+            .collect()
+    });
 }

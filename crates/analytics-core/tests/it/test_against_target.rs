@@ -68,26 +68,25 @@ fn an_open_result_says_what_could_have_been_missed() {
 }
 
 #[test]
-fn a_hidden_option_has_no_share_but_its_whole_clump_has() {
+fn a_rare_option_has_no_share_within_a_filter() {
     let survey = staff_with(
         "team, nps\n 10 * North, 3\n 10 * North, 9\n 6 * South, 3\n 6 * South, 9\n Board, 3\n Board, 9",
     );
     let among_detractors = |teams: &[&str]| json!({ "question": "team", "any_of": teams, "target": 50, "filter": [{ "question": "nps", "max": 6 }] });
-    for teams in [&["Board"][..], &["South"], &["North", "South"]] {
-        assert_eq!(survey.refusal(TOOL, among_detractors(teams)).code(), ErrorCode::GroupTooSmall);
-    }
+    assert_eq!(survey.refusal(TOOL, among_detractors(&["Board"])).code(), ErrorCode::GroupTooSmall);
+    assert_eq!(survey.json(TOOL, among_detractors(&["South"]))["statistic"], 6.0);
     assert_eq!(survey.json(TOOL, among_detractors(&["South", "Board"]))["statistic"], 7.0);
     let unfiltered = json!({ "question": "team", "any_of": ["Board"], "target": 50 });
     assert_eq!(survey.json(TOOL, unfiltered)["statistic"], 2.0);
 }
 
 #[test]
-fn ticks_count_once_and_do_not_give_away_a_small_overlap() {
+fn ticks_count_once() {
     let arguments = json!({ "question": "perks", "any_of": ["Bike", "Gym"], "target": 50 });
     let survey =
         |both| staff_with(&format!("perks\n 8 * Bike\n 7 * Gym\n 9 * Lunch\n {both} * Bike;Gym"));
     assert_eq!(survey(6).json(TOOL, arguments.clone())["statistic"], 21.0);
-    assert_eq!(survey(1).refusal(TOOL, arguments).code(), ErrorCode::GroupTooSmall);
+    assert_eq!(survey(1).json(TOOL, arguments)["statistic"], 16.0);
 }
 
 #[test]

@@ -108,7 +108,6 @@ fn no_difference_says_what_could_have_been_missed() {
 fn overlapping_groups_are_refused() {
     expect![[r#"
         InvalidArgument: groups: People could tick several options of "help", so its groups overlap. Name one option in groups, to compare those who ticked it with those who did not. Nearest valid values: "Chat", "Mail".
-        try: {"question":"ease","split_by":"site"}
     "#]]
         .assert_eq(&customers().text("test_significance", call("ease", "help", true, None)));
 }

@@ -30,7 +30,7 @@ fn settings() {
         r#"{"questions": [{"code": "q", "kind": "grid"}]}"#.to_owned(),
         format!(r#"{{"min_group": 0, {one}}}"#),
         format!(r#"{{"timezone": "Mars", {one}}}"#),
-        format!(r#"{{"quotes_by": "team", {one}}}"#),
+        format!(r#"{{"background_order": ["team"], {one}}}"#),
     ];
     let fault = |json: &String| format!("{}\n", Questionnaire::from_json(json).unwrap_err());
     expect![[r#"
@@ -41,7 +41,7 @@ fn settings() {
         questions[0].kind: unknown variant `grid`, expected one of `single`, `multi`, `scale`, `nps`, `number`, `date`, `text`, `ranking` at line 1 column 43
         min_group: the least is 1, which lifts the rules
         timezone: "Mars" is not a time zone such as "Europe/Amsterdam"
-        quotes_by: no question has the code "team"
+        background_order[0]: no question has the code "team"
     "#]].assert_eq(&definitions.iter().map(fault).collect::<String>());
 }
 

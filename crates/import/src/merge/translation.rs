@@ -242,9 +242,10 @@ impl Translator<'_> {
             _ if is_placeholder(said) => Answer::Blank,
             (Kind::Scale | Kind::Single, .., Some(number)) if self.newer.kind == Kind::Number => {
                 let (value, score) = (number.to_string(), Some(number));
-                Answer::Choice(
-                    self.add(&Choice { label: value.clone(), value, score, missing: false }, score),
-                )
+                Answer::Choice(self.add(
+                    &Choice { label: value.clone(), value, score, missing: false, added_at: None },
+                    score,
+                ))
             }
             _ => return Ok((Answer::Choice(self.other()), text)),
         };
@@ -338,7 +339,13 @@ impl Translator<'_> {
         match self.options.find(&other) {
             Some(choice) => self.stored_choice(choice),
             None => self.add(
-                &Choice { value: other.clone(), label: other, score: None, missing: false },
+                &Choice {
+                    value: other.clone(),
+                    label: other,
+                    score: None,
+                    missing: false,
+                    added_at: None,
+                },
                 None,
             ),
         }

@@ -23,7 +23,7 @@ fn replacing_says_what_goes_and_keeps_the_privacy_settings() {
     let server = Server::start(&site, "serve");
     let owner = server.client(&site.token("manage"));
     let settings = json!({
-        "min_group": 20, "background": ["team"], "background_order": ["team"], "quotes_by": "team",
+        "min_group": 20, "background": ["team"], "background_order": ["team"],
     });
     owner.send("PATCH", "/api/v1/surveys/staff/settings", &settings.to_string());
     let status = || owner.get("/api/v1/surveys/staff/status").body;
@@ -51,7 +51,7 @@ fn replacing_says_what_goes_and_keeps_the_privacy_settings() {
     assert_eq!(replace(&corrected)["removed"], 80);
     let kept = status()["definition"].take();
     assert_eq!(
-        json!([kept["min_group"], kept["quotes_by"], kept["questions"][1]["background"]]),
+        json!([kept["min_group"], kept["background_order"][0], kept["questions"][1]["background"]]),
         json!([20, "q_team", false])
     );
 

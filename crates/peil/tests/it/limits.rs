@@ -52,7 +52,7 @@ fn each_refusal_names_its_limit() {
     let cases: [(&str, Value, &str); 5] = [
         (NPS, nested(127), "Expected a JSON array"),
         (NPS, nested(128), "127 levels"),
-        (NPS, json!({ "filter": vec![condition(1); 1_000] }), "20"),
+        (NPS, json!({ "filter": vec![condition(1); 1_000] }), "100"),
         (NPS, json!({ "filter": [condition(5_001)] }), "5000"),
         ("/api/v1/surveys", json!({ "definition": draft }), "5000"),
     ];

@@ -57,15 +57,22 @@ fn an_error_names_the_field_the_nearest_value_and_a_call_that_works() {
         ("get_distribution", json!({ "survey": "poll", "question": "lnch" }), "question"),
         ("get_distribution", json!({ "survey": "pol", "question": "lnch" }), "survey"),
         ("get_nps", json!({}), "survey"),
-        ("get_nps", json!({ "survey": "poll", "account": "7" }), "account"),
+        ("get_nps", json!({ "survey": "poll", "account": 7 }), "account"),
         ("list_surveys", json!({ "workspace": "locl" }), "workspace"),
-        ("list_surveys", json!({ "cursor": "9" }), "cursor"),
     ] {
         let refusal = client.call(tool, arguments).unwrap_err();
         assert!(refusal.starts_with(&format!("{field}: ")), "{refusal}");
         let (_, example) =
             refusal.split_once(&format!("A call that works: {tool} ")).expect(&refusal);
         client.call(tool, serde_json::from_str(example).unwrap()).unwrap();
+    }
+    for (tool, arguments) in [
+        ("get_distribution", json!({ "survey": "poll", "question": "dinner" })),
+        ("get_distribution", json!({ "survey": "staff", "question": "lunch" })),
+        ("list_surveys", json!({ "search": "poll", "cursor": "9" })),
+    ] {
+        let refusal = client.call(tool, arguments).unwrap_err();
+        assert!(!refusal.contains("A call that works"), "it would ask something else: {refusal}");
     }
     let unknown = client.request("tools/call", json!({ "name": "get_np" }));
     assert_eq!(unknown["error"]["code"], -32602);

@@ -131,7 +131,7 @@ impl From<DraftQuestion> for QuestionDefinition {
 }
 
 fn rules(conditions: Vec<Condition>) -> Vec<RuleDefinition> {
-    let rule = |Condition { question, any_of, none_of, min, max }| RuleDefinition {
+    let rule = |Condition { question, any_of, none_of, min, max, .. }| RuleDefinition {
         question: Some(question),
         any_of,
         none_of,
@@ -184,6 +184,7 @@ fn all(rules: &[RuleDefinition]) -> String {
             none_of,
             min,
             max,
+            ..Condition::default()
         }),
     };
     rules.iter().map(words).collect::<Vec<_>>().join(" and ")

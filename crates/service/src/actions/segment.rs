@@ -171,7 +171,12 @@ pub(super) fn wording(condition: &Condition) -> String {
         (.., Some(min), Some(max)) => format!("{min} to {max}"),
         (.., Some(min), None) => format!("at least {min}"),
         (.., None, Some(max)) => format!("at most {max}"),
-        (.., None, None) => "answered".to_owned(),
+        (.., None, None) => match (&condition.from, &condition.to) {
+            (Some(from), Some(to)) => format!("{} to {}", quoted(from), quoted(to)),
+            (Some(from), None) => format!("{} or later", quoted(from)),
+            (None, Some(to)) => format!("{} or earlier", quoted(to)),
+            (None, None) => "answered".to_owned(),
+        },
     };
     format!("{} is {test}", condition.question)
 }

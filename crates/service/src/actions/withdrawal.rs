@@ -20,9 +20,7 @@ impl<'a> Withdrawal<'a> {
         let was_opinion = |question: &Question| {
             before.find_code(&question.code).is_some_and(|at| !before.questions()[at].is_background)
         };
-        let quotes_by = &before.definition().quotes_by;
         let is_stricter = after.min_group() > before.min_group()
-            || (quotes_by.is_some() && *quotes_by != after.definition().quotes_by)
             || after.questions().iter().any(|new| new.is_background && was_opinion(new));
         is_stricter.then_some(Self(survey))
     }

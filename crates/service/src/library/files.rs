@@ -115,9 +115,6 @@ impl LocalFiles {
         if let Some(min_group) = self.min_group {
             snapshot = snapshot.with_min_group(min_group);
         }
-        if snapshot.needs_masking() {
-            snapshot = Snapshot::new(snapshot.mask()?);
-        }
         let snapshot = snapshot.named(id).as_of(entry.updated_at);
         Ok(Loaded { entry, snapshot: Arc::new(snapshot) })
     }

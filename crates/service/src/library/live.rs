@@ -6,7 +6,10 @@ use std::{
 };
 
 use analytics_core::Snapshot;
-use domain::{Column, ColumnSource, Field, Outline, SourceError, SurveyState, meter::Scratch};
+use domain::{
+    Column, ColumnSource, Dataset, DatasetError, Field, Outline, SourceError, SurveyState,
+    meter::Scratch,
+};
 use store::{Account, StoredColumns, SurveyHead, SurveyVersion, TailColumns};
 
 use super::SurveyEntry;
@@ -50,8 +53,12 @@ impl Live {
                         return Ok((None, snapshot_of(head, outline, Box::new(stored))));
                     }
                     (SurveyState::Open, true) => {
-                        outline.rows = head.responses;
-                        return Ok((None, snapshot_of(head, outline, Box::new(Unopened))));
+                        // Its answers are not even read until they are masked.
+                        outline.rows = 0;
+                        let blank = |field| Ok(Column::blank(&outline.questionnaire, field, 0));
+                        let nobody = Dataset::from_fn::<DatasetError>(outline.clone(), blank)?;
+                        let snapshot = snapshot_of(head, outline, Box::new(nobody));
+                        return Ok((None, snapshot.with_unreleased(head.responses)));
                     }
                     (SurveyState::Draft, _) | (SurveyState::Open, false) => {}
                 }
@@ -117,14 +124,5 @@ impl ColumnSource for Live {
 impl Chunks {
     fn latest(&self) -> MutexGuard<'_, HashMap<Field, Arc<Column>>> {
         self.latest.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-/// Stands in for the answers to an open anonymous survey, which are not even read.
-struct Unopened;
-
-impl ColumnSource for Unopened {
-    fn column(&self, _: Field) -> Result<Arc<Column>, SourceError> {
-        Err("it is anonymous, and has not closed".into())
     }
 }

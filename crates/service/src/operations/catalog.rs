@@ -1,6 +1,6 @@
 //! Which workspaces and surveys there are.
 
-use domain::names::{counted, fold, nearest, quoted};
+use domain::names::{corrected_spelling, counted, fold, nearest, quoted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -141,9 +141,9 @@ pub(super) async fn workspace_named(name: &str, context: &Context) -> Result<Str
         return Ok(known.to_owned());
     }
     let near = nearest(name, names(), 4);
-    let example = near.first().map_or(json!({}), |name| json!({ "workspace": name }));
+    let example = corrected_spelling(name, names()).map(|name| json!({ "workspace": name }));
     let error = Error::argument("workspace", format!("There is no workspace {}.", quoted(name)));
-    Err(error.with_nearest(near).with_example(Some(example)))
+    Err(error.with_nearest(near).with_example(example))
 }
 
 fn notes_on(mut faults: Vec<String>) -> Vec<String> {

@@ -1,6 +1,7 @@
 //! Runs an analysis of the registry on the surveys that its arguments name.
 
 use analytics_core::{Analysis, Answer, wire::Object};
+use domain::names::corrected_spelling;
 use serde_json::{Value, json};
 
 use crate::{
@@ -40,15 +41,21 @@ pub(crate) async fn analyse(
     // Some clients fill in every field that they are offered.
     let segment = segment.filter(|name| !name.is_null() && name != "");
     let request = Request { analysis, arguments, segment, context };
-    let found = match named {
-        Some(Value::String(name)) => request.open(&name, "survey").await,
+    let found = match &named {
+        Some(Value::String(name)) => request.open(name, "survey").await,
         Some(Value::Number(name)) => request.open(&name.to_string(), "survey").await,
         _ => Err(request.lack_of_survey().await),
     };
     match found {
         Ok(survey) => request.answer(survey).await,
         Err(error) => {
-            let example = request.example_on(error.nearest().first()).await;
+            let known = error.nearest().iter().map(String::as_str);
+            let meant = match (named.as_ref().and_then(Value::as_str), error.nearest()) {
+                (Some(name), _) => corrected_spelling(name, known),
+                (None, [only]) => Some(only.as_str()),
+                (None, _) => None,
+            };
+            let example = request.example_on(meant).await;
             Err(error.with_example(example))
         }
     }
@@ -122,8 +129,8 @@ impl Request<'_> {
         Error::argument("survey", message).with_nearest(known.iter().flat_map(Error::nearest))
     }
 
-    /// Arguments that have been seen to work on the survey that was probably meant.
-    async fn example_on(&self, name: Option<&String>) -> Option<Value> {
+    /// Arguments that have been seen to work on the survey that was meant.
+    async fn example_on(&self, name: Option<&str>) -> Option<Value> {
         let survey = self.open(name?, "survey").await.ok()?;
         let mut own = on_survey(&survey.id, &self.arguments);
         self.segment.iter().for_each(|name| own["segment"] = name.clone());

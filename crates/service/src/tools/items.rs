@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use analytics_core::wire::{self, Object};
-use domain::names::{counted, fold, nearest, quoted, shorten};
+use domain::names::{corrected_spelling, counted, fold, nearest, quoted, shorten};
 use import::List;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -114,8 +114,8 @@ pub(super) async fn run<R: ListRequest>(arguments: Value, context: &Context) -> 
     };
     let work = move || {
         let list = list.current()?;
-        let answer = || Reply::listing(&wire::parse::<R>(arguments)?.answer(&list)?);
-        answer().map_err(|error| error.or_example(|| R::example(&list)))
+        let answer = || Reply::listing(&wire::parse::<R>(arguments.clone())?.answer(&list)?);
+        answer().map_err(|error| error.or_example(&arguments, || R::example(&list)))
     };
     context.compute().run(Lane::Small, work).await
 }
@@ -256,7 +256,7 @@ fn find_column(list: &List, name: &str, example: impl Fn(&str) -> Value) -> Resu
         || {
             let near = nearest(name, list.headers.iter().map(String::as_str), 8);
             Error::argument("column", format!("There is no column {}.", quoted(name)))
-                .with_example(near.first().map(|header| example(header)))
+                .with_example(corrected_spelling(name, near.iter().copied()).map(&example))
                 .with_nearest(near)
         },
     )

@@ -220,6 +220,6 @@ async fn list<O>(arguments: Value, context: &Context) -> Result<Reply>
 where
     O: Operation<Output: Serialize> + DeserializeOwned + JsonSchema,
 {
-    let page = async { wire::parse::<O>(arguments)?.run(context).await };
-    Reply::listing(&page.await.map_err(|error| error.or_example(|| json!({})))?)
+    let page = async { wire::parse::<O>(arguments.clone())?.run(context).await };
+    Reply::listing(&page.await.map_err(|error| error.or_example(&arguments, || json!({})))?)
 }

@@ -2,7 +2,7 @@
 
 use askama::Template;
 use axum::{Router, routing::get};
-use domain::{Definition, Kind, Question, SurveyState};
+use domain::{Breakdown, Definition, Kind, Question, SurveyState};
 use serde_json::json;
 use service::{
     Error,
@@ -37,8 +37,12 @@ impl PrivacyPage<'_> {
     /// The questions that can be background, each with its place in the order of importance.
     fn markable(&self) -> impl Iterator<Item = (&Question, String)> {
         let questionnaire = &self.survey.questionnaire;
-        let rank =
-            |index| questionnaire.background_order().iter().position(|&other| other == index);
+        let rank = |index| {
+            questionnaire
+                .background_order()
+                .iter()
+                .position(|&other| other == Breakdown::Question(index))
+        };
         let all = questionnaire.questions().iter().enumerate();
         all.filter(|(_, question)| !matches!(question.kind, Kind::Nps | Kind::Text)).map(
             move |(index, question)| {
@@ -75,10 +79,10 @@ async fn change_settings(id: SurveyId, Posted(owner, fields): Posted) -> Outcome
 
 /// A question that is added counts too, since an older form would take away its mark.
 fn revision_of(survey: &Survey) -> String {
-    let Definition { min_group, background_order, quotes_by, .. } = survey.definition();
+    let Definition { min_group, background_order, .. } = survey.definition();
     let background = survey.questionnaire.questions().iter().filter(|q| q.is_background);
     let background: Vec<_> = background.map(|question| &question.code).collect();
-    revision::of(&json!([min_group, background, background_order, quotes_by]))
+    revision::of(&json!([min_group, background, background_order]))
 }
 
 fn settings_in(fields: &Fields) -> service::Result<SurveySettings> {
@@ -94,6 +98,5 @@ fn settings_in(fields: &Fields) -> service::Result<SurveySettings> {
         min_group: fields.whole_number("min_group")?,
         background_order: Some(ranked.into_iter().map(|(_, code)| code).collect()),
         background: Some(background),
-        quotes_by: Some(fields.raw("quotes_by").to_owned()),
     })
 }

@@ -5,7 +5,6 @@ mod present;
 
 use std::cmp::Reverse;
 
-use domain::Field;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -69,7 +68,7 @@ pub struct Funnel {
     pub hidden_groups: Vec<String>,
 }
 
-/// One question. Its figures are null when too few of a filtered group reached it.
+/// One question. Its figures are null when they are withheld.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Step {
     /// The question's code.
@@ -221,7 +220,7 @@ fn summary(survey: &Snapshot, funnel: &engine::Funnel, steps: &[Step]) -> String
     if funnel.started == 0 {
         return "Nobody has started this survey yet.".to_owned();
     }
-    if !survey.has(Field::Exit) {
+    if !survey.knows_who_finished() {
         return format!(
             "{started} responded, but the data does not say who finished, so leaving cannot be told from \
              skipping and no drop-out is reported. The steps show how many answered each question."
@@ -268,9 +267,6 @@ fn add_notes(sample: &Sample<'_>, funnel: &engine::Funnel) {
         sample.note(format!("Answers to questions that a response's route skips are left out here: {} in the whole survey.", funnel.off_route));
     }
     if funnel.steps.iter().any(Option::is_none) {
-        sample.note(format!(
-            "A null step is hidden: fewer than {} people of this group reached it, or so few would follow by subtraction.",
-            sample.min_group()
-        ));
+        sample.note("A null step is withheld: too few people reached it or the question that leads to it, or the masked level cannot cross it with this filter.");
     }
 }

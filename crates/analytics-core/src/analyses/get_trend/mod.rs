@@ -185,8 +185,8 @@ fn suitable_unit(survey: &Snapshot, people: u64) -> Result<Unit> {
     const MOST_PERIODS: u64 = 18;
     const LEAST_PEOPLE: u64 = 30;
 
-    let mut suitable = Unit::Day;
-    for unit in Unit::ALL {
+    let mut suitable = survey.units().next().unwrap_or(Unit::Month);
+    for unit in survey.units() {
         let periods = survey.periods(unit)?.len() as u64;
         if periods < 2 {
             break;
@@ -210,13 +210,14 @@ fn series_of(
     let with_figures = |period: Period| {
         Some((period, shown.next_if(|group| group.label == period.label())?.figures))
     };
+    // A pool of months comes last, and is no period.
     let series: Vec<_> = survey.periods(unit)?.into_iter().filter_map(with_figures).collect();
     match (series.is_empty(), groups.hidden.is_empty()) {
         (true, true) => Err(Error::cannot_compute("None of these answers has a time of response")),
         (false, is_whole) if is_whole || 2 * groups.base.n >= everyone() => Ok(series),
         _ => {
             let problem = format!(
-                "By {}, most people cannot be shown without singling out a small group. Take a \
+                "By {}, most people are in periods that are too small to show. Take a \
                  longer period, or drop a condition",
                 unit.word()
             );

@@ -15,7 +15,6 @@ use super::{
 use crate::{
     Error, Request, Result, Sample, Snapshot,
     engine::{Kinds, Measure, Subject},
-    error::if_answerable,
     report::{Chart, Figure, Finding, Pct, Point, Present, Table, prose, row},
 };
 
@@ -116,11 +115,12 @@ impl Request for KeyDrivers {
         let alone = sample.scores(&target)?;
         let subjects = self.subjects(sample.survey(), target.subject)?;
         let measures =
-            subjects.iter().map(|&subject| sample.rating(subject)).collect::<Result<Vec<_>>>()?;
+            battery::each_possible(sample, &subjects, 1, |subject| sample.rating(subject))?;
+        let subjects: Vec<_> = measures.iter().map(|measure| measure.subject).collect();
         let mut pairs = sample.pairs_with(&measures, &target).into_iter().zip(measures);
         let candidate = |_| {
             let (pair, measure) = pairs.next().ok_or(Degenerate::TooFewVariables)?;
-            Candidate::new(sample, measure, target.subject, &pair?)
+            Candidate::new(sample, measure, &pair?)
         };
         let mut candidates = battery::each_possible(sample, &subjects, 1, candidate)?;
         judge(&mut candidates);
@@ -175,19 +175,9 @@ impl KeyDrivers {
 }
 
 impl<'a> Candidate<'a> {
-    fn new(
-        sample: &Sample<'_>,
-        measure: Measure<'a>,
-        target: Subject<'_>,
-        pair: &PairMoments,
-    ) -> Result<Self> {
+    fn new(sample: &Sample<'_>, measure: Measure<'a>, pair: &PairMoments) -> Result<Self> {
         let correlation = correlate(sample, pair, Coefficient::Pearson)?;
-        // The mean of those who answered both could give away a few who were not asked the target.
-        let mean = match if_answerable(sample.ensure_permitted_together([measure.subject, target]))?
-        {
-            Some(()) => pair.means().map(|(of_driver, _)| of_driver),
-            None => sample.scores(&measure)?.moments.mean(),
-        };
+        let mean = pair.means().map(|(of_driver, _)| of_driver);
         let driver = Driver {
             question: measure.subject.code.clone(),
             text: None,

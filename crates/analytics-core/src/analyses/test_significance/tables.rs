@@ -107,8 +107,10 @@ fn detectable_points(
 ) -> Option<Figure> {
     let groups = &shares.groups.shown;
     let share_of = |option: usize| {
-        let chose = groups.iter().map(|group| group.figures[option]).sum::<Option<Tally>>()?;
-        chose.share_of(groups.iter().map(|group| group.tally).sum())
+        let shares: Vec<_> =
+            groups.iter().map(|group| group.figures[option]).collect::<Option<_>>()?;
+        let chose: Tally = shares.iter().map(|share| share.hits).sum();
+        chose.share_of(shares.iter().map(|share| share.base).sum())
     };
     let share =
         options.filter_map(share_of).min_by(|a, b| (a - 0.5).abs().total_cmp(&(b - 0.5).abs()));

@@ -13,7 +13,7 @@ use domain::{
 use serde_json::{Value, json};
 
 use crate::{
-    Error, ErrorCode, Result, Sample, Snapshot, Unit,
+    Error, ErrorCode, Result, Sample, Snapshot,
     calendar::Period,
     engine::{Metric, Subject},
     report::prose,
@@ -43,7 +43,7 @@ impl<'a> Waves<'a> {
         if when.earlier_survey.is_some() && sample.earlier_survey().is_none() {
             return Err(Error::argument("earlier_survey", "No such survey is at hand"));
         }
-        let other = sample.earlier_survey().filter(|&earlier| !std::ptr::eq(earlier, survey));
+        let other = sample.earlier_survey().filter(|&earlier| !earlier.is_same_as(survey));
         let earlier = other.unwrap_or(survey);
         let find = |survey, field, label: Option<&str>| {
             label.map(|label| period_named(survey, field, label)).transpose()
@@ -103,7 +103,7 @@ impl<'a> Waves<'a> {
             [first, _, ..] => Some(first.label()),
             _ => None,
         };
-        let first = Unit::ALL.into_iter().rev().find_map(first_of_several)?;
+        let first = survey.units().rev().find_map(first_of_several)?;
         Some(json!({ "earlier_period": first }))
     }
 }
@@ -140,7 +140,7 @@ fn in_earlier_survey<'a>(
 
 fn period_named(survey: &Snapshot, field: &str, name: &str) -> Result<Period> {
     let (mut labels, wanted) = (Vec::new(), fold(name));
-    for unit in Unit::ALL {
+    for unit in survey.units() {
         for period in survey.periods(unit)? {
             let label = period.label();
             if fold(&label) == wanted {
@@ -184,8 +184,7 @@ fn within<'a>(sample: &Sample<'a>, field: &str, period: Option<Period>) -> Resul
     sample.narrow(field, &[condition]).map_err(|error| match error.code() {
         ErrorCode::GroupTooSmall => {
             let problem = format!(
-                "{} cannot be shown without singling out a small group. Take a longer period, or \
-                 drop a condition",
+                "{} has too few responses to show. Take a longer period, or drop a condition",
                 period.label()
             );
             Error::new(error.code(), problem).at(field)

@@ -71,7 +71,7 @@ impl<'a> Pairing<'a> {
         };
         let labels = Some(test.selector.choices.iter().map(earlier).collect::<Result<_>>()?);
         let (any_of, none_of) = if test.negated { (None, labels) } else { (labels, None) };
-        Ok(Condition { question, any_of, none_of, min: None, max: None })
+        Ok(Condition { question, any_of, none_of, ..Condition::default() })
     }
 
     fn rule_out(&mut self, change: String) {

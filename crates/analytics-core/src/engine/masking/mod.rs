@@ -1,130 +1,135 @@
-//! Masks the background of an anonymous survey, once, so that no combination of answers ties a
-//! response to fewer than K people.
+//! Masking turns a data set into a masked table, in which no answer is tied to fewer than K people.
+//!
+//! People are split on one breakdown after another, and groups under K are pooled. That leaves
+//! blocks of at least K people. The table lists the blocks, and within each it orders the opinions,
+//! the breakdowns and every unlinked question separately. So the table is the same whoever in a
+//! block gave which answers, and no call on it can tell.
 
-mod background;
+mod batches;
 mod blocks;
-mod coverage;
-mod dependence;
-mod order;
-mod rewrite;
+mod breakdowns;
+mod classes;
+mod digest;
+mod layout;
+mod preview;
+mod recognition;
+mod table;
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use domain::{Column, Dataset, Field, Masking, Progress, Responses, RowSet};
+use domain::{Column, ColumnSource, Dataset, Field, Outline, SourceError};
 
-use self::{background::Background, dependence::Dependence};
-use super::{Snapshot, snapshot::misfit};
+pub use self::preview::{BreakdownPreview, GroupPreview, MaskingPreview, QuestionPreview};
+use self::table::{MaskedTable, Purpose};
+use super::Snapshot;
 use crate::{Error, Result};
 
 impl Snapshot {
-    /// The masked table of an anonymous survey, which takes the place of its responses.
+    /// The survey as the masked level reads it: the released batches of its masked table.
     ///
-    /// People are split on one background question after another, in the owner's order of
-    /// importance. Groups under K are pooled, which leaves blocks of at least K people with the same
-    /// masked background. Numbers and dates become their bands and periods, weights become their
-    /// block's mean, and a question routed on a pooled answer is blanked. Times, ids and the order
-    /// of arrival are dropped.
+    /// The table is made once per snapshot, and each of its columns when a question first needs it.
+    ///
+    /// ```
+    /// # use analytics_core::{Dataset, Questionnaire, Snapshot, analyses::GetCrosstab};
+    /// # let json = r#"{"questions": [{"code": "team", "kind": "single", "options": ["Sales", "Support", "Legal"]},
+    /// #     {"code": "trust", "kind": "scale", "min": 1, "max": 5}]}"#;
+    /// let rows = [[["Sales", "4"]].repeat(30), [["Support", "3"]].repeat(6), vec![["Legal", "1"]]];
+    /// let survey = Snapshot::new(Dataset::from_rows(Questionnaire::from_json(json)?, rows.concat())?);
+    /// let by_team = GetCrosstab { question: "trust".into(), split_by: "team".into() };
+    /// assert_eq!(survey.masked()?.ask(&by_team)?.groups[1].label, "Support or Legal");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// When a column cannot be loaded.
+    pub fn masked(&self) -> Result<Self> {
+        match self.masking().is_none() && self.threshold.is_lifted() {
+            true => Ok(self.clone()),
+            false => self.masked_whatever_k(),
+        }
+    }
+
+    pub(in crate::engine) fn masked_whatever_k(&self) -> Result<Self> {
+        let table = match self.masking() {
+            Some(masking) if masking.unreleased == 0 => return Ok(self.clone()),
+            Some(masking) => {
+                self.indexes.masked.get((), || Ok(self.without_last(masking.unreleased)))?
+            }
+            None => self.indexes.masked.get((), || {
+                MaskedTable::new(self, None, Purpose::Reading).map(MaskedTable::into_snapshot)
+            })?,
+        };
+        Ok(self.with_data_of(&table))
+    }
+
+    /// The masked table of an anonymous survey, to be stored in the place of its responses. It has
+    /// no ids, no times finer than the month, and no trace of the order of arrival.
     ///
     /// # Errors
     ///
     /// When a column cannot be loaded or awaits a setting, as masking cannot be undone.
     pub fn mask(&self) -> Result<Dataset> {
-        if self.outline().masking.is_some() {
+        self.ensure_maskable()?;
+        MaskedTable::new(self, None, Purpose::Storing)?.into_dataset()
+    }
+
+    /// Masks these responses as one more batch of `earlier`, a table from [`Snapshot::mask`] with
+    /// the same questions. Its breakdowns and classes stay as they are.
+    ///
+    /// # Errors
+    ///
+    /// As [`Snapshot::mask`], and when `earlier` cannot take another batch.
+    pub fn mask_onto(&self, earlier: &Dataset) -> Result<Dataset> {
+        self.ensure_maskable()?;
+        let is_complete =
+            |masking: &&domain::Masking| masking.unreleased == 0 && masking.overwritten.is_empty();
+        let Some(masking) = earlier.outline().masking.as_ref().filter(is_complete) else {
+            return Err(Error::cannot_compute("This survey cannot take another batch"));
+        };
+        let batch = MaskedTable::new(self, Some(masking), Purpose::Storing)?.into_dataset()?;
+        batches::append(earlier, &batch).map_err(Error::cannot_compute)
+    }
+
+    /// Whether questions go to the masked table whoever asks them, as on an anonymous survey.
+    pub(crate) fn has_no_detail_level(&self) -> bool {
+        self.masking().is_some() || self.questionnaire().is_anonymous()
+    }
+
+    fn ensure_maskable(&self) -> Result<()> {
+        if self.masking().is_some() {
             return Err(Error::cannot_compute("This survey has been masked already"));
         }
-        let dependence = Dependence::of(self.questionnaire());
-        let kept: Vec<usize> = self.not_screened_by_background(&dependence)?.iter().collect();
-        let in_order = dependence.by_importance(self.questionnaire());
-        let mut background = in_order
-            .iter()
-            .map(|&index| Background::of(self, index))
-            .collect::<Result<Vec<_>>>()?;
-        let blocks = blocks::split(kept, &mut background, self.min_group);
-        let background: BTreeMap<usize, Background> =
-            in_order.into_iter().zip(background).collect();
-        let weights = self.block_means(&blocks)?;
-
-        let mut answers = Vec::new();
-        for index in 0..self.questions().count() {
-            let gates = dependence.gates_of(index).map(|gate| &background[&gate].pooled);
-            let blanked = RowSet::union(self.rows(), gates);
-            answers.push(match background.get(&index) {
-                Some(question) => question.masked(&blanked),
-                None => without(&*self.load(Field::Answer(index))?, &blanked),
-            });
-        }
-        let exits = self.has(Field::Exit).then(|| self.load(Field::Exit)).transpose()?;
-        let rows = order::canonical(blocks, answers.iter().chain(exits.as_deref()));
-        let mut notes = self.outline().notes.clone();
-        if background.values().any(|question| !question.pooled.is_empty()) {
-            notes.push("This survey is anonymous: rare background answers are pooled, so a group may cover only part of its members.".to_owned());
-        }
-        if let screened @ 1.. = self.rows() - rows.len() {
-            notes.push(format!(
-                "This anonymous survey leaves out those who were screened out: {screened}."
-            ));
-        }
-        let responses = Responses {
-            answers: answers.iter().map(|column| column.take(&rows)).collect(),
-            weights: weights.as_ref().map(|weights| rows.iter().map(|&row| weights[row]).collect()),
-            progress: exits.map(|exits| progress_of(exits.take(&rows))).transpose()?,
-            notes,
-            ..Responses::default()
-        };
-        let coverage = |(index, question): (&usize, &Background)| {
-            (*index, question.coverage(&rows, weights.as_deref()))
-        };
-        let masking = Masking { questions: background.iter().map(coverage).collect() };
-        let questionnaire = rewrite::questionnaire(self, &background, &dependence)?;
-        Ok(Dataset::new(questionnaire, responses).map_err(Error::cannot_compute)?.masked(masking))
+        let is_kept = |field: &Field| matches!(field, Field::Answer(_) | Field::Weight);
+        self.outline().fields().filter(is_kept).try_for_each(|field| self.ensure_settled(field))
     }
 
-    /// Whether this is an anonymous survey whose results have not opened yet.
-    pub fn needs_masking(&self) -> bool {
-        let is_anonymous = self.questionnaire().definition().anonymous == Some(true);
-        is_anonymous && self.outline().masking.is_none() && self.min_group > 1
+    fn without_last(&self, rows: usize) -> Self {
+        let mut outline = self.outline().clone();
+        outline.rows = outline.rows.saturating_sub(rows);
+        outline.masking.iter_mut().for_each(|masking| masking.unreleased = 0);
+        let source = FirstRows { whole: Arc::clone(&self.source), rows: outline.rows };
+        self.with_table(outline, Box::new(source))
     }
 
-    /// Were the few who are screened out kept, they would pull everybody else into their pool, and
-    /// every later question would be blanked.
-    fn not_screened_by_background(&self, dependence: &Dependence) -> Result<RowSet> {
-        let routes = self.routes()?;
-        let screened = routes
-            .screen_outs()
-            .iter()
-            .filter(|(after, _)| dependence.screens_by_background(*after));
-        let screened = RowSet::union(self.rows(), screened.map(|(_, rows)| rows));
-        Ok(!&(screened - &self.gone_by(usize::MAX)?))
-    }
-
-    fn block_means(&self, blocks: &[Vec<usize>]) -> Result<Option<Vec<f64>>> {
-        self.ensure_settled(Field::Weight)?;
-        if !self.has(Field::Weight) {
-            return Ok(None);
-        }
-        let Column::Numbers(raw) = &*self.load(Field::Weight)? else {
-            return Err(misfit(Field::Weight));
-        };
-        let mut means = vec![1.0; self.rows()];
-        for block in blocks {
-            // In a fixed order, so that not even the last bit depends on who has which weight.
-            let mut weights: Vec<f64> = block.iter().map(|&row| raw.values[row]).collect();
-            weights.sort_by(f64::total_cmp);
-            let mean = weights.iter().sum::<f64>() / block.len() as f64;
-            block.iter().for_each(|&row| means[row] = mean);
-        }
-        Ok(Some(means))
+    /// A snapshot of other data under this one's K.
+    fn with_table(&self, outline: Outline, source: Box<dyn ColumnSource>) -> Self {
+        let mut table = Self::lazy(outline, source);
+        table.threshold = self.threshold;
+        table
     }
 }
 
-/// `column` with no answer from the members of `blanked`.
-fn without(column: &Column, blanked: &RowSet) -> Column {
-    let source = |row| if blanked.contains(row) { usize::MAX } else { row };
-    column.take(&(0..column.rows()).map(source).collect::<Vec<_>>())
+/// The start of another source.
+struct FirstRows {
+    whole: Arc<dyn ColumnSource>,
+    rows: usize,
 }
 
-/// The data set moves an exit at a blanked question on to the next one that was asked.
-fn progress_of(exits: Column) -> Result<Progress> {
-    let Column::Coded(exits) = exits else { return Err(misfit(Field::Exit)) };
-    Ok(Progress { unfinished: exits.rows_in(1..=usize::MAX), last_seen: Some(exits) })
+impl ColumnSource for FirstRows {
+    fn column(&self, field: Field) -> Result<Arc<Column>, SourceError> {
+        let mut column = Arc::unwrap_or_clone(self.whole.column(field)?);
+        column.truncate(self.rows);
+        Ok(Arc::new(column))
+    }
 }

@@ -81,7 +81,7 @@ impl Snapshot {
     /// When a target does not fit its question, when the targets cannot be met, and when the survey
     /// is anonymous.
     pub fn rake(&self, raking: &Raking) -> Result<Weights> {
-        if self.needs_masking() || self.outline().masking.is_some() {
+        if self.has_no_detail_level() {
             return Err(Error::cannot_compute(
                 "An anonymous survey cannot be raked, as its background is withheld. Import it with a weight column instead",
             ));

@@ -99,7 +99,7 @@ impl<'a> Sample<'a> {
             return Err(Error::argument(field, format!("Give at most {MOST_SHARES} shares")));
         }
         self.snapshot.ensure_settled(Field::Answer(subject.index))?;
-        let split = self.split_by(subject)?;
+        let split = self.options_of(subject)?;
         let axis = Arc::clone(&split.parts[0].axis);
         let mut shares = vec![None; axis.categories.len()];
         for (place, TargetShare { label: Literal(label), pct }) in given.iter().enumerate() {

@@ -7,7 +7,7 @@ use crate::fixture::Survey;
 
 /// Its example with each of `names` in every argument that names a question, in all combinations.
 /// Every third call comes once more with the next of the constants that the schema lists.
-pub(super) fn calls(analysis: Analysis, survey: &Survey, names: &[&str]) -> Vec<Value> {
+pub(crate) fn calls(analysis: Analysis, survey: &Survey, names: &[&str]) -> Vec<Value> {
     let example = analysis.example(&survey.snapshot);
     let example = example.unwrap_or_else(|| panic!("{} needs a richer survey", analysis.name()));
     let mut calls = vec![example.clone()];
@@ -37,20 +37,20 @@ pub(super) fn calls(analysis: Analysis, survey: &Survey, names: &[&str]) -> Vec<
     calls
 }
 
-pub(super) fn arguments(
+pub(crate) fn arguments(
     analysis: Analysis,
 ) -> impl Iterator<Item = (&'static String, &'static Value)> {
     analysis.input_schema()["properties"].as_object().unwrap().iter()
 }
 
-pub(super) fn with(call: &Value, argument: &str, value: Value) -> Value {
+pub(crate) fn with(call: &Value, argument: &str, value: Value) -> Value {
     let mut call = call.clone();
     call[argument] = value;
     call
 }
 
 /// `value` and everything inside it.
-pub(super) fn nodes(value: &Value) -> Vec<&Value> {
+pub(crate) fn nodes(value: &Value) -> Vec<&Value> {
     let inner: Vec<&Value> = match value {
         Value::Array(items) => items.iter().collect(),
         Value::Object(fields) => fields.values().collect(),
@@ -61,7 +61,7 @@ pub(super) fn nodes(value: &Value) -> Vec<&Value> {
 
 /// Runs `check` on every analysis, side by side, and fails with all that it finds.
 #[track_caller]
-pub(super) fn check_all(check: impl Fn(Analysis) -> Vec<String> + Sync) {
+pub(crate) fn check_all(check: impl Fn(Analysis) -> Vec<String> + Sync) {
     use rayon::prelude::*;
     let faults_of = |&analysis: &Analysis| {
         let faults = check(analysis);

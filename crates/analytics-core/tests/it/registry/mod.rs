@@ -1,9 +1,9 @@
 //! What holds for every analysis. These loop over the registry, so a new one is covered at once.
 
-mod anonymous;
-mod calls;
+pub(crate) mod calls;
 mod degenerate;
-mod planted;
+mod exact;
 mod schemas;
+mod shuffle;
 mod size;
 mod validate;

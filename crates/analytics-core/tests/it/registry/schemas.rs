@@ -1,4 +1,4 @@
-//! Schemas are strict and portable, and a refusal leads to a call that works.
+//! Schemas are strict and portable, and a suggested call asks what the refused one did.
 
 use analytics_core::{Analysis, ErrorCode};
 use serde_json::{Value, json};
@@ -41,18 +41,28 @@ fn an_argument_that_is_unknown_or_of_another_type_is_refused_by_name() {
 }
 
 #[test]
-fn the_example_of_a_refusal_works() {
+fn a_refusal_suggests_a_call_only_if_that_asks_the_same_and_works() {
     let survey = company::survey(&company::large_groups());
+    let filter = |role: &str| json!([{ "question": "role", "any_of": [role] }]);
     check_all(|analysis| {
-        let mut calls = calls(analysis, &survey, &["trsut", "team", "comment"]);
-        let misspelt = json!([{ "question": "role", "any_of": ["Manger"] }]);
-        calls.extend([json!({}), json!(7), with(&calls[0], "filter", misspelt)]);
-        let fault = |call: &Value| {
-            let error = survey.run(analysis.name(), call).err()?;
-            let works =
-                error.example().is_some_and(|example| survey.run(analysis.name(), example).is_ok());
-            (!works).then(|| format!("{call}: {error} {:?}", error.example()))
-        };
-        calls.iter().filter_map(fault).collect()
+        let suggestion = |call: &Value| survey.run(analysis.name(), call).err()?.example().cloned();
+        let mut faults = Vec::new();
+        for call in calls(analysis, &survey, &["salary", "team", "comment"]) {
+            let meant = with(&call, "filter", filter("Manager"));
+            let expected = survey.run(analysis.name(), &meant).is_ok().then_some(meant);
+            for (refused, expected) in [
+                (with(&call, "filter", filter("Manger")), expected),
+                (with(&call, "filter", filter("Director")), None),
+                (call, None),
+            ] {
+                let found = suggestion(&refused);
+                faults.extend((found != expected).then(|| format!("{refused} got {found:?}")));
+            }
+        }
+        let for_nothing = suggestion(&json!({ "no_such_field": 1 }));
+        if for_nothing.is_none_or(|call| survey.run(analysis.name(), &call).is_err()) {
+            faults.push("a call that names nothing gets no example".to_owned());
+        }
+        faults
     });
 }

@@ -45,7 +45,7 @@ fn results_open_at_close_on_the_masked_table_alone() {
         }
     }
     let refusal = poll.refusal("POST", "/analyses/get_nps", &json!({}));
-    assert!(refusal.contains("open when it closes. Responses so far: 8"), "{refusal}");
+    assert!(refusal.contains("releases results. Responses so far: 8"), "{refusal}");
     assert_rows_are_closed(&poll);
     assert!(poll.site.stores(r#"["Legal"]"#));
 

@@ -102,3 +102,34 @@ fn settings_hold_from_the_next_analysis() {
         poll.refusal("PATCH", "/settings", &json!({ "background": ["plna"] })).starts_with("400")
     );
 }
+
+#[test]
+fn an_option_added_later_is_not_counted_against_earlier_responses() {
+    let poll = answered();
+    poll.ok(
+        "PUT",
+        "/definition",
+        &edited(|questions| questions[3]["options"] = json!(["Free", "Paid", "Trial"])),
+    );
+    let trial = || {
+        poll.ok("POST", "/analyses/get_distribution", &json!({ "question": "plan" }))["options"][2]
+            .take()
+    };
+    assert_eq!(trial()["pct"], Value::Null);
+    for _ in 0..2 {
+        poll.answer(json!({ "customer": "Yes", "nps": 9, "plan": "Trial" }));
+    }
+    // A second edit keeps the date.
+    poll.ok(
+        "PUT",
+        "/definition",
+        &edited(|questions| questions[3]["options"] = json!(["Trial", "Free", "Paid"])),
+    );
+    let options =
+        poll.ok("POST", "/analyses/get_distribution", &json!({ "question": "plan" }))["options"]
+            .take();
+    assert_eq!(
+        json!([options[0]["n"], options[0]["pct"], options[1]["pct"]]),
+        json!([2, 100.0, 20.0])
+    );
+}

@@ -10,7 +10,7 @@ const DRAFT: &str = "/surveys/draft";
 const SAVE: &[(&str, &str)] = &[("action", "save")];
 
 fn definition() -> Value {
-    json!({ "title": "Draft", "quotes_by": "role", "questions": [
+    json!({ "title": "Draft", "background_order": ["role"], "questions": [
         { "code": "role", "kind": "single",
           "options": ["Staff", { "value": "m", "label": "R&D \"lead\"" }, "2024", { "label": "Unsure", "missing": true }],
           "jumps": [{ "if": [{ "question": "ROLE", "any_of": ["unsure"] }], "to": "why" }] },

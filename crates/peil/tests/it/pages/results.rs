@@ -145,7 +145,7 @@ fn a_trend_breaks_at_hidden_periods_and_a_funnel_names_every_branch() {
     let page = |name: &str| owner.get(&format!("/surveys/dated/results/{name}")).text();
     let trend = page("get_trend?asked=yes&question=nps&by=month");
     assert!(
-        trend.contains("2026-01: 100.0; 2026-02: hidden; 2026-03: hidden; 2026-04: 100.0"),
+        trend.contains("2026-01: 100.0; 2026-02: hidden; 2026-03: 100.0; 2026-04: 100.0"),
         "{trend}"
     );
     assert!(page("get_funnel").contains("branch: lunch is Soup"));

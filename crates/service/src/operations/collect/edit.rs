@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use domain::{Dataset, Definition, Outline, Questionnaire, SurveyState};
+use domain::{Choice, Dataset, Definition, Outline, Questionnaire, SurveyState};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -54,9 +54,6 @@ pub struct SurveySettings {
     /// For an anonymous survey, the codes of the background questions that matter most, in order.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub background_order: Option<Vec<String>>,
-    /// The code of the one background question by which quotes may be filtered; empty for none.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub quotes_by: Option<String>,
 }
 
 impl Operation for EditSurvey {
@@ -121,7 +118,7 @@ impl EditSurvey {
     }
 }
 
-/// Adds what only the stored survey knows: its weight, and when each question came.
+/// Adds what only the stored survey knows: its weight, and when each question and option came.
 fn continued(mut edited: Definition, survey: &Found) -> Result<Definition> {
     let (before, stored) = (survey.questionnaire(), survey.questionnaire().definition());
     // Responses are timed to the second, so one that began in this second is an earlier one.
@@ -133,11 +130,34 @@ fn continued(mut edited: Definition, survey: &Found) -> Result<Definition> {
             None => (survey.head.responses > 0).then_some(next_second),
         };
     }
+    // An imported survey had all its options from the start, whichever its definition listed.
+    let is_live = survey.head.state != SurveyState::Draft && survey.head.link.is_some();
+    let added_at = (is_live && survey.head.responses > 0).then_some(next_second);
+    date_options(&mut edited, before, added_at)?;
     Ok(Definition {
         weight: stored.weight.clone(),
         anonymous: edited.anonymous.or(stored.anonymous),
         ..edited
     })
+}
+
+/// Keeps the time at which each option was added, and gives the new ones `added_at`.
+fn date_options(
+    edited: &mut Definition,
+    before: &Questionnaire,
+    added_at: Option<Timestamp>,
+) -> Result<()> {
+    let checked = Questionnaire::try_from(edited.clone())?;
+    for (written, question) in edited.questions.iter_mut().zip(checked.questions()) {
+        let old = before.find_code(&question.code).map(|index| &before.questions()[index]);
+        let date = |choice: &Choice| {
+            let old = old.filter(|_| !choice.missing && !question.is_rating())?;
+            let kept = old.find_value(&choice.value).map(|at| old.choices[at].added_at);
+            Some((choice.value.clone(), kept.unwrap_or(added_at)?))
+        };
+        written.options_added_at = question.choices.iter().filter_map(date).collect();
+    }
+    Ok(())
 }
 
 /// What the chunks are to hold, and whether the responses are kept. The tail needs no rewriting.
@@ -178,8 +198,6 @@ impl SurveySettings {
         let mut definition = questionnaire.definition().clone();
         definition.min_group = self.min_group.or(definition.min_group);
         definition.background_order = self.background_order.unwrap_or(definition.background_order);
-        definition.quotes_by =
-            self.quotes_by.or(definition.quotes_by).filter(|code| !code.is_empty());
         if let Some(codes) = self.background {
             let find = |code: &String| question_with(questionnaire, code, "background");
             let marked = codes.iter().map(find).collect::<Result<HashSet<_>>>()?;

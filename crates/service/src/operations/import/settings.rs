@@ -1,6 +1,6 @@
 //! How the settings of a stored survey fare when a file is imported into it.
 
-use domain::{Definition, Kind, Question, Questionnaire};
+use domain::{Breakdown, Definition, Kind, Question, Questionnaire};
 
 use crate::Result;
 
@@ -22,11 +22,13 @@ pub(super) fn with_privacy_of(
         }
     }
     let marked = Questionnaire::try_from(definition.clone())?;
-    let code_if_background = |old: usize| {
+    let code_if_background = |breakdown: Breakdown| {
+        let Breakdown::Question(old) = breakdown else {
+            return Some(Breakdown::MONTH_NAME.to_owned());
+        };
         let question = &marked.questions()[successors[old]?];
         question.is_background.then(|| question.code.clone())
     };
-    definition.quotes_by = definition.quotes_by.or(stored.quotes_by().and_then(code_if_background));
     if definition.background_order.is_empty() {
         let order = stored.background_order().iter().copied();
         definition.background_order = order.filter_map(code_if_background).collect();
@@ -78,7 +80,6 @@ pub(super) fn differences(given: &Definition, stored: &Questionnaire) -> Vec<Str
         ("min_group", given.min_group.is_some_and(|k| k != stored.min_group())),
         ("anonymous", given.anonymous.is_some_and(|promised| promised != is_anonymous)),
         ("background_order", states_order && given.background_order != kept.background_order),
-        ("quotes_by", given.quotes_by.is_some() && given.quotes_by != kept.quotes_by),
         ("the time zone", given.timezone.is_some() && given.timezone != kept.timezone),
     ]
     .into_iter()

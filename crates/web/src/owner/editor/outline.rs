@@ -85,7 +85,6 @@ fn rearranged(survey: &Survey, fields: &Fields) -> service::Result<Definition> {
     } else if let Some(index) = position("remove")? {
         let removed = fold(&definition.questions.remove(index).code);
         definition.background_order.retain(|code| fold(code) != removed);
-        definition.quotes_by.take_if(|code| fold(code) == removed);
     } else if let Some(title) = fields.get("title") {
         revision::check(fields, &title_revision(survey))?;
         title.clone_into(&mut definition.title);

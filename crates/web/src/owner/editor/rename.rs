@@ -12,7 +12,7 @@ pub(super) fn rename(definition: &mut Definition, old: &str, new: &str) {
             new.clone_into(code);
         }
     };
-    definition.background_order.iter_mut().chain(&mut definition.quotes_by).for_each(follow);
+    definition.background_order.iter_mut().for_each(follow);
     for question in &mut definition.questions {
         rename_in(&mut question.show_if, &follow);
         for jump in &mut question.jumps {

@@ -1,0 +1,77 @@
+//! Which questions are opinions. Any other that is no breakdown is unlinked, which is the safe
+//! class for a question whose answer somebody else might know.
+
+use std::collections::BTreeSet;
+
+use domain::{Breakdown, Kind, Question, QuestionDefinition, Questionnaire, Rule};
+
+use super::recognition;
+
+/// This many scales in a row with the same points are a grid, even if the file does not say so.
+const MIN_GRID_ROWS: usize = 3;
+
+/// The indexes of the questions that are neither a breakdown nor an opinion.
+pub(super) fn unlinked(questionnaire: &Questionnaire, breakdowns: &[Breakdown]) -> BTreeSet<usize> {
+    let questions = questionnaire.questions();
+    let written = &questionnaire.definition().questions;
+    let in_grid = grid_rows(questions);
+    let mut opinions: Vec<bool> = Vec::new();
+    let mut unlinked = BTreeSet::new();
+    for (index, question) in questions.iter().enumerate() {
+        let is_breakdown = breakdowns.contains(&Breakdown::Question(index));
+        let is_opinion = match (written[index].background, written_into(question, questions)) {
+            _ if is_breakdown => false,
+            (Some(is_background), _) => !is_background,
+            (None, Some(parent)) => opinions[parent],
+            (None, None) => asks_opinion(question, &written[index], in_grid[index]),
+        };
+        opinions.push(is_opinion);
+        if !is_opinion && !is_breakdown {
+            unlinked.insert(index);
+        }
+    }
+    unlinked
+}
+
+pub(super) fn can_be_breakdown(written: &QuestionDefinition) -> bool {
+    !matches!(written.kind, Kind::Nps | Kind::Text) && written.background != Some(false)
+}
+
+/// The importer marks ordered bands of age or education as background too. That only makes them
+/// candidates for Peil's choice.
+pub(super) fn is_marked_by_editor(written: &QuestionDefinition) -> bool {
+    written.background == Some(true) && !is_inferred_scale(written)
+}
+
+/// The importer records the headers that it inferred a question from.
+pub(super) fn is_inferred_scale(written: &QuestionDefinition) -> bool {
+    written.kind == Kind::Scale && !written.headers.is_empty()
+}
+
+fn asks_opinion(question: &Question, written: &QuestionDefinition, is_in_grid: bool) -> bool {
+    match question.kind {
+        Kind::Nps | Kind::Text => true,
+        Kind::Scale if !is_inferred_scale(written) => true,
+        Kind::Scale if recognition::topic(question, written).is_some() => false,
+        Kind::Scale => {
+            let mut points = question.choices.iter().filter(|choice| !choice.missing);
+            let has_worded_points = points.any(|point| point.label != point.value);
+            has_worded_points || is_in_grid || recognition::asks_for_a_view(&question.text)
+        }
+        Kind::Single | Kind::Multi | Kind::Number | Kind::Date | Kind::Ranking => false,
+    }
+}
+
+/// For each question, whether it is a row of a grid.
+fn grid_rows(questions: &[Question]) -> Vec<bool> {
+    let runs = questions.chunk_by(|a, b| (a.kind, a.min, a.max) == (b.kind, b.min, b.max));
+    runs.flat_map(|run| run.iter().map(|row| row.group.is_some() || run.len() >= MIN_GRID_ROWS))
+        .collect()
+}
+
+/// For the text beside an "Other" option, the index of the question that has the option.
+fn written_into(question: &Question, questions: &[Question]) -> Option<usize> {
+    let code = question.code.strip_suffix("_other").filter(|_| question.kind == Kind::Text)?;
+    let tested = question.show_if.iter().flat_map(Rule::tests).map(|(index, _)| index);
+    tested.into_iter().find(|&index| questions[index].code == code)
+}
