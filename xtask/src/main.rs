@@ -35,8 +35,8 @@ const USAGE: &str = "usage: cargo xtask TASK
   dist [PROFILE]     Build an archive in target/dist/, and run its demo from an empty folder
   install            Install the last commit as a user would, and run its demo
   package            Package the library crates, and embed them in a project outside the workspace
+  privacy            Try to name people's answers with a default token, and fail if that works
   calibration        Measure how often each analysis calls noise real, and finds a planted effect
-  privacy            Simulate a caller who subtracts groups, and measure what the rules hide
   browser            Walk through the pages and the chat view in Chromium, and check them with axe
   clients            Lint and run the checks with the official Python and TypeScript MCP clients";
 
