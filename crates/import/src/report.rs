@@ -19,7 +19,7 @@ const MAX_CODE_WIDTH: usize = 32;
 const TEXT_START_CHARS: usize = 40;
 const TEXT_END_CHARS: usize = 24;
 
-/// The account of one import. Its `Display` form is safe to print on a terminal.
+/// What one import found. Its `Display` form is safe to print on a terminal.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[schemars(rename = "ImportReport")]
 pub struct Report {
@@ -32,13 +32,13 @@ pub struct Report {
     /// The header of the column that weights the responses.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub weight: Option<String>,
-    /// Rows that are no responses.
+    /// Rows that are not responses.
     pub rows_left_out: Vec<RowsLeftOut>,
     /// Columns that were not imported. Only their headers are given.
     pub columns_left_out: Vec<ColumnLeftOut>,
     /// Routing that the answers show, though the file does not state it.
     pub inferred_gates: Vec<Gate>,
-    /// What cannot be used until a setting settles it.
+    /// The columns that cannot be used until a setting is given, each with the reason.
     pub waiting: Vec<String>,
     /// Anything else that the owner should check.
     pub notes: Vec<String>,
@@ -94,7 +94,7 @@ pub struct ColumnLeftOut {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Omission {
-    /// It could tell who answered.
+    /// It could identify a respondent.
     Identifier,
     /// The platform wrote it, and it holds no answers.
     Metadata,
@@ -104,7 +104,7 @@ pub enum Omission {
     NotInDefinition,
 }
 
-/// Questions that seem to have been put to some people only.
+/// Questions that only some people seem to have been asked.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[schemars(rename = "InferredGate")]
 pub struct Gate {

@@ -29,7 +29,7 @@ pub(super) fn endpoints() -> Vec<Endpoint> {
         Endpoint::new(
             (Method::GET, "/approvals/{approval}"),
             GetApproval::POLICY,
-            "Get what has become of one of this token's proposals",
+            "Get the status of one of this token's proposals",
             get_approval,
         )
         .with_reply(inline_schema(Tool::GetApproval.output_schema())),

@@ -13,11 +13,11 @@ use service::{
 
 use crate::{endpoint::Endpoint, incoming::Incoming};
 
-/// The terms on which a survey is published.
+/// The settings with which a survey is published.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Publication {
-    /// Whether respondents are promised anonymity. It must be said, here or in the definition.
+    /// Whether respondents are promised anonymity. It must be stated, here or in the definition.
     anonymous: Option<bool>,
 }
 
@@ -66,7 +66,7 @@ pub(super) fn endpoints() -> Vec<Endpoint> {
         Endpoint::new(
             (Method::POST, "/surveys/{survey}/close"),
             CloseSurvey::POLICY,
-            "Close a survey; an anonymous one is masked, for good",
+            "Close a survey; an anonymous one is masked permanently",
             close_survey,
         ),
     ]

@@ -37,7 +37,7 @@ pub(super) fn endpoints() -> Vec<Endpoint> {
             "Submit a response, partial or complete",
             submit_response,
         )
-        .with_header(KEY_HEADER, "Stands in for the body's key.")
+        .with_header(KEY_HEADER, "Used if the body has no key.")
         .with_json::<Submission>(),
         Endpoint::new(
             (Method::POST, "/surveys/{survey}/batches"),
@@ -47,7 +47,7 @@ pub(super) fn endpoints() -> Vec<Endpoint> {
         )
         .with_header(
             KEY_HEADER,
-            "Gives each response without a key one, from this and its position.",
+            "A response without a key gets one made from this and its position.",
         )
         .with_json::<Batch<Submission>>(),
         Endpoint::new(

@@ -22,7 +22,7 @@ pub(super) fn endpoints() -> Vec<Endpoint> {
         Endpoint::new(
             (Method::GET, "/surveys"),
             ListSurveys::POLICY,
-            "List surveys, the one that changed last first",
+            "List surveys, most recently changed first",
             list_surveys,
         )
         .with_query::<ListSurveys>(),
