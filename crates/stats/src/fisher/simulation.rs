@@ -17,7 +17,7 @@ const MAX_TABLES: usize = 20_000;
 /// the p-value to about 3%. Tests that share a budget stop sooner, as a correction for many
 /// tests leaves only tiny p-values of interest.
 const ENOUGH_AS_RARE: usize = 1_000;
-/// Fewer such tables than this say too little about the p-value, so a curve is fitted.
+/// However many tests share a budget, drawing goes on until this many.
 const MIN_AS_RARE: usize = 10;
 
 /// The chance of a table at least as rare as `observed`, and how many were drawn to estimate it.
@@ -37,10 +37,10 @@ pub(super) fn p_value(margins: &Margins, observed: f64, sharing: usize) -> (f64,
             return (as_rare as f64 / rarities.len() as f64, rarities.len() as u32);
         }
     }
-    let share = |count: usize| count as f64 / (tables + 1) as f64;
-    let fitted = fitted_tail(&rarities, observed, free_cells).filter(|_| as_rare < MIN_AS_RARE);
-    let p_value =
-        fitted.map_or(share(as_rare + 1), |tail| tail.clamp(share(as_rare), share(as_rare + 1)));
+    let simulated = (as_rare + 1) as f64 / (tables + 1) as f64;
+    // Without a single table as rare, the simulation gives only an upper bound.
+    let fitted = (as_rare == 0).then(|| fitted_tail(&rarities, observed, free_cells)).flatten();
+    let p_value = fitted.map_or(simulated, |tail| tail.min(simulated));
     (p_value, tables as u32)
 }
 
