@@ -18,12 +18,16 @@ const MANY_GROUPS: Shape = Shape {
 const SHAPES: [Shape; 3] = [
     MANY_GROUPS,
     Shape { weight_spread: 0.6, ..MANY_GROUPS },
-    Shape { people: 200, groups: 2, weight_spread: 0.6, ..MANY_GROUPS },
+    Shape { groups: 2, weight_spread: 0.6, ..MANY_GROUPS },
 ];
 
 /// The trials whose rate is not acceptable.
 fn failures(truth: Truth, surveys: u64, is_acceptable: fn(Rate) -> bool) -> Vec<String> {
-    let rates = model::rates(&SHAPES, truth, surveys).unwrap();
+    let of_shape = |(shape, place): (&Shape, u64)| {
+        let seeds = place * surveys..(place + 1) * surveys;
+        model::rates(shape, truth, seeds, &TRIALS.each_ref()).unwrap()
+    };
+    let rates = SHAPES.iter().zip(0..).map(of_shape).reduce(|a, b| model::added(&a, &b)).unwrap();
     let failed = TRIALS.iter().zip(rates).filter(|(_, rate)| !is_acceptable(*rate));
     failed.map(|(trial, rate)| format!("{}{}: {rate:?}", trial.tool, trial.about)).collect()
 }

@@ -3,6 +3,8 @@
 mod survey;
 mod trials;
 
+use std::ops::{Add, Range};
+
 use analytics_core::{Analysis, ErrorCode, Snapshot};
 use rayon::prelude::*;
 use serde_json::Value;
@@ -19,6 +21,10 @@ pub(crate) struct Rate {
 }
 
 impl Rate {
+    fn of(verdict: Option<bool>) -> Self {
+        Self { real: (verdict == Some(true)).into(), answered: verdict.is_some().into(), asked: 1 }
+    }
+
     /// For noise, where a refusal must not pass for a right answer.
     pub(crate) fn pct_of_answered(self) -> f64 {
         100.0 * f64::from(self.real) / f64::from(self.answered.max(1))
@@ -30,25 +36,36 @@ impl Rate {
     }
 }
 
-/// The rate of each of [`TRIALS`] over so many `surveys` of each shape.
-pub(crate) fn rates(shapes: &[Shape], truth: Truth, surveys: u64) -> Result<Vec<Rate>, String> {
-    let mut rates = vec![Rate::default(); TRIALS.len()];
-    for (shape, first_seed) in shapes.iter().zip((0..).map(|place| place * surveys)) {
-        let judge = |seed: u64| -> Result<Vec<Option<bool>>, String> {
-            let survey =
-                shape.survey(truth, first_seed + seed).map_err(|error| error.to_string())?;
-            TRIALS.iter().map(|trial| verdict(trial, shape, &survey)).collect()
-        };
-        let verdicts: Result<Vec<_>, _> = (0..surveys).into_par_iter().map(judge).collect();
-        for verdicts in verdicts? {
-            for (rate, verdict) in rates.iter_mut().zip(verdicts) {
-                rate.real += u32::from(verdict == Some(true));
-                rate.answered += u32::from(verdict.is_some());
-                rate.asked += 1;
-            }
+impl Add for Rate {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            real: self.real + other.real,
+            answered: self.answered + other.answered,
+            asked: self.asked + other.asked,
         }
     }
-    Ok(rates)
+}
+
+/// The rate of each of `trials` over one survey per seed.
+pub(crate) fn rates(
+    shape: &Shape,
+    truth: Truth,
+    seeds: Range<u64>,
+    trials: &[&Trial],
+) -> Result<Vec<Rate>, String> {
+    let judge = |seed: u64| -> Result<Vec<Rate>, String> {
+        let survey = shape.survey(truth, seed).map_err(|error| error.to_string())?;
+        trials.iter().map(|trial| verdict(trial, shape, &survey).map(Rate::of)).collect()
+    };
+    let none = || vec![Rate::default(); trials.len()];
+    seeds.into_par_iter().map(judge).try_reduce(none, |a, b| Ok(added(&a, &b)))
+}
+
+/// The sum for each trial.
+pub(crate) fn added(first: &[Rate], second: &[Rate]) -> Vec<Rate> {
+    first.iter().zip(second).map(|(&a, &b)| a + b).collect()
 }
 
 /// Whether the analysis says "real". `None` if this survey has too few answers for it.

@@ -16,7 +16,7 @@ pub(super) const CHOICE_SHARES: [f64; 5] = [0.01, 0.04, 0.15, 0.3, 0.5];
 /// How many tick each option of `ticks`. Everybody ticks the first, so that all have answered.
 const TICK_SHARES: [f64; 7] = [1.0, 0.6, 0.3, 0.1, 0.05, 0.02, 0.01];
 const NPS_SHARES: [f64; 11] = [0.02, 0.01, 0.01, 0.02, 0.02, 0.05, 0.07, 0.12, 0.2, 0.18, 0.3];
-/// The mean of `amount`, which is exponential.
+/// The mean of `amount` and of `spent`, which are exponential.
 pub(super) const MEAN_AMOUNT: f64 = 100.0;
 const TOPICS: [&str; 5] = ["delivery", "price", "parking", "music", "coffee"];
 const TOPIC_SHARES: [f64; 5] = [0.35, 0.35, 0.15, 0.1, 0.05];
@@ -122,6 +122,7 @@ impl Shape {
             choice("choice", "single", CHOICE_SHARES.len()),
             choice("ticks", "multi", TICK_SHARES.len()),
             json!({ "code": "amount", "kind": "number", "background": false }),
+            json!({ "code": "spent", "kind": "number", "background": false }),
             json!({ "code": "nps", "kind": "nps" }),
             json!({ "code": "comment", "kind": "text" }),
         ];
@@ -154,7 +155,8 @@ impl Shape {
             label(group),
             label(pick(&CHOICE_SHARES, place(by_group + for_all, 1.0))),
             ticks.join(";"),
-            format!("{:.1}", -MEAN_AMOUNT * (1.0 - place(by_group + for_all, 1.0)).ln()),
+            amount(place(by_group, 1.0)),
+            amount(place(for_all, 1.0)),
             pick(&NPS_SHARES, place(by_time, 1.0)).to_string(),
             TOPICS[topic].to_owned(),
         ];
@@ -179,6 +181,10 @@ impl Shape {
 
 pub(super) fn label(option: usize) -> String {
     format!("Option {option}")
+}
+
+fn amount(place: f64) -> String {
+    format!("{:.1}", -MEAN_AMOUNT * (1.0 - place).ln())
 }
 
 /// The category in which a place from 0 to 1 falls.

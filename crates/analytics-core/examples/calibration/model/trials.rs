@@ -28,7 +28,7 @@ pub(crate) const TRIALS: [Trial; 21] = [
             shape.points().iter().zip(1..).map(|(share, point)| share * f64::from(point)).sum();
         json!({ "question": "lowered", "target": mean })
     }),
-    against_target(", number", |_| json!({ "question": "amount", "target": MEAN_AMOUNT })),
+    against_target(", number", |_| json!({ "question": "spent", "target": MEAN_AMOUNT })),
     against_target(
         ", share",
         |shape| json!({ "question": "lowered", "any_of": ["1", "2"], "target": 100.0 * (shape.points()[0] + shape.points()[1]) }),
