@@ -53,6 +53,8 @@ enum Section {
     Crowd,
     /// Every tool through every interface, on a small, a large and a wide survey.
     Tools,
+    /// Masking, and calls at the masked level beside the detail level.
+    Levels,
     /// Every import format through every interface.
     Formats,
 }
@@ -69,6 +71,7 @@ fn main() -> Result<()> {
         Section::Collecting => sections::collecting::run(&setup),
         Section::Growth => sections::growth::run(&setup),
         Section::Crowd => sections::crowd::run(&setup),
+        Section::Levels => sections::levels::run(&setup),
         Section::Formats => sections::formats::run(&setup),
         Section::Tools => sections::tools::run(&setup),
     })

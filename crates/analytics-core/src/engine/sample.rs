@@ -124,6 +124,7 @@ impl<'a> Sample<'a> {
         self.ensure_within_own_group()?;
         self.ensure_linked([])?;
         self.ensure_covered()?;
+        self.note_dating(self.filter.operands.iter().copied());
         match self.snapshot.threshold.release(Basis::People(self.count(&self.filter.rows)), ()) {
             Ok(()) => Ok(()),
             Err(Withheld::FewPeople { needed: needed @ 2.. }) => Err(too_small(format_args!(

@@ -215,6 +215,7 @@ impl Sample<'_> {
     ) -> Result<Groups<T>> {
         self.ensure_within_own_group()?;
         self.ensure_linked(split.operands())?;
+        self.note_dating(split.operands());
         let threshold = self.snapshot.threshold;
         let (mut shown, mut hidden, mut covered) = (Vec::new(), Vec::new(), Vec::new());
         let mut reasons: BTreeMap<Withheld, Vec<&str>> = BTreeMap::new();

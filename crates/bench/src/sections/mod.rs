@@ -4,6 +4,7 @@ pub(crate) mod collecting;
 pub(crate) mod crowd;
 pub(crate) mod formats;
 pub(crate) mod growth;
+pub(crate) mod levels;
 pub(crate) mod loading;
 pub(crate) mod questions;
 pub(crate) mod stdio;

@@ -1,7 +1,11 @@
 //! The coverage rule: a group is reported only when most of its people are outside pools.
 
-use domain::names::{quoted, quoted_list};
+use domain::{
+    Breakdown,
+    names::{quoted, quoted_list},
+};
 
+use super::Operand;
 use crate::{
     Result,
     engine::{
@@ -55,6 +59,17 @@ impl Sample<'_> {
             self.note(format!(
                 "Some people are pooled with other groups at the masked level, so figures cover {partial}."
             ));
+        }
+    }
+
+    /// Where time is among `operands` and is only that of the batch, says so.
+    pub(in crate::engine) fn note_dating(&self, mut operands: impl Iterator<Item = Operand>) {
+        let is_by_batch = self
+            .snapshot
+            .masking()
+            .is_some_and(|masking| !masking.breakdowns.contains(&Breakdown::Month));
+        if is_by_batch && operands.any(|operand| matches!(operand.key, AxisKey::Time(_))) {
+            self.note("At the masked level responses count in the month in which most of their batch responded.");
         }
     }
 

@@ -8,7 +8,7 @@ use std::{
 
 use domain::{
     Breakdown, Codes, Column, ColumnSource, Dataset, Field, Masking, Numbers, Outline, SourceError,
-    Times,
+    Times, meter::Scratch,
 };
 use jiff::civil::Date;
 use rayon::prelude::*;
@@ -23,6 +23,11 @@ use crate::{
         threshold::{Basis, Coverage},
     },
 };
+
+/// The working memory for splitting people into blocks: their rows twice, and a sorted copy.
+const LAYOUT_BYTES_PER_ROW: usize = 5 * size_of::<usize>();
+/// The working memory for an order: the rows, their digests, and both together.
+const ORDER_BYTES_PER_ROW: usize = 4 * size_of::<usize>();
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {
@@ -51,23 +56,24 @@ impl MaskedTable {
         purpose: Purpose,
     ) -> Result<Self> {
         // What masking reads is dropped with this copy, and so is not kept twice.
-        let scratch = survey.without_indexes();
-        let batches = Batches::of(&scratch)?;
+        let reader = survey.without_indexes();
+        let _scratch = Scratch::new(survey.rows() * LAYOUT_BYTES_PER_ROW);
+        let batches = Batches::of(&reader)?;
         let mut masking = match earlier {
             Some(masking) => masking.clone(),
-            None => breakdowns::settings(&scratch, batches.first())?,
+            None => breakdowns::settings(&reader, batches.first())?,
         };
         let Batches { released, waiting } = batches;
         let waiting = (purpose == Purpose::Storing).then_some(waiting);
         masking.unreleased = waiting.as_ref().map_or(0, |batch| batch.len());
         let numbered = (1..).zip(released).chain(waiting.map(|batch| (0, batch)));
-        let layout = Layout::new(&scratch, &masking, numbered)?;
-        masking.gates = layout.dividing_gates(&scratch, &masking)?;
+        let layout = Layout::new(&reader, &masking, numbered)?;
+        masking.gates = layout.dividing_gates(&reader, &masking)?;
 
         let by_month = masking.breakdowns.contains(&Breakdown::Month);
-        let batch_months = (!by_month).then(|| batch_months(&scratch, &layout)).transpose()?;
+        let batch_months = (!by_month).then(|| batch_months(&reader, &layout)).transpose()?;
         let has_months = batch_months.as_ref().is_none_or(|months| months.iter().any(is_time));
-        masking.drops_times = !has_months && breakdowns::months(&scratch)?.is_some();
+        masking.drops_times = !has_months && breakdowns::months(&reader)?.is_some();
         let links = masked::links(survey.questionnaire(), &masking);
         let outline = Outline {
             rows: layout.rows.len(),
@@ -85,6 +91,9 @@ impl MaskedTable {
     }
 
     pub(super) fn into_dataset(self) -> Result<Dataset> {
+        // Other threads do not have the meter, so all that they make is charged here.
+        let orders = rayon::current_num_threads() * self.real.rows() * ORDER_BYTES_PER_ROW;
+        let _scratch = Scratch::new(self.real.heap_bytes() + orders);
         let mut by_link: HashMap<Link, Vec<Field>> = HashMap::new();
         for field in self.outline.fields() {
             by_link.entry(self.link_of(field)).or_default().push(field);
@@ -120,6 +129,7 @@ impl MaskedTable {
 
     /// For each place, the response that gives it the columns with this link.
     fn order_of(&self, link: Link) -> Result<Vec<usize>> {
+        let _scratch = Scratch::new(self.real.rows() * ORDER_BYTES_PER_ROW);
         let mut order = self.layout.rows.clone();
         if link == Link::Block {
             return Ok(order);
