@@ -1,7 +1,7 @@
-//! Checks that a crate's top-level modules do not import each other in a cycle.
+//! Checks that the modules in a folder do not import each other in a cycle.
 //!
-//! A module imports another if it names it in a path that starts at the crate's root, through
-//! `crate::` or `super::`, or if it names an item that the root imports from it.
+//! A module imports another if it names it in a path that starts with `crate::` or `super::`, or if
+//! it names an item that the folder's root imports from it.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -26,20 +26,28 @@ const ACYCLIC_CRATES: &[&str] = &[
     "web",
 ];
 
-/// The text of each file in a crate, by its path below `src`.
+/// Large modules whose children are checked too, each with its crate.
+const ACYCLIC_MODULES: &[(&str, &[&str])] = &[
+    ("analytics-core", &["engine"]),
+    ("analytics-core", &["engine", "masking"]),
+    ("analytics-core", &["engine", "sample"]),
+];
+
+/// The text of each file in a folder, by its path below that folder.
 type Sources = BTreeMap<String, String>;
 
-/// The modules that each top-level module imports.
+/// The modules that each child of the folder imports.
 type Imports = BTreeMap<String, BTreeSet<String>>;
 
 #[test]
-fn top_level_modules_import_each_other_one_way() {
+fn modules_import_each_other_one_way() {
     let crates = Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates");
     let mut cycles = Vec::new();
-    for name in ACYCLIC_CRATES {
+    let top_levels = ACYCLIC_CRATES.iter().map(|&name| (name, &[][..]));
+    for (name, module) in top_levels.chain(ACYCLIC_MODULES.iter().copied()) {
         let mut sources = Sources::new();
-        read_sources(&crates.join(name).join("src"), "", &mut sources);
-        cycles.extend(find_cycle(&sources).map(|cycle| format!("{name}: {cycle}")));
+        read_sources(&crates.join(name).join("src").join(module.join("/")), "", &mut sources);
+        cycles.extend(find_cycle(&sources, module).map(|cycle| format!("{name}: {cycle}")));
     }
     assert!(cycles.is_empty(), "modules import each other in a cycle:\n{}", cycles.join("\n"));
 }
@@ -53,7 +61,7 @@ fn a_cycle_is_found_however_its_imports_are_written() {
             ("b/mod.rs", "use crate::{Own, c};"),
             (path, text),
         ];
-        find_cycle(&files.iter().map(|&(path, text)| (path.into(), text.into())).collect())
+        find_cycle(&files.iter().map(|&(path, text)| (path.into(), text.into())).collect(), &[])
     };
     for (path, text) in [
         ("c.rs", "use crate::a::Thing;"),
@@ -77,6 +85,18 @@ fn a_cycle_is_found_however_its_imports_are_written() {
     }
 }
 
+#[test]
+fn a_cycle_is_found_within_a_module() {
+    let cycle_with = |text: &str| {
+        let files = [("mod.rs", "pub use a::Thing;"), ("a.rs", "use super::b;"), ("b.rs", text)];
+        let sources = files.iter().map(|&(path, text)| (path.into(), text.into())).collect();
+        find_cycle(&sources, &["engine"])
+    };
+    let cycle = cycle_with("use crate::{Error, engine::{Thing, c}};");
+    assert_eq!(cycle.as_deref(), Some("a -> b -> a"));
+    assert_eq!(cycle_with("use crate::{a, other::Thing};"), None);
+}
+
 fn read_sources(folder: &Path, prefix: &str, sources: &mut Sources) {
     for entry in fs::read_dir(folder).unwrap() {
         let path = entry.unwrap().path();
@@ -89,9 +109,9 @@ fn read_sources(folder: &Path, prefix: &str, sources: &mut Sources) {
     }
 }
 
-/// The first cycle, written as `a -> b -> a`.
-fn find_cycle(sources: &Sources) -> Option<String> {
-    let imports = imports(sources);
+/// The first cycle among the children of the module at `root`, written as `a -> b -> a`.
+fn find_cycle(sources: &Sources, root: &[&str]) -> Option<String> {
+    let imports = imports(sources, root);
     let cycle = imports.keys().find_map(|module| cycle_from(&imports, &[module]))?;
     Some(cycle.join(" -> "))
 }
@@ -105,16 +125,16 @@ fn cycle_from<'a>(imports: &'a Imports, path: &[&'a str]) -> Option<Vec<&'a str>
     imports.get(*last)?.iter().find_map(|next| cycle_from(imports, &[path, &[next]].concat()))
 }
 
-fn imports(sources: &Sources) -> Imports {
-    let is_root = |path: &str| path == "lib.rs" || path == "main.rs";
-    let root = sources.iter().find(|(path, _)| is_root(path)).unwrap().1;
-    let origins = origins_of_root_imports(&tokens(root.parse().unwrap()));
+fn imports(sources: &Sources, root: &[&str]) -> Imports {
+    let is_root = |path: &str| ["lib.rs", "main.rs", "mod.rs"].contains(&path);
+    let root_file = sources.iter().find(|(path, _)| is_root(path)).unwrap().1;
+    let origins = origins_of_root_imports(&tokens(root_file.parse().unwrap()));
     let mut imports = Imports::new();
     for (path, text) in sources.iter().filter(|(path, _)| !is_root(path)) {
         let modules: Vec<&str> =
             path.trim_end_matches(".rs").trim_end_matches("/mod").split('/').collect();
         let mut names = Vec::new();
-        collect_root_names(&tokens(text.parse().unwrap()), modules.len(), &mut names);
+        collect_root_names(&tokens(text.parse().unwrap()), root, modules.len(), &mut names);
         let imported = names.iter().map(|name| origins.get(name).unwrap_or(name));
         let others = imported.filter(|module| *module != modules[0]).cloned();
         imports.entry(modules[0].to_owned()).or_default().extend(others);
@@ -149,22 +169,41 @@ fn add_origins(path: &[TokenTree], origin: Option<&str>, origins: &mut BTreeMap<
 }
 
 /// Collects the first name of each path from the root, in code that is `depth` modules below it.
-fn collect_root_names(code: &[TokenTree], depth: usize, names: &mut Vec<String>) {
+fn collect_root_names(code: &[TokenTree], root: &[&str], depth: usize, names: &mut Vec<String>) {
     for (at, token) in code.iter().enumerate() {
         if let TokenTree::Group(group) = token {
             let is_module = at >= 2 && is(&code[at - 2], "mod");
-            collect_root_names(&tokens(group.stream()), depth + usize::from(is_module), names);
+            collect_root_names(
+                &tokens(group.stream()),
+                root,
+                depth + usize::from(is_module),
+                names,
+            );
             continue;
         }
         let rest = &code[at..];
         let after_supers = (0..depth).try_fold(rest, |rest, _| strip_segment(rest, "super"));
-        match strip_segment(rest, "crate").or(after_supers).and_then(<[_]>::first) {
-            Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::Brace => {
-                let items = tokens(group.stream());
-                let items = items.split(|token| is(token, ","));
-                names.extend(items.filter_map(|item| identifier(item.first()?)));
+        if let Some(path) = strip_segment(rest, "crate") {
+            collect_names_below(path, root, names);
+        } else if let Some(path) = after_supers {
+            collect_names_below(path, &[], names);
+        }
+    }
+}
+
+/// Collects each name that follows `prefix` in a path, which may branch with braces.
+fn collect_names_below(path: &[TokenTree], prefix: &[&str], names: &mut Vec<String>) {
+    match (path.first(), prefix) {
+        (Some(TokenTree::Group(group)), _) if group.delimiter() == Delimiter::Brace => {
+            for item in tokens(group.stream()).split(|token| is(token, ",")) {
+                collect_names_below(item, prefix, names);
             }
-            next => names.extend(next.and_then(identifier)),
+        }
+        (first, []) => names.extend(first.and_then(identifier)),
+        (_, [segment, below @ ..]) => {
+            if let Some(rest) = strip_segment(path, segment) {
+                collect_names_below(rest, below, names);
+            }
         }
     }
 }

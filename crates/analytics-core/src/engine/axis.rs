@@ -2,20 +2,14 @@
 
 use std::sync::Arc;
 
-use domain::{Breakdown, Class, Codes, Column, Field, Kind, Question, RowSet};
+use domain::{Breakdown, RowSet};
 
-use super::{
-    Snapshot,
-    bands::Bands,
-    masked::{Link, Operand, Pooling},
-    partition::Partition,
-    snapshot::misfit,
-};
-use crate::{Result, calendar::Unit};
+use super::{link::Link, partition::Partition, threshold::Coverage};
+use crate::calendar::Unit;
 
 /// The category of an option's axis for those who ticked it.
 pub(super) const TICKED: usize = 1;
-/// The category of an option's axis for those who gave an answer that counts, but not this one.
+/// The category of an option's axis for those who gave a valid answer without ticking it.
 pub(super) const NOT_TICKED: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -31,7 +25,7 @@ pub(super) enum AxisKey {
     /// The batch in which their responses were released.
     Batch,
     /// Whether they sped or straight-lined.
-    Conduct,
+    QualityFlags,
 }
 
 pub(super) struct Axis {
@@ -49,13 +43,32 @@ pub(super) struct Axis {
 #[derive(Clone)]
 pub(super) struct Category {
     pub(super) label: String,
-    /// False for no answer and for "don't know", which are never a row or a column of a result.
-    pub(super) counts: bool,
+    /// False for no answer and for "don't know", which a result never lists.
+    pub(super) is_valid: bool,
+}
+
+/// How the groups of a masked axis relate to the true answers.
+pub(super) struct Pooling {
+    /// The true answers. Format 1 did not keep them.
+    pub(super) actual: Option<Arc<Partition>>,
+    /// For each true answer, its group: its own, or the row of its pool.
+    pub(super) group_of: Vec<usize>,
+    /// Of each group, in the whole survey.
+    pub(super) coverage: Vec<Coverage>,
+    /// Who is in no group because of a pool.
+    pub(super) uncovered: Option<RowSet>,
+}
+
+/// Something that a figure filters by, splits by or counts.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Operand {
+    pub(super) key: AxisKey,
+    pub(super) link: Link,
 }
 
 impl Category {
-    pub(super) fn new(label: impl Into<String>, counts: bool) -> Self {
-        Self { label: label.into(), counts }
+    pub(super) fn new(label: impl Into<String>, is_valid: bool) -> Self {
+        Self { label: label.into(), is_valid }
     }
 }
 
@@ -66,7 +79,7 @@ impl AxisKey {
     pub(super) fn question(self) -> Option<usize> {
         match self {
             Self::Question(index) | Self::Option(index, _) | Self::Day(index) => Some(index),
-            Self::Time(_) | Self::Batch | Self::Conduct => None,
+            Self::Time(_) | Self::Batch | Self::QualityFlags => None,
         }
     }
 }
@@ -83,7 +96,7 @@ impl From<Breakdown> for AxisKey {
 impl Axis {
     /// The categories that a result lists.
     pub(super) fn listed(&self) -> impl Iterator<Item = usize> {
-        (0..self.categories.len()).filter(|&category| self.categories[category].counts)
+        (0..self.categories.len()).filter(|&category| self.categories[category].is_valid)
     }
 
     pub(super) fn operand(&self) -> Operand {
@@ -93,158 +106,4 @@ impl Axis {
     pub(super) fn heap_bytes(&self) -> usize {
         self.partition.heap_bytes()
     }
-}
-
-impl Snapshot {
-    /// The true answers that `key` names. [`Snapshot::groups`] gives what results are split by.
-    pub(super) fn axis(&self, key: AxisKey) -> Result<Arc<Axis>> {
-        self.indexes.axes.get(key, || {
-            let (answers, partition) = match key {
-                AxisKey::Question(index) => self.sort_answers(index)?,
-                AxisKey::Option(index, choice) => self.sort_ticks(index, choice)?,
-                AxisKey::Day(index) => self.sort_dates(index, Some(Unit::Day))?,
-                AxisKey::Time(unit) => self.sort_days(None, Some(self.allowed_unit(unit)?))?,
-                AxisKey::Batch => self.sort_batches()?,
-                AxisKey::Conduct => self.sort_conduct()?,
-            };
-            let categories =
-                [Category::new("no answer", false)].into_iter().chain(answers).collect();
-            Ok(self.new_axis(self.operand(key), Arc::new(partition), categories))
-        })
-    }
-
-    pub(super) fn new_axis(
-        &self,
-        Operand { key, link }: Operand,
-        partition: Arc<Partition>,
-        categories: Vec<Category>,
-    ) -> Axis {
-        let people = self.tally(&self.everyone, &[&partition], None).iter().map(|t| t.n).collect();
-        Axis { key, partition, categories, people, link, pooling: None }
-    }
-
-    /// The code of a question, or the name by which a call refers to anything else.
-    pub(super) fn name_of(&self, key: AxisKey) -> &str {
-        match key {
-            AxisKey::Question(index) | AxisKey::Option(index, _) | AxisKey::Day(index) => {
-                &self.questionnaire().questions()[index].code
-            }
-            AxisKey::Time(unit) => unit.question_name(),
-            AxisKey::Batch => AxisKey::BATCH_NAME,
-            AxisKey::Conduct => "conduct",
-        }
-    }
-
-    pub(super) fn is_multi(&self, question: usize) -> bool {
-        self.questionnaire().questions()[question].kind == Kind::Multi
-    }
-
-    fn sort_batches(&self) -> Result<(Vec<Category>, Partition)> {
-        let numbers = self.batch_numbers()?;
-        let batches: Vec<_> =
-            (1..=numbers.largest()).map(|number| Category::new(number.to_string(), true)).collect();
-        let size = batches.len() + 1;
-        Ok((batches, Partition::new(numbers, size)))
-    }
-
-    /// A masked breakdown knows only the year of a date.
-    fn sort_dates(&self, index: usize, unit: Option<Unit>) -> Result<(Vec<Category>, Partition)> {
-        match (self.class_of(index), unit) {
-            (Some(Class::Breakdown), None) => self.sort_days(Some(index), Some(Unit::Year)),
-            (Some(Class::Breakdown), Some(_)) => {
-                let cause =
-                    "At the masked level this date is filtered by year, which any_of can name";
-                Err(self.needs_detail(cause, ""))
-            }
-            _ => self.sort_days(Some(index), unit),
-        }
-    }
-
-    fn sort_answers(&self, index: usize) -> Result<(Vec<Category>, Partition)> {
-        let (question, field) = (&self.questionnaire().questions()[index], Field::Answer(index));
-        if question.kind == Kind::Date {
-            return self.sort_dates(index, None);
-        }
-        let (column, size) = (self.column(field)?, question.choices.len() + 1);
-        match &*column {
-            Column::Coded(_) => Ok((choices_of(question), Partition::of_column(column, size))),
-            Column::Ranks(ranks) => {
-                let firsts: Vec<RowSet> =
-                    (0..ranks.len()).map(|choice| column.chose(choice)).collect();
-                let codes = overlay(Codes::collect(0, (0..self.rows()).map(|_| 0)), &firsts, 1);
-                Ok((choices_of(question), Partition::new(codes, size)))
-            }
-            Column::Numbers(_) => self.sort_numbers(index, &self.bands(index)?),
-            _ => Err(misfit(field)),
-        }
-    }
-
-    pub(super) fn sort_numbers(
-        &self,
-        index: usize,
-        bands: &Bands,
-    ) -> Result<(Vec<Category>, Partition)> {
-        let (field, dictionary, labels) =
-            (Field::Answer(index), self.dictionary(index)?, bands.labels());
-        let Column::Numbers(numbers) = &*self.column(field)? else { return Err(misfit(field)) };
-        let category = |&value: &f64| if value.is_nan() { 0 } else { bands.of(value) + 1 };
-        let banded = dictionary
-            .partition
-            .codes()
-            .recode(&dictionary.values.iter().map(category).collect::<Vec<_>>());
-        let codes = overlay(banded, &numbers.instead, labels.len() + 1);
-        let mut categories: Vec<_> =
-            labels.into_iter().map(|label| Category::new(label, true)).collect();
-        categories.extend(choices_of(&self.questionnaire().questions()[index]));
-        let partition = Partition::new(codes, categories.len() + 1);
-        Ok((categories, partition))
-    }
-
-    fn sort_ticks(&self, index: usize, choice: usize) -> Result<(Vec<Category>, Partition)> {
-        let label = &self.questionnaire().questions()[index].choices[choice].label;
-        let (standing, ticked) =
-            (self.standing(index)?, self.column(Field::Answer(index))?.chose(choice));
-        let mut categories =
-            vec![Category::new(label, true), Category::new(format!("not {label}"), true)];
-        let mut bitmaps = vec![!&*standing.answered, ticked.clone(), &*standing.counted - &ticked];
-        if standing.answered != standing.counted {
-            categories.push(Category::new("don't know", false));
-            bitmaps.push(&*standing.answered - &standing.counted - &ticked);
-        }
-        if let Some(offered) = self.offered(index, choice)? {
-            // Those who never saw the option gave no answer about it.
-            bitmaps.iter_mut().for_each(|bitmap| *bitmap &= &offered);
-            bitmaps[0] |= &!&*offered;
-        }
-        Ok((categories, Partition::of_bitmaps(bitmaps.into_iter().map(Arc::new).collect())))
-    }
-
-    pub(super) fn sort_days(
-        &self,
-        question: Option<usize>,
-        unit: Option<Unit>,
-    ) -> Result<(Vec<Category>, Partition)> {
-        let days = self.days(question)?;
-        let (periods, partition) = days.periods(unit.unwrap_or_else(|| days.natural_unit()));
-        Ok((
-            periods.into_iter().map(|period| Category::new(period.label(), true)).collect(),
-            partition,
-        ))
-    }
-}
-
-fn choices_of(question: &Question) -> Vec<Category> {
-    question.choices.iter().map(|choice| Category::new(&choice.label, !choice.missing)).collect()
-}
-
-/// `codes`, with the members of each set given a code of their own from `first_code` up.
-fn overlay(codes: Codes, sets: &[RowSet], first_code: usize) -> Codes {
-    if sets.is_empty() {
-        return codes;
-    }
-    let mut plain: Vec<u32> = codes.iter().map(|code| code as u32).collect();
-    for (set, code) in sets.iter().zip(first_code as u32..) {
-        set.iter().for_each(|row| plain[row] = code);
-    }
-    Codes::collect(first_code + sets.len() - 1, plain.into_iter().map(|code| code as usize))
 }

@@ -1,4 +1,4 @@
-//! The bands in which a number enters a split, a count or a filter.
+//! Groups numbers into bands, for splits, distributions and filters.
 
 use std::ops::RangeInclusive;
 
@@ -8,11 +8,13 @@ use super::{Snapshot, dictionary::Dictionary};
 use crate::Result;
 
 const MAX_BANDS: u64 = 6;
+/// An edge may move this part of a band away from its quantile, to land on a round number.
+const EDGE_SLACK: f64 = 0.4;
 
-/// Each edge starts a band, and what lies below the first edge is a band too.
+/// Each edge starts a band. The numbers below the first edge are a band too.
 pub(super) struct Bands {
     edges: Vec<f64>,
-    /// Whole numbers let a band end at the number before the next edge.
+    /// With whole numbers, a band is labelled "18 to 29" instead of "18 to under 30".
     is_whole: bool,
 }
 
@@ -30,8 +32,8 @@ impl Snapshot {
         Ok(Bands { edges, is_whole: has_whole_edges && self.dictionary(question)?.is_whole() })
     }
 
-    /// The owner's edges, or else round ones near the quantiles among `rows`. Those lie between
-    /// answers and not at the ends, so they give away no minimum or maximum.
+    /// The owner's edges, or else round numbers near the quantiles of `rows`. Round edges lie
+    /// between answers, so they reveal no minimum or maximum.
     pub(super) fn band_edges(&self, question: usize, rows: &RowSet) -> Result<Vec<f64>> {
         Ok(match &self.questionnaire().questions()[question].bands {
             Some(edges) => edges.clone(),
@@ -58,7 +60,8 @@ impl Snapshot {
             up_to.partition_point(|&n| (n as f64) < people as f64 * band / bands as f64)
         };
         let edge = |band: u64| {
-            let (low, high) = (quantile(band as f64 - 0.4), quantile(band as f64 + 0.4));
+            let (low, high) =
+                (quantile(band as f64 - EDGE_SLACK), quantile(band as f64 + EDGE_SLACK));
             // Where one value fills the whole stretch, the edge goes just below it, or else above.
             let (low, high) = if low < high { (low, high) } else { (low.max(1) - 1, low.max(1)) };
             Some(roundest_between(values[low], *values.get(high)?))

@@ -5,16 +5,18 @@ use std::sync::Arc;
 use domain::{Codes, Column, Field};
 use rayon::prelude::*;
 
-use super::{Snapshot, partition::Partition, snapshot::misfit};
+use super::{Snapshot, memo::Index, partition::Partition, snapshot::wrong_column_type};
 use crate::Result;
 
+const DICTIONARIES: Index<usize, Dictionary> = Index::new("dictionaries", Dictionary::heap_bytes);
+
 /// Whole numbers that span less than this are coded through a table, without sorting.
-const TABLE_SPAN: f64 = 65_536.0;
-const THREAD_WORTHY_ROWS: usize = 100_000;
+const MAX_TABLE_SPAN: f64 = 65_536.0;
+const MIN_ROWS_PER_THREAD: usize = 100_000;
 
 pub(super) struct Dictionary {
     pub(super) partition: Arc<Partition>,
-    /// What each code stands for, ascending after the NaN of code 0.
+    /// The value of each code, in ascending order. Code 0 is a missing number, and has NaN.
     pub(super) values: Arc<[f64]>,
 }
 
@@ -36,15 +38,15 @@ impl Dictionary {
 
 fn encode(numbers: &[f64]) -> (Vec<f64>, Codes) {
     let mut values = vec![f64::NAN];
-    if let Some((least, most)) = whole_span(numbers) {
+    if let Some((min, max)) = whole_span(numbers) {
         // NaN is cast to 0.
-        let slot = |number: f64| (number - least + 1.0) as u32;
+        let slot = |number: f64| (number - min + 1.0) as u32;
         let slots: Vec<u32> =
-            numbers.par_iter().with_min_len(THREAD_WORTHY_ROWS).map(|&x| slot(x)).collect();
-        let mut code_of = vec![0; slot(most) as usize + 1];
+            numbers.par_iter().with_min_len(MIN_ROWS_PER_THREAD).map(|&x| slot(x)).collect();
+        let mut code_of = vec![0; slot(max) as usize + 1];
         slots.iter().for_each(|&slot| code_of[slot as usize] = slot as usize);
         for code in code_of.iter_mut().filter(|slot| **slot > 0) {
-            values.push(least + (*code - 1) as f64);
+            values.push(min + (*code - 1) as f64);
             *code = values.len() - 1;
         }
         return (values, Codes::Long(slots).recode(&code_of));
@@ -63,25 +65,25 @@ fn encode(numbers: &[f64]) -> (Vec<f64>, Codes) {
     (values, codes)
 }
 
-/// The least and the most of whole numbers that lie close together. A gap takes no branch of its
-/// own, as that would often be mispredicted.
+/// The minimum and the maximum, if all numbers are whole and close together. The loop does not
+/// branch on a missing number, as that branch would often be mispredicted.
 fn whole_span(numbers: &[f64]) -> Option<(f64, f64)> {
     let alone = |&x: &f64| (x, x, x.is_nan() | (x == f64::from(x as i32)));
-    let (least, most, are_whole) = numbers
+    let (min, max, are_whole) = numbers
         .par_iter()
-        .with_min_len(THREAD_WORTHY_ROWS)
+        .with_min_len(MIN_ROWS_PER_THREAD)
         .map(alone)
         .reduce(|| (f64::NAN, f64::NAN, true), |a, b| (a.0.min(b.0), a.1.max(b.1), a.2 & b.2));
-    (are_whole && most - least < TABLE_SPAN).then_some((least, most))
+    (are_whole && max - min < MAX_TABLE_SPAN).then_some((min, max))
 }
 
 impl Snapshot {
     /// The answers to the number question with this index.
     pub(super) fn dictionary(&self, question: usize) -> Result<Arc<Dictionary>> {
         let field = Field::Answer(question);
-        self.indexes.dictionaries.get(question, || match &*self.column(field)? {
+        self.index(DICTIONARIES, question, || match &*self.column(field)? {
             Column::Numbers(numbers) => Ok(Dictionary::of(&numbers.values)),
-            _ => Err(misfit(field)),
+            _ => Err(wrong_column_type(field)),
         })
     }
 }

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use domain::{Condition, RowSet};
 
 use super::{
-    Snapshot, kernels,
-    masked::{Link, Operand},
+    Snapshot,
+    axis::Operand,
+    kernels,
+    link::Link,
     selection::{Selection, Term},
 };
 use crate::Result;

@@ -1,8 +1,9 @@
-//! What a snapshot derives on first use and then keeps.
+//! Values that are computed on first use and then kept.
 
 use std::{
-    collections::HashMap,
+    any::{Any, TypeId},
     hash::Hash,
+    marker::PhantomData,
     sync::{
         Arc, Mutex, MutexGuard, OnceLock, PoisonError,
         atomic::{AtomicUsize, Ordering::Relaxed},
@@ -10,10 +11,26 @@ use std::{
 };
 
 use domain::meter;
+use foldhash::HashMap;
 
-use crate::Result;
+use crate::{Error, ErrorCode, Result};
 
-/// Keeps one value a key, for which other threads wait while it is made. A failure is not kept.
+/// Names one kind of derived value. The module that computes the values declares it as a constant.
+pub(super) struct Index<K, V> {
+    name: &'static str,
+    size_of: fn(&V) -> usize,
+    key: PhantomData<K>,
+}
+
+/// One [`Memo`] for each [`Index`] that has been used.
+#[derive(Default)]
+pub(super) struct Indexes(Mutex<HashMap<(&'static str, TypeId), Arc<dyn AnyMemo>>>);
+
+trait AnyMemo: Any + Send + Sync {
+    fn heap_bytes(&self) -> usize;
+}
+
+/// Keeps one value per key. While one thread makes a value, others wait for it. A failure is not kept.
 pub(super) struct Memo<K, V> {
     slots: Mutex<HashMap<K, Arc<Slot<V>>>>,
     size_of: fn(&V) -> usize,
@@ -23,6 +40,38 @@ pub(super) struct Memo<K, V> {
 struct Slot<V> {
     value: OnceLock<Arc<V>>,
     making: Mutex<()>,
+}
+
+impl<K, V> Index<K, V> {
+    /// `size_of` gives the memory that keeping a value takes.
+    pub(super) const fn new(name: &'static str, size_of: fn(&V) -> usize) -> Self {
+        Self { name, size_of, key: PhantomData }
+    }
+}
+
+impl Indexes {
+    pub(super) fn memo<K, V>(&self, index: Index<K, V>) -> Result<Arc<Memo<K, V>>>
+    where
+        K: Eq + Hash + Send + 'static,
+        V: Send + Sync + 'static,
+    {
+        let memo: Arc<dyn Any + Send + Sync> = lock(&self.0)
+            .entry((index.name, TypeId::of::<Memo<K, V>>()))
+            .or_insert_with(|| Arc::new(Memo::<K, V>::new(index.size_of)))
+            .clone();
+        // The type is part of the map's key, so this cannot fail.
+        memo.downcast().map_err(|_| Error::new(ErrorCode::Unavailable, "An index changed its type"))
+    }
+
+    pub(super) fn heap_bytes(&self) -> usize {
+        lock(&self.0).values().map(|memo| memo.heap_bytes()).sum()
+    }
+}
+
+impl<K: Eq + Hash + Send + 'static, V: Send + Sync + 'static> AnyMemo for Memo<K, V> {
+    fn heap_bytes(&self) -> usize {
+        Memo::heap_bytes(self)
+    }
 }
 
 impl<K: Eq + Hash, V> Memo<K, V> {
@@ -40,10 +89,10 @@ impl<K: Eq + Hash, V> Memo<K, V> {
         // The map is unlocked while a value is made, so one slow column holds up no other.
         let empty = || Arc::new(Slot { value: OnceLock::new(), making: Mutex::new(()) });
         let slot = Arc::clone(lock(&self.slots).entry(key).or_insert_with(empty));
-        // A thread of rayon's makes its own instead. Making can need that thread, and while it is
-        // making a value it can take up another job that asks for the same.
+        // A rayon thread must not wait, so it makes its own copy. The maker may need that thread, or
+        // may be that very thread, since rayon runs other jobs while one is blocked.
         let may_wait = slot.value.get().is_none() && rayon::current_thread_index().is_none();
-        let _turn = may_wait.then(|| lock(&slot.making));
+        let _guard = may_wait.then(|| lock(&slot.making));
         if let Some(value) = slot.value.get() {
             return Ok(Arc::clone(value));
         }

@@ -1,59 +1,47 @@
 //! Columns, filters, weights and the two levels of access.
 //!
-//! Analyses see only what is exported here. They get a [`Sample`] and ask it for tallies and
-//! moments, which have passed the threshold rule. Nothing that holds a row, or an unchecked count,
-//! is visible outside this module.
+//! Imports run one way, through these layers:
+//!
+//! 1. `kernels` and `partition` count rows. They know nothing about surveys or privacy.
+//! 2. `snapshot` holds a survey, and the other files here derive indexes from its columns.
+//! 3. `masking` turns a snapshot into a masked one.
+//! 4. `sample` gives the figures of a group of people, after the rule in `threshold`.
+//!
+//! Analyses see only what is exported here. Nothing that holds a row, or a count that has not passed
+//! the threshold, is visible outside this module.
 
-mod association;
 mod axis;
 mod bands;
+mod categories;
 mod comments;
-mod conduct;
-mod contingency;
-mod counted;
 mod dictionary;
+mod dispositions;
 mod filter;
-mod funnel;
-mod hits;
-mod items;
 mod kernels;
+mod link;
 mod masked;
 mod masking;
-mod measure;
 mod memo;
-mod metric;
+mod own_group;
 mod partition;
 mod periods;
-mod phrases;
-mod quotes;
-mod raking;
-mod rest;
+mod pools;
+mod quality_flags;
 mod sample;
-mod scores;
 mod selection;
-mod shares;
 mod snapshot;
 mod split;
-mod standing;
 mod subject;
 mod threshold;
+mod withheld;
 
-pub(crate) use comments::{UNTRUSTED_NOTICE, Writers};
-pub(crate) use conduct::Carelessness;
-pub(crate) use contingency::{Contingency, TableTest};
-pub(crate) use funnel::{Funnel, Step};
-pub(crate) use hits::Hits;
-pub use masked::OwnGroup;
 pub use masking::{BreakdownPreview, GroupPreview, MaskingPreview, QuestionPreview};
-pub(crate) use measure::{Measure, nps_score};
-pub(crate) use metric::{Level, Metric};
-pub(crate) use phrases::{CommonPhrase, Contrast};
-pub(crate) use quotes::{MOST_QUOTES, QUOTE_CHARS, Quotes};
-pub(crate) use raking::Margin;
-pub use raking::{Raking, RakingReport, Target, TargetShare, Weights};
-pub(crate) use rest::Versus;
-pub use sample::{Sample, Scope};
-pub(crate) use shares::{Share, Shares, SharesByGroup};
-pub use snapshot::Snapshot;
-pub(crate) use split::{Group, Groups, Split};
+pub(crate) use sample::{
+    Carelessness, CommonPhrase, Contingency, Contrast, Funnel, Group, Groups, Hits, Level,
+    MOST_QUOTES, Margin, Measure, Metric, QUOTE_CHARS, Quotes, Share, Shares, SharesByGroup, Step,
+    TableTest, UNTRUSTED_NOTICE, Versus, Writers, nps_score,
+};
+pub use sample::{Raking, RakingReport, Sample, Scope, Target, TargetShare, Weights};
+pub use snapshot::{OwnGroup, Snapshot};
+pub(crate) use split::Split;
 pub(crate) use subject::{Kinds, Subject};

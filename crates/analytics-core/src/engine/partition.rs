@@ -1,24 +1,24 @@
-//! Everybody sorted into categories, and the tallies of several such sortings crossed.
+//! A division of all rows into categories, and the tallies of tables that cross such divisions.
 
 use std::{borrow::Cow, sync::Arc};
 
 use domain::{Codes, Column, RowSet, meter};
 use stats::Tally;
 
-use super::{Snapshot, kernels};
+use super::kernels::{self, SimdLevel};
 
-/// Up to this many categories each get a bitmap. Beyond it they would outweigh the codes.
-const MOST_BITMAPS: usize = 18;
+/// Up to this many categories each get a bitmap. More would take more memory than the codes.
+const MAX_BITMAPS: usize = 18;
 /// Up to this many cells, counting bitmaps beats one pass over the codes.
-const MOST_BITMAP_CELLS: usize = 1_024;
-/// The largest table that is tallied with a place for every cell.
-pub(super) const MOST_DENSE_CELLS: usize = 1 << 18;
+const MAX_BITMAP_CELLS: usize = 1_024;
+/// The largest table that is tallied densely, with a counter for every cell.
+pub(super) const MAX_DENSE_CELLS: usize = 1 << 18;
 
 /// Each row is in exactly one category. Category 0 is those without an answer.
 pub(super) struct Partition {
     size: usize,
     codes: Coding,
-    /// One a category, or none at all.
+    /// One bitmap per category. Empty when there are too many categories.
     bitmaps: Vec<Arc<RowSet>>,
 }
 
@@ -46,7 +46,7 @@ impl Partition {
 
     fn indexed(codes: Coding, size: usize) -> Self {
         let mut partition = Self { size, codes, bitmaps: Vec::new() };
-        if size <= MOST_BITMAPS {
+        if size <= MAX_BITMAPS {
             let codes = partition.codes();
             partition.bitmaps =
                 (0..size).map(|code| Arc::new(codes.rows_in(code..=code))).collect();
@@ -87,7 +87,7 @@ impl Partition {
     /// The rows in any category for which `is_taken` holds.
     pub(super) fn rows_where(&self, is_taken: impl Fn(usize) -> bool) -> RowSet {
         /// Each run of categories costs a vector pass; past this many, one scalar pass is quicker.
-        const MOST_RUNS: usize = 16;
+        const MAX_RUNS: usize = 16;
 
         let taken: Vec<usize> = (0..self.size).filter(|&category| is_taken(category)).collect();
         if let Some(first) = self.bitmaps.first() {
@@ -98,7 +98,7 @@ impl Partition {
         }
         let codes = self.codes();
         let runs: Vec<&[usize]> = taken.chunk_by(|a, b| a + 1 == *b).collect();
-        if runs.len() > MOST_RUNS {
+        if runs.len() > MAX_RUNS {
             return RowSet::from_fn(codes.rows(), |row| is_taken(codes.get(row)));
         }
         let rows_of = |run: &[usize]| codes.rows_in(run[0]..=run[run.len() - 1]);
@@ -111,7 +111,7 @@ impl Partition {
     }
 }
 
-/// One a category, or none at all.
+/// One bitmap per category. Empty when there are too many categories.
 pub(super) fn bitmaps(partition: &Partition) -> Vec<&RowSet> {
     partition.bitmaps.iter().map(Arc::as_ref).collect()
 }
@@ -121,61 +121,56 @@ pub(super) fn cells_in(partitions: &[&Partition]) -> usize {
     partitions.iter().fold(1, |cells, partition| cells.saturating_mul(partition.size))
 }
 
-impl Snapshot {
-    /// The members of `mask` in each cell of a table, whose last partition varies fastest.
-    pub(super) fn tally(
-        &self,
-        mask: &RowSet,
-        partitions: &[&Partition],
-        weights: Option<&[f64]>,
-    ) -> Vec<Tally> {
-        meter::checkpoint();
-        let has_bitmaps = partitions.iter().all(|partition| !partition.bitmaps.is_empty());
-        if weights.is_none() && has_bitmaps && cells_in(partitions) <= MOST_BITMAP_CELLS {
-            return self.count(mask, partitions).into_iter().map(Tally::unweighted).collect();
-        }
-        if let [first @ Partition { codes: Coding::Implied, .. }, rest @ ..] = partitions {
-            let within = |set: &Arc<RowSet>| self.tally(&(mask & set), rest, weights);
-            return first.bitmaps.iter().flat_map(within).collect();
-        }
-        let codes: Vec<_> = partitions.iter().map(|partition| partition.codes()).collect();
-        let axes: Vec<_> =
-            codes.iter().zip(partitions).map(|(codes, p)| (&**codes, p.size)).collect();
-        kernels::weigh(self.level, mask, &axes, weights)
+/// The members of `mask` in each cell of a table, whose last partition varies fastest.
+pub(super) fn tally(
+    level: SimdLevel,
+    mask: &RowSet,
+    partitions: &[&Partition],
+    weights: Option<&[f64]>,
+) -> Vec<Tally> {
+    meter::checkpoint();
+    let has_bitmaps = partitions.iter().all(|partition| !partition.bitmaps.is_empty());
+    if weights.is_none() && has_bitmaps && cells_in(partitions) <= MAX_BITMAP_CELLS {
+        return count(level, mask, partitions).into_iter().map(Tally::unweighted).collect();
     }
-
-    /// [`Snapshot::tally`] within each of several sets, which may overlap.
-    pub(super) fn tally_each(
-        &self,
-        mask: &RowSet,
-        sets: &[&RowSet],
-        by: Option<&Partition>,
-        weights: Option<&[f64]>,
-    ) -> Vec<Vec<Tally>> {
-        let across = by.map_or(vec![mask], bitmaps);
-        if weights.is_some() || across.is_empty() {
-            return sets
-                .iter()
-                .map(|set| self.tally(&(mask & set), by.as_slice(), weights))
-                .collect();
-        }
-        let counts = kernels::count_pairs(self.level, mask, sets, &across);
-        counts
-            .chunks(across.len())
-            .map(|row| row.iter().copied().map(Tally::unweighted).collect())
-            .collect()
+    if let [first @ Partition { codes: Coding::Implied, .. }, rest @ ..] = partitions {
+        let within = |set: &Arc<RowSet>| tally(level, &(mask & set), rest, weights);
+        return first.bitmaps.iter().flat_map(within).collect();
     }
+    let codes: Vec<_> = partitions.iter().map(|partition| partition.codes()).collect();
+    let axes: Vec<_> = codes.iter().zip(partitions).map(|(codes, p)| (&**codes, p.size)).collect();
+    kernels::tally_codes(level, mask, &axes, weights)
+}
 
-    fn count(&self, mask: &RowSet, partitions: &[&Partition]) -> Vec<u64> {
-        match partitions {
-            [] => kernels::count_each(self.level, mask, &[mask]),
-            [only] => kernels::count_each(self.level, mask, &bitmaps(only)),
-            [down, across] => {
-                kernels::count_pairs(self.level, mask, &bitmaps(down), &bitmaps(across))
-            }
-            [first, rest @ ..] => {
-                first.bitmaps.iter().flat_map(|set| self.count(&(mask & set), rest)).collect()
-            }
+/// [`tally`] within each of several sets, which may overlap.
+pub(super) fn tally_each(
+    level: SimdLevel,
+    mask: &RowSet,
+    sets: &[&RowSet],
+    by: Option<&Partition>,
+    weights: Option<&[f64]>,
+) -> Vec<Vec<Tally>> {
+    let across = by.map_or(vec![mask], bitmaps);
+    if weights.is_some() || across.is_empty() {
+        return sets
+            .iter()
+            .map(|set| tally(level, &(mask & set), by.as_slice(), weights))
+            .collect();
+    }
+    let counts = kernels::count_pairs(level, mask, sets, &across);
+    counts
+        .chunks(across.len())
+        .map(|row| row.iter().copied().map(Tally::unweighted).collect())
+        .collect()
+}
+
+fn count(level: SimdLevel, mask: &RowSet, partitions: &[&Partition]) -> Vec<u64> {
+    match partitions {
+        [] => kernels::count_each(level, mask, &[mask]),
+        [only] => kernels::count_each(level, mask, &bitmaps(only)),
+        [down, across] => kernels::count_pairs(level, mask, &bitmaps(down), &bitmaps(across)),
+        [first, rest @ ..] => {
+            first.bitmaps.iter().flat_map(|set| count(level, &(mask & set), rest)).collect()
         }
     }
 }

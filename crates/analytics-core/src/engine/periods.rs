@@ -1,15 +1,20 @@
-//! Dates and response times, sorted into calendar periods.
+//! Groups dates and response times into calendar periods.
 
 use std::sync::Arc;
 
 use domain::{Column, Field, Times};
 use jiff::{SignedDuration, Timestamp, civil::Date, tz::TimeZone};
 
-use super::{Snapshot, dictionary::Dictionary, partition::Partition, snapshot::misfit};
+use super::{
+    Snapshot, dictionary::Dictionary, memo::Index, partition::Partition,
+    snapshot::wrong_column_type,
+};
 use crate::{
     Error, Result,
     calendar::{Period, Unit},
 };
+
+const DAYS: Index<Option<usize>, Days> = Index::new("days", Days::heap_bytes);
 
 const DAY_SECONDS: i64 = 86_400;
 const EPOCH: Date = Date::constant(1970, 1, 1);
@@ -43,7 +48,7 @@ impl Days {
         }
     }
 
-    /// The periods in which anybody falls, earliest first. They are categories 1 and up.
+    /// The periods that hold at least one row, earliest first. They are categories 1 and up.
     pub(super) fn periods(&self, unit: Unit) -> (Vec<Period>, Partition) {
         let (mut periods, mut category_of_day) = (Vec::new(), vec![0]);
         for period in self.dates().map(|date| Period::containing(date, unit)) {
@@ -122,15 +127,15 @@ impl Snapshot {
         self.source().as_of.is_some_and(|now| !period.is_before(today(now)))
     }
 
-    /// The days of the date question with this index, or without one the days of response.
+    /// The days that a date question holds, or for `None` the days on which people responded.
     pub(super) fn days(&self, question: Option<usize>) -> Result<Arc<Days>> {
-        self.indexes.days.get(question, || match question {
+        self.index(DAYS, question, || match question {
             Some(index) => Ok(Days::of(&self.seconds(Field::Answer(index))?, &TimeZone::UTC)),
             None => Ok(Days::of(&self.response_seconds()?, self.questionnaire().timezone())),
         })
     }
 
-    /// The time of submission, else of start.
+    /// When each response was submitted, or else when it was started.
     fn response_seconds(&self) -> Result<Vec<i64>> {
         self.ensure_settled(Field::SubmittedAt)?;
         self.ensure_settled(Field::StartedAt)?;
@@ -151,7 +156,7 @@ impl Snapshot {
         self.ensure_settled(field)?;
         match &*self.load(field)? {
             Column::Times(times) => Ok(times.seconds().to_vec()),
-            _ => Err(misfit(field)),
+            _ => Err(wrong_column_type(field)),
         }
     }
 }

@@ -1,26 +1,24 @@
 //! One version of one survey, ready to be asked questions.
 
-use std::{ops::Range, sync::Arc};
+use std::{hash::Hash, sync::Arc};
 
 use domain::{
     Codes, Column, ColumnSource, Dataset, DatasetError, Field, Outline, Questionnaire, RowSet,
-    SourceError, routing::Routes,
+    SourceError,
 };
 use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use stats::Tally;
 
 use super::{
-    axis::{Axis, AxisKey},
-    comments::Comments,
-    conduct::Conduct,
-    dictionary::Dictionary,
-    kernels::Level,
-    masked::{self, AllGates, Link, OwnGroup},
-    memo::Memo,
-    periods::Days,
-    standing::Standing,
+    kernels::SimdLevel,
+    link::{self, Link},
+    memo::{Index, Indexes, Memo},
+    partition::{self, Partition},
     threshold::Threshold,
 };
-use crate::{Error, ErrorCode, Result, language::PhraseIndex, report::Source};
+use crate::{Error, ErrorCode, Result, report::Source};
 
 /// An immutable survey with its indexes, which are built on first use. A clone shares them, and it
 /// can be shared between threads. Ask it questions with [`Snapshot::ask`].
@@ -28,11 +26,11 @@ use crate::{Error, ErrorCode, Result, language::PhraseIndex, report::Source};
 pub struct Snapshot {
     outline: Arc<Outline>,
     pub(super) source: Arc<dyn ColumnSource>,
-    pub(super) indexes: Arc<Indexes>,
+    cache: Arc<Cache>,
     id: Arc<str>,
     as_of: Option<Timestamp>,
     pub(super) threshold: Threshold,
-    pub(super) level: Level,
+    pub(super) level: SimdLevel,
     pub(super) everyone: Arc<RowSet>,
     /// The link of each question, in a masked table.
     pub(super) links: Arc<[Link]>,
@@ -43,25 +41,21 @@ pub struct Snapshot {
     source_bytes: usize,
 }
 
-/// All that a snapshot derives from its columns.
-pub(super) struct Indexes {
+/// One group of a breakdown, which is all that a caller may see besides whole-survey figures.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct OwnGroup {
+    /// The code or the text of a breakdown question.
+    pub question: String,
+    /// One of its options.
+    pub answer: String,
+}
+
+/// What a snapshot has loaded or derived so far.
+struct Cache {
     columns: Memo<Field, Column>,
-    pub(super) routes: Memo<(), Routes>,
-    pub(super) standings: Memo<usize, Standing>,
-    /// By question, and by how many additions to its options they saw.
-    pub(super) offered: Memo<(usize, usize), RowSet>,
-    pub(super) dictionaries: Memo<usize, Dictionary>,
-    pub(super) days: Memo<Option<usize>, Days>,
-    pub(super) conduct: Memo<(), Conduct>,
-    pub(super) axes: Memo<AxisKey, Axis>,
-    pub(super) comments: Memo<usize, Comments>,
-    pub(super) phrases: Memo<usize, PhraseIndex>,
-    pub(super) masked: Memo<(), Snapshot>,
-    pub(super) gates: Memo<(), AllGates>,
-    pub(super) groups: Memo<AxisKey, Axis>,
-    pub(super) pools: Memo<usize, Vec<Range<usize>>>,
-    pub(super) in_blocks: Memo<(), RowSet>,
-    pub(super) withheld: Memo<usize, RowSet>,
+    indexes: Indexes,
+    masked: Memo<(), Snapshot>,
 }
 
 impl Snapshot {
@@ -74,14 +68,14 @@ impl Snapshot {
     /// A snapshot that loads each column when a question first needs it, on the asking thread.
     pub fn lazy(outline: Outline, source: Box<dyn ColumnSource>) -> Self {
         let questionnaire = &outline.questionnaire;
-        let links = outline.masking.as_ref().map(|masking| masked::links(questionnaire, masking));
+        let links = outline.masking.as_ref().map(|masking| link::links(questionnaire, masking));
         Self {
             source: source.into(),
-            indexes: Arc::default(),
+            cache: Arc::default(),
             id: questionnaire.title().into(),
             as_of: None,
             threshold: Threshold::new(questionnaire.min_group()),
-            level: Level::new(),
+            level: SimdLevel::new(),
             everyone: Arc::new(RowSet::all(outline.rows)),
             links: links.unwrap_or_default().into(),
             unreleased: 0,
@@ -101,7 +95,7 @@ impl Snapshot {
         Self { as_of: Some(moment), ..self }
     }
 
-    /// Overrides the definition's K. This is for the survey's owner, never for a caller.
+    /// Overrides the definition's K. Offer this only to the survey's owner.
     pub fn with_min_group(self, min_group: u32) -> Self {
         Self { threshold: Threshold::new(min_group), ..self.without_indexes() }
     }
@@ -112,10 +106,10 @@ impl Snapshot {
         Self { unreleased: self.unreleased + responses, ..self }
     }
 
-    /// Computes with the instructions that every processor of this architecture has, instead of
-    /// the best that this one has. The figures are the same.
+    /// Uses only the vector instructions that every processor of this architecture has. The
+    /// figures are the same.
     pub fn portable(self) -> Self {
-        Self { level: Level::baseline(), ..self }
+        Self { level: SimdLevel::baseline(), ..self }
     }
 
     /// The questionnaire, the size and which columns there are.
@@ -126,18 +120,18 @@ impl Snapshot {
     /// The memory that the columns and indexes take now, those of its masked table included. It
     /// grows as questions are asked.
     pub fn heap_bytes(&self) -> usize {
-        let columns = self.source_bytes.max(self.indexes.columns.heap_bytes());
-        columns + self.source.working_bytes() + self.indexes.derived_bytes()
+        let columns = self.source_bytes.max(self.cache.columns.heap_bytes());
+        columns + self.source.working_bytes() + self.cache.derived_bytes()
     }
 
     /// The memory of what this snapshot has loaded or derived, but not of its source.
     pub(super) fn index_bytes(&self) -> usize {
-        self.indexes.columns.heap_bytes() + self.indexes.derived_bytes()
+        self.cache.columns.heap_bytes() + self.cache.derived_bytes()
     }
 
     /// The same responses, with nothing loaded or derived yet.
     pub(super) fn without_indexes(&self) -> Self {
-        Self { indexes: Arc::default(), ..self.clone() }
+        Self { cache: Arc::default(), ..self.clone() }
     }
 
     /// The masked `table` of this survey, under this one's name and settings.
@@ -172,7 +166,7 @@ impl Snapshot {
 
     /// Whether `other` is this snapshot or a clone of it.
     pub(crate) fn is_same_as(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.indexes, &other.indexes)
+        Arc::ptr_eq(&self.cache, &other.cache)
     }
 
     pub(crate) fn source(&self) -> Source {
@@ -188,8 +182,37 @@ impl Snapshot {
         self.outline.rows
     }
 
+    /// The entry of `index` for `key`. It is made on first use, and then kept.
+    pub(super) fn index<K, V>(
+        &self,
+        index: Index<K, V>,
+        key: K,
+        make: impl FnOnce() -> Result<V>,
+    ) -> Result<Arc<V>>
+    where
+        K: Eq + Hash + Send + 'static,
+        V: Send + Sync + 'static,
+    {
+        self.cache.indexes.memo(index)?.get(key, make)
+    }
+
+    /// The masked table. It is made on first use, and then kept.
+    pub(super) fn masked_table(&self, make: impl FnOnce() -> Result<Self>) -> Result<Arc<Self>> {
+        self.cache.masked.get((), make)
+    }
+
+    /// The members of `mask` in each cell of the table that crosses `partitions`.
+    pub(super) fn tally(
+        &self,
+        mask: &RowSet,
+        partitions: &[&Partition],
+        weights: Option<&[f64]>,
+    ) -> Vec<Tally> {
+        partition::tally(self.level, mask, partitions, weights)
+    }
+
     pub(super) fn column(&self, field: Field) -> Result<Arc<Column>> {
-        self.indexes.columns.get(field, || self.load(field))
+        self.cache.columns.get(field, || self.load(field))
     }
 
     /// Reads a column without keeping it, for when only something smaller is derived from it.
@@ -205,7 +228,7 @@ impl Snapshot {
     pub(super) fn codes(&self, field: Field) -> Result<Codes> {
         match Arc::unwrap_or_clone(self.load(field)?) {
             Column::Coded(codes) => Ok(codes),
-            _ => Err(misfit(field)),
+            _ => Err(wrong_column_type(field)),
         }
     }
 
@@ -216,7 +239,7 @@ impl Snapshot {
         Ok(column)
     }
 
-    /// Refuses while the owner has yet to say how `field` is to be read.
+    /// Refuses a column that is ambiguous until the owner says how to read it.
     pub(super) fn ensure_settled(&self, field: Field) -> Result<()> {
         match self.outline.waiting.iter().find(|waiting| waiting.field == field) {
             Some(waiting) => Err(Error::cannot_compute(&waiting.reason)),
@@ -225,51 +248,24 @@ impl Snapshot {
     }
 }
 
-impl Default for Indexes {
+impl Default for Cache {
     fn default() -> Self {
         Self {
             columns: Memo::new(Column::heap_bytes),
-            routes: Memo::new(Routes::heap_bytes),
-            standings: Memo::new(Standing::heap_bytes),
-            offered: Memo::new(RowSet::heap_bytes),
-            dictionaries: Memo::new(Dictionary::heap_bytes),
-            days: Memo::new(Days::heap_bytes),
-            conduct: Memo::new(Conduct::heap_bytes),
-            axes: Memo::new(Axis::heap_bytes),
-            comments: Memo::new(Comments::heap_bytes),
-            phrases: Memo::new(PhraseIndex::heap_bytes),
-            // It keeps growing, so `derived_bytes` asks it each time.
+            indexes: Indexes::default(),
+            // The masked table keeps growing, so `derived_bytes` measures it each time.
             masked: Memo::new(|_| 0),
-            gates: Memo::new(AllGates::heap_bytes),
-            groups: Memo::new(Axis::heap_bytes),
-            pools: Memo::new(|pools| size_of_val(pools.as_slice())),
-            in_blocks: Memo::new(RowSet::heap_bytes),
-            withheld: Memo::new(RowSet::heap_bytes),
         }
     }
 }
 
-impl Indexes {
+impl Cache {
     fn derived_bytes(&self) -> usize {
-        self.routes.heap_bytes()
-            + self.standings.heap_bytes()
-            + self.offered.heap_bytes()
-            + self.dictionaries.heap_bytes()
-            + self.days.heap_bytes()
-            + self.conduct.heap_bytes()
-            + self.axes.heap_bytes()
-            + self.comments.heap_bytes()
-            + self.phrases.heap_bytes()
-            + self.masked.peek(&()).map_or(0, |table| table.heap_bytes())
-            + self.gates.heap_bytes()
-            + self.groups.heap_bytes()
-            + self.pools.heap_bytes()
-            + self.in_blocks.heap_bytes()
-            + self.withheld.heap_bytes()
+        self.indexes.heap_bytes() + self.masked.peek(&()).map_or(0, |table| table.heap_bytes())
     }
 }
 
-/// One column in front of another source.
+/// A source in which one column is added or replaced.
 struct Overlay {
     field: Field,
     column: Arc<Column>,
@@ -282,8 +278,8 @@ impl ColumnSource for Overlay {
     }
 }
 
-/// For a column of another shape than its field's, which [`Outline::check`] has ruled out.
-pub(super) fn misfit(field: Field) -> Error {
+/// The error for a column whose type does not suit its field. [`Outline::check`] rules that out.
+pub(super) fn wrong_column_type(field: Field) -> Error {
     unavailable(DatasetError::Misfit(field).into())
 }
 

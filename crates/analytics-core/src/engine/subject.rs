@@ -1,4 +1,4 @@
-//! Finding the question that a call names.
+//! Finds the question that a call names.
 
 use std::ops::Deref;
 

@@ -6,26 +6,27 @@ use domain::RowSet;
 use fearless_simd::dispatch;
 
 use super::{
-    BLOCK_WORDS, Block, Level, READING, fetch_next, in_runs, side_by_side, threads::run_length,
+    BLOCK_WORDS, Block, STEPS_PER_READ, SimdLevel, in_runs, map_in_parallel, prefetch_next_block,
+    threads::run_length,
 };
 
-/// So many counts are kept in registers.
-pub(super) const AT_ONCE: usize = 4;
+pub(super) const COUNTS_IN_REGISTERS: usize = 4;
 
 /// For each set, how many of its members are in `mask`.
-pub(in crate::engine) fn count_each(level: Level, mask: &RowSet, sets: &[&RowSet]) -> Vec<u64> {
+pub(in crate::engine) fn count_each(level: SimdLevel, mask: &RowSet, sets: &[&RowSet]) -> Vec<u64> {
     count_pairs(level, mask, &[mask], sets)
 }
 
-/// For each of `down` and then each of `across`, how many members of `mask` are in both.
+/// The table of how many members of `mask` are in each set of `down` and each set of `across`,
+/// row by row.
 pub(in crate::engine) fn count_pairs(
-    level: Level,
+    level: SimdLevel,
     mask: &RowSet,
     down: &[&RowSet],
     across: &[&RowSet],
 ) -> Vec<u64> {
     let pairs = down.len() * across.len();
-    let cost = pairs + READING * (down.len() + across.len());
+    let cost = pairs + STEPS_PER_READ * (down.len() + across.len());
     let parts = in_runs(mask.words().len(), cost, |words| {
         let mut counts = vec![0; pairs];
         dispatch!(level, _ => add_pairs(mask.words(), words, down, across, &mut counts));
@@ -53,7 +54,7 @@ fn add_pairs(
                 *narrowed = mask & word;
                 any |= *narrowed;
             }
-            fetch_next(set, start);
+            prefetch_next_block(set, start);
             if any != 0 {
                 add_shared(narrowed, &others, counts);
             }
@@ -61,11 +62,11 @@ fn add_pairs(
     }
 }
 
-/// Adds to each count the ones that `words` has in common with the start of one of `others`.
+/// Adds to `counts[i]` the number of bits that are set in both `words` and `others[i]`.
 #[inline(always)]
 pub(super) fn add_shared(words: &[u64], others: &[&[u64]], counts: &mut [u64]) {
     let ((full, rest), (counts, last_counts)) =
-        (others.as_chunks::<AT_ONCE>(), counts[..others.len()].as_chunks_mut());
+        (others.as_chunks::<COUNTS_IN_REGISTERS>(), counts[..others.len()].as_chunks_mut());
     for (others, counts) in full.iter().zip(counts) {
         add_shared_at_once(words, *others, counts);
     }
@@ -94,11 +95,11 @@ fn add_shared_at_once<const N: usize>(
 }
 
 /// The members of `mask` that are in any of `sets`, in one pass.
-pub(in crate::engine) fn in_any(level: Level, mask: &RowSet, sets: &[&RowSet]) -> RowSet {
-    let (words, cost) = (mask.words(), READING * (sets.len() + 2));
+pub(in crate::engine) fn in_any(level: SimdLevel, mask: &RowSet, sets: &[&RowSet]) -> RowSet {
+    let (words, cost) = (mask.words(), STEPS_PER_READ * (sets.len() + 2));
     let length = run_length(words.len(), cost);
     RowSet::written(mask.rows(), |narrowed| {
-        side_by_side(
+        map_in_parallel(
             narrowed.chunks_mut(length).enumerate(),
             words.len() * cost,
             |(run, narrowed)| {
@@ -112,11 +113,11 @@ pub(in crate::engine) fn in_any(level: Level, mask: &RowSet, sets: &[&RowSet]) -
     })
 }
 
-/// One block of [`in_any`], into words that are zero. `mask` holds the words from `start` on.
+/// Writes one block of [`in_any`] into `block`, which is zeroed. `mask` begins at word `start`.
 #[inline(always)]
 pub(super) fn add_any(mask: &[u64], sets: &[&RowSet], start: usize, block: &mut [u64]) {
     for sets in sets.chunks(3) {
-        // A set that is taken twice changes nothing.
+        // A short chunk repeats a set, which does not change the union.
         let words = |set: usize| &sets[set].words()[start..];
         let (a, b, c) = (words(0), words(sets.len() / 2), words(sets.len() - 1));
         for ((any, mask), ((a, b), c)) in block.iter_mut().zip(mask).zip(a.iter().zip(b).zip(c)) {

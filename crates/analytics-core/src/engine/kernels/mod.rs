@@ -4,60 +4,60 @@
 mod count;
 mod planes;
 mod products;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod threads;
-mod weigh;
 
 use domain::RowSet;
 use fearless_simd::{mask8x64, prelude::*, u8x64};
 
 pub(super) use count::{count_each, count_pairs, in_any};
 pub(super) use planes::rating_products;
-pub(super) use products::{Variable, cross_products};
+pub(super) use products::{CodedValues, cross_products};
+pub(super) use tally::tally_codes;
 use threads::in_runs;
-pub(super) use threads::{READING, side_by_side};
-pub(super) use weigh::weigh;
+pub(super) use threads::{STEPS_PER_READ, map_in_parallel};
 
 /// The vector instructions that a snapshot computes with.
-pub(super) type Level = fearless_simd::Level;
+pub(super) type SimdLevel = fearless_simd::Level;
 
-/// A block of each set stays in the first-level cache while it meets all the others.
+/// A block of one set stays in the first-level cache while it is combined with all other sets.
 const BLOCK_WORDS: usize = 256;
 
-/// Aligned, as the words of a row set are.
+/// Aligned to a cache line, like the words of a row set.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 struct Block([u64; BLOCK_WORDS]);
 
-/// Asks for the block after the one at `start`. The processor looks ahead by itself only along a
-/// few long stretches, and kernels take turns on many short ones.
+/// Prefetches the block after the one at `start`. The hardware prefetcher follows only a few
+/// streams, and the kernels alternate between many.
 #[inline(always)]
-fn fetch_next(set: &RowSet, start: usize) {
+fn prefetch_next_block(set: &RowSet, start: usize) {
     let next = set.words().get(start + BLOCK_WORDS..start + 2 * BLOCK_WORDS);
-    next.unwrap_or_default().iter().step_by(8).for_each(fetch_cache_line);
+    next.unwrap_or_default().iter().step_by(8).for_each(prefetch_cache_line);
 }
 
 #[cfg(target_arch = "x86_64")]
 #[expect(unsafe_code, reason = "it needs only SSE, which every x86-64 processor has")]
 #[inline(always)]
-fn fetch_cache_line(word: &u64) {
+fn prefetch_cache_line(word: &u64) {
     use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
     unsafe { _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(word).cast()) }
 }
 
 #[cfg(not(target_arch = "x86_64"))]
-fn fetch_cache_line(_: &u64) {}
+fn prefetch_cache_line(_: &u64) {}
 
 /// A square matrix, from its entries.
 pub(super) fn square<T>(size: usize, entry: impl Fn(usize, usize) -> T) -> Vec<Vec<T>> {
     (0..size).map(|row| (0..size).map(|column| entry(row, column)).collect()).collect()
 }
 
-/// So many rows are worked on at a time. A place among them fits in a byte.
+/// The number of rows that are processed at a time. An offset among them fits in a byte.
 const BLOCK_ROWS: usize = 256;
 
-/// Lists the members of one block without a branch a member, which would often be mispredicted.
+/// Lists the members of one block without branching, as the branch would often be mispredicted.
 struct Members([u8; BLOCK_ROWS + 64]);
 
 impl Default for Members {

@@ -1,7 +1,7 @@
 //! Sums of products between unweighted ratings, exactly and from their bitmaps alone.
 //!
 //! A rating is split into its binary digits, each of which is a set of rows. The sum of products of
-//! two ratings then follows from how many rows each two of their digits share.
+//! two ratings then follows from how many rows each pair of their digits shares.
 
 use std::ops::Range;
 
@@ -9,9 +9,9 @@ use domain::RowSet;
 use fearless_simd::dispatch;
 
 use super::{
-    BLOCK_WORDS, Block, Level,
-    count::{AT_ONCE, add_any, add_shared},
-    fetch_next, in_runs, square,
+    BLOCK_WORDS, Block, SimdLevel,
+    count::{COUNTS_IN_REGISTERS, add_any, add_shared},
+    in_runs, prefetch_next_block, square,
 };
 
 /// One binary digit of one rating.
@@ -22,10 +22,10 @@ struct Digit<'a> {
     points: Vec<&'a RowSet>,
 }
 
-/// Like [`cross_products`](super::cross_products) without weights. Each rating is given as who
-/// chose its points, which count as 0, 1, 2 and so on.
+/// Like [`cross_products`](super::cross_products) without weights. Each rating is given as one
+/// set of rows per point, and its points count as 0, 1, 2 and so on.
 pub(in crate::engine) fn rating_products(
-    level: Level,
+    level: SimdLevel,
     mask: &RowSet,
     ratings: &[Vec<&RowSet>],
 ) -> Vec<Vec<u64>> {
@@ -61,11 +61,13 @@ fn add_run(mask: &[u64], run: Range<usize>, digits: &[Digit<'_>], counts: &mut [
             add_any(mask, &digit.points, start, block);
         }
         let blocks: Vec<&[u64]> = blocks.iter().map(|Block(block)| &block[..mask.len()]).collect();
-        // A few blocks stay in the first-level cache while all the later ones pass by.
-        for (first, few) in (0..).step_by(AT_ONCE).zip(blocks.chunks(AT_ONCE)) {
+        // A few blocks stay in the first-level cache while they are combined with all later ones.
+        for (first, few) in
+            (0..).step_by(COUNTS_IN_REGISTERS).zip(blocks.chunks(COUNTS_IN_REGISTERS))
+        {
             for (i, counts) in counts.iter_mut().enumerate().skip(first) {
-                if i < first + AT_ONCE {
-                    digits[i].points.iter().for_each(|point| fetch_next(point, start));
+                if i < first + COUNTS_IN_REGISTERS {
+                    digits[i].points.iter().for_each(|point| prefetch_next_block(point, start));
                 }
                 add_shared(blocks[i], few, &mut counts[first..]);
             }

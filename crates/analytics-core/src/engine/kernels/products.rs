@@ -5,17 +5,17 @@ use std::ops::Range;
 use domain::{Codes, RowSet, with_codes};
 use fearless_simd::{dispatch, f64x8, prelude::*};
 
-use super::{Level, in_runs, square};
+use super::{SimdLevel, in_runs, square};
 
-/// Rows are gathered into blocks that stay in the cache while every pair of variables meets.
+/// Rows are gathered into blocks that stay in the cache while every pair of variables is multiplied.
 const BLOCK_ROWS: usize = 256;
-/// Pairs are taken this many by this many, so that their sums stay in registers.
+/// The matrix is computed in square tiles of this size, so that their sums stay in registers.
 const TILE: usize = 4;
 
 type Block = [f64; BLOCK_ROWS];
 
 /// A number for each row, as codes and what each code stands for.
-pub(in crate::engine) struct Variable<'a> {
+pub(in crate::engine) struct CodedValues<'a> {
     pub(in crate::engine) codes: &'a Codes,
     pub(in crate::engine) values: Vec<f64>,
 }
@@ -23,9 +23,9 @@ pub(in crate::engine) struct Variable<'a> {
 /// The weighted sum of products over `mask` for each pair of variables. One more variable that is
 /// always 1 comes last, so its row holds the plain sums and its corner the total weight.
 pub(in crate::engine) fn cross_products(
-    level: Level,
+    level: SimdLevel,
     mask: &RowSet,
-    variables: &[Variable<'_>],
+    variables: &[CodedValues<'_>],
     weights: Option<&[f64]>,
 ) -> Vec<Vec<f64>> {
     let size = variables.len() + 1;
@@ -44,7 +44,7 @@ fn add_run<S: Simd>(
     simd: S,
     mask: &RowSet,
     words: Range<usize>,
-    variables: &[Variable<'_>],
+    variables: &[CodedValues<'_>],
     weights: Option<&[f64]>,
     blocks: &mut [Block],
     sums: &mut [f64],
@@ -64,7 +64,7 @@ fn add_run<S: Simd>(
 #[inline(always)]
 fn gather(
     rows: &[usize],
-    variables: &[Variable<'_>],
+    variables: &[CodedValues<'_>],
     weights: Option<&[f64]>,
     blocks: &mut [Block],
 ) {
@@ -72,7 +72,7 @@ fn gather(
     for (root, &row) in roots.iter_mut().zip(rows) {
         *root = weights.map_or(1.0, |weights| weights[row].sqrt());
     }
-    for (Variable { codes, values }, block) in variables.iter().zip(blocks.iter_mut()) {
+    for (CodedValues { codes, values }, block) in variables.iter().zip(blocks.iter_mut()) {
         with_codes!(codes, codes => {
             for (slot, &row) in block.iter_mut().zip(rows) {
                 *slot = values[codes[row] as usize];

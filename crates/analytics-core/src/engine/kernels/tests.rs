@@ -9,7 +9,7 @@ const DOWN: usize = 13;
 const ACROSS: usize = 6;
 
 struct Case {
-    level: Level,
+    level: SimdLevel,
     mask: RowSet,
     down: Codes,
     across: Codes,
@@ -20,8 +20,9 @@ struct Case {
 fn cases() -> impl Iterator<Item = Case> {
     let mut random = fastrand::Rng::with_seed(7);
     let sizes = [0, 1, 64 * BLOCK_WORDS + 1, 700_001];
-    let cases =
-        sizes.into_iter().flat_map(|rows| [(rows, Level::new()), (rows, Level::baseline())]);
+    let cases = sizes
+        .into_iter()
+        .flat_map(|rows| [(rows, SimdLevel::new()), (rows, SimdLevel::baseline())]);
     cases.map(move |(rows, level)| Case {
         level,
         mask: RowSet::from_fn(rows, |_| random.bool()),
@@ -43,7 +44,7 @@ fn tables_are_those_of_a_loop() {
             expected[down.get(row) * ACROSS + across.get(row)] += Tally::one(weights[row]);
         }
         let axes = [(&down, DOWN), (&across, ACROSS)];
-        assert_eq!(weigh(level, &mask, &axes, Some(&weights)), expected);
+        assert_eq!(tally_codes(level, &mask, &axes, Some(&weights)), expected);
 
         let (down, across) = (sets_of(&down, DOWN), sets_of(&across, ACROSS));
         let counts = count_pairs(level, &mask, &Vec::from_iter(&down), &Vec::from_iter(&across));

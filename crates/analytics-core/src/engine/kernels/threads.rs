@@ -14,22 +14,22 @@ use super::BLOCK_WORDS;
 
 /// Work is measured in steps of one AND and one count on a word that is in the cache. Fewer than
 /// this many, about a tenth of a millisecond, do not pay for waking a thread.
-const THREAD_WORTHY_STEPS: usize = 1_500_000;
+const MIN_STEPS_PER_THREAD: usize = 1_500_000;
 /// Reading a word from memory takes about this many steps.
-pub(in crate::engine) const READING: usize = 4;
-const PATIENT_TURNS: usize = 200;
+pub(in crate::engine) const STEPS_PER_READ: usize = 4;
+const MAX_SPINS: usize = 200;
 
-/// `work` on each of `items`, in their order. It takes about `steps` in all.
+/// Maps `items` through `work`, keeping their order. `steps` estimates the total work.
 ///
-/// The calling thread starts at once and others join it, whereas a parallel iterator would have it
-/// sleep while they wake.
-pub(in crate::engine) fn side_by_side<I: Send, T: Send>(
+/// The calling thread starts at once, and other threads join it. A parallel iterator would make it
+/// sleep until they have woken.
+pub(in crate::engine) fn map_in_parallel<I: Send, T: Send>(
     items: impl ExactSizeIterator<Item = I> + Send,
     steps: usize,
     work: impl Fn(I) -> T + Sync,
 ) -> Vec<T> {
     domain::meter::checkpoint();
-    let threads = items.len().min(1 + steps / THREAD_WORTHY_STEPS);
+    let threads = items.len().min(1 + steps / MIN_STEPS_PER_THREAD);
     if threads <= 1 || Sharing::is_on() {
         return items.map(work).collect();
     }
@@ -45,14 +45,14 @@ pub(in crate::engine) fn side_by_side<I: Send, T: Send>(
     rayon::in_place_scope(|scope| {
         (1..working.load(Relaxed)).for_each(|_| scope.spawn(|_| drain()));
         drain();
-        // The others are about to finish, and being woken by them would take longer.
-        (0..PATIENT_TURNS).take_while(|_| working.load(Relaxed) > 0).for_each(|_| yield_now());
+        // The other threads are about to finish, so spinning is quicker than sleeping.
+        (0..MAX_SPINS).take_while(|_| working.load(Relaxed) > 0).for_each(|_| yield_now());
     });
     drop(queue);
     results.into_iter().flatten().collect()
 }
 
-/// Marks a thread whose work is shared out already, so that no part of it is shared again.
+/// Marks a thread that is doing parallel work already, so that nested work runs in sequence.
 struct Sharing;
 
 thread_local!(static IS_SHARING: Cell<bool> = const { Cell::new(false) });
@@ -83,14 +83,14 @@ pub(super) fn in_runs<T: Send>(
 ) -> Vec<T> {
     let length = run_length(words, cost);
     let runs = (0..words.max(1)).step_by(length).map(|start| start..words.min(start + length));
-    side_by_side(runs, words.saturating_mul(cost), work)
+    map_in_parallel(runs, words.saturating_mul(cost), work)
 }
 
-/// It depends on the size of the work alone, so that sums come out the same on every machine.
+/// The words per run. The number of cores plays no part, so sums are the same on every machine.
 pub(super) fn run_length(words: usize, cost: usize) -> usize {
-    const SHARED_RUNS: usize = 16;
+    const PARALLEL_RUNS: usize = 16;
 
-    let runs = if words.saturating_mul(cost) < THREAD_WORTHY_STEPS { 1 } else { SHARED_RUNS };
+    let runs = if words.saturating_mul(cost) < MIN_STEPS_PER_THREAD { 1 } else { PARALLEL_RUNS };
     words.div_ceil(runs).max(1).next_multiple_of(BLOCK_WORDS)
 }
 

@@ -3,8 +3,7 @@
 
 use domain::{Codes, Column, Dataset, DatasetError, Field, Outline, RowSet};
 
-use super::breakdowns;
-use crate::{Error, Result, engine::Snapshot};
+use crate::{Result, engine::Snapshot};
 
 /// The rows of one batch, in the order of arrival.
 #[derive(Default)]
@@ -70,25 +69,6 @@ fn numbered_batches(survey: &Snapshot) -> Result<Vec<Batch>> {
 }
 
 impl Snapshot {
-    /// The same responses, with all that were in no batch released as the next one. Where the
-    /// definition names no breakdowns, the first batch writes Peil's choice into it.
-    ///
-    /// # Errors
-    ///
-    /// When a column cannot be loaded, or this is a masked table.
-    pub fn release(&self) -> Result<Dataset> {
-        if self.masking().is_some() {
-            return Err(Error::cannot_compute("A masked table has no responses to release"));
-        }
-        let released = self.with_all_released()?;
-        let batches = Batches::of(&released)?;
-        let mut outline = released.outline().clone();
-        if !batches.released.is_empty() {
-            outline.questionnaire = breakdowns::frozen(&released, batches.first())?;
-        }
-        Dataset::load(outline, &*released.source).map_err(crate::engine::snapshot::unavailable)
-    }
-
     /// This survey as it would be after a release.
     pub(super) fn with_all_released(&self) -> Result<Self> {
         let numbers = self.batch_numbers()?;

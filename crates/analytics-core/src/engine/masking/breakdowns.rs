@@ -65,10 +65,10 @@ pub(super) fn answers(survey: &Snapshot, breakdown: Breakdown, masking: &Masking
     let (_, partition) = match survey.questionnaire().questions()[index].kind {
         Kind::Number => {
             let edges = masking.bands.get(&index).cloned().unwrap_or_default();
-            survey.sort_numbers(index, &survey.bands_at(index, edges)?)?
+            survey.categorise_numbers(index, &survey.bands_at(index, edges)?)?
         }
         Kind::Date if survey.ensure_settled(Field::Answer(index)).is_ok() => {
-            survey.sort_days(Some(index), Some(Unit::Year))?
+            survey.categorise_days(Some(index), Some(Unit::Year))?
         }
         _ => {
             return Ok(match &*survey.load(Field::Answer(index))? {

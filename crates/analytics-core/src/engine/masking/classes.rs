@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use domain::{Breakdown, Kind, Question, QuestionDefinition, Questionnaire, Rule};
 
-use super::recognition;
+use super::recognition::{self, is_inferred_scale};
 
 /// This many scales in a row with the same points are a grid, even if the file does not say so.
 const MIN_GRID_ROWS: usize = 3;
@@ -41,11 +41,6 @@ pub(super) fn can_be_breakdown(written: &QuestionDefinition) -> bool {
 /// candidates for Peil's choice.
 pub(super) fn is_marked_by_editor(written: &QuestionDefinition) -> bool {
     written.background == Some(true) && !is_inferred_scale(written)
-}
-
-/// The importer records the headers that it inferred a question from.
-pub(super) fn is_inferred_scale(written: &QuestionDefinition) -> bool {
-    written.kind == Kind::Scale && !written.headers.is_empty()
 }
 
 fn asks_opinion(question: &Question, written: &QuestionDefinition, is_in_grid: bool) -> bool {

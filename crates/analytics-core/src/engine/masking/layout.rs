@@ -7,7 +7,7 @@ use domain::{Class, Codes, Column, Destination, Field, Gate, Masking, RowSet, Ru
 use super::{batches::Batch, blocks::Blocks, breakdowns};
 use crate::{
     Result,
-    engine::{Snapshot, snapshot::misfit},
+    engine::{Snapshot, snapshot::wrong_column_type},
 };
 
 /// All ranges are places in the masked table.
@@ -45,7 +45,7 @@ impl Layout {
         let weights = survey.has(Field::Weight).then(|| survey.load(Field::Weight)).transpose()?;
         let weights = match weights.as_deref() {
             Some(Column::Numbers(weights)) => Some(weights.values.as_slice()),
-            Some(_) => return Err(misfit(Field::Weight)),
+            Some(_) => return Err(wrong_column_type(Field::Weight)),
             None => None,
         };
         let mut layout = Self { pools: vec![Vec::new(); answers.len()], ..Self::default() };

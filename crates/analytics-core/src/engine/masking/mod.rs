@@ -20,8 +20,11 @@ use std::sync::Arc;
 use domain::{Column, ColumnSource, Dataset, Field, Outline, SourceError};
 
 pub use self::preview::{BreakdownPreview, GroupPreview, MaskingPreview, QuestionPreview};
-use self::table::{MaskedTable, Purpose};
-use super::Snapshot;
+use self::{
+    batches::Batches,
+    table::{MaskedTable, Purpose},
+};
+use super::{Snapshot, snapshot::unavailable};
 use crate::{Error, Result};
 
 impl Snapshot {
@@ -53,10 +56,8 @@ impl Snapshot {
     pub(in crate::engine) fn masked_whatever_k(&self) -> Result<Self> {
         let table = match self.masking() {
             Some(masking) if masking.unreleased == 0 => return Ok(self.clone()),
-            Some(masking) => {
-                self.indexes.masked.get((), || Ok(self.without_last(masking.unreleased)))?
-            }
-            None => self.indexes.masked.get((), || {
+            Some(masking) => self.masked_table(|| Ok(self.without_last(masking.unreleased)))?,
+            None => self.masked_table(|| {
                 MaskedTable::new(self, None, Purpose::Reading).map(MaskedTable::into_snapshot)
             })?,
         };
@@ -89,6 +90,25 @@ impl Snapshot {
         };
         let batch = MaskedTable::new(self, Some(masking), Purpose::Storing)?.into_dataset()?;
         batches::append(earlier, &batch).map_err(Error::cannot_compute)
+    }
+
+    /// The same responses, with all that were in no batch released as the next one. Where the
+    /// definition names no breakdowns, the first batch writes Peil's choice into it.
+    ///
+    /// # Errors
+    ///
+    /// When a column cannot be loaded, or this is a masked table.
+    pub fn release(&self) -> Result<Dataset> {
+        if self.masking().is_some() {
+            return Err(Error::cannot_compute("A masked table has no responses to release"));
+        }
+        let released = self.with_all_released()?;
+        let batches = Batches::of(&released)?;
+        let mut outline = released.outline().clone();
+        if !batches.released.is_empty() {
+            outline.questionnaire = breakdowns::frozen(&released, batches.first())?;
+        }
+        Dataset::load(outline, &*released.source).map_err(unavailable)
     }
 
     /// Whether questions go to the masked table whoever asks them, as on an anonymous survey.

@@ -3,8 +3,6 @@
 
 use domain::{Kind, Question, QuestionDefinition, names::fold};
 
-use super::classes;
-
 /// One list per line, as `language list: word, word`. A final `*` allows any ending.
 const WORDS: &str = include_str!("words.txt");
 /// A longer question mentions a team or a role in passing.
@@ -23,7 +21,7 @@ pub(super) enum Topic {
 
 pub(super) fn topic(question: &Question, written: &QuestionDefinition) -> Option<Topic> {
     let can_be_a_group =
-        matches!(question.kind, Kind::Single | Kind::Number) || classes::is_inferred_scale(written);
+        matches!(question.kind, Kind::Single | Kind::Number) || is_inferred_scale(written);
     if !can_be_a_group || written.background == Some(false) || question.group.is_some() {
         return None;
     }
@@ -46,6 +44,11 @@ pub(super) fn topic(question: &Question, written: &QuestionDefinition) -> Option
     } else {
         text.has("person").then_some(Topic::Person)
     }
+}
+
+/// The importer records the headers that it inferred a question from.
+pub(super) fn is_inferred_scale(written: &QuestionDefinition) -> bool {
+    written.kind == Kind::Scale && !written.headers.is_empty()
 }
 
 /// Whether a wording asks what someone thinks.

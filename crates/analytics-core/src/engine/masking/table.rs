@@ -18,8 +18,9 @@ use crate::{
     Error, Result, Unit,
     engine::{
         Snapshot,
-        masked::{self, Link, POOL_MEMBER, POOL_START},
-        snapshot::misfit,
+        link::{self, Link},
+        pools::{POOL_MEMBER, POOL_START},
+        snapshot::wrong_column_type,
         threshold::{Basis, Coverage},
     },
 };
@@ -74,7 +75,7 @@ impl MaskedTable {
         let batch_months = (!by_month).then(|| batch_months(&reader, &layout)).transpose()?;
         let has_months = batch_months.as_ref().is_none_or(|months| months.iter().any(is_time));
         masking.drops_times = !has_months && breakdowns::months(&reader)?.is_some();
-        let links = masked::links(survey.questionnaire(), &masking);
+        let links = link::links(survey.questionnaire(), &masking);
         let outline = Outline {
             rows: layout.rows.len(),
             extras: extras(survey, &masking, purpose, has_months),
@@ -192,17 +193,17 @@ impl MaskedTable {
             Field::OptionsSeen(index) => Column::Coded(real.options_seen(index)?),
             Field::GaveUp => Column::Coded(Codes::from(&real.gave_up()?)),
             Field::Duration => {
-                let values = real.durations()?.ok_or_else(|| misfit(field))?;
+                let values = real.durations()?.ok_or_else(|| wrong_column_type(field))?;
                 Column::Numbers(Numbers { values, instead: Vec::new() })
             }
             Field::SubmittedAt => {
-                let months = breakdowns::months(real)?.ok_or_else(|| misfit(field))?;
+                let months = breakdowns::months(real)?.ok_or_else(|| wrong_column_type(field))?;
                 let times = month_times(real)?;
                 Column::Times(Times::from_seconds(
                     months.iter().map(|month| times[month]).collect(),
                 ))
             }
-            _ => return Err(misfit(field)),
+            _ => return Err(wrong_column_type(field)),
         }))
     }
 

@@ -1,0 +1,213 @@
+//! Each person's disposition on one question: answered, skipped, not asked, or dropped out.
+
+use std::sync::Arc;
+
+use domain::{Codes, Column, Field, RowSet, routing::Routes};
+
+use super::{Snapshot, memo::Index, snapshot::wrong_column_type};
+use crate::{Error, Result};
+
+const DISPOSITIONS: Index<usize, Dispositions> =
+    Index::new("dispositions", Dispositions::heap_bytes);
+const ROUTES: Index<(), Routes> = Index::new("routes", Routes::heap_bytes);
+/// Keyed by a question, and by how many additions to its options the people saw.
+const OFFERED: Index<(usize, usize), RowSet> = Index::new("offered options", RowSet::heap_bytes);
+
+/// The codes of [`Field::Status`]. Code 0 is a question that the route skips.
+const REACHED: u8 = 1;
+const GAVE_UP_HERE: u8 = 2;
+const GAVE_UP_EARLIER: u8 = 3;
+
+pub(super) struct Dispositions {
+    /// Gave any answer, whether or not their route led here.
+    pub(super) answered: Arc<RowSet>,
+    /// Gave an answer other than "don't know".
+    pub(super) valid: Arc<RowSet>,
+    /// Got here along their own route.
+    pub(super) reached: RowSet,
+    /// Got here, gave no answer, and went on.
+    pub(super) skipped: RowSet,
+    /// Gave up here or earlier, without answering.
+    pub(super) left: RowSet,
+    /// Gave up here.
+    pub(super) dropped: RowSet,
+    /// How many answered without having reached it.
+    pub(super) off_route: usize,
+}
+
+/// Who reached one question, and who had dropped out by then.
+struct Progress {
+    reached: RowSet,
+    dropped: RowSet,
+    /// Gave up here or earlier.
+    gone: RowSet,
+}
+
+impl Dispositions {
+    pub(super) fn heap_bytes(&self) -> usize {
+        self.reached.heap_bytes() * if Arc::ptr_eq(&self.answered, &self.valid) { 5 } else { 6 }
+    }
+}
+
+impl Snapshot {
+    pub(super) fn dispositions(&self, index: usize) -> Result<Arc<Dispositions>> {
+        self.index(DISPOSITIONS, index, || {
+            let column = self.column(Field::Answer(index))?;
+            let mut answered = Arc::new(column.answered());
+            let valid = self.without_dont_knows(index, &column, &answered);
+            let Progress { reached, dropped, gone } = self.progress(index)?;
+            let mut off_route = &*answered - &reached;
+            if let Some(withheld) = self.withheld_answers(index)? {
+                answered = Arc::new(&*answered | &*withheld);
+                // Format 1 also pooled people who were never asked.
+                off_route -= &withheld;
+            }
+            let off_route = off_route.count();
+            let left = gone - &answered;
+            let skipped = &reached - &answered - &left;
+            Ok(Dispositions { answered, valid, reached, skipped, left, dropped, off_route })
+        })
+    }
+
+    /// The column of [`Field::Status`] for one question.
+    pub(super) fn statuses(&self, index: usize) -> Result<Codes> {
+        let Progress { reached, dropped, gone } = self.progress(index)?;
+        let mut codes = vec![0; self.rows()];
+        for (rows, code) in [(reached, REACHED), (gone, GAVE_UP_EARLIER), (dropped, GAVE_UP_HERE)] {
+            rows.iter().for_each(|row| codes[row] = code);
+        }
+        Ok(Codes::Byte(codes))
+    }
+
+    fn progress(&self, index: usize) -> Result<Progress> {
+        if self.has(Field::Status(index)) {
+            let statuses = self.codes(Field::Status(index))?;
+            let between = |low: u8, high: u8| statuses.rows_in(low.into()..=high.into());
+            return Ok(Progress {
+                reached: between(REACHED, GAVE_UP_HERE),
+                dropped: between(GAVE_UP_HERE, GAVE_UP_HERE),
+                gone: between(GAVE_UP_HERE, GAVE_UP_EARLIER),
+            });
+        }
+        let gone_earlier = self.gone_by(index)?;
+        let gone = self.gone_by(index + 1)?;
+        Ok(Progress {
+            reached: &*self.routes()?.on_route()[index] - &gone_earlier,
+            dropped: &gone - &gone_earlier,
+            gone,
+        })
+    }
+
+    pub(super) fn routes(&self) -> Result<Arc<Routes>> {
+        self.index(ROUTES, (), || {
+            let questionnaire = self.questionnaire();
+            let mut routes = Routes::replay(questionnaire, self.rows(), &mut |index, test| {
+                Ok::<_, Error>(test.rows(&*self.column(Field::Answer(index))?))
+            })?;
+            if questionnaire.additions().next().is_some()
+                && self.has(Field::StartedAt)
+                && let Column::Times(starts) = &*self.load(Field::StartedAt)?
+            {
+                routes.pass_later_additions(questionnaire, starts);
+            }
+            Ok(routes)
+        })
+    }
+
+    /// Whether the data tells giving up from skipping.
+    pub(crate) fn knows_who_finished(&self) -> bool {
+        self.has(Field::Exit) || self.has(Field::GaveUp)
+    }
+
+    pub(super) fn gave_up(&self) -> Result<RowSet> {
+        match self.has(Field::GaveUp) {
+            true => Ok(self.column(Field::GaveUp)?.answered()),
+            false => self.gone_by(usize::MAX),
+        }
+    }
+
+    pub(super) fn screened_out(&self) -> Result<RowSet> {
+        if self.has(Field::ScreenedOut) {
+            return Ok(self.column(Field::ScreenedOut)?.answered());
+        }
+        let routes = self.routes()?;
+        let screened = routes.screen_outs().iter().map(|(_, rows)| rows);
+        Ok(RowSet::union(self.rows(), screened) - &self.gave_up()?)
+    }
+
+    /// Who began at or after this second. If the survey has no start times, that is everybody.
+    pub(super) fn began_since(&self, second: i64) -> Result<RowSet> {
+        if !self.has(Field::StartedAt) {
+            return Ok(RowSet::all(self.rows()));
+        }
+        let Column::Times(starts) = &*self.load(Field::StartedAt)? else {
+            return Err(wrong_column_type(Field::StartedAt));
+        };
+        Ok(RowSet::from_fn(self.rows(), |row| starts.seconds()[row] >= second))
+    }
+
+    /// How many of the later additions to a question's options each person saw.
+    pub(super) fn options_seen(&self, index: usize) -> Result<Codes> {
+        if self.has(Field::OptionsSeen(index)) {
+            return self.codes(Field::OptionsSeen(index));
+        }
+        let additions = self.questionnaire().questions()[index].option_additions();
+        let mut seen = vec![0; self.rows()];
+        for added_at in &additions {
+            self.began_since(added_at.as_second())?.iter().for_each(|row| seen[row] += 1);
+        }
+        // Somebody who began earlier can still have come to the question after the addition.
+        let (question, column) =
+            (&self.questionnaire().questions()[index], self.load(Field::Answer(index))?);
+        for (choice, added_at) in
+            question.choices.iter().enumerate().filter_map(|(i, c)| Some((i, c.added_at?)))
+        {
+            let needed = additions.partition_point(|&at| at <= added_at);
+            column.chose(choice).iter().for_each(|row| seen[row] = needed.max(seen[row]));
+        }
+        Ok(Codes::collect(additions.len(), seen.into_iter()))
+    }
+
+    /// Who was offered a choice. `None` if everybody was.
+    pub(super) fn offered(&self, index: usize, choice: usize) -> Result<Option<Arc<RowSet>>> {
+        let question = &self.questionnaire().questions()[index];
+        let Some(added_at) = question.choices.get(choice).and_then(|choice| choice.added_at) else {
+            return Ok(None);
+        };
+        let needed = question.option_additions().partition_point(|&at| at <= added_at);
+        let rows = || Ok(self.options_seen(index)?.rows_in(needed..=usize::MAX));
+        self.index(OFFERED, (index, needed), rows).map(Some)
+    }
+
+    /// Who gave up at one of the first `questions` questions.
+    fn gone_by(&self, questions: usize) -> Result<RowSet> {
+        if !self.has(Field::Exit) {
+            return Ok(RowSet::none(self.rows()));
+        }
+        match &*self.column(Field::Exit)? {
+            Column::Coded(exits) => Ok(exits.rows_in(1..=questions)),
+            _ => Err(wrong_column_type(Field::Exit)),
+        }
+    }
+
+    pub(super) fn without_dont_knows(
+        &self,
+        index: usize,
+        column: &Column,
+        answered: &Arc<RowSet>,
+    ) -> Arc<RowSet> {
+        let choices = &self.questionnaire().questions()[index].choices;
+        if choices.iter().all(|choice| !choice.missing) {
+            return Arc::clone(answered);
+        }
+        let who_chose = |missing: bool| {
+            let indexes = (0..choices.len()).filter(|&choice| choices[choice].missing == missing);
+            indexes.fold(RowSet::none(self.rows()), |rows, choice| rows | &column.chose(choice))
+        };
+        Arc::new(match column {
+            // Someone who ticked "don't know" beside a real option has answered.
+            Column::Ticks(_) => who_chose(false),
+            _ => &**answered - &who_chose(true),
+        })
+    }
+}

@@ -1,0 +1,96 @@
+//! What a masked table says about its own questions: their classes, links and gates.
+
+use std::collections::BTreeSet;
+
+use domain::{Breakdown, Class, Gate, Masking, RowSet, Rule};
+
+use super::{
+    Snapshot,
+    axis::{AxisKey, Operand},
+    link::{Link, gates_before},
+    memo::Index,
+};
+use crate::{Error, ErrorCode, Result};
+
+const GATES: Index<(), AllGates> = Index::new("gates", AllGates::heap_bytes);
+
+/// Every question that the routing tests, and for each question those among them that it is behind.
+struct AllGates {
+    tested: Vec<usize>,
+    before: Vec<RowSet>,
+}
+
+impl AllGates {
+    fn heap_bytes(&self) -> usize {
+        self.before.iter().map(RowSet::heap_bytes).sum()
+    }
+}
+
+impl Snapshot {
+    pub(crate) fn masking(&self) -> Option<&Masking> {
+        self.outline().masking.as_ref()
+    }
+
+    /// The class of a question, in a masked table.
+    pub(crate) fn class_of(&self, question: usize) -> Option<Class> {
+        Some(self.masking()?.class_of(question))
+    }
+
+    pub(super) fn breakdowns(&self) -> Vec<Breakdown> {
+        let Some(masking) = self.masking() else { return Vec::new() };
+        let overwritten = masking.overwritten.keys().map(|&index| Breakdown::Question(index));
+        masking.breakdowns.iter().copied().chain(overwritten).collect()
+    }
+
+    /// The questions on whose answers it depends who is asked the one at `index`.
+    pub(super) fn gates_of(&self, index: usize) -> Result<Vec<usize>> {
+        let all = self.index(GATES, (), || {
+            let questions = self.questionnaire().questions();
+            let rules = questions
+                .iter()
+                .flat_map(|q| q.show_if.iter().chain(q.jumps.iter().map(|j| &j.when)));
+            let tested: BTreeSet<usize> =
+                rules.flat_map(Rule::tests).map(|(index, _)| index).collect();
+            let gates: Vec<Gate> = tested.iter().copied().map(Gate::Answer).collect();
+            let before = gates_before(self.questionnaire(), &gates);
+            Ok(AllGates { tested: tested.into_iter().collect(), before })
+        })?;
+        Ok(all.before[index].iter().map(|place| all.tested[place]).collect())
+    }
+
+    pub(super) fn link_of(&self, question: usize) -> Link {
+        self.links.get(question).copied().unwrap_or(Link::Block)
+    }
+
+    /// Whether its routing leaves a question without filters and splits.
+    pub(crate) fn is_whole_survey_only(&self, question: usize) -> bool {
+        matches!(self.link_of(question), Link::FollowUp { .. })
+    }
+
+    /// The true answers that `key` names.
+    pub(super) fn operand(&self, key: AxisKey) -> Operand {
+        let link = match (key, self.masking()) {
+            (AxisKey::Question(index) | AxisKey::Option(index, _) | AxisKey::Day(index), _) => {
+                self.link_of(index)
+            }
+            (AxisKey::Time(_), Some(masking)) if masking.breakdowns.contains(&Breakdown::Month) => {
+                Link::Background
+            }
+            (AxisKey::QualityFlags, Some(_)) => Link::Sheet,
+            (AxisKey::Time(_) | AxisKey::QualityFlags | AxisKey::Batch, _) => Link::Block,
+        };
+        Operand { key, link }
+    }
+
+    /// A refusal at the masked level. `setting` completes "an editor can".
+    pub(super) fn needs_detail(&self, cause: impl std::fmt::Display, setting: &str) -> Error {
+        let remedy = match (self.questionnaire().is_anonymous(), setting) {
+            (true, _) => "This survey is anonymous, so nobody can see more".to_owned(),
+            (false, "") => "A token with the scope detail can do this".to_owned(),
+            (false, setting) => {
+                format!("A token with the scope detail can do this, or an editor can {setting}")
+            }
+        };
+        Error::new(ErrorCode::NeedsDetail, format_args!("{cause}. {remedy}"))
+    }
+}

@@ -1,0 +1,188 @@
+//! Flags careless responses: speeders, and straight-liners who give one answer throughout a grid.
+
+use std::sync::Arc;
+
+use domain::{Codes, Column, Field, Kind, RowSet, Times, with_codes};
+
+use super::{
+    Kinds, Snapshot, Subject, axis::Category, link::Link, memo::Index, partition::Partition,
+    snapshot::wrong_column_type,
+};
+use crate::Result;
+
+const QUALITY_FLAGS: Index<(), QualityFlags> =
+    Index::new("quality flags", QualityFlags::heap_bytes);
+
+/// A speeder takes less than this fraction of the median time per question.
+const SPEEDER_PACE: f64 = 1.0 / 3.0;
+/// In a shorter grid, many careful people give the same answer throughout.
+const MIN_GRID_ANSWERS: u8 = 5;
+/// The categories of the axis of quality flags.
+const FLAGGED: usize = 1;
+pub(super) const CAREFUL: usize = 2;
+
+/// The checks on a whole survey. Each is `None` where the survey does not allow it.
+pub(super) struct QualityFlags {
+    pub(super) speeding: Option<Speeding>,
+    pub(super) straight_liners: Option<RowSet>,
+}
+
+pub(super) struct Speeding {
+    pub(super) speeders: RowSet,
+    /// How many responses have a duration.
+    pub(super) timed: u64,
+    pub(super) median_seconds: f64,
+}
+
+impl Snapshot {
+    pub(super) fn categorise_quality(&self) -> Result<(Vec<Category>, Partition)> {
+        let flags = self.quality_flags()?;
+        let mut codes = vec![CAREFUL as u8; self.rows()];
+        flags.sets().flat_map(RowSet::iter).for_each(|row| codes[row] = FLAGGED as u8);
+        let categories = ["flagged", "careful"].map(|label| Category::new(label, true));
+        Ok((categories.into(), Partition::new(Codes::Byte(codes), CAREFUL + 1)))
+    }
+
+    pub(super) fn quality_flags(&self) -> Result<Arc<QualityFlags>> {
+        self.index(QUALITY_FLAGS, (), || {
+            Ok(QualityFlags {
+                speeding: self.speeding()?,
+                straight_liners: self.straight_liners()?,
+            })
+        })
+    }
+
+    /// Whether there are times of start and of submission.
+    pub(super) fn is_timed(&self) -> bool {
+        let is_known = |end| self.has(end) && self.ensure_settled(end).is_ok();
+        is_known(Field::StartedAt) && is_known(Field::SubmittedAt)
+    }
+
+    /// The seconds that each response took, or NaN.
+    pub(super) fn durations(&self) -> Result<Option<Vec<f64>>> {
+        if self.has(Field::Duration) {
+            let Column::Numbers(seconds) = &*self.load(Field::Duration)? else {
+                return Err(wrong_column_type(Field::Duration));
+            };
+            return Ok(Some(seconds.values.clone()));
+        }
+        if !self.is_timed() {
+            return Ok(None);
+        }
+        let duration = |(start, end): (i64, i64)| {
+            if start != Times::NONE && end >= start { end.abs_diff(start) as f64 } else { f64::NAN }
+        };
+        let ends =
+            self.seconds(Field::StartedAt)?.into_iter().zip(self.seconds(Field::SubmittedAt)?);
+        Ok(Some(ends.map(duration).collect()))
+    }
+
+    /// Whether a question can be crossed with how its response went.
+    fn is_on_sheet(&self, question: usize) -> bool {
+        matches!(self.link_of(question), Link::Sheet | Link::Block)
+    }
+
+    /// How many questions lie on each response's route. A masked table counts only the opinions.
+    fn route_lengths(&self) -> Result<Vec<u32>> {
+        let mut lengths = vec![0; self.rows()];
+        if self.masking().is_none() {
+            for stretch in self.routes()?.on_route().chunk_by(Arc::ptr_eq) {
+                stretch[0].iter().for_each(|row| lengths[row] += stretch.len() as u32);
+            }
+            return Ok(lengths);
+        }
+        for subject in self.questions().filter(|subject| self.is_on_sheet(subject.index)) {
+            self.dispositions(subject.index)?.reached.iter().for_each(|row| lengths[row] += 1);
+        }
+        Ok(lengths)
+    }
+
+    /// Only completed responses are timed, and each duration is divided by its route's length.
+    fn speeding(&self) -> Result<Option<Speeding>> {
+        let Some(durations) = self.durations()? else { return Ok(None) };
+        let lengths = self.route_lengths()?;
+        let completed = !&(self.screened_out()? | &self.gave_up()?);
+        let timed = completed.iter().filter(|&row| !durations[row].is_nan());
+        let timed =
+            timed.map(|row| (row, durations[row], durations[row] / f64::from(lengths[row].max(1))));
+        let (seconds, paces): (Vec<f64>, Vec<f64>) =
+            timed.clone().map(|(_, seconds, pace)| (seconds, pace)).unzip();
+        let people = paces.len() as u64;
+        // A median under a second means that the file has dates without times of day.
+        let (Some(median_seconds @ 1.0..), Some(usual_pace)) = (median(seconds), median(paces))
+        else {
+            return Ok(None);
+        };
+        let mut speeders = RowSet::none(self.rows());
+        timed
+            .filter(|&(.., pace)| pace < SPEEDER_PACE * usual_pace)
+            .for_each(|(row, ..)| speeders.insert(row));
+        Ok(Some(Speeding { speeders, timed: people, median_seconds }))
+    }
+
+    /// Those who gave the same answer throughout every grid that they answered enough of.
+    /// Consecutive scales with the same points count as a grid.
+    fn straight_liners(&self) -> Result<Option<RowSet>> {
+        let questions: Vec<_> = self
+            .questions_of(Kinds(&[Kind::Scale]))
+            .filter(|row| self.is_on_sheet(row.index))
+            .collect();
+        let grids = questions.chunk_by(|a, b| {
+            a.index + 1 == b.index && (&a.group, a.min, a.max) == (&b.group, b.min, b.max)
+        });
+        let mut found: Option<(RowSet, RowSet)> = None;
+        for grid in grids.filter(|grid| grid.len() >= MIN_GRID_ANSWERS.into()) {
+            let (judged, varied) = self.check_grid(grid)?;
+            found = Some(match found {
+                Some((any_judged, any_varied)) => (any_judged | &judged, any_varied | &varied),
+                None => (judged, varied),
+            });
+        }
+        Ok(found.map(|(judged, varied)| judged - &varied))
+    }
+
+    /// Who gave enough answers in a grid to be judged, and whose answers vary.
+    fn check_grid(&self, grid: &[Subject<'_>]) -> Result<(RowSet, RowSet)> {
+        let rows = self.rows();
+        let (mut given, mut lowest, mut highest) =
+            (vec![0_u8; rows], vec![u8::MAX; rows], vec![0_u8; rows]);
+        for subject in grid {
+            let field = Field::Answer(subject.index);
+            let Column::Coded(codes) = &*self.column(field)? else {
+                return Err(wrong_column_type(field));
+            };
+            // The points come first among the choices, and are few enough for a byte.
+            let points = subject.choices.iter().filter(|choice| !choice.missing).count() as u8;
+            with_codes!(codes, codes => {
+                let people = given.iter_mut().zip(&mut lowest).zip(&mut highest);
+                for (((given, lowest), highest), &code) in people.zip(codes) {
+                    let point = if code as usize <= points.into() { code as usize as u8 } else { 0 };
+                    *given = given.saturating_add((point > 0).into());
+                    // A missing answer wraps round to 255, so it is never the lowest.
+                    *lowest = (*lowest).min(point.wrapping_sub(1));
+                    *highest = (*highest).max(point.saturating_sub(1));
+                }
+            });
+        }
+        let spreads = highest.iter().zip(&lowest).map(|(high, low)| high.saturating_sub(*low));
+        let varied = Codes::Byte(spreads.collect()).rows_in(1..=usize::MAX);
+        Ok((Codes::Byte(given).rows_in(MIN_GRID_ANSWERS.into()..=usize::MAX), varied))
+    }
+}
+
+impl QualityFlags {
+    pub(super) fn sets(&self) -> impl Iterator<Item = &RowSet> {
+        self.speeding.iter().map(|speeding| &speeding.speeders).chain(&self.straight_liners)
+    }
+
+    pub(super) fn heap_bytes(&self) -> usize {
+        self.sets().map(RowSet::heap_bytes).sum()
+    }
+}
+
+/// Finds the median by selection, which is quicker than the sorted histogram that [`stats::median`] needs.
+fn median(mut values: Vec<f64>) -> Option<f64> {
+    let (below, above) = (values.len().checked_sub(1)? / 2, values.len() / 2);
+    let mut nth = |place| *values.select_nth_unstable_by(place, f64::total_cmp).1;
+    Some(nth(below).midpoint(nth(above)))
+}

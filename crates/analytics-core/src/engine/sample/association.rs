@@ -1,0 +1,168 @@
+//! Covariances and correlations between measures.
+
+use domain::{RowSet, names::quoted};
+use stats::{PairMoments, Tally};
+
+use super::{Measure, Sample};
+use crate::{
+    Result,
+    engine::{
+        Snapshot,
+        kernels::{self, CodedValues, square},
+        partition::{MAX_DENSE_CELLS, bitmaps, cells_in},
+    },
+};
+
+/// The categories of a five-point scale, with "no answer". It serves to estimate work.
+const TYPICAL_CATEGORIES: usize = 6;
+
+/// Several measures on the people who have them all.
+pub(crate) struct Covariances {
+    pub(crate) tally: Tally,
+    /// Weighted means of the centred products, in the order of the measures.
+    pub(crate) matrix: Vec<Vec<f64>>,
+}
+
+impl Covariances {
+    /// Pearson's r between two of the measures, unless one does not vary.
+    pub(crate) fn correlation(&self, a: usize, b: usize) -> Option<f64> {
+        let spread = (self.matrix[a][a] * self.matrix[b][b]).sqrt();
+        (spread > 0.0).then(|| (self.matrix[a][b] / spread).clamp(-1.0, 1.0))
+    }
+}
+
+impl<'a> Sample<'a> {
+    /// Two measures on everyone who has both.
+    pub(crate) fn pair(&self, x: &Measure<'_>, y: &Measure<'_>) -> Result<PairMoments> {
+        self.pairs_with(std::slice::from_ref(x), y).swap_remove(0)
+    }
+
+    /// [`Sample::pair`] of each of `measures` with `target`. A large survey computes them in parallel.
+    pub(crate) fn pairs_with(
+        &self,
+        measures: &[Measure<'_>],
+        target: &Measure<'_>,
+    ) -> Vec<Result<PairMoments>> {
+        let (snapshot, weights, with_target) =
+            (self.snapshot, self.weights(), self.members_of(target));
+        let pair = |x: &Measure<'_>| {
+            PairMoments::of(
+                snapshot.joint(&(&with_target & &x.members), x, target, weights).into_iter(),
+            )
+        };
+        let steps_each = with_target.words().len() * target.partition.size() * TYPICAL_CATEGORIES;
+        let pairs = kernels::map_in_parallel(measures.iter(), measures.len() * steps_each, pair);
+        let release = |(x, pair): (_, PairMoments)| {
+            self.ensure_both(pair.tally().n, x, target).map(|()| pair)
+        };
+        measures.iter().zip(pairs).map(release).collect()
+    }
+
+    pub(super) fn with_both(&self, x: &Measure<'_>, y: &Measure<'_>) -> Result<RowSet> {
+        let mask = self.members_of(x) & &y.members;
+        self.ensure_both(self.count(&mask), x, y).map(|()| mask)
+    }
+
+    fn ensure_both(&self, people: u64, x: &Measure<'_>, y: &Measure<'_>) -> Result<()> {
+        self.ensure_answers_linked([x.subject.index, y.subject.index])?;
+        self.ensure_enough(
+            people,
+            format_args!("both {} and {}", quoted(&x.subject.code), quoted(&y.subject.code)),
+        )
+    }
+
+    /// How many people have every one of `measures`.
+    pub(crate) fn count_with_all(&self, measures: &[&Measure<'_>]) -> u64 {
+        self.count(&self.with_all(measures))
+    }
+
+    fn with_all(&self, measures: &[&Measure<'_>]) -> RowSet {
+        measures.iter().fold((*self.filter.rows).clone(), |mask, measure| mask & &measure.members)
+    }
+
+    /// Every pair of `measures`, on the people who have them all.
+    pub(crate) fn covariances(&self, measures: &[&Measure<'a>]) -> Result<Covariances> {
+        self.ensure_answers_linked(measures.iter().map(|measure| measure.subject.index))?;
+        let mask = self.with_all(measures);
+        let tally = self.total(&mask);
+        self.ensure_enough(tally.n, "all of these questions")?;
+        let ratings: Option<Vec<_>> = measures.iter().map(|measure| as_rating(measure)).collect();
+        let matrix = match ratings.filter(|_| !self.is_weighted()) {
+            Some(ratings) => of_ratings(self.snapshot, &mask, ratings),
+            None => of_any(self.snapshot, &mask, measures, self.weights()),
+        };
+        Ok(Covariances { tally, matrix })
+    }
+}
+
+impl Snapshot {
+    /// Each pair of values with its tally. If the table would be too large, each row is listed.
+    pub(super) fn joint(
+        &self,
+        mask: &RowSet,
+        x: &Measure<'_>,
+        y: &Measure<'_>,
+        weights: Option<&[f64]>,
+    ) -> Vec<(f64, f64, Tally)> {
+        let partitions = [&*x.partition, &*y.partition];
+        if cells_in(&partitions) <= MAX_DENSE_CELLS {
+            let values = x.values.iter().flat_map(|&x| y.values.iter().map(move |&y| (x, y)));
+            let cells = values
+                .zip(self.tally(mask, &partitions, weights))
+                .filter(|(_, tally)| !tally.is_empty());
+            return cells.map(|((x, y), tally)| (x, y, tally)).collect();
+        }
+        let (x_codes, y_codes) = (x.partition.codes(), y.partition.codes());
+        let cell = |row: usize| {
+            let tally = Tally::one(weights.map_or(1.0, |weights| weights[row]));
+            (x.values[x_codes.get(row)], y.values[y_codes.get(row)], tally)
+        };
+        mask.iter().map(cell).collect()
+    }
+}
+
+/// For a measure with evenly spaced points: who chose each point, and the step between points.
+fn as_rating<'m>(measure: &'m Measure<'_>) -> Option<(Vec<&'m RowSet>, f64)> {
+    let ([_, first, second, ..], [_, bitmaps @ ..]) =
+        (&*measure.values, &*bitmaps(&measure.partition))
+    else {
+        return None;
+    };
+    let step = second - first;
+    let points = measure.values[1..].iter().take_while(|value| !value.is_nan()).count();
+    let is_even = (0..points).all(|point| measure.values[point + 1] == first + step * point as f64);
+    is_even.then(|| (bitmaps[..points].to_vec(), step))
+}
+
+fn of_ratings(
+    snapshot: &Snapshot,
+    mask: &RowSet,
+    ratings: Vec<(Vec<&RowSet>, f64)>,
+) -> Vec<Vec<f64>> {
+    let (ratings, steps): (Vec<_>, Vec<_>) = ratings.into_iter().unzip();
+    let sums = kernels::rating_products(snapshot.level, mask, &ratings);
+    let (size, sum) = (ratings.len(), |a: usize, b: usize| i128::from(sums[a][b]));
+    square(size, |a, b| {
+        let centred = sum(size, size) * sum(a, b) - sum(size, a) * sum(size, b);
+        steps[a] * steps[b] * centred as f64 / sum(size, size).pow(2) as f64
+    })
+}
+
+fn of_any(
+    snapshot: &Snapshot,
+    mask: &RowSet,
+    measures: &[&Measure<'_>],
+    weights: Option<&[f64]>,
+) -> Vec<Vec<f64>> {
+    let codes: Vec<_> = measures.iter().map(|measure| measure.partition.codes()).collect();
+    // Subtracting one of the values keeps the sums small, and exactly zero if nothing varies.
+    let first_row = mask.iter().next().unwrap_or(0);
+    let variables = measures.iter().zip(&codes).map(|(measure, codes)| {
+        let origin = measure.values[codes.get(first_row)];
+        CodedValues { codes, values: measure.values.iter().map(|value| value - origin).collect() }
+    });
+    let variables: Vec<_> = variables.collect();
+    let sums = kernels::cross_products(snapshot.level, mask, &variables, weights);
+    let (size, plain) = (variables.len(), &sums[variables.len()]);
+    square(size, |a, b| (sums[a][b] - plain[a] * plain[b] / plain[size]) / plain[size])
+}

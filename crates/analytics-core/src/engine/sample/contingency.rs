@@ -1,0 +1,89 @@
+//! Tests on a table of counts. A test uses every answer of the groups that are shown, so its table
+//! may hold cells that are withheld, and never leaves the engine.
+
+use domain::Kind;
+use stats::{Degenerate, Tally, TestResult};
+
+use super::{Sample, Share, SharesByGroup};
+use crate::{
+    Result,
+    engine::{Split, Subject},
+};
+
+/// A table of groups by answers. It gives test results, but not its cells.
+pub(crate) struct Contingency {
+    /// The option that this is the yes/no table of, for a multi-select.
+    pub(crate) option: Option<String>,
+    table: Vec<Vec<Tally>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TableTest {
+    ChiSquare,
+    FisherExact,
+    RaoScott,
+    CautiousChiSquare,
+}
+
+impl Sample<'_> {
+    /// The shares that may be shown, and the table on which `subject` is tested between groups.
+    /// A multi-select has one table per option.
+    pub(crate) fn contingencies(
+        &self,
+        subject: Subject<'_>,
+        split: &Split,
+    ) -> Result<(SharesByGroup, Vec<Contingency>)> {
+        let mut counted = self.counted(subject, Some(split))?;
+        if subject.kind != Kind::Multi {
+            counted = self.on_one_base(counted);
+        }
+        let groups = self.count_by(&counted, split)?;
+        let shares = self.release_cells(&counted, split, &groups);
+        let rows = || groups.shown.iter().map(|group| &group.figures);
+        let yes_or_no = |(option, label): (usize, &String)| {
+            let row = |Share { hits, base }| vec![hits, base - hits];
+            let table = rows().map(|shares| row(shares[option])).collect();
+            Contingency { option: Some(label.clone()), table }
+        };
+        let tables = if subject.kind == Kind::Multi {
+            shares.labels.iter().enumerate().map(yes_or_no).collect()
+        } else {
+            let table = rows().map(|shares| shares.iter().map(|share| share.hits).collect());
+            vec![Contingency { option: None, table: table.collect() }]
+        };
+        Ok((shares, tables))
+    }
+}
+
+impl Contingency {
+    /// The usual test, unless the table is too sparse for it.
+    pub(crate) fn suitable_test(&self, is_weighted: bool) -> TableTest {
+        match is_weighted {
+            true if stats::rao_scott_holds_level(&self.table) => TableTest::RaoScott,
+            true => TableTest::CautiousChiSquare,
+            false if stats::is_sparse(&self.table) => TableTest::FisherExact,
+            false => TableTest::ChiSquare,
+        }
+    }
+
+    /// The result, and how many tables were simulated when an exact p-value was too slow. The
+    /// `tests` of one call share a budget of work.
+    pub(crate) fn test(
+        &self,
+        test: TableTest,
+        tests: usize,
+    ) -> Result<(TestResult, Option<u32>), Degenerate> {
+        domain::meter::checkpoint();
+        match test {
+            TableTest::ChiSquare => Ok((stats::chi_square(&self.table)?, None)),
+            TableTest::RaoScott => Ok((stats::rao_scott(&self.table)?, None)),
+            TableTest::CautiousChiSquare => Ok((stats::cautious_chi_square(&self.table)?, None)),
+            TableTest::FisherExact => stats::fisher_exact_among(&self.table, tests)
+                .map(|fisher| (fisher.test, fisher.simulations)),
+        }
+    }
+
+    pub(crate) fn cramers_v(&self) -> Result<f64, Degenerate> {
+        stats::cramers_v(&self.table)
+    }
+}

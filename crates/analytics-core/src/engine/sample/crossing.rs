@@ -1,0 +1,116 @@
+//! Refuses to cross columns that a masked table no longer keeps together. The table itself protects
+//! people. These checks only keep results right.
+
+use domain::{Class, Gate, RowSet, names::quoted};
+
+use super::Sample;
+use crate::{
+    Error, Result,
+    engine::{
+        Snapshot,
+        axis::{AxisKey, Operand},
+        link::Link,
+    },
+    report::prose,
+};
+
+impl Sample<'_> {
+    /// Refuses a figure on `operands`, within this sample's filter, unless they can be crossed.
+    /// Where an analysis passes over the refusal, its finding says what was left out.
+    pub(super) fn ensure_linked(&self, operands: impl IntoIterator<Item = Operand>) -> Result<()> {
+        let Some(obstacle) = self.obstacle_to_crossing(operands) else { return Ok(()) };
+        self.note_not_crossed(self.snapshot.name_of(obstacle.key));
+        Err(refusal_to_cross(self.snapshot, obstacle))
+    }
+
+    /// The operand that keeps the others and the filter from being crossed, if any does.
+    pub(super) fn obstacle_to_crossing(
+        &self,
+        operands: impl IntoIterator<Item = Operand>,
+    ) -> Option<Operand> {
+        self.snapshot.masking()?;
+        let operands: Vec<Operand> = self.filter.operands.iter().copied().chain(operands).collect();
+        let strictest = *operands.iter().max_by_key(|operand| operand.link.strictness())?;
+        let stayed_in_block = !matches!(strictest.link, Link::FollowUp { .. });
+        let fits = |other: &Operand| {
+            other.link == strictest.link || (other.link == Link::Block && stayed_in_block)
+        };
+        (!operands.iter().all(fits)).then_some(strictest)
+    }
+
+    /// [`Sample::ensure_linked`] for the answers to the questions with these indexes.
+    pub(super) fn ensure_answers_linked(
+        &self,
+        questions: impl IntoIterator<Item = usize>,
+    ) -> Result<()> {
+        let operand = |index| self.snapshot.operand(AxisKey::Question(index));
+        self.ensure_linked(questions.into_iter().map(operand))
+    }
+
+    /// Whether the number among `rows` who reached a follow-up would give away the answers of the
+    /// few who were asked its gate. `rows` are the sample or its part in one group of `split_by`.
+    pub(super) fn hides_who_reached(
+        &self,
+        index: usize,
+        rows: &RowSet,
+        split_by: Option<Operand>,
+    ) -> Result<bool> {
+        if self.snapshot.masking().is_none() {
+            return Ok(false);
+        }
+        for gate in self.snapshot.gates_of(index)? {
+            let own = self.snapshot.operand(AxisKey::Question(gate));
+            if self.obstacle_to_crossing(split_by.into_iter().chain([own])).is_some() {
+                continue;
+            }
+            let asked = self.count(&(&self.snapshot.dispositions(gate)?.reached & rows));
+            if asked > 0 && !self.is_enough(asked) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+fn refusal_to_cross(survey: &Snapshot, Operand { key, link }: Operand) -> Error {
+    let name = quoted(survey.name_of(key));
+    match link {
+        Link::FollowUp { gate: Gate::Answer(gate), .. } => {
+            let is_breakdown = survey.class_of(gate) == Some(Class::Breakdown);
+            let gate = quoted(survey.name_of(AxisKey::Question(gate)));
+            let (pooled, setting) = match is_breakdown {
+                true => (", on which some people are pooled", String::new()),
+                false => ("", format!("mark {gate} as a breakdown or an opinion")),
+            };
+            let cause = format!(
+                "Who is asked {name} depends on {gate}{pooled}, so at the masked level it has \
+                 whole-survey results only, without filters or splits"
+            );
+            survey.needs_detail(cause, &setting)
+        }
+        Link::FollowUp { gate: Gate::AddedAt(_), .. } => {
+            let cause = format!(
+                "{name} was added while the survey was open, so at the masked level it has \
+                 whole-survey results only, without filters or splits"
+            );
+            survey.needs_detail(cause, "")
+        }
+        Link::Background => {
+            let cause = format!(
+                "{name} is a breakdown, so at the masked level only its groups can be crossed \
+                 with other answers. Filter or split by it instead"
+            );
+            survey.needs_detail(cause, "")
+        }
+        Link::Unlinked(_) | Link::Sheet | Link::Block => {
+            let breakdowns = survey.breakdowns().into_iter();
+            let breakdowns = prose::list(breakdowns.map(|by| survey.name_of(by.into())));
+            let breakdowns = if breakdowns.is_empty() { "it has none" } else { &breakdowns };
+            let cause = format!(
+                "At the masked level {name} is unlinked: it can be crossed only with the \
+                 survey's breakdowns ({breakdowns})"
+            );
+            survey.needs_detail(cause, "mark it as a breakdown or an opinion")
+        }
+    }
+}

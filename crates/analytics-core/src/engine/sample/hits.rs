@@ -1,0 +1,82 @@
+//! How many gave any of some answers to one question.
+
+use domain::{Condition, Field, Literal, names::quoted};
+use stats::Tally;
+
+use super::Sample;
+use crate::{
+    Error, ErrorCode, Result,
+    engine::{Subject, filter::narrowed, threshold::Basis},
+    report::Base,
+};
+
+/// The argument that names the answers, in every analysis that has one.
+const FIELD: &str = "any_of";
+
+/// Those who gave one of the answers, out of all who gave a valid one.
+pub(crate) struct Hits {
+    pub(crate) hits: Tally,
+    pub(crate) total: Tally,
+    pub(crate) base: Base,
+}
+
+impl Sample<'_> {
+    pub(crate) fn hits(&self, subject: Subject<'_>, any_of: &[Literal]) -> Result<Hits> {
+        ensure_counted(subject, any_of)?;
+        self.snapshot.ensure_settled(Field::Answer(subject.index))?;
+        let condition = Condition::any_of(&subject.code, any_of.iter().cloned());
+        let selection = self.snapshot.select("", &condition).map_err(|error| {
+            let field = error.field().and_then(|field| field.strip_prefix('.'));
+            let field = field.unwrap_or(FIELD).to_owned();
+            error.at(field)
+        })?;
+        let mut counted = self.counted(subject, None)?;
+        let answered = self.total(&counted.mask);
+        let base = self.base_for(&counted, answered)?;
+        for choice in any_of.iter().filter_map(|Literal(name)| subject.find_named_choice(name)) {
+            if let Some(offered) =
+                self.snapshot.offered(subject.index, choice)?.filter(|_| !counted.is_by_groups)
+            {
+                counted.mask &= &offered;
+                self.note_late_options(subject);
+            }
+        }
+        let total = self.total(&counted.mask);
+        self.ensure_enough(total.n, quoted(&subject.code))?;
+
+        let chosen = if counted.is_by_groups {
+            let mut chosen = self.clone();
+            chosen.filter.and(self.snapshot, selection)?;
+            chosen.ensure_covered().map_err(|error| error.at(FIELD))?;
+            chosen.filter.rows
+        } else {
+            narrowed(self.snapshot, &self.snapshot.everyone, &selection)
+        };
+        if self.is_filtered() && !subject.is_rating() && !counted.is_by_groups {
+            self.snapshot.threshold.release(Basis::Choosers(self.count(&chosen)), ()).map_err(|reason| {
+                let problem = format!("The share of these answers is withheld in a filter, because {reason}. Name more options, or drop the filter");
+                Error::new(ErrorCode::GroupTooSmall, problem).at(FIELD)
+            })?;
+        }
+        let hits = self.total(&(counted.mask & &chosen));
+        let not_offered = answered.n - total.n;
+        let base = Base {
+            not_asked: base.not_asked + not_offered,
+            n: total.n,
+            effective_n: self.base(total).effective_n,
+            ..base
+        };
+        Ok(Hits { hits, total, base })
+    }
+}
+
+fn ensure_counted(subject: Subject<'_>, any_of: &[Literal]) -> Result<()> {
+    let is_missing = |Literal(name): &Literal| {
+        subject.find_choice(name).is_some_and(|choice| subject.choices[choice].missing)
+    };
+    any_of.iter().position(is_missing).map_or(Ok(()), |place| {
+        let problem =
+            "This option stays out of every share; get_distribution counts it in its base";
+        Err(Error::argument(format!("{FIELD}[{place}]"), problem))
+    })
+}

@@ -1,0 +1,361 @@
+//! The people that a call is about, and every figure that an analysis can ask about them.
+
+mod association;
+mod contingency;
+mod counted;
+mod coverage;
+mod crossing;
+mod funnel;
+mod groups;
+mod hits;
+mod items;
+mod limited;
+mod measure;
+mod metric;
+mod phrases;
+mod quality;
+mod quotes;
+mod raking;
+mod rest;
+mod scores;
+mod shares;
+mod writers;
+
+use std::{cell::RefCell, collections::BTreeSet, rc::Rc, sync::Arc};
+
+use domain::{Column, Condition, Field, RowSet, names::quoted};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use stats::Tally;
+
+pub use self::raking::{Raking, RakingReport, Target, TargetShare, Weights};
+pub(crate) use self::{
+    contingency::{Contingency, TableTest},
+    counted::Share,
+    funnel::{Funnel, Step},
+    groups::{Group, Groups},
+    hits::Hits,
+    measure::{Measure, nps_score},
+    metric::{Level, Metric},
+    phrases::{CommonPhrase, Contrast},
+    quality::Carelessness,
+    quotes::{MOST_QUOTES, QUOTE_CHARS, Quotes},
+    raking::Margin,
+    rest::Versus,
+    shares::{Shares, SharesByGroup},
+    writers::{UNTRUSTED_NOTICE, Writers},
+};
+use crate::{
+    Error, ErrorCode, Result,
+    engine::{
+        OwnGroup, Snapshot, Subject,
+        filter::Filter,
+        kernels,
+        partition::Partition,
+        threshold::{Basis, Withheld},
+    },
+    report::{Base, Figure, Finding, prose},
+};
+
+/// The arguments that every analysis takes: whom it is about, and whether weights apply.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Scope {
+    /// Only people who meet every condition.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 100))]
+    pub filter: Vec<Condition>,
+    /// Whether to apply the survey's weight. It applies by default.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(description = "")]
+    pub weighted: Option<bool>,
+}
+
+/// A group of respondents, with their weights. It is an analysis's only source of figures.
+#[derive(Clone)]
+pub struct Sample<'a> {
+    snapshot: &'a Snapshot,
+    earlier: Option<&'a Snapshot>,
+    filter: Filter,
+    weights: Option<Arc<Column>>,
+    /// What the caller asked for, which also holds for an earlier survey.
+    weighted: Option<bool>,
+    /// Shared with the samples derived from this one, so that no analysis can lose a note.
+    notes: Rc<RefCell<Notes>>,
+    /// What the masked level could not cross. A sample from [`Sample::aside`] shares this too.
+    not_crossed: Rc<RefCell<BTreeSet<String>>>,
+}
+
+#[derive(Default)]
+struct Notes {
+    notes: Vec<String>,
+    /// The questions that were read and have answers off their route. They share one note.
+    off_route: BTreeSet<usize>,
+}
+
+impl<'a> Sample<'a> {
+    pub(crate) fn new(
+        snapshot: &'a Snapshot,
+        earlier: Option<&'a Snapshot>,
+        scope: &Scope,
+    ) -> Result<Self> {
+        let mut sample = Self { earlier, weighted: scope.weighted, ..Self::bare(snapshot) };
+        if scope.weighted != Some(false) {
+            snapshot.ensure_settled(Field::Weight)?;
+            if snapshot.has(Field::Weight) {
+                sample.weights = Some(snapshot.column(Field::Weight)?);
+                if snapshot.masking().is_some() {
+                    sample.note("At the masked level weights are averaged within small blocks of people, so weighted figures are approximate.");
+                }
+            } else if scope.weighted == Some(true) {
+                sample.note("This survey has no weight, so the figures are unweighted.");
+            }
+        }
+        sample.narrow("filter", &scope.filter)
+    }
+
+    /// Everybody, unweighted, for a request that reads no answers.
+    pub(crate) fn bare(snapshot: &'a Snapshot) -> Self {
+        let notes = snapshot.outline().notes.clone();
+        let sample = Self {
+            snapshot,
+            earlier: None,
+            filter: Filter::everyone(snapshot),
+            weights: None,
+            weighted: None,
+            notes: Rc::new(RefCell::new(Notes { notes, ..Notes::default() })),
+            not_crossed: Rc::default(),
+        };
+        if let unreleased @ 1.. = snapshot.unreleased() {
+            sample.note(format!(
+                "Responses that are not in these figures, as they have not been released yet: {unreleased}."
+            ));
+        }
+        if let Some(OwnGroup { question, answer }) = snapshot.own_group.as_deref() {
+            let (question, answer) = (quoted(question), quoted(answer));
+            sample.note(format!(
+                "Your access is limited to whole-survey figures without splits, and to a filter on the group {answer} of {question}."
+            ));
+        }
+        sample
+    }
+
+    /// Those of this sample who also meet `conditions`, which are the argument at `field`.
+    pub(crate) fn narrow(&self, field: &str, conditions: &[Condition]) -> Result<Self> {
+        let (snapshot, mut narrowed) = (self.snapshot, self.clone());
+        if conditions.is_empty() {
+            return Ok(narrowed);
+        }
+        for (place, condition) in conditions.iter().enumerate() {
+            let own = snapshot.as_own_condition(condition)?;
+            let selection =
+                snapshot.select(&format!("{field}[{place}]"), own.as_ref().unwrap_or(condition))?;
+            narrowed.filter.and(snapshot, selection)?;
+            narrowed.filter.is_own_group |= own.is_some();
+            narrowed.filter.conditions.push(condition.clone());
+        }
+        narrowed.ensure_filter_allowed().map_err(|error| error.at(field))?;
+        Ok(narrowed)
+    }
+
+    fn ensure_filter_allowed(&self) -> Result<()> {
+        self.ensure_within_own_group()?;
+        self.ensure_linked([])?;
+        self.ensure_covered()?;
+        self.note_dating(self.filter.operands.iter().copied());
+        match self.snapshot.threshold.release(Basis::People(self.count(&self.filter.rows)), ()) {
+            Ok(()) => Ok(()),
+            Err(Withheld::FewPeople { needed: needed @ 2.. }) => Err(too_small(format_args!(
+                "Fewer than {needed} people meet these conditions, so no figure is given. Drop a condition, or add options to it"
+            ))),
+            Err(_) => {
+                Err(Error::cannot_compute("Nobody meets these conditions. Drop or widen one"))
+            }
+        }
+    }
+
+    /// The survey, for its questionnaire and for finding questions.
+    pub(crate) fn survey(&self) -> &'a Snapshot {
+        self.snapshot
+    }
+
+    /// The survey that this one is being compared with.
+    pub(crate) fn earlier_survey(&self) -> Option<&'a Snapshot> {
+        self.earlier
+    }
+
+    /// The people in `filter` of another survey, under its own weight and K. Its notes are dropped.
+    pub(crate) fn in_other_survey(
+        &self,
+        other: &'a Snapshot,
+        filter: Vec<Condition>,
+    ) -> Result<Self> {
+        Self::new(other, None, &Scope { filter, weighted: self.weighted })
+    }
+
+    /// Everyone in the sample, whatever they answered.
+    pub(crate) fn size(&self) -> Base {
+        self.base(self.total(&self.filter.rows))
+    }
+
+    pub(crate) fn is_weighted(&self) -> bool {
+        self.weights.is_some()
+    }
+
+    pub(crate) fn is_filtered(&self) -> bool {
+        !self.filter.is_empty()
+    }
+
+    /// Whether a figure may rest on so many people.
+    pub(crate) fn is_enough(&self, people: u64) -> bool {
+        self.snapshot.threshold.allows(Basis::People(people))
+    }
+
+    /// The same people without weights.
+    pub(crate) fn unweighted(&self) -> Self {
+        Self { weights: None, ..self.clone() }
+    }
+
+    /// The same people, with notes discarded. This is for figures that will not be reported.
+    pub(crate) fn aside(&self) -> Self {
+        Self { notes: Rc::default(), ..self.clone() }
+    }
+
+    /// Adds a note to the finding, unless it is there already.
+    pub(crate) fn note(&self, note: impl Into<String>) {
+        let (note, notes) = (note.into(), &mut self.notes.borrow_mut().notes);
+        if !notes.contains(&note) {
+            notes.push(note);
+        }
+    }
+
+    fn note_not_crossed(&self, name: &str) {
+        self.not_crossed.borrow_mut().insert(name.to_owned());
+    }
+
+    /// Wraps an analysis's figures with their source and every note made on the way.
+    pub(crate) fn finding<T>(
+        &self,
+        summary: impl Into<String>,
+        base: Base,
+        figures: T,
+    ) -> Finding<T> {
+        let Notes { notes, off_route } = &*self.notes.borrow();
+        let mut notes = notes.clone();
+        if !off_route.is_empty() {
+            let questions = self.snapshot.questionnaire().questions();
+            let codes = prose::list(off_route.iter().map(|&index| &questions[index].code));
+            notes.push(format!(
+                "Some people answered {codes} although their route skips it. Those answers count here; check_data_quality reports them."
+            ));
+        }
+        let not_crossed = prose::list(&*self.not_crossed.borrow());
+        if !not_crossed.is_empty() {
+            notes.push(format!(
+                "Left out where the masked level cannot cross them with other answers: {not_crossed}."
+            ));
+        }
+        Finding { summary: summary.into(), figures, base, source: self.snapshot.source(), notes }
+    }
+
+    /// The base of a figure that rests on more than one question.
+    pub(crate) fn base(&self, tally: Tally) -> Base {
+        let effective_n = self.is_weighted().then(|| Figure(tally.effective_n()));
+        Base { n: tally.n, effective_n, ..Base::default() }
+    }
+
+    /// The base of a figure on one question. It also says why the rest of the sample is not in it.
+    fn base_of(&self, subject: Subject<'_>, counted: Tally) -> Result<Base> {
+        let (dispositions, rows) = (self.snapshot.dispositions(subject.index)?, &*self.filter.rows);
+        let sets = [rows, &dispositions.answered, &dispositions.skipped, &dispositions.left];
+        let counts = kernels::count_each(self.snapshot.level, rows, &sets);
+        let (everyone, answered, skipped, left) = (counts[0], counts[1], counts[2], counts[3]);
+        let not_asked = everyone - answered - skipped - left;
+        let code = prose::name(&subject.code);
+        if subject.routing_inferred && not_asked > 0 {
+            self.note(format!(
+                "Who was not asked {code} is inferred from the answers; the file has no routing."
+            ));
+        }
+        if let Some(logic) = &subject.unknown_logic {
+            self.note(format!("{code} depends on logic that cannot be replayed ({logic}); some who count as skipping it were not asked."));
+        }
+        let withheld = self.snapshot.withheld_answers(subject.index)?;
+        let pooled = withheld.map_or(0, |withheld| self.count(&(&*withheld & rows)));
+        let base = Base { dont_know: answered - counted.n - pooled, pooled, ..self.base(counted) };
+        if not_asked > 0 && self.hides_who_reached(subject.index, rows, None)? {
+            self.note(format!(
+                "Who skipped {code} or was not asked it is withheld, as too few people were asked the question that leads to it."
+            ));
+            return Ok(base);
+        }
+        Ok(Base { skipped, not_asked, left, ..base })
+    }
+
+    /// The members of the sample who gave a valid answer to `subject`.
+    fn who_answered(&self, subject: Subject<'_>) -> Result<RowSet> {
+        self.snapshot.ensure_settled(Field::Answer(subject.index))?;
+        self.ensure_answers_linked([subject.index])?;
+        let dispositions = self.snapshot.dispositions(subject.index)?;
+        if dispositions.off_route > 0 {
+            self.notes.borrow_mut().off_route.insert(subject.index);
+        }
+        Ok(self.within(&dispositions.valid))
+    }
+
+    /// Refuses a figure that would rest on too few people. `what` completes "people answered".
+    fn ensure_enough(&self, people: u64, what: impl std::fmt::Display) -> Result<()> {
+        let Err(Withheld::FewPeople { needed }) =
+            self.snapshot.threshold.release(Basis::People(people), ())
+        else {
+            return Ok(());
+        };
+        let (here, instead) = match self.is_filtered() {
+            true => (" in this filter", "Drop or widen a condition"),
+            false => ("", "The tool get_funnel shows how many answered each question"),
+        };
+        let responses = self.snapshot.rows() as u64;
+        let is_surely_nobody =
+            needed == 1 || !(self.is_filtered() || self.snapshot.masking().is_some());
+        Err(if people == 0 && is_surely_nobody {
+            Error::cannot_compute(format_args!("Nobody{here} answered {what}. {instead}"))
+        } else if responses < needed {
+            too_small(format_args!(
+                "The survey has {responses} of the {needed} responses at which results open"
+            ))
+        } else {
+            too_small(format_args!(
+                "Fewer than {needed} people{here} answered {what}, so no figure is given. {instead}"
+            ))
+        })
+    }
+
+    fn weights(&self) -> Option<&[f64]> {
+        match self.weights.as_deref() {
+            Some(Column::Numbers(weights)) => Some(&weights.values),
+            _ => None,
+        }
+    }
+
+    /// Tallies that have not passed the threshold. They are weighted if the sample is.
+    fn tally(&self, mask: &RowSet, partitions: &[&Partition]) -> Vec<Tally> {
+        self.snapshot.tally(mask, partitions, self.weights())
+    }
+
+    fn total(&self, mask: &RowSet) -> Tally {
+        self.tally(mask, &[]).into_iter().sum()
+    }
+
+    /// The members of the sample who are in `set`.
+    fn within(&self, set: &RowSet) -> RowSet {
+        kernels::in_any(self.snapshot.level, &self.filter.rows, &[set])
+    }
+
+    fn count(&self, mask: &RowSet) -> u64 {
+        kernels::count_each(self.snapshot.level, mask, &[mask])[0]
+    }
+}
+
+fn too_small(message: impl std::fmt::Display) -> Error {
+    Error::new(ErrorCode::GroupTooSmall, message)
+}
