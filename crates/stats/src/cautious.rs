@@ -40,14 +40,21 @@ pub fn cautious_anova(groups: &[Moments]) -> Result<TestResult, Degenerate> {
         groups.iter().map(|group| size(group) * (group.mean - all.mean)).sum::<f64>() / total;
     let between: f64 =
         groups.iter().map(|group| size(group) * (group.mean - all.mean - centre).powi(2)).sum();
-    let own_part = |group: &Moments| {
-        let variance = group.variance_of_mean().map_or(as_one, |of_mean| of_mean * size(group));
-        variance * (1.0 - size(group) / total)
-    };
+    let own_variance =
+        |group: &Moments| group.variance_of_mean().map_or(as_one, |of_mean| of_mean * size(group));
     let df = (groups.len() - 1) as f64;
-    let own = groups.iter().map(own_part).sum::<f64>() / df;
+    let average = |value: &dyn Fn(&Moments) -> f64| {
+        groups.iter().map(|group| value(group) * (1.0 - size(group) / total)).sum::<f64>() / df
+    };
+    let own = average(&own_variance);
     let tallies: Vec<Tally> = groups.iter().map(Moments::tally).collect();
-    matched_chi_square(between / as_one.max(own), df, all.excess_kurtosis() * imbalance(&tallies))
+    let from_tails = all.excess_kurtosis() * imbalance(&tallies);
+    if own <= as_one {
+        return matched_chi_square(between / as_one, df, from_tails);
+    }
+    // Variances that differ between the groups make the statistic vary more.
+    let from_spreads = 2.0 * df * average(&|group| (own_variance(group) / own - 1.0).powi(2));
+    matched_chi_square(between / own, df, from_tails.max(from_spreads))
 }
 
 /// Pearson's test of independence at the effective size of each row, for weighted tables that are

@@ -54,7 +54,7 @@ fn two_periods_are_tested_as_t_test_and_svyttest_do() {
 
         Figure                    Real  2026-Q1  2026-Q2  Difference  95% interval  Adjusted p
         the mean of ease          yes   2.9      4.15     1.25        0.886 to 1.6  8.05e-6
-        the share of Pro in plan  yes   20.0     72.7     52.7        30.5 to 67.9  6.35e-5
+        the share of Pro in plan  yes   20.0     72.7     52.7        30.5 to 67.9  0.000127
 
         base: n = 42, weighted (effective n = 38)
     "#]].assert_eq(&quarters().text(TOOL, json!({ "earlier_period": "2026-Q1" })));

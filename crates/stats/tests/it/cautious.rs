@@ -21,6 +21,16 @@ fn means_of_groups() {
 }
 
 #[test]
+fn small_groups_that_spread_more_are_measured_by_their_own_variance() {
+    let groups = [
+        values(&[4.0, 5.0, 5.0, 6.0].repeat(5)),
+        values(&[0.0, 10.0, 9.0, 1.0, 8.0]),
+        values(&[10.0, 10.0, 0.0, 9.0, 2.0]),
+    ];
+    check(cautious_anova(&groups), &[0.2780658264, 1.681287735, 0.8103140940]);
+}
+
+#[test]
 fn a_sparse_weighted_table() {
     let row =
         |group: &[Case]| histogram(group, |case| case.y).into_iter().map(|bin| bin.1).collect();

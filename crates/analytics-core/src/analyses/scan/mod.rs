@@ -19,7 +19,7 @@ use crate::{
 
 /// The chance of a false finding that the secondary scans of one call share, beside the 5% of its
 /// main test.
-const SECONDARY_LEVEL: f64 = 0.02;
+const SECONDARY_LEVEL: f64 = 0.01;
 
 /// The difference between two sides, and how sure it is.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
