@@ -60,9 +60,11 @@ impl Site {
         Ok(printed.trim_end().to_owned())
     }
 
-    /// A token that may import, collect and analyse.
+    /// A token that may import, collect, analyse and quote.
     pub(crate) fn token(&self, account: &str) -> Result<String> {
-        self.run(&format!("token create --account {account} --scope results,create,collect,manage"))
+        self.run(&format!(
+            "token create --account {account} --scope results,verbatims,create,collect,manage"
+        ))
     }
 
     /// Runs `serve` or `demo` with its options, and waits until it answers.

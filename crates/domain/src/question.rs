@@ -267,8 +267,11 @@ fn scale_points(
     }
     if let (Some(min), Some(max)) = (min, max) {
         let steps = (0..=limits::SCALE_POINTS).map(|step| min + step as f64);
+        let listed_points = points.len();
         for score in steps.take_while(|&score| score <= max) {
-            let is_listed = points.iter().any(|point| point.score == Some(score))
+            // Far from zero, a step of one can round to the point before.
+            let is_listed = (points[..listed_points].iter().chain(points.last()))
+                .any(|point| point.score == Some(score))
                 || missing.iter().any(|option| number(&option.choice) == Some(score));
             if !is_listed {
                 let label = score.to_string();

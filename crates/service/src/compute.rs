@@ -36,6 +36,9 @@ pub(crate) enum Lane {
     Password,
     /// A call that writes, and so may hold a database connection while it waits for a lock.
     Write,
+    /// Computing under an account's write lock, which on SQLite every other call waits for. Such
+    /// work never queues behind analyses, and the database's locks bound it.
+    Locked,
     /// Holding a long JSON body, which takes many times its size once it is parsed.
     LongBody,
     /// Holding a file that was uploaded.
@@ -51,12 +54,13 @@ struct Quota {
 }
 
 impl Lane {
-    const ALL: [Self; 8] = [
+    const ALL: [Self; 9] = [
         Self::Small,
         Self::Large,
         Self::Import,
         Self::Password,
         Self::Write,
+        Self::Locked,
         Self::LongBody,
         Self::Upload,
         Self::Download,
@@ -88,7 +92,7 @@ impl Lane {
             Self::LongBody => half(2),
             Self::Password => Quota { account: 1, server: 1 },
             Self::Write => Quota { account: 4, server: Semaphore::MAX_PERMITS },
-            Self::Download => Quota { account: 1, server: Semaphore::MAX_PERMITS },
+            Self::Locked | Self::Download => Quota { account: 1, server: Semaphore::MAX_PERMITS },
         }
     }
 }
@@ -164,12 +168,13 @@ impl Compute {
     /// Reads the outline of a survey. A large questionnaire takes time to check and memory to hold.
     pub(crate) async fn open_survey(
         &self,
+        lane: Lane,
         account: &Account,
         version: SurveyVersion,
     ) -> Result<(StoredColumns, Arc<Reservation>)> {
         let (account, runtime) = (account.clone(), Handle::current());
         let open = move || Ok(runtime.block_on(account.open_survey(version))?);
-        self.run_keeping_memory(Lane::Small, open).await
+        self.run_keeping_memory(lane, open).await
     }
 
     pub(crate) async fn permit(&self, lane: Lane) -> Result<Permit> {

@@ -53,7 +53,7 @@ pub(super) fn unfinished(peil: &Path) -> Result<()> {
     let mut costs = Vec::new();
     for _ in 0..UNFINISHED / BATCH {
         let before = cpu_time(&server)?;
-        client.post("/poll/responses/batch", &batch)?.ok()?;
+        client.post("/poll/batches", &batch)?.ok()?;
         costs.push(cpu_time(&server)? - before);
     }
     let mean = |costs: &[Duration]| costs.iter().sum::<Duration>() / costs.len() as u32;

@@ -45,7 +45,8 @@ impl Live {
         let live = match earlier {
             Some(earlier) => earlier.caught_up(head, compute).await?,
             None => {
-                let (stored, _memory) = compute.open_survey(account, head.version).await?;
+                let (stored, _memory) =
+                    compute.open_survey(Lane::Small, account, head.version).await?;
                 let mut outline = stored.outline().clone();
                 let is_anonymous = outline.questionnaire.definition().anonymous == Some(true);
                 match (head.state, is_anonymous) {

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use service::{
     Code, Settings,
     operations::{
-        AddSurvey, Batch, CloseSurvey, CreateDraft, EditSurvey, ListResponses, Paging,
-        PublishSurvey, SubmitBatch,
+        AddSurvey, Batch, CloseSurvey, CreateDraft, EditSurvey, EraseResponse, ListResponses,
+        Paging, PublishSurvey, SubmitBatch,
     },
 };
 
@@ -110,4 +110,26 @@ async fn unfinished_responses_take_the_memory_of_columns_and_can_be_listed_and_c
     );
     let closed = operator.run(CloseSurvey { survey: survey() }).await.unwrap();
     assert_eq!((closed.survey.responses, lunches().await), (RESPONSES, RESPONSES.into()));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn erasures_that_were_packed_at_the_same_time_bring_no_response_back() {
+    let site = Site::with(Settings::default()).await;
+    let questionnaire = Questionnaire::from_json(DEFINITION).unwrap();
+    let responses = domain::Responses {
+        ids: Some((0..20).map(|row| format!("r{row:02}")).collect()),
+        ..domain::Responses::from_rows(&questionnaire, [["Soup", "9"]; 20]).unwrap()
+    };
+    let (operator, survey) = (site.operator().await, || "poll".to_owned());
+    let dataset = Dataset::new(questionnaire, responses).unwrap();
+    operator.run(AddSurvey { survey: survey(), dataset }).await.unwrap();
+    let mut erasures = tokio::task::JoinSet::new();
+    for row in 0..18 {
+        let (operator, id) = (operator.clone(), format!("r{row:02}"));
+        erasures.spawn(async move { operator.run(EraseResponse { survey: survey(), id }).await });
+    }
+    assert!(erasures.join_all().await.into_iter().all(|erased| erased.unwrap().responses == 1));
+    let left = operator.run(ListResponses { survey: survey(), paging: Paging::default() }).await;
+    let ids: Vec<_> = left.unwrap().responses.into_iter().filter_map(|record| record.id).collect();
+    assert_eq!(ids, ["r18", "r19"]);
 }

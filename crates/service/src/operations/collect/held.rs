@@ -16,6 +16,8 @@ use crate::{
 pub(super) struct Found {
     pub(super) head: SurveyHead,
     pub(super) stored: Arc<StoredColumns>,
+    /// Whether it was found under the write lock.
+    is_locked: bool,
     /// The memory of its questionnaire.
     _memory: Arc<Reservation>,
 }
@@ -36,7 +38,7 @@ impl Found {
         let mut restarts = 0..RESTARTS;
         loop {
             let head = context.stored()?.head(name).await?;
-            let attempt = async { read(Self::of(context, head).await?).await };
+            let attempt = async { read(Self::of(context, head, false).await?).await };
             match attempt.await {
                 Err(error) if error.code() == Code::Conflict && restarts.next().is_some() => {}
                 outcome => return outcome,
@@ -44,10 +46,11 @@ impl Found {
         }
     }
 
-    async fn of(context: &Context, head: SurveyHead) -> Result<Self> {
+    async fn of(context: &Context, head: SurveyHead, is_locked: bool) -> Result<Self> {
+        let lane = if is_locked { Lane::Locked } else { Lane::Small };
         let (stored, memory) =
-            context.compute().open_survey(context.account()?, head.version).await?;
-        Ok(Self { head, stored: Arc::new(stored), _memory: memory })
+            context.compute().open_survey(lane, context.account()?, head.version).await?;
+        Ok(Self { head, stored: Arc::new(stored), is_locked, _memory: memory })
     }
 
     pub(super) fn outline(&self) -> &Outline {
@@ -70,8 +73,7 @@ impl Found {
         context: &Context,
         work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (survey, lane) = (self.clone(), Lane::for_rows(self.head.responses, self.outline()));
-        context.compute().run(lane, move || work(&survey)).await
+        self.compute_in(Lane::for_rows(self.head.responses, self.outline()), context, work).await
     }
 
     /// As [`Found::compute`], for work that does not grow with the survey.
@@ -80,8 +82,18 @@ impl Found {
         context: &Context,
         work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        self.compute_in(Lane::Small, context, work).await
+    }
+
+    async fn compute_in<T: Send + 'static>(
+        &self,
+        lane: Lane,
+        context: &Context,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let lane = if self.is_locked { Lane::Locked } else { lane };
         let survey = self.clone();
-        context.compute().run(Lane::Small, move || work(&survey)).await
+        context.compute().run(lane, move || work(&survey)).await
     }
 }
 
@@ -89,7 +101,7 @@ impl Held {
     /// Waits for the lock on the survey whose id is exactly `name`.
     pub(super) async fn survey(context: &Context, name: &str) -> Result<Self> {
         let change = lock(context, name).await?;
-        Ok(Self { survey: Found::of(context, change.found().clone()).await?, change })
+        Ok(Self { survey: Found::of(context, change.found().clone(), true).await?, change })
     }
 
     /// Moves `part` of the tail to the end of the chunks, a page at a time. Only the last row group

@@ -194,6 +194,17 @@ impl Operation for EraseResponse {
 
     async fn run(self, context: &Context) -> Result<Erased> {
         let Self { survey: name, id } = self;
+        // Packing takes far longer than saving, so it is done before the write lock is taken. If
+        // that fails or the chunks change meanwhile, it is done again under the lock.
+        let pack = |survey: Found| {
+            let id = id.clone();
+            async move {
+                survey.check_rows_are_open()?;
+                let packed = survey.compute_briefly(context, move |survey| survey.without(&id));
+                Ok((survey.head.version, packed.await?))
+            }
+        };
+        let prepared = Found::reading(context, &name, pack).await.ok();
         let Held { survey, mut change } = Held::survey(context, &name).await?;
         if let Err(refusal) = survey.check_rows_are_open() {
             // A damaged response would keep an anonymous survey from ever closing.
@@ -203,11 +214,11 @@ impl Operation for EraseResponse {
             }
         }
         if !(is_own_id(&id) && change.remove(&id).await?) {
-            change
-                .set_chunks(
-                    survey.compute_briefly(context, move |survey| survey.without(&id)).await?,
-                )
-                .await?;
+            let packed = match prepared {
+                Some((version, packed)) if survey.head.version.extends(version) => packed,
+                _ => survey.compute_briefly(context, move |survey| survey.without(&id)).await?,
+            };
+            change.set_chunks(packed).await?;
         }
         change.rewrite_saved(&Withdrawal(&name)).await?;
         change.leave_no_trace();
