@@ -17,7 +17,7 @@ use ureq::{Agent, http::Request};
 
 use crate::process::{free_port, output};
 
-const PATIENCE: Duration = Duration::from_secs(120);
+const PATIENCE: Duration = Duration::from_secs(600);
 
 pub(crate) struct Site {
     peil: PathBuf,

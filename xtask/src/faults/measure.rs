@@ -13,9 +13,10 @@ const CAP_KIB: usize = 1_000_000_000 / 1024;
 /// Linux reports processor time in hundredths of a second.
 const CLOCK_TICK: Duration = Duration::from_millis(10);
 
-/// Starts a server whose data may take 1 GB, with every option at its default.
+/// Starts a server whose data may take 1 GB. Only its time limit is raised, as a debug build would
+/// otherwise be stopped before it has taken much memory.
 pub(super) fn start_capped(site: &Site) -> Result<Server> {
-    site.start_after(&format!("ulimit -d {CAP_KIB}"), "serve")
+    site.start_after(&format!("ulimit -d {CAP_KIB}"), "serve --time-limit 600")
 }
 
 /// Checks that the server still runs, and prints the most memory that it has held.
