@@ -37,7 +37,7 @@ pub(super) fn capped(peil: &Path) -> Result<()> {
         ("a body", NPS, " ".repeat((1 << 20) + 1), "1 MiB"),
         ("an MCP body", "/mcp", " ".repeat((1 << 20) + 1), "1 MiB"),
         ("nesting", NPS, r#"{"a":"#.repeat(100_000), "127 levels"),
-        ("conditions", NPS, filter(json!(vec![0; 500_000])), "20"),
+        ("conditions", NPS, filter(json!(vec![0; 500_000])), "100"),
         ("labels", NPS, filter(json!([{ "question": "nps", "any_of": options }])), "5000"),
         ("options", "/api/v1/surveys", json!({ "definition": draft }).to_string(), "5000"),
         ("sliders", "/api/v1/surveys", sliders(20_000).to_string(), "250000"),

@@ -23,7 +23,7 @@ pub(super) enum Target {
     /// A survey with this questionnaire, whose responses are discarded.
     Replace(Questionnaire),
     /// A survey that is added to. `overwrite` says that the file is no other wave of it.
-    Merge { stored: StoredColumns, overwrite: bool },
+    Merge { stored: Box<StoredColumns>, overwrite: bool },
 }
 
 /// What the survey will hold.

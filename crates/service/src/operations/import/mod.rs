@@ -148,6 +148,8 @@ async fn target_of(
         // Replacing is how a damaged survey is repaired.
         (Err(store::Error::Damaged { .. }), true) => Ok(Target::Damaged),
         (stored, true) => Ok(Target::Replace(stored?.outline().questionnaire.clone())),
-        (stored, false) => Ok(Target::Merge { stored: stored?, overwrite: options.overwrite }),
+        (stored, false) => {
+            Ok(Target::Merge { stored: Box::new(stored?), overwrite: options.overwrite })
+        }
     }
 }
