@@ -5,6 +5,6 @@ use anyhow::Result;
 use crate::process;
 
 pub(crate) fn run() -> Result<()> {
-    let example = ["--package", "analytics-core", "--example", "calibration"];
+    let example = ["--package", "peil-analytics-core", "--example", "calibration"];
     process::run(process::cargo().args(["run", "--quiet", "--release"]).args(example))
 }

@@ -13,12 +13,12 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use crate::{
-    process::{build_peil, cargo, code_in, output, root, run},
+    process::{build_peil, cargo, output, root, run},
     site::Site,
 };
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-const LIBRARIES: [&str; 4] = ["domain", "stats", "analytics-core", "import"];
+const LIBRARIES: [&str; 4] = ["peil-domain", "peil-stats", "peil-analytics-core", "peil-import"];
 const COMPLETIONS: [(&str, &str); 3] =
     [("bash", "peil.bash"), ("zsh", "_peil"), ("fish", "peil.fish")];
 
@@ -40,7 +40,7 @@ pub(crate) fn dist(profile: &str) -> Result<()> {
     let archive = root().join(format!("target/dist/{name}.tar.gz"));
     run(Command::new("tar").arg("-czf").arg(&archive).arg(&name).current_dir(&scratch))?;
 
-    try_demo(&unpacked(&[&archive])?.path().join(name).join("peil"))?;
+    try_demo(&unpack(&archive)?.path().join(name).join("peil"))?;
     println!("{}", archive.display());
     Ok(())
 }
@@ -55,31 +55,15 @@ pub(crate) fn install() -> Result<()> {
     try_demo(&home.path().join("bin/peil"))
 }
 
-/// Builds and runs the README's example against the packages, which also verifies them.
+/// Cargo builds each package against the packages of the others, as crates.io would serve them.
 pub(crate) fn package() -> Result<()> {
     let chosen = LIBRARIES.map(|name| format!("--package={name}"));
-    run(cargo().args(["package", "--no-verify", "--allow-dirty"]).args(chosen))?;
-    let crates =
-        LIBRARIES.map(|name| root().join(format!("target/package/{name}-{VERSION}.crate")));
-    let project = unpacked(&crates)?;
-    let places = LIBRARIES.map(|name| format!("{name}.path = \"{name}-{VERSION}\"\n")).concat();
-    let manifest = format!(
-        "[package]\nname = \"embedder\"\nedition = \"2024\"\n\
-         [dependencies]\nanalytics-core = \"{VERSION}\"\nimport = \"{VERSION}\"\n\
-         [patch.crates-io]\n{places}"
-    );
-    fs::write(project.path().join("Cargo.toml"), manifest)?;
-    fs::copy(root().join("Cargo.lock"), project.path().join("Cargo.lock"))?;
-    fs::create_dir(project.path().join("src"))?;
-    fs::write(project.path().join("src/main.rs"), code_in("README.md", "rust")?)?;
-    run(cargo().args(["run", "--quiet"]).current_dir(&project))
+    run(cargo().args(["package", "--allow-dirty"]).args(chosen))
 }
 
-fn unpacked(archives: &[impl AsRef<Path>]) -> Result<TempDir> {
+fn unpack(archive: &Path) -> Result<TempDir> {
     let folder = TempDir::new()?;
-    for archive in archives {
-        run(Command::new("tar").arg("-xzf").arg(archive.as_ref()).current_dir(&folder))?;
-    }
+    run(Command::new("tar").arg("-xzf").arg(archive).current_dir(&folder))?;
     Ok(folder)
 }
 

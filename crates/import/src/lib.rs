@@ -38,3 +38,8 @@ pub use progress::OnProgress;
 pub use read::{Imported, Input, read};
 pub use report::{ColumnLeftOut, Format, Gate, Omission, Report, ReportedQuestion, RowsLeftOut};
 pub use text::decode;
+
+/// Runs the README's Rust example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;

@@ -22,12 +22,12 @@ const CONFINED: &[(&str, &[&str])] = &[
     ),
 ];
 
-/// Each crate of the workspace, with what it depends on outside its tests.
+/// Each crate of the workspace by its name in the docs, with what it depends on outside its tests.
 fn crates() -> Vec<(String, BTreeSet<String>)> {
     let metadata = ["metadata", "--format-version", "1", "--no-deps", "--offline"];
     let printed = Command::new(env!("CARGO")).args(metadata).output().unwrap().stdout;
     let metadata: Value = serde_json::from_slice(&printed).unwrap();
-    let name = |item: &Value| item["name"].as_str().unwrap().to_owned();
+    let name = |item: &Value| item["name"].as_str().unwrap().replace("peil-", "");
     let describe = |package: &Value| {
         let all = package["dependencies"].as_array().unwrap().iter();
         (name(package), all.filter(|dependency| dependency["kind"] != "dev").map(name).collect())
