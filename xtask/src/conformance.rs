@@ -35,7 +35,7 @@ pub(crate) fn run() -> Result<()> {
     run_command(&mut npm("install --no-save --no-audit --no-fund --loglevel error"))?;
     let site = Site::new(&build_peil("dev")?, None)?;
     let server = site.start("demo")?;
-    let token = site.run("token create --scope results,verbatims,create,send")?;
+    let token = site.run("token create --scope results,detail,verbatims,create,send")?;
     let url = format!("http://127.0.0.1:{}/mcp", relay(server.port, token)?);
     for (revision, own) in REVISIONS {
         for scenario in ON_BOTH.iter().chain(own) {

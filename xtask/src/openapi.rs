@@ -20,7 +20,7 @@ pub(crate) fn run(flags: &[&str]) -> Result<()> {
     let environment = Environment::install("schemathesis", &folder.join("requirements.txt"))?;
     let site = Site::new(&build_peil("dev")?, None)?;
     let server = site.start("demo")?;
-    let token = site.run("token create --scope results,verbatims,collect,manage")?;
+    let token = site.run("token create --scope results,detail,verbatims,collect,manage")?;
     let client = server.client(&token);
     let definition = client.send("GET", "/api/v1/surveys/demo/definition", "")?.ok()?;
     for id in DRAFTS {

@@ -63,7 +63,7 @@ impl Site {
     /// A token that may import, collect, analyse and quote.
     pub(crate) fn token(&self, account: &str) -> Result<String> {
         self.run(&format!(
-            "token create --account {account} --scope results,verbatims,create,collect,manage"
+            "token create --account {account} --scope results,detail,verbatims,create,collect,manage"
         ))
     }
 

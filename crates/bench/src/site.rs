@@ -85,6 +85,8 @@ impl<'a> Site<'a> {
             "--scope",
             "results",
             "--scope",
+            "detail",
+            "--scope",
             "verbatims",
             "--scope",
             "collect",

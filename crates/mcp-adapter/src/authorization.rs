@@ -1,5 +1,7 @@
 //! Tells a client where to get an OAuth token, and for which scopes (RFC 9728 and RFC 6750).
 
+use std::collections::BTreeSet;
+
 use axum::{Json, Router, routing::get};
 use serde_json::json;
 use service::{Issuer, Scope};
@@ -26,11 +28,13 @@ impl ProtectedResource {
     }
 
     pub(crate) fn routes(&self) -> Router {
+        // Clients request the scopes of the challenge, so listing `detail` here does not grant it.
+        let supported = BTreeSet::from_iter(self.scopes.iter().chain(&[Scope::Detail]));
         let metadata = Json(json!({
             "resource": self.url(),
             "resource_name": "Peil",
             "authorization_servers": [self.issuer.to_string()],
-            "scopes_supported": self.scopes,
+            "scopes_supported": supported,
             "bearer_methods_supported": ["header"],
         }));
         Router::new().route(&format!("{METADATA_PATH}{PATH}"), get(async || metadata))

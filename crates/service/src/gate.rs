@@ -13,9 +13,10 @@ use tokio::sync::oneshot;
 
 use crate::{
     Caller, Channel, Code, Error, Outlet, Result, Scope,
+    access::Level,
     audit::Attempt,
     compute::Compute,
-    library::{Library, Stored},
+    library::{Library, Opened, Stored},
 };
 
 /// Something that a caller can ask for. It can run only with a [`Context`], which only the gate
@@ -169,6 +170,16 @@ impl Context {
     pub(crate) fn may_on(&self, policy: &Policy, survey: &SurveyHead) -> bool {
         let reach = self.0.actor.reach_for(policy);
         reach.is_ok_and(|reach| reach.holds(&survey.workspace, Some(&survey.name)))
+    }
+
+    /// The level at which the caller reads the surveys of a workspace.
+    pub(crate) fn level_in(&self, workspace: &str) -> Result<Level> {
+        self.0.actor.level_in(workspace)
+    }
+
+    /// The survey that `name` means, at the caller's level. A fault is reported at `field`.
+    pub(crate) async fn open(&self, name: &str, field: &str) -> Result<Opened> {
+        self.library().open(name, field, &self.0.actor, self.compute()).await
     }
 
     /// The caller, as the audit trail names them.

@@ -42,6 +42,6 @@ pub use oauth::{Issuer, is_protected};
 pub use outlet::Outlet;
 pub use service::{Service, Settings};
 pub use share::Body;
-pub use store::{Limits, Reach, Role, Roles};
+pub use store::{Group, Limits, Reach, Role, Roles};
 pub use tools::{REQUEST_BYTES, Reply, Tool};
 pub use upkeep::{Copied, back_up, copy_database};

@@ -9,13 +9,15 @@ use std::{
 use domain::names::fold;
 use serde::{Deserialize, Serialize};
 
+use crate::Group;
+
 /// A user's standing. Each role may do all that those before it may.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
-    /// Reads results.
+    /// Reads results at the masked level.
     Viewer,
-    /// Also reads quotes, and makes drafts, segments and reports.
+    /// Also reads the detail level and quotes, and makes drafts, segments and reports.
     Analyst,
     /// Also runs surveys, and sends e-mail.
     Editor,
@@ -30,6 +32,12 @@ pub struct Roles {
     pub everywhere: Option<Role>,
     /// Where they are more than that.
     pub by_workspace: BTreeMap<String, Role>,
+    /// The group that the role in `everywhere` is limited to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    group_everywhere: Option<Group>,
+    /// The groups that roles in `by_workspace` are limited to.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    group_by_workspace: BTreeMap<String, Group>,
 }
 
 /// A user, as far as their rights go.
@@ -50,7 +58,12 @@ impl Role {
 
 impl Roles {
     /// Those of an owner.
-    pub const OWNER: Self = Self { everywhere: Some(Role::Owner), by_workspace: BTreeMap::new() };
+    pub const OWNER: Self = Self {
+        everywhere: Some(Role::Owner),
+        by_workspace: BTreeMap::new(),
+        group_everywhere: None,
+        group_by_workspace: BTreeMap::new(),
+    };
 
     /// Whether they look after the account.
     pub fn is_owner(&self) -> bool {
@@ -65,10 +78,38 @@ impl Roles {
 
     /// Gives a role or none in one workspace, or else in all, in the place of every other role.
     pub fn set(&mut self, workspace: Option<String>, role: Option<Role>) {
-        match (workspace, role.filter(|&role| Some(role) > self.everywhere)) {
-            (None, _) => *self = Self { everywhere: role, by_workspace: BTreeMap::new() },
-            (Some(name), Some(role)) => self.by_workspace.extend([(name, role)]),
-            (Some(name), None) => self.by_workspace.retain(|known, _| *known != name),
+        let Some(name) = workspace else {
+            *self = Self { everywhere: role, ..Self::default() };
+            return;
+        };
+        self.group_by_workspace.remove(&name);
+        // A limited role in all workspaces is less than any other.
+        let is_more =
+            |&role: &Role| Some(role) > self.everywhere || self.group_everywhere.is_some();
+        match role.filter(is_more) {
+            Some(role) => self.by_workspace.insert(name, role),
+            None => self.by_workspace.remove(&name),
+        };
+    }
+
+    /// As [`Roles::set`], for a viewer who is limited to one group. A higher role could read round
+    /// the limit, so there is no other limited role.
+    pub fn set_limited(&mut self, workspace: Option<String>, group: Group) {
+        self.set(workspace.clone(), Some(Role::Viewer));
+        match workspace {
+            None => self.group_everywhere = Some(group),
+            Some(name) if self.by_workspace.contains_key(&name) => {
+                self.group_by_workspace.insert(name, group);
+            }
+            Some(_) => {}
+        }
+    }
+
+    /// The group that they are limited to in a workspace, or else by their role in all of them.
+    pub fn group_in(&self, workspace: Option<&str>) -> Option<&Group> {
+        match workspace.filter(|name| self.by_workspace.contains_key(*name)) {
+            Some(name) => self.group_by_workspace.get(name),
+            None => self.group_everywhere.as_ref(),
         }
     }
 
@@ -97,11 +138,17 @@ impl FromStr for Role {
     }
 }
 
-/// As in `viewer everywhere, editor in support`.
+/// As in `viewer everywhere (only team=Sales), editor in support`.
 impl fmt::Display for Roles {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let wide = self.everywhere.iter().map(|role| format!("{role} everywhere"));
-        let local = self.by_workspace.iter().map(|(name, role)| format!("{role} in {name}"));
+        let limit = |workspace| {
+            self.group_in(workspace).map(|group| format!(" (only {group})")).unwrap_or_default()
+        };
+        let wide = self.everywhere.iter().map(|role| format!("{role} everywhere{}", limit(None)));
+        let local = self
+            .by_workspace
+            .iter()
+            .map(|(name, role)| format!("{role} in {name}{}", limit(Some(name.as_str()))));
         let all: Vec<_> = wide.chain(local).collect();
         formatter.write_str(&if all.is_empty() { "no role".to_owned() } else { all.join(", ") })
     }

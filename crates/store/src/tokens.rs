@@ -13,7 +13,7 @@ use sea_orm::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Account, Error, Member, Reach, Result, Roles, Store,
+    Account, Error, Group, Member, Reach, Result, Roles, Store,
     tables::{account, link, moment, now, token, user},
 };
 
@@ -46,6 +46,9 @@ pub struct Limits {
     pub reach: Reach,
     /// The names of the only tools that it may call.
     pub tools: Option<BTreeSet<String>>,
+    /// The only group whose results it reads.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<Group>,
 }
 
 /// What is stored of a new token.
@@ -145,6 +148,17 @@ impl Account {
         Ok(self.store().bearers(self.own_tokens().filter(token::Column::Id.eq(id))).await?.pop())
     }
 
+    /// Gives a token one more scope, unless it has it.
+    pub async fn add_scope(&self, id: i64, scope: &str) -> Result<()> {
+        let transaction = self.begin().await?;
+        let found = self.own_tokens().filter(token::Column::Id.eq(id)).one(&transaction).await?;
+        if let Some(row) = found.filter(|row| !row.scopes.split(' ').any(|held| held == scope)) {
+            let scopes = Set(format!("{} {scope}", row.scopes));
+            token::ActiveModel { scopes, ..row.into() }.update(&transaction).await?;
+        }
+        Ok(transaction.commit().await?)
+    }
+
     /// Revokes a token, and says whether the account has it. A second time changes nothing.
     pub async fn revoke_token(&self, id: i64) -> Result<bool> {
         let transaction = self.begin().await?;
@@ -189,11 +203,12 @@ impl Token {
 /// As in `workspaces: sales, support; tools: get_nps`, and empty where nothing is narrowed.
 impl fmt::Display for Limits {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { reach: Reach { workspaces, surveys }, tools } = self;
+        let Self { reach: Reach { workspaces, surveys }, tools, group } = self;
         let sets = [("workspaces", workspaces), ("surveys", surveys), ("tools", tools)];
         let parts = sets.into_iter().filter_map(|(kind, names)| {
             Some(format!("{kind}: {}", Vec::from_iter(names.clone()?).join(", ")))
         });
+        let parts = parts.chain(group.iter().map(|group| format!("group: {group}")));
         formatter.write_str(&parts.collect::<Vec<_>>().join("; "))
     }
 }

@@ -67,6 +67,7 @@ export async function approveReport(visitors: Visitors, owner: Page, mailbox: Ma
 async function connectAgent(owner: Page, offered: string[]): Promise<Client> {
   await owner.goto("/tokens");
   await owner.getByLabel("Name", { exact: true }).fill("Reporting agent");
+  await owner.getByLabel("My own AI client").check();
   for (const scope of ["create", "send"]) await owner.locator(`[name="scope"][value="${scope}"]`).check();
   await press(owner, "Create token");
   const headers = { Authorization: `Bearer ${await owner.innerText("#secret")}` };

@@ -32,6 +32,7 @@ export async function setUp(visitors: Visitors, link: string): Promise<{ owner: 
   await enter("Sign in");
 
   await owner.getByLabel("Name").fill("Browser test");
+  await owner.getByLabel("My own AI client").check();
   await press(owner, "Create token");
   await visitors.inspect(owner, "tokens");
   const recipe = await owner.locator("details", { hasText: "Cursor" }).locator("pre").textContent();

@@ -17,8 +17,9 @@ const ROWS: usize = 40;
 pub(super) type Contents = BTreeMap<&'static str, String>;
 
 pub(super) fn fill(script: &Script) -> Result<Contents> {
-    let token =
-        script.site.run("token create --scope results,verbatims,create,send,collect,manage")?;
+    let token = script
+        .site
+        .run("token create --scope results,detail,verbatims,create,send,collect,manage")?;
     let mut filler = Filler { script, contents: Contents::from([("full token", token)]) };
     filler.collected_surveys()?;
     filler.imported_surveys()?;

@@ -18,7 +18,7 @@ pub(super) async fn run(options: ServerOptions, settings: Settings) -> Result<()
     let operator = server.service().operator_creating(DEFAULT_NAME).await?;
     let is_new =
         operator.run(AddSurvey { survey: SURVEY.to_owned(), dataset: synthetic::demo() }).await?;
-    let scopes = vec![Scope::Results, Scope::Verbatims];
+    let scopes = vec![Scope::Results, Scope::Detail, Scope::Verbatims];
     let create = CreateToken { name: Some(SURVEY.to_owned()), scopes, ..CreateToken::default() };
     let (token, url) = (operator.run(create).await?.secret, server.url());
     let state = if is_new { "has been generated" } else { "was already there" };

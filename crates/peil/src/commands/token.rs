@@ -1,4 +1,4 @@
-//! `peil token`: create, list and revoke.
+//! `peil token`: create, list, widen and revoke.
 
 use std::io::{Write, stdout};
 
@@ -6,8 +6,8 @@ use anyhow::Result;
 use clap::{Args, Subcommand};
 use jiff::{Span, Timestamp, tz::TimeZone};
 use service::{
-    Scope, Service,
-    operations::{self, CreateToken, DEFAULT_NAME, ListTokens, RevokeToken},
+    Group, Scope, Service,
+    operations::{self, AddScope, CreateToken, DEFAULT_NAME, ListTokens, RevokeToken},
     report::{Cell, Table},
 };
 
@@ -25,8 +25,11 @@ pub(crate) struct Token {
 #[derive(Subcommand)]
 enum Action {
     /// Print a new token. Only its hash is stored, so it is never shown again
+    ///
+    /// For your own AI client, add --scope detail. Without it the token reads the masked level,
+    /// which is right for someone else.
     Create {
-        /// results, verbatims, create, send, collect or manage. Can be repeated [default: results]
+        /// results, detail, verbatims, create, send, collect or manage. Can be repeated [default: results]
         #[arg(long = "scope", value_name = "SCOPE", value_delimiter = ',')]
         scopes: Vec<Scope>,
         /// Only this workspace. Can be repeated
@@ -38,6 +41,9 @@ enum Action {
         /// Only this tool. Can be repeated
         #[arg(long = "tool", value_name = "TOOL", value_delimiter = ',')]
         tools: Vec<String>,
+        /// Only this breakdown group and the survey as a whole, as in team=Sales
+        #[arg(long, value_name = "QUESTION=ANSWER")]
+        group: Option<Group>,
         /// The user whose current rights it never exceeds
         #[arg(long, value_name = "EMAIL")]
         user: Option<String>,
@@ -50,6 +56,13 @@ enum Action {
     },
     /// List the account's tokens
     List,
+    /// Give a token one more scope, such as detail, without reissuing it
+    AddScope {
+        /// Its id, from `peil token list`
+        id: i64,
+        /// The scope to add
+        scope: Scope,
+    },
     /// Revoke a token, from its next request on
     Revoke {
         /// Its id, from `peil token list`
@@ -65,18 +78,31 @@ impl Token {
                 workspaces,
                 surveys,
                 tools,
+                group,
                 user,
                 name,
                 expires_in: expires_at,
             } => {
-                let create =
-                    CreateToken { name, scopes, workspaces, surveys, tools, user, expires_at };
+                let create = CreateToken {
+                    name,
+                    scopes,
+                    workspaces,
+                    surveys,
+                    tools,
+                    group,
+                    user,
+                    expires_at,
+                };
                 service.operator_creating(&self.account).await?.run(create).await?.secret
             }
             Action::List => {
                 let tokens = service.operator(&self.account).await?.run(ListTokens).await?;
                 let columns = ["id", "name", "scopes", "user", "only", "created", "state"];
                 terminal::table(&Table::new(columns, tokens.into_iter().map(row)))
+            }
+            Action::AddScope { id, scope } => {
+                service.operator(&self.account).await?.run(AddScope { id, scope }).await?;
+                format!("Token {id} has the scope {scope}.")
             }
             Action::Revoke { id } => {
                 service.operator(&self.account).await?.run(RevokeToken { id }).await?;

@@ -5,7 +5,7 @@ use std::io::{Write, stderr, stdout};
 use anyhow::Result;
 use clap::{Args, Subcommand};
 use service::{
-    Issuer, Role, Service,
+    Group, Issuer, Role, Service,
     operations::{
         self, AddUser, DEFAULT_NAME, LinkUser, ListUsers, RemoveUser, ResetUser, SetRole, Subject,
     },
@@ -40,6 +40,9 @@ enum Action {
         /// The one workspace in which they have that role [default: all]
         #[arg(long)]
         workspace: Option<String>,
+        /// Limit a viewer to this breakdown group and the survey as a whole, as in team=Sales
+        #[arg(long, value_name = "QUESTION=ANSWER")]
+        group: Option<Group>,
     },
     /// Give a user a role, from their next request on
     Role {
@@ -52,6 +55,9 @@ enum Action {
         /// The workspace that it is for [default: all, in the place of every other role]
         #[arg(long)]
         workspace: Option<String>,
+        /// Limit a viewer to this breakdown group and the survey as a whole, as in team=Sales
+        #[arg(long, value_name = "QUESTION=ANSWER")]
+        group: Option<Group>,
     },
     /// Say who a user is at the identity provider, so that their OAuth tokens work
     Link {
@@ -93,13 +99,13 @@ impl User {
                 .map(|()| self.public_url.welcome_link(&secret))
         };
         let text = match self.action {
-            Action::Add { email, role, workspace } => {
-                link(operator.run(AddUser { email, role, workspace }).await?)?
+            Action::Add { email, role, workspace, group } => {
+                link(operator.run(AddUser { email, role, workspace, group }).await?)?
             }
-            Action::Role { email, role, workspace } => {
+            Action::Role { email, role, workspace, group } => {
                 format!(
                     "Their roles are now: {}.",
-                    operator.run(SetRole { email, role, workspace }).await?
+                    operator.run(SetRole { email, role, workspace, group }).await?
                 )
             }
             Action::Link { email, subject, oauth_issuer } => {

@@ -113,7 +113,7 @@ fn a_mistake_is_named_with_its_remedy() {
         ("call get_nps survey=poll", "must be a JSON object"),
         ("call get_nps --min-group 1", "--file"),
         ("call list_surveys --account nobody", "no account \"nobody\""),
-        ("token create --scope admin", "results, verbatims"),
+        ("token create --scope admin", "results, detail, verbatims"),
         ("token create --expires-in soon", "30d"),
         ("token revoke 7", "no token 7"),
         ("stdio absent.csv", "Cannot open \"absent.csv\""),

@@ -11,6 +11,7 @@ mod harness;
 mod hosts;
 mod importing;
 mod installation;
+mod levels;
 mod limits;
 mod lists;
 mod local_files;

@@ -88,7 +88,10 @@ impl Service {
 
 impl From<Token> for Actor {
     fn from(Token { id, scopes, limits, user, .. }: Token) -> Self {
-        Self::Token { id, scopes: Scope::among(&scopes), limits, user }
+        let mut scopes = Scope::among(&scopes);
+        // Any other scope would be a way round the group.
+        scopes.retain(|&scope| limits.group.is_none() || scope == Scope::Results);
+        Self::Token { id, scopes, limits, user }
     }
 }
 

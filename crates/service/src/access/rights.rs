@@ -93,7 +93,7 @@ impl Actor {
     }
 
     /// The roles that bound them, if any do.
-    fn roles(&self) -> Option<&Roles> {
+    pub(super) fn roles(&self) -> Option<&Roles> {
         match self {
             Self::Token { user, .. } => user.as_ref().map(|user| &user.roles),
             Self::Delegate { user, .. } | Self::User(user) => Some(&user.roles),
@@ -102,7 +102,7 @@ impl Actor {
     }
 
     /// The scopes that bound them, if any do.
-    fn scopes(&self) -> Option<&[Scope]> {
+    pub(super) fn scopes(&self) -> Option<&[Scope]> {
         match self {
             Self::Token { scopes, .. } | Self::Delegate { scopes, .. } => Some(scopes),
             Self::Respondent => Some(&[]),

@@ -10,8 +10,10 @@ use store::Role;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Scope {
-    /// Read aggregate results.
+    /// Read aggregate results, at the masked level.
     Results,
+    /// Read at the detail level whatever the other scopes allow.
+    Detail,
     /// Read what respondents wrote.
     Verbatims,
     /// Propose drafts, segments and reports.
@@ -26,14 +28,21 @@ pub enum Scope {
 
 impl Scope {
     /// Every scope.
-    pub const ALL: [Self; 6] =
-        [Self::Results, Self::Verbatims, Self::Create, Self::Send, Self::Collect, Self::Manage];
+    pub const ALL: [Self; 7] = [
+        Self::Results,
+        Self::Detail,
+        Self::Verbatims,
+        Self::Create,
+        Self::Send,
+        Self::Collect,
+        Self::Manage,
+    ];
 
     /// The least role that has it.
     pub fn role(self) -> Role {
         match self {
             Self::Results => Role::Viewer,
-            Self::Verbatims | Self::Create => Role::Analyst,
+            Self::Detail | Self::Verbatims | Self::Create => Role::Analyst,
             Self::Send | Self::Collect | Self::Manage => Role::Editor,
         }
     }

@@ -1,4 +1,4 @@
-//! What a saved report holds, and who may read it.
+//! What a saved report holds.
 
 use std::collections::BTreeSet;
 
@@ -8,6 +8,7 @@ use render::{Document, Section};
 use serde_json::json;
 use store::{Deed, NewReport, SurveyHead};
 
+use super::audience::FindingLevel;
 use crate::{Code, Context, Error, Result, Tool, access::random_hex, tools};
 
 pub(super) const WHEN_WITHDRAWN: &str =
@@ -23,6 +24,8 @@ pub struct SavedReport {
     pub commentary: Option<String>,
     /// The findings.
     pub sections: Vec<ReportSection>,
+    /// Whether an editor has opened it to readers who lack the level of its findings.
+    pub is_shared: bool,
 }
 
 /// One finding in a [`SavedReport`].
@@ -37,6 +40,10 @@ pub struct ReportSection {
     pub(super) arguments: Object,
     pub(super) survey: String,
     pub(super) earlier_survey: Option<String>,
+    /// The highest level at which `survey` has been read for it.
+    pub(super) level: FindingLevel,
+    /// The same for `earlier_survey`.
+    pub(super) earlier_level: FindingLevel,
     /// Whether `report` only says that the finding is gone.
     pub(super) is_withdrawn: bool,
 }
@@ -67,12 +74,13 @@ impl SavedReport {
 
     /// The ids of the surveys that its findings draw on.
     pub(super) fn sources(&self) -> BTreeSet<String> {
-        self.sections.iter().flat_map(ReportSection::sources).cloned().collect()
+        self.sections.iter().flat_map(ReportSection::sources).map(|(id, _)| id.clone()).collect()
     }
 
     /// Removes the findings that rest on this survey, and says whether it had any.
     pub(super) fn withdraw(&mut self, survey: &str) -> bool {
-        let rests_on_it = |section: &&mut ReportSection| section.sources().any(|id| id == survey);
+        let rests_on_it =
+            |section: &&mut ReportSection| section.sources().any(|(id, _)| id == survey);
         let remove = |section: &mut ReportSection| {
             section.report = only_saying(format!("This finding was withdrawn {WHEN_WITHDRAWN}."));
             section.is_withdrawn = true;
@@ -106,28 +114,6 @@ impl SavedReport {
             contents: self.into_stored(),
         }))
     }
-
-    /// A report is no way round a caller's rights to quotes, or to a survey that it compares with.
-    pub(super) async fn check_readable(
-        &self,
-        survey: &SurveyHead,
-        context: &Context,
-    ) -> Result<()> {
-        let account = context.account()?;
-        for section in &self.sections {
-            if Analysis::from_name(&section.tool).is_none_or(Analysis::reads_verbatims) {
-                allowed(&section.tool, survey, context)?;
-            }
-            if let Some(earlier) = &section.earlier_survey
-                && account.survey(earlier).await?.is_none()
-                && account.is_taken(earlier).await?
-            {
-                let message = "This report compares with a survey that you cannot see.";
-                return Err(Error::new(Code::Forbidden, message));
-            }
-        }
-        Ok(())
-    }
 }
 
 impl ReportSection {
@@ -146,13 +132,17 @@ impl ReportSection {
             arguments,
             survey,
             earlier_survey: None,
+            level: FindingLevel::Masked,
+            earlier_level: FindingLevel::Masked,
             is_withdrawn: false,
         };
         section.compute(context).await.map(|()| section)
     }
 
-    fn sources(&self) -> impl Iterator<Item = &String> {
-        [&self.survey].into_iter().chain(&self.earlier_survey)
+    /// The id of each survey that it draws on, and the level at which that was read.
+    pub(super) fn sources(&self) -> impl Iterator<Item = (&String, FindingLevel)> {
+        let earlier = self.earlier_survey.iter().map(|id| (id, self.earlier_level));
+        [(&self.survey, self.level)].into_iter().chain(earlier)
     }
 
     async fn compute(&mut self, context: &Context) -> Result<()> {
@@ -169,7 +159,14 @@ impl ReportSection {
             Some(name) => context.stored()?.head(name).await.ok().map(|head| head.name),
             None => None,
         };
-        self.report = tools::analyse(analysis, arguments, context).await?.report();
+        let answer = tools::analyse(analysis, arguments, context).await?;
+        // A level never drops, since the commentary stays when a finding is computed again.
+        self.level = self.level.max(context.open(&self.survey, "survey").await?.level().into());
+        if let Some(earlier) = &self.earlier_survey {
+            let opened = context.open(earlier, "earlier_survey").await?;
+            self.earlier_level = self.earlier_level.max(opened.level().into());
+        }
+        self.report = answer.report();
         self.report.notes.push(asked);
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Tools that act. A call only proposes: it is checked and worked out into a plan, which is stored
 //! and shown to a person. Approving carries out that plan and nothing else.
 
+mod audience;
 mod decide;
 mod draft;
 mod findings;
@@ -21,12 +22,13 @@ use analytics_core::wire::{self, Object};
 use serde_json::Value;
 
 pub use self::{
+    audience::ShareReport,
     decide::DecideApproval,
     findings::{ReportSection, SavedReport},
     invitations::UNSUBSCRIBE_PATH,
     record::{PermitTool, ReadRecord, ToolRecord},
     review::{ApprovalEntry, ListApprovals, Preview, Review, ReviewApproval},
-    saved::{GetReport, ListReports, REPORT_PATH, ReportEntry, ReportList},
+    saved::{GetReport, ListReports, REPORT_PATH, ReportEntry, ReportList, ReportView},
     status::{APPROVAL_PATH, ApprovalStatus, GetApproval, MailCounts, Status},
 };
 use self::{

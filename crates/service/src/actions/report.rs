@@ -75,7 +75,7 @@ impl Proposable for CreateReport {
             quoted(&survey.name),
         );
         let commentary = self.commentary.filter(|text| !text.trim().is_empty());
-        let plan = Plan::Report(SavedReport { title, commentary, sections });
+        let plan = Plan::Report(SavedReport { title, commentary, sections, is_shared: false });
         Ok(Prepared {
             place: Place::Survey(survey),
             intent,

@@ -129,7 +129,7 @@ async fn allowed_addresses(
         let obstacle = match users.iter().find(|user| user.email == address.as_ref() as &str) {
             Some(user) if may_read(user, report, survey, context).await? => None,
             Some(_) => Some(
-                "Their role does not let them open it. That takes a role in the workspace of every survey in it, and for quotes the role analyst.",
+                "Their role does not let them open it. That takes a role in the workspace of every survey in it, and the role analyst for quotes. Findings at the detail level take that role too, unless an editor shares the report.",
             ),
             None if domains.iter().any(|domain| domain == address.domain()) => None,
             None => Some(

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use store::{ReportHead, SurveyHead};
 
-use super::{MAY_FOLLOW, SavedReport};
+use super::{MAY_FOLLOW, SavedReport, audience::may_share};
 use crate::{
     Code, Context, Effect, Error, Operation, Policy, Result, library::check_name, paging::Page,
 };
@@ -62,6 +62,15 @@ pub struct GetReport {
     pub report: String,
 }
 
+/// A report as one person sees it.
+#[derive(Clone, Debug)]
+pub struct ReportView {
+    /// The report.
+    pub report: SavedReport,
+    /// Whether they may run [`ShareReport`](super::ShareReport) on it.
+    pub may_share: bool,
+}
+
 impl ListReports {
     /// The same list for a person, who needs no right to propose in order to read.
     pub fn for_person(self) -> impl Operation<Output = ReportList> {
@@ -84,6 +93,7 @@ impl Operation for ListReports {
             let survey = context.stored()?.head(name).await.map_err(|error| error.at("survey"))?;
             all.retain(|report| report.survey == survey.name);
         }
+        let all = listable(all, context).await?;
         let entry = |ReportHead { id, survey, title, created_at }| ReportEntry {
             link: context.outlet().link(REPORT_PATH, &id),
             id,
@@ -115,7 +125,7 @@ impl Operation for BrowseReports {
 }
 
 impl Operation for GetReport {
-    type Output = SavedReport;
+    type Output = ReportView;
     const IS_PERSONAL: bool = true;
     const POLICY: Policy = Policy { name: "get_report", scopes: &[], effect: Effect::Read };
 
@@ -123,20 +133,48 @@ impl Operation for GetReport {
         json!({ "report": self.report })
     }
 
-    async fn run(self, context: &Context) -> Result<SavedReport> {
-        Ok(readable(&self.report, context).await?.0)
+    async fn run(self, context: &Context) -> Result<ReportView> {
+        let (report, _) = readable(&self.report, context).await?;
+        Ok(ReportView { may_share: may_share(&report, context).await?, report })
     }
+}
+
+/// A title can give a finding away, so a reader without the detail level is shown only the reports
+/// that they could open.
+async fn listable(all: Vec<ReportHead>, context: &Context) -> Result<Vec<ReportHead>> {
+    let surveys = context.account()?.surveys().await?;
+    let has_detail = |survey: &SurveyHead| context.caller().has_detail_in(&survey.workspace);
+    if surveys.iter().all(has_detail) {
+        return Ok(all);
+    }
+    let mut listed = Vec::new();
+    for head in all {
+        let check = async {
+            let (report, survey) = find(&head.id, context).await?;
+            report.check_readable(&survey, context).await
+        };
+        match check.await {
+            Ok(()) => listed.push(head),
+            Err(error) if error.code() == Code::Unavailable => return Err(error),
+            Err(_) => {}
+        }
+    }
+    Ok(listed)
 }
 
 /// The report with this id and its survey, if the caller has the rights to all that it holds.
 pub(super) async fn readable(id: &str, context: &Context) -> Result<(SavedReport, SurveyHead)> {
+    let (mut report, survey) = find(id, context).await?;
+    report.check_readable(&survey, context).await.map_err(|error| error.at("report"))?;
+    report.fill_in(context).await?;
+    Ok((report, survey))
+}
+
+/// The report with this id and its survey, before it is known whether the caller may read it.
+pub(super) async fn find(id: &str, context: &Context) -> Result<(SavedReport, SurveyHead)> {
     let absent =
         || Error::new(Code::NotFound, format!("There is no report {}.", quoted(id))).at("report");
     check_name("report", id).map_err(|_| absent())?;
     let (survey, contents) = context.account()?.report(id).await?.ok_or_else(absent)?;
-    let mut report = SavedReport::from_stored(&contents)?;
-    let survey = context.stored()?.exact_head(&survey).await?;
-    report.check_readable(&survey, context).await.map_err(|error| error.at("report"))?;
-    report.fill_in(context).await?;
-    Ok((report, survey))
+    Ok((SavedReport::from_stored(&contents)?, context.stored()?.exact_head(&survey).await?))
 }

@@ -21,7 +21,7 @@ use super::{
     plan::{Place, Plan, Prepared, Proposable, named_survey},
     stored,
 };
-use crate::{Analysis, Code, Context, Error, Result, Tool, compute::Lane};
+use crate::{Analysis, Code, Context, Error, Result, Tool};
 
 const MOST_A_SURVEY: usize = 100;
 /// A note on segments fits in the room that a full page of questions leaves.
@@ -129,10 +129,9 @@ impl SavedFilter {
             let message = "A segment is tried on the results, so it takes the scope results too.";
             return Err(Error::new(Code::Forbidden, message));
         }
-        let opened = context.library().open(&survey.name, "survey", context.compute()).await?;
+        let opened = context.open(&survey.name, "survey").await?;
         let scope = Scope { filter: self.filter.clone(), weighted: None };
-        let lane = Lane::of(opened.snapshot.outline());
-        context.compute().run(lane, move || Ok(opened.snapshot.check(&scope)?)).await
+        context.compute().run(opened.lane(), move || Ok(opened.read()?.check(&scope)?)).await
     }
 }
 

@@ -68,18 +68,19 @@ impl SnapshotCache {
         Self { budget, entries: Mutex::default(), bytes: Arc::default(), loading: Mutex::default() }
     }
 
-    /// The snapshot, if it is within reach and the account has not been written to since it was
-    /// checked.
+    /// The snapshot and its workspace, if it is within reach and the account has not been written
+    /// to since it was checked.
     pub(super) fn at_revision(
         self: &Arc<Self>,
         account: &Account,
         survey: &str,
         revision: Option<Revision>,
-    ) -> Option<Lease> {
+    ) -> Option<(Lease, String)> {
         let mut entries = lock(&self.entries);
         let entry = entries.get_mut(&(account.id(), survey.to_owned()))?;
         let is_current = entry.checked_at == Some(revision?);
-        (is_current && account.reaches(&entry.workspace, Some(survey))).then(|| self.lease(entry))
+        (is_current && account.reaches(&entry.workspace, Some(survey)))
+            .then(|| (self.lease(entry), entry.workspace.clone()))
     }
 
     /// The snapshot, if it is of the version in `head`, which was read after `revision`.

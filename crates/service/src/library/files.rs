@@ -13,6 +13,7 @@ use domain::{DateOrder, DecimalMark, meter};
 use super::{Catalog, Opened, SurveyEntry, WorkspaceEntry, resolve, watched::Watched};
 use crate::{
     Error, Export, NamedFile, Result,
+    access::Level,
     compute::{Compute, Lane},
     export::unreadable,
 };
@@ -152,7 +153,11 @@ impl Files {
             let names: Vec<_> =
                 all.iter().zip(&file_names).map(|(f, name)| (&*f.id, &**name)).collect();
             let found = &all[resolve(&name, &names)?];
-            Ok(Opened { id: found.id.clone(), snapshot: files.snapshot(found)?.into() })
+            Ok(Opened {
+                id: found.id.clone(),
+                snapshot: files.snapshot(found)?.into(),
+                level: Level::Detail,
+            })
         };
         compute.run(Lane::Small, read_one).await
     }

@@ -9,6 +9,7 @@ mod watched;
 
 use std::sync::Arc;
 
+use analytics_core::Snapshot;
 use domain::{
     SurveyState,
     names::{fold, nearest_by, quoted, shorten},
@@ -25,7 +26,11 @@ pub(crate) use self::{
     list::WatchedList,
     stored::{RESTARTS, Stored},
 };
-use crate::{Code, Error, Result, access::Actor, compute::Compute};
+use crate::{
+    Code, Error, Result,
+    access::{Actor, Level},
+    compute::{Compute, Lane},
+};
 
 const NAME_CHARS: usize = 100;
 const TITLE_CHARS: usize = 200;
@@ -88,11 +93,31 @@ pub(crate) struct Catalog {
     pub(crate) faults: Vec<String>,
 }
 
-/// A survey as it is now, with the id that it was found under.
+/// A survey as it is now, with the id that it was found under. Its figures can be reached only
+/// through [`Opened::read`], so no operation can forget the caller's level.
 #[derive(Clone)]
 pub(crate) struct Opened {
     pub(crate) id: String,
-    pub(crate) snapshot: Lease,
+    snapshot: Lease,
+    level: Level,
+}
+
+impl Opened {
+    /// The survey at the caller's level. This blocks. Keep `self` while the result is in use,
+    /// so that its memory is counted.
+    pub(crate) fn read(&self) -> Result<Snapshot> {
+        self.level.view_of(&self.snapshot)
+    }
+
+    /// The level that [`Opened::read`] gives. An anonymous survey has no detail level.
+    pub(crate) fn level(&self) -> &Level {
+        let is_anonymous = self.snapshot.outline().questionnaire.is_anonymous();
+        if is_anonymous && self.level == Level::Detail { &Level::Masked } else { &self.level }
+    }
+
+    pub(crate) fn lane(&self) -> Lane {
+        Lane::of(self.snapshot.outline())
+    }
 }
 
 impl Library {
@@ -133,9 +158,15 @@ impl Library {
     }
 
     /// The survey that `name` means. A fault is reported at the argument `field`.
-    pub(crate) async fn open(&self, name: &str, field: &str, compute: &Compute) -> Result<Opened> {
+    pub(crate) async fn open(
+        &self,
+        name: &str,
+        field: &str,
+        actor: &Actor,
+        compute: &Compute,
+    ) -> Result<Opened> {
         let opened = match self {
-            Self::Stored(stored) => stored.open(name, compute).await,
+            Self::Stored(stored) => stored.open(name, actor, compute).await,
             Self::Files(files) => files.open(name, compute).await,
             Self::List(_) => Err(no_such_survey(name, &[])),
         };

@@ -9,7 +9,7 @@ use super::{
     Catalog, Lease, Opened, SnapshotCache, SurveyEntry, WorkspaceEntry, check_name, live::Live,
     resolve,
 };
-use crate::{Code, Error, Result, compute::Compute, operations::DEFAULT_NAME};
+use crate::{Code, Error, Result, access::Actor, compute::Compute, operations::DEFAULT_NAME};
 
 /// How often a read starts again because the survey was changed under it.
 pub(crate) const RESTARTS: usize = 3;
@@ -36,21 +36,31 @@ impl Stored {
 
     /// The query that recognised the caller also read the account's revision. While that is the
     /// one at which a snapshot was last checked, the survey's version needs no second query.
-    pub(super) async fn open(&self, name: &str, compute: &Compute) -> Result<Opened> {
+    pub(super) async fn open(
+        &self,
+        name: &str,
+        actor: &Actor,
+        compute: &Compute,
+    ) -> Result<Opened> {
         let revision = self.account.take_revision();
-        if let Some(snapshot) = self.cache.at_revision(&self.account, name, revision) {
-            return Ok(Opened { id: name.to_owned(), snapshot });
+        if let Some((snapshot, workspace)) = self.cache.at_revision(&self.account, name, revision) {
+            return Ok(Opened {
+                id: name.to_owned(),
+                snapshot,
+                level: actor.level_in(&workspace)?,
+            });
         }
         let mut restarts = 0..RESTARTS;
         loop {
             let head = self.head(name).await?;
+            let level = actor.level_in(&head.workspace)?;
             let snapshot = match self.cache.at_version(self.account.id(), &head, revision) {
                 Some(snapshot) => Ok(snapshot),
                 None => self.load(&head, revision, compute).await,
             };
             match snapshot {
                 Err(error) if error.code() == Code::Conflict && restarts.next().is_some() => {}
-                snapshot => return Ok(Opened { id: head.name, snapshot: snapshot? }),
+                snapshot => return Ok(Opened { id: head.name, snapshot: snapshot?, level }),
             }
         }
     }

@@ -18,7 +18,7 @@ pub use self::{
     import::{ImportOptions, ImportOutcome, ImportSurvey},
     suggest::SuggestArguments,
     surveys::{AddSurvey, GetDefinition, GetSurvey},
-    tokens::{CreateToken, ListTokens, RevokeToken, TokenCreated},
+    tokens::{AddScope, CreateToken, ListTokens, RevokeToken, TokenCreated},
     trail::ReadTrail,
     users::{AddUser, LinkUser, ListUsers, RemoveUser, ResetUser, SetRole},
     weight::{RakeOptions, RakeSurvey, RemoveWeight},
@@ -28,8 +28,8 @@ pub use crate::{
     actions::{
         APPROVAL_PATH, ApprovalEntry, ApprovalStatus, DecideApproval, GetApproval, GetReport,
         ListApprovals, ListReports, MailCounts, PermitTool, Preview, REPORT_PATH, ReadRecord,
-        ReportEntry, ReportList, ReportSection, Review, ReviewApproval, SavedReport, ToolRecord,
-        UNSUBSCRIBE_PATH,
+        ReportEntry, ReportList, ReportSection, ReportView, Review, ReviewApproval, SavedReport,
+        ShareReport, ToolRecord, UNSUBSCRIBE_PATH,
     },
     mail::{AllowDomain, ListContactLists, ListDomains, RemoveContactList, SaveContactList},
 };

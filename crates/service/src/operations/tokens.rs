@@ -1,4 +1,4 @@
-//! Making, listing and revoking tokens. An owner does so for the whole account, anyone else who is
+//! Making, listing, widening and revoking tokens. An owner does so for the whole account, anyone else who is
 //! signed in for themselves, and no token at all.
 
 use std::collections::BTreeSet;
@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use domain::names::{nearest, quoted};
 use jiff::Timestamp;
 use serde_json::{Value, json};
-use store::{Limits, Member, NewToken, Reach, Token};
+use store::{Group, Limits, Member, NewToken, Reach, Token};
 
 use super::{catalog::workspace_named, users::user_named};
 use crate::{
@@ -20,7 +20,7 @@ use crate::{
 pub struct CreateToken {
     /// What it is for, to tell it from others.
     pub name: Option<String>,
-    /// What it may do. Without any, it gets [`Scope::Results`].
+    /// What it may do. Without any, or with [`Scope::Detail`] alone, it gets [`Scope::Results`].
     pub scopes: Vec<Scope>,
     /// The only workspaces that it sees.
     pub workspaces: Vec<String>,
@@ -28,6 +28,8 @@ pub struct CreateToken {
     pub surveys: Vec<String>,
     /// The only tools that it may call.
     pub tools: Vec<String>,
+    /// The only group whose results it reads. It can then have no scope but [`Scope::Results`].
+    pub group: Option<Group>,
     /// The address of the user whose rights it never exceeds. For anyone but an owner, that is
     /// always themselves.
     pub user: Option<String>,
@@ -49,25 +51,26 @@ impl Operation for CreateToken {
     const POLICY: Policy = Policy { name: "create_token", scopes: &[], effect: Effect::Create };
 
     fn arguments(&self) -> Value {
-        let Self { name, scopes, workspaces, surveys, tools, user, expires_at } = self;
+        let Self { name, scopes, workspaces, surveys, tools, group, user, expires_at } = self;
         json!({
             "name": name, "scopes": scopes, "workspaces": workspaces, "surveys": surveys,
-            "tools": tools, "user": user, "expires_at": expires_at,
+            "tools": tools, "group": group, "user": user, "expires_at": expires_at,
         })
     }
 
     async fn run(mut self, context: &Context) -> Result<TokenCreated> {
         self.name.iter().try_for_each(|name| check_name("name", name))?;
-        if self.scopes.is_empty() {
+        if self.scopes.iter().all(|&scope| scope == Scope::Detail) {
             self.scopes.push(Scope::Results);
         }
+        self.scopes.iter().try_for_each(|&scope| check_scope(scope, self.group.as_ref()))?;
         let tools = self.tools.iter().map(|name| tool_named(name, &self.scopes));
         let tools = unless_empty(tools.collect::<Result<_>>()?);
         let secret = Secret::new()?;
         let new = NewToken {
             hash: secret.hash(),
             scopes: BTreeSet::from_iter(&self.scopes).into_iter().map(Scope::to_string).collect(),
-            limits: Limits { reach: self.reach(context).await?, tools },
+            limits: Limits { reach: self.reach(context).await?, tools, group: self.group.clone() },
             user: self.user(context).await?,
             name: self.name.unwrap_or_default(),
             expires_at: self.expires_at,
@@ -108,6 +111,14 @@ impl CreateToken {
     }
 }
 
+fn check_scope(scope: Scope, group: Option<&Group>) -> Result<()> {
+    if group.is_some() && scope != Scope::Results {
+        let rule = "A token that is limited to a group is masked, and has only the scope results";
+        return Err(Error::argument("scope", format!("{rule}, so it cannot have {scope}.")));
+    }
+    Ok(())
+}
+
 fn tool_named(name: &str, scopes: &[Scope]) -> Result<String> {
     let Some(tool) = Tool::for_tokens().find(|tool| tool.name() == name) else {
         let error = Error::argument("tool", format!("There is no tool {}.", quoted(name)));
@@ -145,6 +156,34 @@ impl Operation for ListTokens {
     }
 }
 
+/// Gives a token one more scope, from its next request on. Its secret stays the same.
+#[derive(Clone, Copy, Debug)]
+pub struct AddScope {
+    /// See [`Token::id`].
+    pub id: i64,
+    /// What it may also do.
+    pub scope: Scope,
+}
+
+impl Operation for AddScope {
+    type Output = ();
+    const IS_PERSONAL: bool = true;
+    const POLICY: Policy = Policy { name: "add_scope", scopes: &[], effect: Effect::Change };
+
+    fn arguments(&self) -> Value {
+        json!({ "id": self.id, "scope": self.scope })
+    }
+
+    async fn run(self, context: &Context) -> Result<()> {
+        let token = find_token(self.id, context).await?;
+        if token.revoked_at.is_some() {
+            return Err(Error::new(Code::Conflict, format!("Token {} is revoked.", self.id)));
+        }
+        check_scope(self.scope, token.limits.group.as_ref())?;
+        Ok(context.account()?.add_scope(self.id, &self.scope.to_string()).await?)
+    }
+}
+
 /// Revokes a token, from its next request on.
 #[derive(Clone, Copy, Debug)]
 pub struct RevokeToken {
@@ -162,13 +201,17 @@ impl Operation for RevokeToken {
     }
 
     async fn run(self, context: &Context) -> Result<()> {
-        let account = context.account()?;
-        let found = account.token(self.id).await?.filter(|(token, _)| looks_after(context, token));
-        if found.is_some() && account.revoke_token(self.id).await? {
-            return Ok(());
-        }
-        Err(Error::new(Code::NotFound, format!("This account has no token {}.", self.id)))
+        let token = find_token(self.id, context).await?;
+        context.account()?.revoke_token(token.id).await?;
+        Ok(())
     }
+}
+
+/// The token with this id, if the caller looks after it.
+async fn find_token(id: i64, context: &Context) -> Result<Token> {
+    let found = context.account()?.token(id).await?.map(|(token, _)| token);
+    let absent = || Error::new(Code::NotFound, format!("This account has no token {id}."));
+    found.filter(|token| looks_after(context, token)).ok_or_else(absent)
 }
 
 /// The caller, if they are a person who is no owner.

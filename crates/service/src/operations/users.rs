@@ -2,7 +2,7 @@
 
 use domain::{names::quoted, untrusted::clean};
 use serde_json::{Value, json};
-use store::{Role, Roles, Subject, User};
+use store::{Group, Role, Roles, Subject, User};
 
 use super::catalog::workspace_named;
 use crate::{
@@ -22,6 +22,8 @@ pub struct AddUser {
     pub role: Option<Role>,
     /// The one workspace in which they have that role. By default they have it in all.
     pub workspace: Option<String>,
+    /// The only group whose results they read. Only a viewer can have one.
+    pub group: Option<Group>,
 }
 
 impl Operation for AddUser {
@@ -30,15 +32,16 @@ impl Operation for AddUser {
     const POLICY: Policy = Policy { name: "add_user", scopes: &[], effect: Effect::Create };
 
     fn arguments(&self) -> Value {
-        json!({ "email": self.email, "role": self.role, "workspace": self.workspace })
+        json!({ "email": self.email, "role": self.role, "workspace": self.workspace, "group": self.group })
     }
 
     async fn run(self, context: &Context) -> Result<String> {
         let (account, email) = (context.account()?, email_address(&self.email)?);
-        let founds = self.workspace.is_none() && account.users().await?.is_empty();
+        let founds =
+            self.workspace.is_none() && self.group.is_none() && account.users().await?.is_empty();
         let role = self.role.or(Some(if founds { Role::Owner } else { Role::Viewer }));
         let mut roles = Roles::default();
-        roles.set(place_for(role, self.workspace, context).await?, role);
+        Assignment::new(role, self.workspace, self.group, context).await?.apply(&mut roles);
         let (secret, link) = Secret::pass(LINK_LIFE)?;
         let added = account.add_user(&email, &roles, link).await?;
         let taken = || Error::new(Code::Conflict, format!("{} is already a user.", quoted(&email)));
@@ -55,6 +58,8 @@ pub struct SetRole {
     pub role: Option<Role>,
     /// The workspace that it is for. Without one, it replaces all their roles.
     pub workspace: Option<String>,
+    /// The only group whose results the new role reads. Only a viewer can have one.
+    pub group: Option<Group>,
 }
 
 impl Operation for SetRole {
@@ -63,23 +68,53 @@ impl Operation for SetRole {
     const POLICY: Policy = Policy { name: "set_role", scopes: &[], effect: Effect::Change };
 
     fn arguments(&self) -> Value {
-        json!({ "email": self.email, "role": self.role, "workspace": self.workspace })
+        json!({ "email": self.email, "role": self.role, "workspace": self.workspace, "group": self.group })
     }
 
     async fn run(self, context: &Context) -> Result<Roles> {
         let user = someone_else(&self.email, context).await?;
-        let place = place_for(self.role, self.workspace, context).await?;
-        if let (Some(_), Some(least)) = (&place, user.roles.everywhere)
-            && self.role < Some(least)
+        let new = Assignment::new(self.role, self.workspace, self.group, context).await?;
+        let adds_limit = new.group.is_some() && user.roles.group_in(None).is_none();
+        if let (Some(_), Some(least)) = (&new.workspace, user.roles.everywhere)
+            && (new.role < Some(least) || adds_limit)
         {
             let message = format!(
                 "They are {least} everywhere, so they cannot be less in one workspace. Lower their role in all workspaces first."
             );
             return Err(Error::argument("role", message));
         }
-        let change = |roles: &mut Roles| roles.set(place, self.role);
+        let change = |roles: &mut Roles| new.apply(roles);
         let roles = context.account()?.change_roles(&user, change).await?;
         roles.ok_or_else(|| no_such_user(&user.email))
+    }
+}
+
+/// A role, where it holds and what it is limited to, which have been checked to fit together.
+struct Assignment {
+    role: Option<Role>,
+    workspace: Option<String>,
+    group: Option<Group>,
+}
+
+impl Assignment {
+    async fn new(
+        role: Option<Role>,
+        workspace: Option<String>,
+        group: Option<Group>,
+        context: &Context,
+    ) -> Result<Self> {
+        if group.is_some() && role != Some(Role::Viewer) {
+            let message = "Only a viewer can be limited to a group. Choose that role, or leave the group out.";
+            return Err(Error::argument("group", message));
+        }
+        Ok(Self { role, workspace: place_for(role, workspace, context).await?, group })
+    }
+
+    fn apply(self, roles: &mut Roles) {
+        match self.group {
+            Some(group) => roles.set_limited(self.workspace, group),
+            None => roles.set(self.workspace, self.role),
+        }
     }
 }
 

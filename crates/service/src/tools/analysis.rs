@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 use crate::{
     Code, Context, Error, Result,
     actions::segment::{self, SavedFilter},
-    compute::Lane,
     library::{Opened, RESTARTS},
 };
 
@@ -111,16 +110,17 @@ impl Request<'_> {
             Some(name) => Some(self.open(name, "earlier_survey").await?),
             None => None,
         };
-        let surveys = || [survey].into_iter().chain(&earlier);
-        let lane = surveys().map(|survey| Lane::of(survey.snapshot.outline())).max();
-        let snapshot = survey.snapshot.clone();
-        let before = earlier.as_ref().map(|earlier| earlier.snapshot.clone());
-        let compute = move || Ok(analysis.run(&arguments, &snapshot, before.as_deref())?);
-        self.context.compute().run(lane.unwrap_or(Lane::Large), compute).await
+        let lane = earlier.iter().map(Opened::lane).fold(survey.lane(), Ord::max);
+        let survey = survey.clone();
+        let compute = move || {
+            let before = earlier.as_ref().map(Opened::read).transpose()?;
+            Ok(analysis.run(&arguments, &survey.read()?, before.as_ref())?)
+        };
+        self.context.compute().run(lane, compute).await
     }
 
     async fn open(&self, name: &str, field: &str) -> Result<Opened> {
-        self.context.library().open(name, field, self.context.compute()).await
+        self.context.open(name, field).await
     }
 
     async fn lack_of_survey(&self) -> Error {

@@ -41,7 +41,10 @@ async fn an_earlier_caller_comes_back_with_the_rights_that_they_have_now() {
     };
     assert_eq!(manages(&operator).await, Some(true));
     assert_eq!(manages(&site.service.operator_creating("other").await.unwrap()).await, None);
-    operator.run(SetRole { email, role: Some(Role::Viewer), workspace: None }).await.unwrap();
+    operator
+        .run(SetRole { email, role: Some(Role::Viewer), workspace: None, group: None })
+        .await
+        .unwrap();
     assert_eq!(manages(&operator).await, Some(false));
     operator.run(RevokeToken { id }).await.unwrap();
     assert_eq!(manages(&operator).await, None);

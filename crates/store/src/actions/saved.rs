@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use sea_orm::{
     ActiveValue::Set, ColumnTrait, DatabaseTransaction, EntityTrait, JoinType, QueryFilter,
-    QueryOrder, QuerySelect, Select,
+    QueryOrder, QuerySelect, Select, sea_query::Expr,
 };
 
 use super::{
@@ -106,6 +106,33 @@ impl Account {
         };
         let key = report::Entity::insert(row).exec(transaction).await?.last_insert_id;
         self.add_sources(transaction, Holder::Report(key), new.sources).await
+    }
+
+    /// Replaces a report's contents by what `edit` makes of them, if anything. It holds the
+    /// account's lock, so it cannot put back a finding that an erasure has just withdrawn.
+    pub async fn edit_report(
+        &self,
+        id: &str,
+        edit: impl FnOnce(&str) -> Option<String>,
+    ) -> Result<()> {
+        let transaction = self.begin().await?;
+        let found: Option<(i64, String)> = self
+            .own_reports()
+            .filter(report::Column::Name.eq(id))
+            .columns([report::Column::Id, report::Column::Contents])
+            .into_tuple()
+            .one(&transaction)
+            .await?;
+        if let Some((key, contents)) = found
+            && let Some(edited) = edit(&contents)
+        {
+            report::Entity::update_many()
+                .col_expr(report::Column::Contents, Expr::val(edited))
+                .filter(report::Column::Id.eq(key))
+                .exec(&transaction)
+                .await?;
+        }
+        Ok(transaction.commit().await?)
     }
 
     fn own_reports(&self) -> Select<survey::Entity> {

@@ -10,8 +10,8 @@ use axum::{
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 use service::{
-    Error, Scope, Tool,
-    operations::{CreateToken, ListTokens, ListUsers, RevokeToken, Token, User},
+    Error, Group, Scope, Tool,
+    operations::{AddScope, CreateToken, ListTokens, ListUsers, RevokeToken, Token, User},
 };
 
 use super::person::{Owner, Posted};
@@ -35,6 +35,7 @@ pub(super) fn routes() -> Router<Site> {
             "/tokens",
             get(async |owner| show_tokens(owner, None, None).await).post(create_token),
         )
+        .route("/tokens/{id}/detail", post(add_detail))
         .route("/tokens/{id}/revoke", post(revoke_token))
 }
 
@@ -68,18 +69,37 @@ async fn create_token(Posted(owner, fields): Posted) -> Outcome {
 fn requested_token(fields: &Fields) -> service::Result<CreateToken> {
     let scopes: Result<Vec<Scope>, _> = fields.all("scope").map(str::parse).collect();
     let scopes = scopes.ok().filter(|scopes| !scopes.is_empty());
+    let mut scopes =
+        scopes.ok_or_else(|| Error::argument("scope", "Tick what the token may do."))?;
+    scopes.extend((fields.raw("holder") == "own").then_some(Scope::Detail));
     let days = fields.whole_number::<u16>("days")?;
     let ids = fields.raw("surveys").lines().map(str::trim).filter(|id| !id.is_empty());
     Ok(CreateToken {
         name: fields.get("name").map(str::to_owned),
-        scopes: scopes.ok_or_else(|| Error::argument("scope", "Tick what the token may do."))?,
+        scopes,
         workspaces: fields.all("workspace").map(str::to_owned).collect(),
         surveys: ids.map(str::to_owned).collect(),
         tools: fields.all("tool").map(str::to_owned).collect(),
+        group: group_in(fields)?,
         user: fields.get("user").map(str::to_owned),
         expires_at: days
             .map(|days| Timestamp::now() + SignedDuration::from_hours(24 * i64::from(days))),
     })
+}
+
+/// The group in the controls of `group.html`, unless both are empty.
+pub(super) fn group_in(fields: &Fields) -> service::Result<Option<Group>> {
+    let (question, answer) = (fields.raw("group_question"), fields.raw("group_answer"));
+    if question.trim().is_empty() && answer.trim().is_empty() {
+        return Ok(None);
+    }
+    let message = "Give both a question's code and one of its options, or neither.";
+    Group::new(question, answer).map(Some).ok_or_else(|| Error::argument("group", message))
+}
+
+async fn add_detail(Path(id): Path<i64>, Posted(owner, _): Posted) -> Outcome {
+    owner.run(AddScope { id, scope: Scope::Detail }).await?;
+    Ok(Redirect::to("/tokens").into_response())
 }
 
 async fn revoke_token(Path(id): Path<i64>, Posted(owner, _): Posted) -> Outcome {
@@ -91,9 +111,20 @@ fn has_expired(token: &Token) -> bool {
     token.expires_at.is_some_and(|end| end <= Timestamp::now())
 }
 
+/// Whether adding `detail` would change what a token reads.
+fn could_have_detail(token: &Token) -> bool {
+    let lacks_it = !token.scopes.contains(&Scope::Detail.to_string());
+    let workspaces =
+        token.user.as_ref().and_then(|user| user.roles.workspaces_as(Scope::Detail.role()));
+    lacks_it && token.limits.group.is_none() && workspaces.is_none_or(|names| !names.is_empty())
+}
+
 fn meaning_of(scope: &Scope) -> &'static str {
     match scope {
         Scope::Results => "Read aggregate results.",
+        Scope::Detail => {
+            "Exact figures for any group that is large enough, if your role has the scope detail."
+        }
         Scope::Verbatims => "Read quotes from what respondents wrote.",
         Scope::Create => "Propose drafts, segments and reports.",
         Scope::Send => "Propose e-mail.",

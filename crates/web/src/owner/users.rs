@@ -7,7 +7,10 @@ use service::{
     operations::{AddUser, LinkUser, ListUsers, RemoveUser, ResetUser, SetRole, Subject, User},
 };
 
-use super::person::{Owner, Posted};
+use super::{
+    person::{Owner, Posted},
+    tokens::group_in,
+};
 use crate::{
     Site,
     fields::Fields,
@@ -62,14 +65,16 @@ async fn change_user(
         (fields.raw("email").to_owned(), fields.get("workspace").map(str::to_owned));
     let role = fields.get("role").map(str::parse).transpose();
     let role = role.map_err(|_| Error::argument("role", "Choose a role from the list."))?;
+    // Taking a role away takes its group with it.
+    let group = group_in(fields)?.filter(|_| role.is_some() || fields.raw("do") == "add");
     match fields.raw("do") {
-        "add" => owner.run(AddUser { email, role, workspace }).await.map(Some),
+        "add" => owner.run(AddUser { email, role, workspace, group }).await.map(Some),
         "reset" => owner.run(ResetUser { email }).await.map(Some),
         // An empty workspace means all of them, which must have been chosen.
         "role" if !fields.has("workspace") => {
             Err(Error::argument("workspace", "Choose where they have this role."))
         }
-        "role" => owner.run(SetRole { email, role, workspace }).await.map(|_| None),
+        "role" => owner.run(SetRole { email, role, workspace, group }).await.map(|_| None),
         "remove" => owner.run(RemoveUser { email }).await.map(|()| None),
         "link" => {
             let subject = issuer.zip(fields.get("subject"));
@@ -88,6 +93,12 @@ fn roles_of(user: &User) -> Vec<(&str, Role)> {
     let in_all = user.roles.everywhere.map(|role| ("", role));
     let in_one = user.roles.by_workspace.iter().map(|(name, role)| (name.as_str(), *role));
     in_all.into_iter().chain(in_one).collect()
+}
+
+/// The question and the answer that a role is limited to. Both are empty where it is not.
+fn group_of<'a>(user: &'a User, workspace: &str) -> (&'a str, &'a str) {
+    let group = user.roles.group_in(Some(workspace));
+    group.map_or(("", ""), |group| (&group.question, &group.answer))
 }
 
 fn subject_of(user: &User) -> &str {

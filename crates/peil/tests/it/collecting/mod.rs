@@ -30,7 +30,8 @@ struct Poll {
 
 impl Poll {
     fn on(site: Site, serve: &str) -> Self {
-        let token = site.token("results --scope verbatims --scope collect --scope manage");
+        let token =
+            site.token("results --scope detail --scope verbatims --scope collect --scope manage");
         let server = Server::start(&site, serve);
         Self { owner: server.client(&token), server, site }
     }

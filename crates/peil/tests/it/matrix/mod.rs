@@ -50,7 +50,9 @@ enum Verdict {
 fn each_scope_opens_its_own_operations_and_no_others() {
     let scene = Scene::new();
     for scope in EVERY_SCOPE.split(',') {
-        scene.check(&Case::new(scope, scene.site.token(scope), scope));
+        // Alone, `detail` would open nothing, so a token that is made with it gets `results` too.
+        let scopes = if scope == "detail" { "results" } else { scope };
+        scene.check(&Case::new(scope, scene.site.token(scope), scopes));
     }
 }
 
@@ -62,6 +64,19 @@ fn each_role_bounds_a_token_that_has_every_scope() {
         scene.site.run(&format!("user role {USER} {role}"));
         scene.check(&Case::new(role, token.clone(), scopes));
     }
+}
+
+#[test]
+fn a_limit_to_one_group_leaves_only_the_scope_results() {
+    let scene = Scene::new();
+    let token = scene.token(&format!("--user {USER}"));
+    scene.site.run(&format!("user role {USER} viewer --group lunch=Soup"));
+    scene.check(&Case::new("limited role", token, "results"));
+
+    let token = scene.site.run("token create --group lunch=Soup");
+    let scopes = EVERY_SCOPE.replace(',', " ");
+    scene.site.database.tamper(&format!("UPDATE tokens SET scopes = '{scopes}'"));
+    scene.check(&Case::new("limited token", token, "results"));
 }
 
 #[test]

@@ -22,11 +22,11 @@ pub(super) struct Row {
 pub(super) const ROLES: [(&str, &str); 5] = [
     ("none", ""),
     ("viewer", "results"),
-    ("analyst", "results,verbatims,create"),
+    ("analyst", "results,detail,verbatims,create"),
     ("editor", EVERY_SCOPE),
     ("owner", EVERY_SCOPE),
 ];
-pub(super) const EVERY_SCOPE: &str = "results,verbatims,create,send,collect,manage";
+pub(super) const EVERY_SCOPE: &str = "results,detail,verbatims,create,send,collect,manage";
 
 const RESULTS: &[&str] = &["results"];
 const VERBATIMS: &[&str] = &["verbatims"];

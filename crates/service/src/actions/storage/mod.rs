@@ -12,8 +12,8 @@ use serde_json::json;
 
 use self::finding::StoredFinding;
 use super::{
-    Plan, ReportSection, SavedReport, invitations::Invitation, report_mail::ReportMail,
-    segment::SavedFilter,
+    Plan, ReportSection, SavedReport, audience::FindingLevel, invitations::Invitation,
+    report_mail::ReportMail, segment::SavedFilter,
 };
 use crate::{Error, Result};
 
@@ -56,6 +56,8 @@ struct StoredReport {
     title: String,
     commentary: Option<String>,
     sections: Vec<StoredSection>,
+    #[serde(default)]
+    is_shared: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -66,6 +68,10 @@ struct StoredSection {
     arguments: Object,
     survey: String,
     earlier_survey: Option<String>,
+    #[serde(default)]
+    level: FindingLevel,
+    #[serde(default)]
+    earlier_level: FindingLevel,
     is_withdrawn: bool,
 }
 
@@ -163,11 +169,11 @@ macro_rules! twins {
 }
 use twins;
 
-twins!(SavedReport, StoredReport, { title, commentary }, lists { sections });
+twins!(SavedReport, StoredReport, { title, commentary, is_shared }, lists { sections });
 twins!(
     ReportSection,
     StoredSection,
-    { heading, report, tool, arguments, survey, earlier_survey, is_withdrawn },
+    { heading, report, tool, arguments, survey, earlier_survey, level, earlier_level, is_withdrawn },
     lists {}
 );
 

@@ -37,16 +37,22 @@ impl Filter {
         let chosen: Vec<_> =
             prefixes.iter().map(|prefix| query.raw(&format!("{prefix}.question"))).collect();
         let by_label = || vec![Test::AnyOf, Test::NoneOf];
+        let has_detail = owner.person.caller.has_detail_in(&survey.status.survey.workspace)
+            && !survey.questionnaire.is_anonymous();
         let mut subjects = Vec::new();
         for question in survey.questionnaire.questions().iter().filter(|q| q.kind != Kind::Text) {
             let mut subject = Subject::of(question);
-            if question.kind == Kind::Date
-                || (question.kind == Kind::Number && question.is_background)
-            {
-                subject.tests = by_label();
-                if chosen.contains(&question.code.as_str()) {
-                    subject.answers = bands_of(&question.code, survey, owner).await;
+            match question.kind {
+                Kind::Date => subject.tests = by_label(),
+                // The masked level knows most numbers only by their bands, so those come first.
+                Kind::Number if !has_detail => {
+                    subject.tests = vec![Test::AnyOf, Test::NoneOf, Test::Between];
                 }
+                _ => {}
+            }
+            let has_bands = matches!(question.kind, Kind::Date | Kind::Number);
+            if has_bands && chosen.contains(&question.code.as_str()) {
+                subject.answers = bands_of(&question.code, survey, owner).await;
             }
             subjects.push(subject);
         }

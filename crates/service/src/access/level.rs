@@ -1,0 +1,64 @@
+//! How much of a survey's figures a caller reads: the privacy level.
+
+use analytics_core::{OwnGroup, Snapshot};
+use store::Group;
+
+use super::Actor;
+use crate::{Caller, Code, Error, Result, Scope};
+
+/// The table from which a caller's figures are computed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Level {
+    /// The masked table, for one group and for the survey as a whole.
+    Group(Group),
+    /// The masked table.
+    Masked,
+    /// The real table.
+    Detail,
+}
+
+impl Level {
+    /// The survey as it is read at this level. Masking computes, so this blocks.
+    pub(crate) fn view_of(&self, survey: &Snapshot) -> Result<Snapshot> {
+        Ok(match self.clone() {
+            Self::Group(Group { question, answer }) => {
+                survey.limited_to(OwnGroup { question, answer })?
+            }
+            Self::Masked => survey.masked()?,
+            Self::Detail => survey.clone(),
+        })
+    }
+}
+
+impl Actor {
+    /// The level at which they read the surveys of a workspace.
+    pub(crate) fn level_in(&self, workspace: &str) -> Result<Level> {
+        let of_role = self.roles().and_then(|roles| roles.group_in(Some(workspace)));
+        let of_token =
+            if let Self::Token { limits, .. } = self { limits.group.as_ref() } else { None };
+        match (of_token, of_role) {
+            (Some(one), Some(other)) if !one.is_same_as(other) => Err(Error::new(
+                Code::Forbidden,
+                format!(
+                    "This token is limited to the group {one}, but its user to {other}. Make a new token."
+                ),
+            )),
+            (Some(group), _) | (_, Some(group)) => Ok(Level::Group(group.clone())),
+            (None, None) if self.has_detail_in(workspace) => Ok(Level::Detail),
+            (None, None) => Ok(Level::Masked),
+        }
+    }
+
+    fn has_detail_in(&self, workspace: &str) -> bool {
+        let has_scope = self.scopes().is_none_or(|scopes| scopes.contains(&Scope::Detail));
+        let workspaces = self.roles().and_then(|roles| roles.workspaces_as(Scope::Detail.role()));
+        has_scope && workspaces.is_none_or(|names| names.contains(workspace))
+    }
+}
+
+impl Caller {
+    /// Whether they read the surveys of this workspace at the detail level, where those have one.
+    pub fn has_detail_in(&self, workspace: &str) -> bool {
+        matches!(self.actor.level_in(workspace), Ok(Level::Detail))
+    }
+}

@@ -1,0 +1,127 @@
+//! Who may read a saved report.
+//!
+//! A report is read whole or not at all. Its title, headings and commentary were written with its
+//! findings in view, so they can give away as much as the findings do.
+
+use analytics_core::Analysis;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use store::SurveyHead;
+
+use super::{SavedReport, findings::allowed, saved};
+use crate::{Code, Context, Effect, Error, Operation, Policy, Result, Scope, access::Level};
+
+/// The level at which a finding was computed. The first release knew only the real table.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum FindingLevel {
+    Masked,
+    #[default]
+    Detail,
+}
+
+impl From<&Level> for FindingLevel {
+    fn from(level: &Level) -> Self {
+        match level {
+            Level::Detail => Self::Detail,
+            Level::Masked | Level::Group(_) => Self::Masked,
+        }
+    }
+}
+
+impl SavedReport {
+    /// Whether any of its findings was computed from the real table.
+    pub fn has_detail(&self) -> bool {
+        let mut levels = self.sections.iter().flat_map(|section| section.sources());
+        levels.any(|(_, level)| level == FindingLevel::Detail)
+    }
+
+    /// A report is no way round a caller's level, or their rights to quotes or to a survey that it
+    /// compares with.
+    pub(super) async fn check_readable(
+        &self,
+        survey: &SurveyHead,
+        context: &Context,
+    ) -> Result<()> {
+        let account = context.account()?;
+        for section in &self.sections {
+            if Analysis::from_name(&section.tool).is_none_or(Analysis::reads_verbatims) {
+                allowed(&section.tool, survey, context)?;
+            }
+            self.check_level(section.level, survey, context)?;
+            let Some(name) = &section.earlier_survey else { continue };
+            let earlier = account.survey(name).await?;
+            if earlier.is_none() && account.is_taken(name).await? {
+                let message = "This report compares with a survey that you cannot see.";
+                return Err(Error::new(Code::Forbidden, message));
+            }
+            self.check_level(section.earlier_level, earlier.as_ref().unwrap_or(survey), context)?;
+        }
+        Ok(())
+    }
+
+    fn check_level(
+        &self,
+        computed: FindingLevel,
+        survey: &SurveyHead,
+        context: &Context,
+    ) -> Result<()> {
+        let cause = match (context.level_in(&survey.workspace)?, computed) {
+            _ if self.is_shared => return Ok(()),
+            (Level::Detail, _) | (Level::Masked, FindingLevel::Masked) => return Ok(()),
+            (Level::Masked, FindingLevel::Detail) => {
+                "This report was computed at the detail level, which takes the role analyst, and for a token the scope detail."
+            }
+            (Level::Group(_), _) => "Your access is limited to one group, and this report is not.",
+        };
+        Err(Error::new(Code::Forbidden, format!("{cause} An editor can share it on its page.")))
+    }
+}
+
+/// Lets everyone with a role in a report's workspace read it whatever their level, or undoes that.
+/// It takes an editor who is signed in; no token can do this.
+#[derive(Clone, Debug)]
+pub struct ShareReport {
+    /// The report's id.
+    pub report: String,
+    /// False leaves it to those who have its level.
+    pub is_shared: bool,
+}
+
+/// Sharing is for those who could export the same responses.
+const AS_EDITOR: Policy = Policy { scopes: &[Scope::Manage], ..ShareReport::POLICY };
+
+impl Operation for ShareReport {
+    type Output = ();
+    const IS_PERSONAL: bool = true;
+    const POLICY: Policy = Policy { name: "share_report", scopes: &[], effect: Effect::Change };
+
+    fn arguments(&self) -> Value {
+        json!({ "report": self.report, "is_shared": self.is_shared })
+    }
+
+    async fn run(self, context: &Context) -> Result<()> {
+        let (report, survey) = saved::find(&self.report, context).await?;
+        report.check_readable(&survey, context).await?;
+        if !may_share(&report, context).await? {
+            let message = "Sharing a report takes the role editor for every survey in it.";
+            return Err(Error::new(Code::Forbidden, message));
+        }
+        let edit = |contents: &str| {
+            let report = SavedReport::from_stored(contents).ok()?;
+            Some(SavedReport { is_shared: self.is_shared, ..report }.into_stored())
+        };
+        Ok(context.account()?.edit_report(&self.report, edit).await?)
+    }
+}
+
+/// Whether the caller is an editor of every survey in a report that they can read.
+pub(super) async fn may_share(report: &SavedReport, context: &Context) -> Result<bool> {
+    for name in report.sources() {
+        let survey = context.account()?.survey(&name).await?;
+        if survey.is_some_and(|survey| !context.may_on(&AS_EDITOR, &survey)) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
