@@ -36,6 +36,9 @@ pub struct AuditLine {
     pub tool: String,
     /// Its arguments, as an object.
     pub arguments: Value,
+    /// `detail`, `masked` or `group`, for a call that read a survey's figures.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub level: Option<String>,
     /// `ok`, or the [`Code`] of its error.
     pub outcome: String,
     /// How long it took.
@@ -58,10 +61,10 @@ impl Service {
 
 impl AuditLine {
     pub(crate) fn new(id: Option<i64>, account: Option<String>, entry: AuditEntry) -> Self {
-        let AuditEntry { at, actor, channel, tool, arguments, outcome, duration } = entry;
+        let AuditEntry { at, actor, channel, tool, arguments, level, outcome, duration } = entry;
         let arguments = serde_json::from_str(&arguments).unwrap_or(Value::String(arguments));
         let duration_ms = duration.as_micros() as f64 / 1000.0;
-        Self { id, at, account, actor, channel, tool, arguments, outcome, duration_ms }
+        Self { id, at, account, actor, channel, tool, arguments, level, outcome, duration_ms }
     }
 }
 
@@ -73,6 +76,7 @@ pub(crate) struct Attempt {
     channel: Channel,
     tool: String,
     arguments: String,
+    level: Option<&'static str>,
 }
 
 impl Attempt {
@@ -84,6 +88,7 @@ impl Attempt {
             channel,
             tool: shorten(tool, NAME_CHARS).escape_default().to_string(),
             arguments: bounded(arguments),
+            level: None,
         }
     }
 
@@ -95,9 +100,15 @@ impl Attempt {
             channel: self.channel.name().to_owned(),
             tool: self.tool,
             arguments: self.arguments,
+            level: self.level.map(str::to_owned),
             outcome: Code::outcome(error),
             duration: self.began.map(|began| began.elapsed()).unwrap_or_default(),
         }
+    }
+
+    /// The same call, which read its survey at this level.
+    pub(crate) fn at_level(self, level: Option<&'static str>) -> Self {
+        Self { level, ..self }
     }
 
     /// The same call at the start of its day in UTC, having taken no time.

@@ -3,7 +3,10 @@
 use std::{
     convert::Infallible,
     pin::Pin,
-    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    sync::{
+        OnceLock,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
     time::Instant,
 };
 
@@ -63,7 +66,15 @@ pub enum Effect {
 
 /// What a running operation can reach. All of it is already bound to the part of the caller's
 /// account in which they may run it.
-pub struct Context(Caller, AtomicBool);
+pub struct Context(Caller, AuditNotes);
+
+/// What an operation adds to its audit row while it runs.
+#[derive(Default)]
+struct AuditNotes {
+    is_by_day: AtomicBool,
+    /// The level of the first survey that it opened.
+    level: OnceLock<&'static str>,
+}
 
 type Work<'a, T> = Pin<Box<dyn Future<Output = Result<T>> + Send + 'a>>;
 
@@ -83,7 +94,7 @@ impl Caller {
         attempt: Attempt,
         work: impl FnOnce(&Context) -> Work<'_, T> + Send + 'static,
     ) -> Result<T> {
-        let mut context = Context(self.clone(), AtomicBool::new(false));
+        let mut context = Context(self.clone(), AuditNotes::default());
         let (began, under_way) = (Instant::now(), self.shared.calls.subscribe());
         let (mut reply, answer) = oneshot::channel();
         // In a task of its own, the call reaches the trail even when its caller hangs up. A read is
@@ -97,7 +108,9 @@ impl Caller {
                 },
                 Err(refusal) => Err(refusal),
             };
-            let attempt = if context.1.load(Relaxed) { attempt.by_day() } else { attempt };
+            let attempt = attempt.at_level(context.1.level.get().copied());
+            let attempt =
+                if context.1.is_by_day.load(Relaxed) { attempt.by_day() } else { attempt };
             let outcome = context.0.record(attempt, outcome.as_ref().err()).await.and(outcome);
             context.0.measure(policy.name, outcome.as_ref().err(), began);
             drop((context, under_way));
@@ -127,7 +140,7 @@ impl Caller {
     pub(crate) fn context_for(&self, policy: &Policy) -> Result<Context> {
         let mut caller = self.clone();
         caller.library.narrow(&self.actor.reach_for(policy)?);
-        Ok(Context(caller, AtomicBool::new(false)))
+        Ok(Context(caller, AuditNotes::default()))
     }
 
     /// Counts a call, and leaves this caller only what they may run the operation on.
@@ -179,7 +192,9 @@ impl Context {
 
     /// The survey that `name` means, at the caller's level. A fault is reported at `field`.
     pub(crate) async fn open(&self, name: &str, field: &str) -> Result<Opened> {
-        self.library().open(name, field, &self.0.actor, self.compute()).await
+        let survey = self.library().open(name, field, &self.0.actor, self.compute()).await?;
+        self.1.level.get_or_init(|| survey.level().name());
+        Ok(survey)
     }
 
     /// The caller, as the audit trail names them.
@@ -216,7 +231,7 @@ impl Context {
 
     /// Has the audit trail keep the day of this call, and not its time or its duration.
     pub(crate) fn audit_by_day(&self) {
-        self.1.store(true, Relaxed);
+        self.1.is_by_day.store(true, Relaxed);
     }
 
     /// The threads for work that computes or blocks.

@@ -28,6 +28,8 @@ pub struct AuditEntry {
     pub tool: String,
     /// Its arguments, as JSON.
     pub arguments: String,
+    /// The privacy level at which it read its survey, if it read one.
+    pub level: Option<String>,
     /// `ok`, or the code of its error.
     pub outcome: String,
     /// How long it took.
@@ -123,6 +125,7 @@ async fn records(
             channel: row.channel,
             tool: row.tool,
             arguments: row.arguments,
+            level: row.level,
             outcome: row.outcome,
             duration: Duration::from_micros(row.micros.unsigned_abs()),
         },
@@ -144,6 +147,7 @@ pub(crate) async fn insert(
         outcome: Set(entry.outcome),
         micros: Set(entry.duration.as_micros().try_into().unwrap_or(i64::MAX)),
         arguments: Set(entry.arguments),
+        level: Set(entry.level),
         ..Default::default()
     };
     audit::Entity::insert(row).exec_without_returning(database).await?;

@@ -11,6 +11,7 @@ impl Store {
     /// Adds a row to the audit trail and removes it, in one commit that needs room on the disk.
     pub async fn try_recording(&self) -> Result<()> {
         let row = audit::Model {
+            level: None,
             id: TRIAL_ID,
             account_id: None,
             at: 0,

@@ -107,6 +107,7 @@ table!(audit = "audit" {
     outcome: String,
     micros: i64,
     arguments: String,
+    level: Option<String>,
 });
 
 /// The link from a column of `Child` to a column of `Parent`, to join on.

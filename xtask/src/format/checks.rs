@@ -86,7 +86,8 @@ fn access(script: &mut Script, contents: &Contents) -> Result<()> {
 fn reports(script: &mut Script, contents: &Contents) -> Result<()> {
     for (report, user, status, keep) in [
         ("report", OWNER, 200, Keep::Cells),
-        ("report", VIEWER, 200, Keep::Words(&["Figures", "Worth a look.", "<svg"])),
+        ("report", OWNER, 200, Keep::Words(&["Figures", "Worth a look.", "<svg"])),
+        ("report", VIEWER, 403, STATUS),
         ("comparison", OWNER, 200, Keep::Cells),
         ("quotes", OWNER, 200, Keep::Cells),
         ("quotes", VIEWER, 403, STATUS),

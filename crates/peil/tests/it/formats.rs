@@ -47,6 +47,9 @@ fn check(database: &Path) {
     site.database.tamper(&format!("UPDATE approvals SET expires_at = {FAR_AHEAD}"));
     let smtp = Smtp::start(Tls::Off);
     let server = Server::start(&site, &format!("serve {}", smtp.options()));
+    if database.ends_with("0001.db") {
+        upgrade_to_levels(&site, &server);
+    }
     for line in fs::read_to_string(database.with_extension("jsonl")).unwrap().lines() {
         let step: Value = serde_json::from_str(line).unwrap();
         if let Some(addresses) = step["mail"].as_array() {
@@ -60,13 +63,23 @@ fn check(database: &Path) {
     }
 }
 
+/// The changelog's steps for what was stored before there were levels.
+fn upgrade_to_levels(site: &Site, server: &Server) {
+    let report = "/reports/86be4fbad8bb7919";
+    assert_eq!(signed_in("viewer@example.org", server).get(report).status, 403);
+    signed_in("owner@example.org", server).submit(report, &[("do", "share")]);
+    site.run("token add-scope 1 detail");
+}
+
+fn signed_in(email: &str, server: &Server) -> Browser {
+    let fields = [("email", email), ("password", PASSWORD)];
+    Browser::after(server, &server.stranger().submit("/sign-in", &fields))
+}
+
 fn answer_to(step: &Value, server: &Server) -> String {
     let client = match ["token", "user", "cookie"].map(|kind| step[kind].as_str()) {
         [Some(token), ..] => server.client(token),
-        [_, Some(email), _] => {
-            let fields = [("email", email), ("password", PASSWORD)];
-            Browser::after(server, &server.stranger().submit("/sign-in", &fields)).client
-        }
+        [_, Some(email), _] => signed_in(email, server).client,
         [.., cookie] => server.stranger().with("Cookie", cookie.unwrap()),
     };
     let request = step["request"].as_str().unwrap();

@@ -62,6 +62,7 @@ fn a_client_without_a_token_is_told_where_to_get_one() {
     );
     let metadata = stranger.get(path).body;
     assert_eq!(metadata["resource"], "https://surveys.example/mcp");
+    assert_eq!(metadata["scopes_supported"], json!(["results", "detail", "verbatims"]));
     assert_eq!(metadata["authorization_servers"], json!([scene.provider.url]));
     assert_eq!(scene.status(&scene.token(json!({ "aud": metadata["resource"] }))), 200);
     assert_eq!(scene.status(&scene.token(json!({}))), 401);

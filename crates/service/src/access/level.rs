@@ -18,6 +18,15 @@ pub(crate) enum Level {
 }
 
 impl Level {
+    /// Its name in the audit trail.
+    pub(crate) fn name(&self) -> &'static str {
+        match self {
+            Self::Group(_) => "group",
+            Self::Masked => "masked",
+            Self::Detail => "detail",
+        }
+    }
+
     /// The survey as it is read at this level. Masking computes, so this blocks.
     pub(crate) fn view_of(&self, survey: &Snapshot) -> Result<Snapshot> {
         Ok(match self.clone() {

@@ -44,6 +44,7 @@ async fn the_trail_pages_in_order_and_keeps_accounts_apart() {
     let site = Site::new().await;
     let own = site.store.account_or_new("own").await.unwrap();
     let entry = |tool: &str| AuditEntry {
+        level: None,
         at: Timestamp::from_millisecond(1_800_000_000_123).unwrap(),
         actor: "token:1".into(),
         channel: "mcp".into(),

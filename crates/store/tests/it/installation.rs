@@ -17,6 +17,7 @@ async fn add_token(account: &Account, hash: &str) -> i64 {
 
 async fn record(store: &Store, second: i64) {
     let entry = AuditEntry {
+        level: None,
         at: Timestamp::from_second(second).unwrap(),
         actor: "operator".into(),
         channel: "command".into(),

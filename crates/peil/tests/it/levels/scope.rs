@@ -19,6 +19,15 @@ fn a_token_is_masked_until_it_is_given_detail() {
     let all_others = "--scope results,verbatims,create,send,collect,manage";
     assert!(!has_detail(&mut scene.client(all_others), "staff"));
     assert!(scene.site.fail("token add-scope 99 detail").contains("no token 99"));
+
+    let levels: Vec<_> = scene
+        .site
+        .trail()
+        .into_iter()
+        .filter(|line| line["channel"] == "mcp")
+        .map(|mut line| line["level"].take())
+        .collect();
+    assert_eq!(levels, ["masked", "detail", "detail", "masked"]);
 }
 
 #[test]

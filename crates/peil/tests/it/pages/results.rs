@@ -11,9 +11,12 @@ fn every_analysis_opens_with_a_result_unless_its_figures_would_be_made_up() {
     let site = Site::new();
     let server = Server::start(&site, "demo");
     let owner = Browser::new_user(&site, &server, "default", OWNER);
-    for analysis in Analysis::ALL {
+    let viewer = Browser::new_user(&site, &server, "default", "viewer@example.org");
+    let for_viewer = Analysis::ALL.iter().filter(|analysis| !analysis.reads_verbatims());
+    let for_owner = Analysis::ALL.iter().map(|analysis| (&owner, analysis));
+    for (person, analysis) in for_owner.chain(for_viewer.map(|analysis| (&viewer, analysis))) {
         let path = format!("/surveys/demo/results/{}", analysis.name());
-        let page = owner.get(&path).text();
+        let page = person.get(&path).text();
         if ["test_against_target", "check_representativeness", "plan_sample_size"]
             .contains(&analysis.name())
         {
@@ -24,7 +27,7 @@ fn every_analysis_opens_with_a_result_unless_its_figures_would_be_made_up() {
             page.contains(r#"<div class="report">"#) && !page.contains("notice warning"),
             "{page}"
         );
-        assert!(owner.get(&format!("{path}?download=xlsx")).text().starts_with("PK"), "{path}");
+        assert!(person.get(&format!("{path}?download=xlsx")).text().starts_with("PK"), "{path}");
     }
 }
 
