@@ -30,7 +30,7 @@ fn a_body_that_was_unreadable_before_the_upgrade_goes_at_any_erasure_in_its_acco
     fs::copy(released, site.path("data/peil.db")).unwrap();
     site.database.tamper("UPDATE reports SET contents = '{ cut off' WHERE title = 'Comparison'");
     let server = Server::start(&site, "serve");
-    let client = server.client(&site.token("create,manage"));
+    let client = server.client(&site.token("detail,create,manage"));
     let reports = || client.get("/api/v1/reports").body["reports"].as_array().unwrap().len();
     assert_eq!(reports(), 3);
     assert_eq!(client.send("DELETE", "/api/v1/surveys/weighted/responses/r1", "").status, 200);

@@ -11,7 +11,7 @@ const IMPORTS: &str = "/api/v1/surveys/poll/imports";
 fn every_analysis_answers_as_it_does_over_mcp() {
     let site = Site::new();
     let server = Server::start(&site, "demo");
-    let mut client = server.client(&site.token("results,verbatims"));
+    let mut client = server.client(&site.token("results,detail,verbatims"));
     for analysis in Analysis::ALL {
         let (name, path) =
             (analysis.name(), format!("/api/v1/surveys/demo/analyses/{}", analysis.name()));

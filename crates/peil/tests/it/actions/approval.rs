@@ -46,7 +46,10 @@ fn nothing_happens_until_a_person_of_the_account_with_the_right_approves() {
     assert_eq!(about, [&id, "create_report", "token:1", "poll"]);
 
     let made = format!("/reports/{}", scene.status(&id)["created"].as_str().unwrap());
-    assert_eq!([viewer.get(&made).status, foreigner.get(&made).status], [200, 404]);
+    assert_eq!(
+        [&owner, &viewer, &foreigner].map(|person| person.get(&made).status),
+        [200, 403, 404]
+    );
     assert_eq!(scene.agent.get(&made).status, 303);
     let colleague = scene.server.client(&scene.site.token("create"));
     assert_eq!(colleague.get(&format!("/api/v1/approvals/{id}")).status, 404);

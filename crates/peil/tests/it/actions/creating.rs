@@ -97,7 +97,7 @@ fn a_token_for_single_surveys_can_act_on_those_and_add_no_other() {
 fn a_segment_gives_what_its_filter_gives_in_every_analysis() {
     let mut scene = Scene::new();
     scene.carry_out("create_segment", segment("Soup eaters"));
-    let mut reader = scene.server.client(&scene.site.token("results,verbatims"));
+    let mut reader = scene.server.client(&scene.site.token("results,detail,verbatims"));
     let described = reader.call("describe_survey", json!({ "survey": "poll" })).unwrap();
     assert!(described["notes"].to_string().contains("Soup eaters"));
 
@@ -299,7 +299,7 @@ fn a_body_that_cannot_be_read_goes_with_the_findings_in_it() {
 fn every_analysis_reads_the_same_in_a_report_as_on_its_own() {
     let site = Site::new();
     let server = Server::start(&site, "demo");
-    let mut agent = server.client(&site.token("results,verbatims,create"));
+    let mut agent = server.client(&site.token("results,detail,verbatims,create"));
     for analysis in Analysis::ALL.iter().map(|analysis| analysis.name()) {
         let mut arguments = json!({ "survey": "demo" });
         if let Err(refusal) = agent.call(analysis, arguments.clone()) {

@@ -25,7 +25,7 @@ struct Scene {
 impl Scene {
     fn new() -> Self {
         let (site, smtp) = (Site::with_poll(), Smtp::start(Tls::Off));
-        let token = site.token("results,create,send,manage");
+        let token = site.token("results,detail,create,send,manage");
         let server = Server::start(&site, &format!("serve {}", smtp.options()));
         Self { agent: server.client(&token), token, server, smtp, site }
     }

@@ -80,7 +80,7 @@ fn an_owner_limits_a_viewer_on_the_pages_and_results_open_on_that_group() {
         let group = [("group_question", "team"), ("group_answer", answer)];
         scene.owner.submit("/users", &[&role[..], &group].concat())
     };
-    assert_eq!(set("").status, 400);
+    assert_eq!(set("").status, 422);
     assert!(set("Sales").text().contains(r#"name="group_answer" value="Sales""#));
 
     for analysis in ["get_overview", "get_distribution", "get_nps", "get_funnel"] {
