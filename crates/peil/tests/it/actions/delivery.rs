@@ -37,7 +37,9 @@ fn a_report_goes_to_no_user_who_cannot_see_each_of_its_surveys() {
     let mut scene = Scene::new();
     scene.site.run("import poll.csv --definition poll.json --id earlier --workspace apart");
     for workspace in ["default", "apart"] {
-        scene.site.run(&format!("user add {workspace}@example.org --workspace {workspace}"));
+        scene.site.run(&format!(
+            "user add {workspace}@example.org --role analyst --workspace {workspace}"
+        ));
     }
     let mut plain = scene.report_mail(&[]);
     let mut comparison = report("Change");
