@@ -51,7 +51,7 @@ pub enum Invitee {
     /// Whoever sets up a server that has no users.
     FirstOwner,
     /// A user who has no password.
-    User(User, Account),
+    User(Box<User>, Account),
 }
 
 impl Store {
@@ -87,7 +87,7 @@ impl Store {
             return Ok(anyone.is_none().then_some(Invitee::FirstOwner));
         };
         let found = self.user_among(user::Entity::find_by_id(id)).await?;
-        Ok(found.map(|(user, account)| Invitee::User(user, account)))
+        Ok(found.map(|(user, account)| Invitee::User(Box::new(user), account)))
     }
 
     pub(crate) async fn user_among(
