@@ -23,6 +23,7 @@ pub(crate) struct Token {
 }
 
 #[derive(Subcommand)]
+#[expect(clippy::large_enum_variant, reason = "a process parses only one")]
 enum Action {
     /// Print a new token. Only its hash is stored, so it is never shown again
     ///
