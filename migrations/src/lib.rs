@@ -6,6 +6,7 @@ mod m0001_initial;
 mod m0002_sources_and_sent_forms;
 mod m0003_row_groups;
 mod m0004_audit_level;
+mod m0005_releases;
 
 use sea_orm_migration::MigrationTrait;
 pub use sea_orm_migration::MigratorTrait;
@@ -20,6 +21,7 @@ impl MigratorTrait for Migrator {
             Box::new(m0002_sources_and_sent_forms::Migration),
             Box::new(m0003_row_groups::Migration),
             Box::new(m0004_audit_level::Migration),
+            Box::new(m0005_releases::Migration),
         ]
     }
 }

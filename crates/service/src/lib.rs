@@ -18,13 +18,14 @@ mod metrics;
 pub mod operations;
 mod outlet;
 mod paging;
+mod privacy;
 mod service;
 mod share;
 mod tools;
 mod upkeep;
 
 pub use analytics_core::{Analysis, Answer, Raking, RakingReport, report, wire};
-pub use domain::{DateOrder, DecimalMark, Definition, SurveyState, names, untrusted};
+pub use domain::{Class, DateOrder, DecimalMark, Definition, SurveyState, names, untrusted};
 pub use import::{Omission, decode};
 
 pub use access::{
@@ -40,6 +41,7 @@ pub use library::{LocalFiles, SurveyEntry, WorkspaceEntry};
 pub use mail::{Courier, Relay};
 pub use oauth::{Issuer, is_protected};
 pub use outlet::Outlet;
+pub use privacy::{BreakdownGroups, PrivacyReport, QuestionClass, ReadableGroup};
 pub use service::{Service, Settings};
 pub use share::Body;
 pub use store::{Group, Limits, Reach, Role, Roles};

@@ -1,4 +1,5 @@
-//! What the operator does to a whole installation: backups, moving it, and pruning its trail.
+//! What the operator does to a whole installation: backups, moving it, pruning its trail, and
+//! the monthly release of results.
 
 use std::{path::Path, time::Duration};
 
@@ -6,7 +7,10 @@ use jiff::Timestamp;
 pub use store::Copied;
 use store::Store;
 
-use crate::{Code, Error, Result, Service};
+use crate::{
+    Code, Error, Result, Service,
+    operations::{ReleaseMonthly, Released},
+};
 
 /// Copies the database at `from`, as it is at one moment, into the empty one at `to`.
 pub async fn copy_database(from: &str, to: &str) -> Result<Vec<Copied>> {
@@ -29,6 +33,22 @@ impl Service {
     pub async fn prune_trail(&self, age: Duration) -> Result<u64> {
         let cutoff = Timestamp::now().checked_sub(age).unwrap_or(Timestamp::MIN);
         Ok(self.store.prune_trail(cutoff).await?)
+    }
+
+    /// Releases the results of every survey whose month has ended. Any number of servers can run
+    /// this at once. A survey that fails is logged, and is still due the next time.
+    pub async fn release_due_results(&self) -> Result<()> {
+        for (account, survey) in self.store.surveys_due_for_release().await? {
+            let operator = self.operator(account.name()).await?;
+            match operator.run(ReleaseMonthly { survey: survey.clone() }).await {
+                Ok(None) => {}
+                Ok(Some(Released { released, waiting })) => {
+                    tracing::info!(survey, released, waiting, "Made the monthly release");
+                }
+                Err(cause) => tracing::warn!(survey, "cannot make the monthly release: {cause}"),
+            }
+        }
+        Ok(())
     }
 }
 

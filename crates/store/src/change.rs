@@ -4,14 +4,14 @@ use domain::{Outline, SurveyState};
 use jiff::Timestamp;
 use sea_orm::{
     ActiveModelTrait, ActiveValue::Set, ColumnTrait, DatabaseTransaction, EntityTrait, JoinType,
-    QueryFilter, QuerySelect, Unchanged,
+    QueryFilter, QuerySelect, Unchanged, sea_query::Expr,
 };
 
 use crate::{
     Account, PackedSurvey, Result, Store, SurveyHead,
     packing::{Replaces, outline_json},
     surveys::insert_chunks,
-    tables::{account, chunk, link, survey},
+    tables::{account, chunk, link, now, survey},
 };
 
 /// A survey that nobody else can write to until this is committed or dropped. Whatever is read of
@@ -32,20 +32,30 @@ pub struct Change {
 impl Store {
     /// The account and the id of the survey whose form has this link.
     pub async fn linked_survey(&self, secret: &str) -> Result<Option<(Account, String)>> {
+        Ok(self.surveys_where(survey::Column::Link.eq(secret)).await?.pop())
+    }
+
+    /// The account and the id of each survey whose monthly release is due.
+    pub async fn surveys_due_for_release(&self) -> Result<Vec<(Account, String)>> {
+        self.surveys_where(survey::Column::ReleaseDue.lte(now())).await
+    }
+
+    async fn surveys_where(&self, condition: Expr) -> Result<Vec<(Account, String)>> {
         let owner =
             link::<survey::Entity, account::Entity>(survey::Column::AccountId, account::Column::Id);
-        let found: Option<(i64, String, i64, String)> = account::Entity::find()
+        let found: Vec<(i64, String, i64, String)> = account::Entity::find()
             .join_rev(JoinType::InnerJoin, owner)
-            .filter(survey::Column::Link.eq(secret))
+            .filter(condition)
             .select_only()
             .columns([account::Column::Id, account::Column::Name, account::Column::Revision])
             .column_as(survey::Column::Name, "survey")
             .into_tuple()
-            .one(self.readers())
+            .all(self.readers())
             .await?;
-        Ok(found.map(|(id, name, revision, survey)| {
+        let with_account = |(id, name, revision, survey)| {
             (Account::new(self, account::Model { id, name, revision }), survey)
-        }))
+        };
+        Ok(found.into_iter().map(with_account).collect())
     }
 }
 
@@ -99,6 +109,21 @@ impl Change {
         self.supersede();
     }
 
+    /// The survey as it will be once this is committed.
+    pub fn head(&self) -> &SurveyHead {
+        &self.head
+    }
+
+    /// Sets [`SurveyHead::release_due`].
+    pub fn set_release_due(&mut self, due: Option<Timestamp>) {
+        self.head.release_due = due;
+    }
+
+    /// Sets [`SurveyHead::known_background`].
+    pub fn set_known_background(&mut self, codes: Option<Vec<String>>) {
+        self.head.known_background = codes;
+    }
+
     /// Replaces the outline with one that the stored chunks fit.
     pub fn set_outline(&mut self, outline: &Outline) -> Result<()> {
         self.outline = Some(outline_json(outline)?);
@@ -115,6 +140,10 @@ impl Change {
             Replaces::Groups { keys, rows_before } => {
                 old = old.filter(chunk::Column::FirstRow.is_in(keys.iter().map(|&key| key as i64)));
                 self.head.responses.saturating_sub(rows_before)
+            }
+            Replaces::Column { key } => {
+                old = old.filter(chunk::Column::Field.eq(key));
+                self.head.responses.saturating_sub(packed.rows)
             }
         };
         old.exec(&self.transaction).await?;
@@ -142,6 +171,11 @@ impl Change {
             updated_at: Set(head.updated_at.as_millisecond()),
             state: Set(head.state.to_string()),
             link: Set(head.link.clone()),
+            release_due: Set(head.release_due.map(Timestamp::as_millisecond)),
+            known_background: Set(head
+                .known_background
+                .as_ref()
+                .map(|codes| serde_json::json!(codes).to_string())),
             outline: self.outline.clone().map_or(sea_orm::NotSet, Set),
             row_groups: self.row_groups.clone().map_or(sea_orm::NotSet, |list| Set(Some(list))),
             ..Default::default()

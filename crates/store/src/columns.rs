@@ -34,6 +34,14 @@ pub struct StoredColumns {
     pub(crate) runtime: Handle,
 }
 
+/// A response that is in chunks.
+pub struct FoldedResponse {
+    /// Its answers.
+    pub sheet: Sheet,
+    /// Whether it has been released in a batch.
+    pub is_released: bool,
+}
+
 impl Account {
     /// Reads the outline of this version of a survey.
     pub async fn open_survey(&self, version: SurveyVersion) -> Result<StoredColumns> {
@@ -135,11 +143,14 @@ impl StoredColumns {
     }
 
     /// Reads the response with this id, if it is in chunks.
-    pub fn read_response(&self, id: &str) -> Result<Option<Sheet>> {
+    pub fn read_response(&self, id: &str) -> Result<Option<FoldedResponse>> {
         let mut start = 0;
         for &group in &self.groups {
-            if let Some(row) = self.rows_with_id(id, group)?.first() {
-                return Ok(self.read_rows(&[start + row])?.pop());
+            if let Some(&row) = self.rows_with_id(id, group)?.first() {
+                let is_released = self.outline.has(Field::Batch)
+                    && self.read_groups(Field::Batch, &[group])?.answered().contains(row);
+                let sheet = self.read_rows(&[start + row])?.pop();
+                return Ok(sheet.map(|sheet| FoldedResponse { sheet, is_released }));
             }
             start += group.rows;
         }

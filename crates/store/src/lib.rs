@@ -33,7 +33,7 @@ pub use account::{Account, Revision};
 pub use actions::*;
 pub use audit::{AuditEntry, AuditRecord};
 pub use change::Change;
-pub use columns::StoredColumns;
+pub use columns::{FoldedResponse, StoredColumns};
 pub use connection::Store;
 pub use copy::Copied;
 pub use error::{Error, Result};

@@ -1,6 +1,8 @@
 //! A survey's responses on their way into chunks. All of this computes, and saves nothing.
 
-use domain::{Dataset, Outline, SurveyState, meter};
+use std::ops::Range;
+
+use domain::{Column, Dataset, Field, Outline, SurveyState, meter};
 use rayon::prelude::*;
 use sea_orm::ActiveValue::Set;
 
@@ -31,6 +33,7 @@ pub struct PackedSurvey {
 pub(crate) enum Replaces {
     Everything,
     Groups { keys: Vec<usize>, rows_before: usize },
+    Column { key: String },
 }
 
 /// Adds responses at the end of a survey, a page at a time. It holds only the last row group.
@@ -72,6 +75,23 @@ impl StoredColumns {
             }
         }
         (!packer.replaced.is_empty()).then(|| packer.finish(self.outline())).transpose()
+    }
+
+    /// Packs a column to add or replace, with the outline that goes with it. The others stay.
+    pub fn with_column(
+        &self,
+        outline: &Outline,
+        field: Field,
+        column: &Column,
+    ) -> Result<PackedSurvey> {
+        let (mut packer, mut start) = (Packer::new(self.groups.clone()), 0);
+        for &group in &self.groups {
+            let part = column.take(&Vec::from_iter(start..start + group.rows));
+            packer.chunks.push(packed_chunk(outline, field, group, &part, 0..group.rows));
+            start += group.rows;
+        }
+        let replaces = Replaces::Column { key: key_of(outline, field) };
+        Ok(PackedSurvey { replaces, ..packer.finish(outline)? })
     }
 
     /// Reads the last row group, to add to it. This blocks.
@@ -120,16 +140,7 @@ impl Packer {
             meter::Scratch::new(PACKING_COPIES * dataset.heap_bytes().min(MAX_GROUP_BYTES));
         for rows in row_group::divide(dataset) {
             let group = RowGroup { key: key + rows.start, rows: rows.len() };
-            let pack = |&(field, column)| {
-                let (key, names) = (key_of(outline, field), names_of(outline, field));
-                let place = Place { key: &key, first_row: group.key, names: &names };
-                tables::chunk::ActiveModel {
-                    data: Set(chunk::encode(column, rows.clone(), &place)),
-                    field: Set(key),
-                    first_row: Set(group.key as i64),
-                    ..Default::default()
-                }
-            };
+            let pack = |&(field, column)| packed_chunk(outline, field, group, column, rows.clone());
             let chunks: Vec<_> = columns.par_iter().map(pack).collect();
             meter::charge(chunks.iter().map(|chunk| chunk.data.as_ref().len()).sum());
             self.chunks.extend(chunks);
@@ -151,6 +162,24 @@ impl Packer {
             chunks: self.chunks,
             replaces: Replaces::Groups { keys: self.replaced, rows_before: self.rows_before },
         })
+    }
+}
+
+/// The chunk of `field` in `group`, which holds these `rows` of `column`.
+fn packed_chunk(
+    outline: &Outline,
+    field: Field,
+    group: RowGroup,
+    column: &Column,
+    rows: Range<usize>,
+) -> tables::chunk::ActiveModel {
+    let (key, names) = (key_of(outline, field), names_of(outline, field));
+    let place = Place { key: &key, first_row: group.key, names: &names };
+    tables::chunk::ActiveModel {
+        data: Set(chunk::encode(column, rows, &place)),
+        field: Set(key),
+        first_row: Set(group.key as i64),
+        ..Default::default()
     }
 }
 

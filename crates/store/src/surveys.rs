@@ -41,6 +41,11 @@ pub struct SurveyHead {
     pub state: SurveyState,
     /// The secret part of its form's address.
     pub link: Option<String>,
+    /// When it next releases its results by itself.
+    pub release_due: Option<Timestamp>,
+    /// While it collects anonymously, the codes of the questions that could be breakdowns before
+    /// anybody had answered. Format 1 did not record them.
+    pub known_background: Option<Vec<String>>,
     /// Which state of the survey this is.
     pub version: SurveyVersion,
 }
@@ -192,6 +197,7 @@ impl Account {
             .apply_if(name, |query, name| query.filter(Name.eq(name)))
             .join(JoinType::InnerJoin, survey_to_workspace())
             .columns([Id, Version, Serial, Name, Title, Responses, UpdatedAt, State, Link])
+            .columns([survey::Column::ReleaseDue, survey::Column::KnownBackground])
             .column_as(workspace::Column::Name, "workspace")
             .order_by_desc(UpdatedAt)
             .order_by_desc(Id)
@@ -243,12 +249,17 @@ struct HeadRow {
     updated_at: i64,
     state: String,
     link: Option<String>,
+    release_due: Option<i64>,
+    known_background: Option<String>,
     workspace: String,
 }
 
 impl HeadRow {
     fn read(self) -> Result<SurveyHead> {
+        let background = self.known_background.as_deref().map(serde_json::from_str).transpose();
         Ok(SurveyHead {
+            release_due: self.release_due.map(moment),
+            known_background: background.map_err(|cause| Error::damaged("survey", cause))?,
             name: self.name,
             workspace: self.workspace,
             title: self.title,

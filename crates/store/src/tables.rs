@@ -50,6 +50,8 @@ table!(survey = "surveys" {
     link: Option<String>,
     outline: String,
     row_groups: Option<String>,
+    release_due: Option<i64>,
+    known_background: Option<String>,
 });
 
 table!(tail = "tail" {

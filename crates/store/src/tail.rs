@@ -256,10 +256,23 @@ impl Change {
             }
         };
         let page = Tail::first_page(rows.order_by_asc(Name), outline, &self.transaction).await?;
-        for batch in page.rows.chunks(ROWS_PER_INSERT) {
-            self.delete(Some(Name.is_in(batch.iter().map(|(id, ..)| id.as_str())))).await?;
-        }
+        self.delete_all(&Vec::from_iter(page.rows.iter().map(|(id, ..)| id.as_str()))).await?;
         Ok(page)
+    }
+
+    /// Removes responses from the tail. Their keys stay, so that nobody answers twice, but no longer
+    /// say which response they made.
+    pub async fn remove_and_unlink(&mut self, ids: &[&str]) -> Result<()> {
+        use response_key::{Column, Entity};
+        self.delete_all(ids).await?;
+        let remaining = tail_of(self.key()).select_only().column(tail::Column::Name).into_query();
+        Entity::update_many()
+            .col_expr(Column::Response, Expr::value(None::<String>))
+            .filter(Column::SurveyId.eq(self.key()))
+            .filter(Column::Response.not_in_subquery(remaining))
+            .exec(&self.transaction)
+            .await?;
+        Ok(())
     }
 
     /// Removes every response in the tail.
@@ -285,6 +298,13 @@ impl Change {
 
     pub(crate) async fn tail_length(&self) -> Result<usize> {
         Ok(tail_of(self.key()).count(&self.transaction).await? as usize)
+    }
+
+    async fn delete_all(&mut self, ids: &[&str]) -> Result<()> {
+        for batch in ids.chunks(ROWS_PER_INSERT) {
+            self.delete(Some(tail::Column::Name.is_in(batch.iter().copied()))).await?;
+        }
+        Ok(())
     }
 
     async fn delete(&mut self, chosen: Option<Expr>) -> Result<usize> {

@@ -18,14 +18,20 @@ pub struct TailColumns {
 impl StoredColumns {
     /// Reads the tail in the order of its ids. It may be newer than this version. This blocks.
     pub fn read_tail(&self) -> Result<TailColumns> {
+        self.read_tail_as(self.outline())
+    }
+
+    /// As [`StoredColumns::read_tail`], into the columns of another outline with the same
+    /// questions. The chunks of an anonymous survey are masked, and have other columns than its tail.
+    pub fn read_tail_as(&self, outline: &Outline) -> Result<TailColumns> {
         let (mut tail, mut last_id) = (TailColumns::default(), None);
         loop {
-            let page = self.account.tail_after(self.version, last_id, self.outline());
+            let page = self.account.tail_after(self.version, last_id, outline);
             let page = self.runtime.block_on(page)?;
             let is_last = page.is_last();
-            let mut sheets = page.sheets(&self.outline().questionnaire)?;
+            let mut sheets = page.sheets(&outline.questionnaire)?;
             if !sheets.is_empty() {
-                tail.pages.push(Arc::new(columns_of(&sheets, self.outline())?));
+                tail.pages.push(Arc::new(columns_of(&sheets, outline)?));
             }
             if is_last {
                 return Ok(tail);

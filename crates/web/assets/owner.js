@@ -18,7 +18,7 @@ for (const block of window.isSecureContext ? document.querySelectorAll("[data-co
 // where it was, with that control in focus.
 const PLACE = "peil.place";
 document.addEventListener("change", ({ target }) => {
-  if (!target.matches("select[data-refresh]")) return;
+  if (!target.matches("[data-refresh]")) return;
   sessionStorage.setItem(PLACE, JSON.stringify({ name: target.name, top: window.scrollY }));
   target.form.submit();
 });

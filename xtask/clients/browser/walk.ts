@@ -124,7 +124,10 @@ async function tryOut(visitors: Visitors, owner: Page): Promise<void> {
 async function publish(visitors: Visitors, owner: Page): Promise<string> {
   await follow(owner, "Privacy");
   await owner.getByRole("spinbutton", { name: "K" }).fill("2");
-  await owner.getByRole("checkbox", { name: "Do you use the product?" }).uncheck();
+  const previewed = owner.waitForEvent("load");
+  await owner.getByLabel("Class of Do you use the product?").selectOption("Opinion");
+  await previewed;
+  assert.match(await owner.innerText("main"), /This is a preview/);
   await press(owner, "Save the settings");
   await follow(owner, "Collect");
   await owner.getByLabel("Not anonymous").check();

@@ -145,6 +145,11 @@ impl Snapshot {
         }
     }
 
+    /// The same responses under other settings.
+    pub(super) fn with_outline(&self, outline: Outline) -> Self {
+        Self { outline: Arc::new(outline), ..self.without_indexes() }
+    }
+
     /// The same responses with one column added or replaced.
     pub(super) fn with_column(&self, field: Field, column: Column) -> Self {
         let mut outline = self.outline().clone();
@@ -194,6 +199,15 @@ impl Snapshot {
         V: Send + Sync + 'static,
     {
         self.cache.indexes.memo(index)?.get(key, make)
+    }
+
+    /// Takes over the masked table of `earlier`, if that has been made. The two must differ only in
+    /// responses that are in no batch.
+    pub fn keep_masked_table_of(&self, earlier: &Self) {
+        // Before the first batch the table is empty, and its breakdowns follow those who wait.
+        if let Some(table) = earlier.cache.masked.peek(&()).filter(|table| table.rows() > 0) {
+            self.cache.masked.get((), || Ok(table)).ok();
+        }
     }
 
     /// The masked table. It is made on first use, and then kept.

@@ -1,6 +1,6 @@
 //! Where the newer export's questionnaire says something that the merged one does not.
 
-use domain::{Choice, Destination, Jump, Kind, Question, Questionnaire, names::quoted};
+use domain::{Breakdown, Choice, Destination, Jump, Kind, Question, Questionnaire, names::quoted};
 
 use super::Plan;
 
@@ -34,6 +34,9 @@ fn differing_parts(
     let given = &newer.questions()[given_at];
     let written = &newer.definition().questions[given_at];
     let is_same_kind = kept.kind == given.kind;
+    let is_breakdown = merged.definition().questions[kept_at].background == Some(true)
+        || merged.background_order().contains(&Breakdown::Question(kept_at));
+    let has_mark = |is_background| if is_background { is_breakdown } else { !kept.is_background };
     let states_routing = !given.routing_inferred;
     [
         ("code", kept.code != given.code),
@@ -44,7 +47,7 @@ fn differing_parts(
         ("lowest value", is_same_kind && written.min.is_some() && kept.min != given.min),
         ("highest value", is_same_kind && written.max.is_some() && kept.max != given.max),
         ("bands", given.bands.is_some() && kept.bands != given.bands),
-        ("background mark", written.background.is_some_and(|mark| mark != kept.is_background)),
+        ("background mark", written.background.is_some_and(|mark| !has_mark(mark))),
         ("routing", states_routing && routing(kept, merged) != routing(given, newer)),
     ]
     .into_iter()

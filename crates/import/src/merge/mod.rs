@@ -21,7 +21,7 @@ use self::questions::Plan;
 /// A stored survey with a newer export added.
 #[derive(Clone, Debug)]
 pub struct Merged {
-    /// Every response, the stored ones first.
+    /// Every response, the stored ones first. Those keep their batch.
     pub dataset: Dataset,
     /// The responses that are new.
     pub added: usize,
@@ -123,7 +123,11 @@ fn merge_with(stored: &Dataset, newer: Dataset, overlap: Overlap) -> Result<Merg
         }
     }
     let differences = differences::between(&plan, &newer.outline().questionnaire);
-    let dataset = Dataset::new(plan.questionnaire, responses)?;
+    let mut dataset = Dataset::new(plan.questionnaire, responses)?;
+    if let Some(batches) = stored.get(Field::Batch) {
+        // A row past the end is blank, so the new responses wait for their batch.
+        dataset.set(Field::Batch, batches.take(&Vec::from_iter(0..dataset.outline().rows)))?;
+    }
     let note = (doubtful > 0).then(|| {
         format!("Stored responses that the file lacks, and that were kept: {doubtful}. The file has no ids, so one that was edited past recognition now counts twice. If the file holds every response, import it with replace.")
     });

@@ -121,7 +121,8 @@ impl Plan {
         for at in (1..exits.len()).rev().filter(|&at| places[at] == 0) {
             exits[at] = exits.get(at + 1).copied().unwrap_or(self.slots.len());
         }
-        columns.extend(outline.extras.iter().filter_map(|&field| match dataset.get(field)? {
+        let extras = outline.extras.iter().filter(|&&field| field != Field::Batch);
+        columns.extend(extras.filter_map(|&field| match dataset.get(field)? {
             Column::Coded(codes) => Some((field, Column::Coded(codes.recode(&exits)))),
             column => Some((field, column.clone())),
         }));

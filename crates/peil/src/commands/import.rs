@@ -9,12 +9,12 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::json;
 use service::{
-    Code, Export, NamedFile, Service, Settings,
+    Code, Export, NamedFile, PrivacyReport, Service, Settings,
     names::quoted,
     operations::{DEFAULT_NAME, ImportOptions, ImportOutcome, ImportSurvey},
 };
 
-use super::{reading::Reading, with_service};
+use super::{privacy::Protection, reading::Reading, with_service};
 use crate::terminal;
 
 const DRY_RUN: &str = "This was a dry run: nothing was stored.";
@@ -43,6 +43,8 @@ pub(crate) struct Import {
     /// Respondents were promised anonymity: store only the masked table, which never changes
     #[arg(long)]
     anonymous: bool,
+    #[command(flatten)]
+    protection: Protection,
     /// Store nothing. Print what is recognised and, with --id, --replace or --overwrite, what would change
     #[arg(long)]
     dry_run: bool,
@@ -61,18 +63,34 @@ impl Import {
         let export = self.reading.export(&self.file)?;
         let concerns_stored_survey = self.id.is_some() || self.replace || self.overwrite;
         let text = if self.dry_run && !concerns_stored_survey {
-            recognised_in(&export)?
+            recognised_in(&export, &self.options())?
         } else {
             with_service(settings, async |service| self.import(export, service).await).await?
         };
         Ok(writeln!(stdout(), "{text}")?)
     }
 
+    fn options(&self) -> ImportOptions {
+        let Protection { min_group, breakdowns, opinions } = &self.protection;
+        ImportOptions {
+            workspace: self.workspace.clone(),
+            replace: self.replace,
+            overwrite: self.overwrite,
+            anonymous: self.anonymous,
+            min_group: *min_group,
+            breakdowns: breakdowns.as_ref().map(|codes| codes.join(",")),
+            opinions: (!opinions.is_empty()).then(|| opinions.join(",")),
+            dry_run: self.dry_run,
+            ..ImportOptions::default()
+        }
+    }
+
     async fn import(self, export: Export, service: &Service) -> Result<String> {
-        let Self { workspace, replace, overwrite, anonymous, dry_run, .. } = self;
+        let options = self.options();
+        let Self { replace, dry_run, .. } = self;
         let operator = match service.operator(&self.account).await {
             Err(error) if error.code() == Code::NotFound && dry_run => {
-                return recognised_in(&export);
+                return recognised_in(&export, &options);
             }
             _ => service.operator_creating(&self.account).await?,
         };
@@ -80,28 +98,27 @@ impl Import {
         let import = ImportSurvey {
             survey: self.id.unwrap_or_else(|| NamedFile::stem_of(&self.file)),
             progress: Some(Box::new(terminal::progress_bar(&file))),
-            options: ImportOptions {
-                workspace,
-                date_order,
-                decimal_mark,
-                replace,
-                overwrite,
-                anonymous,
-                dry_run,
-            },
+            options: ImportOptions { date_order, decimal_mark, ..options },
             file,
             definition,
         };
         let outcome = operator.run(import).await?;
         let describe = if dry_run { forecast } else { conclusion };
-        Ok(format!("{}\n{}", outcome.report, describe(&outcome, replace)))
+        let privacy = outcome.privacy.as_ref().map(|report| terminal::privacy(report) + "\n\n");
+        Ok(format!(
+            "{}\n{}{}",
+            outcome.report,
+            privacy.unwrap_or_default(),
+            describe(&outcome, replace)
+        ))
     }
 }
 
 /// A dry run that has no stored survey to compare with.
-fn recognised_in(export: &Export) -> Result<String> {
-    let report = export.read(Some(&terminal::progress_bar(&export.file)))?.report;
-    Ok(format!("{report}\n{DRY_RUN}"))
+fn recognised_in(export: &Export, options: &ImportOptions) -> Result<String> {
+    let imported = export.read(Some(&terminal::progress_bar(&export.file)))?;
+    let privacy = PrivacyReport::of_import(imported.dataset, &options.settings())?;
+    Ok(format!("{}\n{}\n\n{DRY_RUN}", imported.report, terminal::privacy(&privacy)))
 }
 
 fn conclusion(outcome: &ImportOutcome, replace: bool) -> String {

@@ -6,6 +6,7 @@ mod call;
 mod copy;
 mod demo;
 mod import;
+mod privacy;
 mod reading;
 mod recipients;
 mod reference;
@@ -32,6 +33,10 @@ pub(crate) enum Command {
     Import(import::Import),
     /// Print the definition that a file is read with, to correct and pass back with --definition
     Inspect(import::Inspect),
+    /// Show each question's class and the groups that viewers can read, or change them
+    Privacy(privacy::Privacy),
+    /// Release the responses that an open survey has collected to viewers, as one batch
+    Release(privacy::Release),
     /// Rake a stored survey to population targets, or remove its weight
     Weight(weight::Weight),
     /// Call one tool, and print its answer as a table
@@ -71,6 +76,8 @@ impl Command {
             Self::Stdio(stdio) => stdio.run().await,
             Self::Import(import) => import.run(settings).await,
             Self::Inspect(inspect) => inspect.run(),
+            Self::Privacy(privacy) => privacy.run(settings).await,
+            Self::Release(batch) => with_service(settings, async |s| batch.run(s).await).await,
             Self::Weight(weight) => with_service(settings, async |s| weight.run(s).await).await,
             Self::Call(call) => call.run(settings).await,
             Self::Token(token) => with_service(settings, async |s| token.run(s).await).await,

@@ -18,6 +18,8 @@ use crate::logging::Logging;
 /// Service managers commonly kill a process 30 seconds after they have asked it to stop.
 const DRAINING_TIME: Duration = Duration::from_secs(25);
 const PRUNE_EVERY: Duration = Duration::from_secs(3_600);
+/// A response that comes this long after a month has begun can still be in the earlier batch.
+const RELEASE_CHECK_EVERY: Duration = Duration::from_secs(60);
 const SCRAPERS: u16 = 8;
 
 #[derive(Args)]
@@ -75,6 +77,7 @@ impl Operating {
         tokio::select! {
             () = stop.asked() => accepting.abort(),
             never = prune_trail(service, self.audit_days) => match never {},
+            never = release_monthly(service) => match never {},
         }
         tracing::info!("Stopping, once the requests that are under way are answered");
         let finish = async {
@@ -101,5 +104,14 @@ async fn prune_trail(service: &Service, days: Option<u16>) -> Infallible {
             Err(cause) => tracing::warn!("cannot prune the audit trail: {cause}"),
         }
         sleep(PRUNE_EVERY).await;
+    }
+}
+
+async fn release_monthly(service: &Service) -> Infallible {
+    loop {
+        if let Err(cause) = service.release_due_results().await {
+            tracing::warn!("cannot look for monthly releases: {cause}");
+        }
+        sleep(RELEASE_CHECK_EVERY).await;
     }
 }

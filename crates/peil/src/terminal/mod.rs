@@ -1,6 +1,7 @@
 //! Everything that is printed for people. Text from surveys never reaches a terminal as it is,
 //! since control characters in it could rewrite the screen.
 
+mod privacy;
 mod table;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -12,7 +13,7 @@ use service::{
     wire::Object,
 };
 
-pub(crate) use self::table::table;
+pub(crate) use self::{privacy::privacy, table::table};
 
 /// A smaller file is read before a bar could be seen.
 const PROGRESS_FROM_BYTES: usize = 2_000_000;

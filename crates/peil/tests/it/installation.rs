@@ -15,7 +15,7 @@ const SURVEY: &str = "/api/v1/surveys/poll";
 /// The poll of 20, open for more, and a token that may do anything to it.
 fn collecting(site: &Site) -> (Server, String) {
     site.run("import poll.csv --definition poll.json");
-    let token = site.token("results,collect,manage");
+    let token = site.token("results,detail,collect,manage");
     let server = Server::start(site, "serve --rate-limit 0");
     let published =
         server.client(&token).post(&format!("{SURVEY}/publish"), &json!({ "anonymous": false }));

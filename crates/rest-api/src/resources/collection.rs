@@ -4,10 +4,11 @@ use axum::http::Method;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use service::{
-    Definition, Operation, Result,
+    Definition, Operation, PrivacyReport, Result,
     operations::{
-        ChangeSettings, CloseSurvey, CreateDraft, EditSurvey, EraseSurvey, Erased, GetStatus,
-        PublishSurvey, SurveySettings, SurveyStatus,
+        ChangeSettings, CloseSurvey, CreateDraft, EditSurvey, EraseSurvey, Erased, GetPrivacy,
+        GetStatus, PreviewPrivacy, PrivacyOptions, PublishSurvey, ReleaseResults, Released,
+        SurveySettings, SurveyStatus,
     },
 };
 
@@ -57,6 +58,21 @@ pub(super) fn endpoints() -> Vec<Endpoint> {
         )
         .with_json::<SurveySettings>(),
         Endpoint::new(
+            (Method::GET, "/surveys/{survey}/privacy"),
+            GetPrivacy::POLICY,
+            "Get each question's class, and the groups that the masked level can read",
+            get_privacy,
+        )
+        .with_query::<PrivacyOptions>(),
+        Endpoint::new(
+            (Method::POST, "/surveys/{survey}/privacy/preview"),
+            PreviewPrivacy::POLICY,
+            "Get the classes and readable groups under other settings, without saving those",
+            preview_privacy,
+        )
+        .with_query::<PrivacyOptions>()
+        .with_json::<SurveySettings>(),
+        Endpoint::new(
             (Method::POST, "/surveys/{survey}/publish"),
             PublishSurvey::POLICY,
             "Open a survey for responses; a draft loses its test responses",
@@ -64,9 +80,15 @@ pub(super) fn endpoints() -> Vec<Endpoint> {
         )
         .with_json::<Publication>(),
         Endpoint::new(
+            (Method::POST, "/surveys/{survey}/release"),
+            ReleaseResults::POLICY,
+            "Release the finished responses to the masked level; anonymous ones are masked permanently",
+            release_results,
+        ),
+        Endpoint::new(
             (Method::POST, "/surveys/{survey}/close"),
             CloseSurvey::POLICY,
-            "Close a survey; an anonymous one is masked permanently",
+            "Close a survey and release its responses; an anonymous one is masked permanently",
             close_survey,
         ),
     ]
@@ -97,6 +119,22 @@ async fn change_settings(mut request: Incoming) -> Result<SurveyStatus> {
     let survey = request.path("survey");
     let settings = request.json().await?;
     request.caller.run(ChangeSettings { survey, settings }).await
+}
+
+async fn get_privacy(mut request: Incoming) -> Result<PrivacyReport> {
+    let (survey, options) = (request.path("survey"), request.query().await?);
+    request.caller.run(GetPrivacy { survey, options }).await
+}
+
+async fn preview_privacy(mut request: Incoming) -> Result<PrivacyReport> {
+    let (survey, options) = (request.path("survey"), request.query().await?);
+    let settings = request.json().await?;
+    request.caller.run(PreviewPrivacy { survey, settings, options }).await
+}
+
+async fn release_results(request: Incoming) -> Result<Released> {
+    let survey = request.path("survey");
+    request.caller.run(ReleaseResults { survey }).await
 }
 
 async fn publish_survey(mut request: Incoming) -> Result<SurveyStatus> {

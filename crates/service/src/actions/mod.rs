@@ -35,7 +35,10 @@ use self::{
     draft::CreateSurveyDraft, invitations::SendSurveyInvitations, propose::propose,
     report::CreateReport, report_mail::SendReportEmail, segment::CreateSegment,
 };
-pub(crate) use self::{plan::Plan, withdrawal::Withdrawal};
+pub(crate) use self::{
+    plan::Plan,
+    withdrawal::{Withdrawal, is_stricter},
+};
 use crate::{Context, Effect, Error, Policy, Result, Scope};
 
 /// Whoever may propose something may follow what comes of it.

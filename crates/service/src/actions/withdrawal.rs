@@ -1,29 +1,30 @@
 //! A saved finding must not outlive the rules that it was released under, or an erased response:
 //! its difference from a fresh one would be that person's answers.
 
-use domain::{Question, Questionnaire};
+use domain::{Class, Questionnaire};
 use store::{Rewrite, Rewritten, SavedText};
 
 use super::{Plan, SavedReport, findings::WHEN_WITHDRAWN, report_mail::ReportMail};
+use crate::{Result, privacy::Classes};
 
 /// Takes the findings on the survey with this id out of every report, whether saved, proposed or
 /// waiting to be mailed.
 pub(crate) struct Withdrawal<'a>(pub(crate) &'a str);
 
-impl<'a> Withdrawal<'a> {
-    /// There is one if `after` withholds something that `before` gave.
-    pub(crate) fn if_stricter(
-        survey: &'a str,
-        before: &Questionnaire,
-        after: &Questionnaire,
-    ) -> Option<Self> {
-        let was_opinion = |question: &Question| {
-            before.find_code(&question.code).is_some_and(|at| !before.questions()[at].is_background)
-        };
-        let is_stricter = after.min_group() > before.min_group()
-            || after.questions().iter().any(|new| new.is_background && was_opinion(new));
-        is_stricter.then_some(Self(survey))
-    }
+/// Whether `after` may withhold something that `before` gave: K is higher, an opinion is no longer
+/// one, or a breakdown has gone or lost its place. This computes.
+pub(crate) fn is_stricter(before: &Questionnaire, after: &Questionnaire) -> Result<bool> {
+    let (old, new) = (Classes::of(before)?, Classes::of(after)?);
+    let new_class = |code: &str| after.find_code(code).map(|index| new.questions[index]);
+    let loses_opinion = before.questions().iter().zip(&old.questions).any(|(question, &class)| {
+        class == Class::Opinion && new_class(&question.code).is_some_and(|now| now != class)
+    });
+    // A breakdown that becomes an opinion can still be split by, and one added last pools no other.
+    let mut remaining = old.breakdowns.clone();
+    remaining.retain(|code| new_class(code) != Some(Class::Opinion));
+    Ok(after.min_group() > before.min_group()
+        || loses_opinion
+        || !new.breakdowns.starts_with(&remaining))
 }
 
 impl Rewrite for Withdrawal<'_> {
@@ -59,5 +60,41 @@ impl Withdrawal<'_> {
             Plan::Draft(_) | Plan::Segment(_) | Plan::Invitation(_) => false,
         };
         if is_changed { Rewritten::Replaced(plan.into_stored()) } else { Rewritten::Unchanged }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn survey(order: &[&str], opinions: &[&str]) -> Questionnaire {
+        let question = |code| {
+            let mark = opinions.contains(&code).then_some(false);
+            json!({ "code": code, "kind": "single", "options": ["A", "B"], "background": mark })
+        };
+        let questions = ["a", "b", "c", "d"].map(question);
+        let definition = json!({ "background_order": order, "questions": questions });
+        Questionnaire::from_json(&definition.to_string()).unwrap()
+    }
+
+    #[test]
+    fn rules_are_stricter_when_something_can_no_longer_be_crossed_or_read() {
+        let before = survey(&["a", "b"], &["d"]);
+        for (order, opinions, expected) in [
+            (&["a", "b"][..], &["d"][..], false),
+            (&["a", "b", "c"], &["d"], false),
+            (&["a", "b"], &["c", "d"], false),
+            (&["b"], &["a", "d"], false),
+            (&["a"], &["d"], true),
+            (&["b", "a"], &["d"], true),
+            (&["_month", "a", "b"], &["d"], true),
+            (&["a", "b"], &[], true),
+            (&["a", "b", "d"], &[], true),
+        ] {
+            let found = is_stricter(&before, &survey(order, opinions)).unwrap();
+            assert_eq!(found, expected, "{order:?} {opinions:?}");
+        }
     }
 }

@@ -112,12 +112,17 @@ impl SnapshotCache {
     }
 
     /// What is loaded of a survey that has only had responses added or updated since.
-    pub(super) fn extensible(&self, account: i64, head: &SurveyHead) -> Option<Live> {
+    pub(super) fn extensible(
+        &self,
+        account: i64,
+        head: &SurveyHead,
+    ) -> Option<(Live, Arc<Snapshot>)> {
         let entries = lock(&self.entries);
         let entry = entries.get(&(account, head.name.clone()))?;
         // A caller who waited may have read its head before the cached one was read.
         let is_related = head.version.extends(entry.version) || entry.version.extends(head.version);
-        entry.loaded.live.clone().filter(|_| is_related)
+        let live = entry.loaded.live.clone().filter(|_| is_related)?;
+        Some((live, entry.loaded.snapshot.clone()))
     }
 
     /// Drops a survey, which is loaded anew when it is next needed.

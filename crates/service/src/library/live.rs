@@ -7,8 +7,7 @@ use std::{
 
 use analytics_core::Snapshot;
 use domain::{
-    Column, ColumnSource, Dataset, DatasetError, Field, Outline, SourceError, SurveyState,
-    meter::Scratch,
+    Column, ColumnSource, Field, Outline, Questionnaire, SourceError, SurveyState, meter::Scratch,
 };
 use store::{Account, StoredColumns, SurveyHead, SurveyVersion, TailColumns};
 
@@ -20,78 +19,117 @@ use crate::{
 
 const TEST_NOTE: &str = "These are test responses to a draft. No small-group rules apply, and they are dropped at publication.";
 
-/// A survey's chunks, followed by its tail as it was at `version`.
+/// What is loaded of a survey that is collecting, for its next snapshot to start from.
 #[derive(Clone)]
-pub(super) struct Live {
+pub(super) enum Live {
+    /// Its responses, with the tail as it was at this version.
+    Responses(Responses, SurveyVersion),
+    /// The stored batches of an anonymous survey, whose other responses are not even read.
+    Batches(Snapshot),
+}
+
+/// A survey's chunks, followed by its tail.
+#[derive(Clone)]
+pub(super) struct Responses {
     chunks: Arc<Chunks>,
     tail: TailColumns,
-    version: SurveyVersion,
 }
 
 struct Chunks {
-    stored: StoredColumns,
+    stored: Arc<StoredColumns>,
     /// Each column as it was last given out: the rows of the chunks, and then those of some tail.
     latest: Mutex<HashMap<Field, Arc<Column>>>,
 }
 
 impl Live {
-    /// The snapshot of `head`, and what its successor can start from.
+    /// The snapshot of `head`, and what its successor can start from. `earlier` is of a version that
+    /// differs only in its tail.
     pub(super) async fn load(
         account: &Account,
         head: &SurveyHead,
-        earlier: Option<Self>,
+        earlier: Option<(Self, Arc<Snapshot>)>,
         compute: &Compute,
     ) -> Result<(Option<Self>, Snapshot)> {
-        let live = match earlier {
-            Some(earlier) => earlier.caught_up(head, compute).await?,
-            None => {
-                let (stored, _memory) =
-                    compute.open_survey(Lane::Small, account, head.version).await?;
-                let mut outline = stored.outline().clone();
-                let is_anonymous = outline.questionnaire.definition().anonymous == Some(true);
-                match (head.state, is_anonymous) {
-                    (SurveyState::Closed | SurveyState::Sealed, _) => {
-                        return Ok((None, snapshot_of(head, outline, Box::new(stored))));
-                    }
-                    (SurveyState::Open, true) => {
-                        // Its answers are not even read until they are masked.
-                        outline.rows = 0;
-                        let blank = |field| Ok(Column::blank(&outline.questionnaire, field, 0));
-                        let nobody = Dataset::from_fn::<DatasetError>(outline.clone(), blank)?;
-                        let snapshot = snapshot_of(head, outline, Box::new(nobody));
-                        return Ok((None, snapshot.with_unreleased(head.responses)));
-                    }
-                    (SurveyState::Draft, _) | (SurveyState::Open, false) => {}
-                }
+        if let Some((earlier, earlier_snapshot)) = earlier {
+            let live = earlier.caught_up(head, compute).await?;
+            let snapshot = live.snapshot(head);
+            snapshot.keep_masked_table_of(&earlier_snapshot);
+            return Ok((Some(live), snapshot));
+        }
+        let (stored, _memory) = compute.open_survey(Lane::Small, account, head.version).await?;
+        let outline = stored.outline().clone();
+        let live = match head.state {
+            SurveyState::Closed | SurveyState::Sealed => {
+                return Ok((None, snapshot_of(head, outline, Box::new(stored))));
+            }
+            SurveyState::Open if outline.questionnaire.is_anonymous() => {
+                Self::Batches(snapshot_of(head, outline, Box::new(stored)))
+            }
+            SurveyState::Draft | SurveyState::Open => {
                 let lane = Lane::for_rows(head.responses.saturating_sub(outline.rows), &outline);
-                let version = head.version;
-                let read = move || {
-                    let tail = stored.read_tail()?;
-                    let chunks = Arc::new(Chunks { stored, latest: Mutex::default() });
-                    Ok(Self { chunks, tail, version })
-                };
-                compute.run(lane, read).await?
+                let read = move || Ok(Responses::new(stored.read_tail()?, Arc::new(stored)));
+                Self::Responses(compute.run(lane, read).await?, head.version)
             }
         };
-        let mut outline = live.chunks.stored.outline().clone();
-        outline.rows += live.tail.rows();
-        Ok((Some(live.clone()), snapshot_of(head, outline, Box::new(live))))
+        let snapshot = live.snapshot(head);
+        Ok((Some(live), snapshot))
     }
 
     /// The memory of the tail, and of the columns that no snapshot holds.
     pub(super) fn heap_bytes(&self) -> usize {
-        let latest = self.chunks.latest();
+        let Self::Responses(Responses { chunks, tail }, _) = self else { return 0 };
+        let latest = chunks.latest();
         let idle = latest.values().filter(|column| Arc::strong_count(column) == 1);
-        idle.map(|column| column.heap_bytes()).sum::<usize>() + self.tail.heap_bytes()
+        idle.map(|column| column.heap_bytes()).sum::<usize>() + tail.heap_bytes()
     }
 
     async fn caught_up(self, head: &SurveyHead, compute: &Compute) -> Result<Self> {
-        let (Self { chunks, tail, version: since }, version) = (self, head.version);
+        let Self::Responses(Responses { chunks, tail }, since) = self else { return Ok(self) };
         let outline = chunks.stored.outline();
         let lane =
             Lane::for_rows(head.responses.saturating_sub(outline.rows + tail.rows()), outline);
-        let read = move || Ok(Self { tail: chunks.stored.catch_up(tail, since)?, chunks, version });
-        compute.run(lane, read).await
+        let read = move || Ok(Responses { tail: chunks.stored.catch_up(tail, since)?, chunks });
+        Ok(Self::Responses(compute.run(lane, read).await?, head.version))
+    }
+
+    fn snapshot(&self, head: &SurveyHead) -> Snapshot {
+        match self {
+            Self::Responses(responses, _) => {
+                snapshot_of(head, responses.outline(head), Box::new(responses.clone()))
+            }
+            Self::Batches(batches) => {
+                let waiting = head.responses.saturating_sub(batches.outline().rows);
+                batches.clone().with_unreleased(waiting)
+            }
+        }
+    }
+}
+
+/// A survey's chunks and `tail`, under a questionnaire that may have other settings. It is not cached.
+pub(crate) fn real_table(
+    stored: Arc<StoredColumns>,
+    tail: TailColumns,
+    head: &SurveyHead,
+    questionnaire: Questionnaire,
+) -> Snapshot {
+    let responses = Responses::new(tail, stored);
+    Snapshot::lazy(Outline { questionnaire, ..responses.outline(head) }, Box::new(responses))
+}
+
+impl Responses {
+    fn new(tail: TailColumns, stored: Arc<StoredColumns>) -> Self {
+        Self { chunks: Arc::new(Chunks { stored, latest: Mutex::default() }), tail }
+    }
+
+    fn outline(&self, head: &SurveyHead) -> Outline {
+        let mut outline = self.chunks.stored.outline().clone();
+        outline.rows += self.tail.rows();
+        // A survey that was open in format 1 has no batches yet, so all its responses wait.
+        if head.state == SurveyState::Open && !outline.has(Field::Batch) {
+            outline.extras.push(Field::Batch);
+            outline.extras.sort_unstable();
+        }
+        outline
     }
 }
 
@@ -103,9 +141,14 @@ fn snapshot_of(head: &SurveyHead, mut outline: Outline, source: Box<dyn ColumnSo
     if is_draft { snapshot.with_min_group(1) } else { snapshot }
 }
 
-impl ColumnSource for Live {
+impl ColumnSource for Responses {
     fn column(&self, field: Field) -> Result<Arc<Column>, SourceError> {
-        let (stored, latest) = (&self.chunks.stored, self.chunks.latest().remove(&field));
+        let stored = &self.chunks.stored;
+        if field == Field::Batch && !stored.outline().has(field) {
+            let Outline { questionnaire, rows, .. } = stored.outline();
+            return Ok(Arc::new(Column::blank(questionnaire, field, rows + self.tail.rows())));
+        }
+        let latest = self.chunks.latest().remove(&field);
         // Once the last snapshot is gone, its column is reused in place and nothing is copied.
         let mut column = match latest.map(Arc::try_unwrap) {
             Some(Ok(column)) => column,

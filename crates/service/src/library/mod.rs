@@ -24,6 +24,7 @@ pub use self::files::LocalFiles;
 pub(crate) use self::{
     cache::{Lease, SnapshotCache},
     list::WatchedList,
+    live::real_table,
     stored::{RESTARTS, Stored},
 };
 use crate::{

@@ -32,6 +32,7 @@ pub use crate::{
         ShareReport, ToolRecord, UNSUBSCRIBE_PATH,
     },
     mail::{AllowDomain, ListContactLists, ListDomains, RemoveContactList, SaveContactList},
+    privacy::SurveySettings,
 };
 pub use store::{Approval, ContactList, Delivery, DeliveryState, Subject, Token, User};
 

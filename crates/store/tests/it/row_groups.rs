@@ -57,6 +57,7 @@ async fn erasures_from_a_survey_in_format_1_leave_every_other_response_as_it_was
     assert_eq!(erase(&account, "R3").await, rows - 1);
     assert_eq!(erase(&account, "R65537").await, rows - 2);
     let last = with_stored(&account, |stored| stored.read_response("R65536")).await.unwrap();
+    let last = last.map(|found| found.sheet);
     assert_eq!(last.unwrap().submitted_at.unwrap().as_second(), 65_536);
     let kept: Vec<_> = (0..=FULL_GROUP).filter(|&row| row != 3).collect();
     let stored = with_stored(&account, StoredColumns::read_all).await.unwrap();

@@ -1,4 +1,4 @@
-//! A survey's life: preview, publish, close, export and erase.
+//! A survey's life: preview, publish, release, close, export and erase.
 
 use askama::Template;
 use axum::{
@@ -9,12 +9,13 @@ use axum::{
 };
 use domain::SurveyState;
 use service::{
-    Error,
-    operations::{CloseSurvey, EraseSurvey, ExportResponses, PublishSurvey},
+    Error, PrivacyReport,
+    operations::{CloseSurvey, EraseSurvey, ExportResponses, PublishSurvey, ReleaseResults},
 };
 
 use super::{
     person::{Owner, Posted},
+    privacy::stored_privacy,
     survey::{Survey, SurveyId},
 };
 use crate::{
@@ -34,11 +35,43 @@ pub(super) fn routes() -> Router<Site> {
 struct CollectPage<'a> {
     owner: Owner,
     survey: Survey,
+    /// What a release would show. A survey that cannot be read has none, and can still be erased.
+    report: Option<PrivacyReport>,
+    /// What closing an anonymous survey would store.
+    at_close: Option<PrivacyReport>,
     problem: Option<&'a Error>,
 }
 
+impl<'a> CollectPage<'a> {
+    async fn of(owner: Owner, survey: Survey, problem: Option<&'a Error>) -> Self {
+        let report = stored_privacy(&owner, &survey, false).await.ok();
+        let at_close = match survey.is(SurveyState::Open) && survey.status.anonymous == Some(true) {
+            true => stored_privacy(&owner, &survey, true).await.ok(),
+            false => None,
+        };
+        Self { owner, survey, report, at_close, problem }
+    }
+
+    /// The report, where there is something to release or soon will be.
+    fn releasable(&self) -> Option<&PrivacyReport> {
+        let has_use = |report: &&PrivacyReport| {
+            self.survey.is(SurveyState::Open)
+                || (self.survey.is(SurveyState::Closed) && report.waiting > 0)
+        };
+        self.report.as_ref().filter(|report| report.min_group > 1).filter(has_use)
+    }
+
+    /// The day of the next monthly release, in the survey's time zone.
+    fn next_release(&self) -> Option<String> {
+        let due = self.survey.status.next_release?;
+        let day = self.survey.questionnaire.timezone().to_datetime(due);
+        Some(day.strftime("%-d %B %Y").to_string())
+    }
+}
+
 async fn show_state(owner: Owner, id: SurveyId) -> Outcome {
-    Ok(show(&CollectPage { survey: Survey::open(&owner, id).await?, owner, problem: None }))
+    let survey = Survey::open(&owner, id).await?;
+    Ok(show(&CollectPage::of(owner, survey, None).await))
 }
 
 async fn change_state(id: SurveyId, Posted(owner, fields): Posted) -> Outcome {
@@ -46,6 +79,7 @@ async fn change_state(id: SurveyId, Posted(owner, fields): Posted) -> Outcome {
     let anonymous = fields.get("anonymous").and_then(|answer| answer.parse().ok());
     let outcome = match fields.raw("action") {
         "publish" => owner.run(PublishSurvey { survey: survey.id(), anonymous }).await.map(drop),
+        "release" => owner.run(ReleaseResults { survey: survey.id() }).await.map(drop),
         "close" => owner.run(CloseSurvey { survey: survey.id() }).await.map(drop),
         "erase" if fields.get("confirm") == Some(&survey.id()) => {
             owner.run(EraseSurvey { survey: survey.id() }).await?;
@@ -57,9 +91,7 @@ async fn change_state(id: SurveyId, Posted(owner, fields): Posted) -> Outcome {
     };
     Ok(match outcome {
         Ok(()) => survey.go_to("collect"),
-        Err(error) => {
-            show_with(Some(&error), &CollectPage { owner, survey, problem: Some(&error) })
-        }
+        Err(error) => show_with(Some(&error), &CollectPage::of(owner, survey, Some(&error)).await),
     })
 }
 

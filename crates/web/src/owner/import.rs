@@ -66,6 +66,9 @@ fn import_of(upload: Upload, dry_run: bool) -> service::Result<ImportSurvey> {
         replace: fields.get("replace").is_some(),
         overwrite: fields.get("overwrite").is_some(),
         anonymous: fields.get("anonymous").is_some(),
+        min_group: fields.whole_number("min_group")?,
+        breakdowns: fields.get("breakdowns").map(str::to_owned),
+        opinions: fields.get("opinions").map(str::to_owned),
         dry_run,
     };
     let survey = fields.get("survey").map_or_else(stem, str::to_owned);

@@ -99,6 +99,24 @@ impl Snapshot {
     ///
     /// When a column cannot be loaded, or this is a masked table.
     pub fn release(&self) -> Result<Dataset> {
+        let (released, _) = self.released()?;
+        Dataset::load(released.outline().clone(), &*released.source).map_err(unavailable)
+    }
+
+    /// What [`Snapshot::release`] changes, without loading every column: the outline and the column
+    /// of [`Field::Batch`]. There is nothing while the responses that wait are too few for a batch.
+    ///
+    /// # Errors
+    ///
+    /// As [`Snapshot::release`].
+    pub fn next_release(&self) -> Result<Option<(Outline, Column)>> {
+        let (released, is_enough) = self.released()?;
+        let batches = Column::Coded(released.batch_numbers()?);
+        Ok(is_enough.then(|| (released.outline().clone(), batches)))
+    }
+
+    /// The survey after a release, and whether that leaves nobody waiting.
+    fn released(&self) -> Result<(Self, bool)> {
         if self.masking().is_some() {
             return Err(Error::cannot_compute("A masked table has no responses to release"));
         }
@@ -108,7 +126,7 @@ impl Snapshot {
         if !batches.released.is_empty() {
             outline.questionnaire = breakdowns::frozen(&released, batches.first())?;
         }
-        Dataset::load(outline, &*released.source).map_err(unavailable)
+        Ok((released.with_outline(outline), batches.waiting.len() == 0))
     }
 
     /// Whether questions go to the masked table whoever asks them, as on an anonymous survey.

@@ -258,6 +258,17 @@ fn a_finding_outlives_neither_an_erasure_nor_the_rules_that_released_it() {
 }
 
 #[test]
+fn a_finding_is_withdrawn_when_an_opinion_stops_being_one_and_not_before() {
+    let mut scene = Scene::new();
+    let saved = scene.carry_out("create_report", report("Overall"))["created"].take();
+    let (owner, page) = (scene.person(OWNER), format!("/reports/{}", saved.as_str().unwrap()));
+    for (setting, is_withdrawn) in [("--opinions", false), ("--unlinked", true)] {
+        scene.site.run(&format!("privacy poll {setting} lunch"));
+        assert_eq!(owner.get(&page).text().contains("was withdrawn"), is_withdrawn, "{setting}");
+    }
+}
+
+#[test]
 fn a_finding_goes_with_the_survey_that_it_compares_with() {
     let mut scene = Scene::new();
     scene.site.run("import poll.csv --definition poll.json --id earlier");

@@ -193,8 +193,9 @@ fn a_form_needs_its_cookie_and_limits_how_fast_people_start() {
 }
 
 #[test]
-fn whoever_was_halfway_can_finish_once_the_survey_opens_again() {
+fn whoever_was_halfway_and_is_in_no_batch_can_finish_once_the_survey_opens_again() {
     let poll = Poll::open(&branching(), false);
+    poll.ok("PATCH", "/settings", &json!({ "min_group": 3 }));
     poll.answer(json!({ "customer": "No" }));
     let mut browser = Browser::on(&poll);
     browser.press("start", "");
@@ -224,6 +225,7 @@ fn whoever_was_halfway_can_finish_once_the_survey_opens_again() {
     ]);
     assert_eq!(json!(answers), expected);
     assert_eq!(poll.get("/status")["survey"]["responses"], 3);
+    poll.ok("PATCH", "/settings", &json!({ "min_group": 2 }));
     assert_eq!(poll.funnel(), "customer 3/3/0, nps 2/2/0, improve 0/0/0, plan 2/2/0");
 
     // Once it is finished and folded, it is still known, and no longer changes.

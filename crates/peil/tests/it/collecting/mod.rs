@@ -1,9 +1,12 @@
 //! Surveys that collect their own responses, over REST and through the form.
 
 mod anonymous;
+mod anonymous_batches;
+mod batches;
 mod editing;
 mod form;
 mod responses;
+mod settings;
 
 use serde_json::{Value, json};
 
@@ -21,9 +24,20 @@ fn branching() -> Value {
         { "code": "plan", "kind": "single", "options": ["Free", "Paid"] } ] })
 }
 
+/// Two questions about who someone is, a choice that Peil does not recognise, and two opinions.
+fn staff() -> Value {
+    json!({ "min_group": 3, "questions": [
+        { "code": "team", "text": "Team", "kind": "single", "options": ["Sales", "Legal", "Support"] },
+        { "code": "gender", "text": "Gender", "kind": "single", "options": ["Woman", "Man"] },
+        { "code": "stay", "text": "Do you plan to stay?", "kind": "single", "options": ["Yes", "No"] },
+        { "code": "nps", "kind": "nps" },
+        { "code": "why", "kind": "text" } ] })
+}
+
 /// A server with the survey `poll`, and a client that may do anything to it.
 struct Poll {
     owner: Client,
+    viewer: Client,
     server: Server,
     site: Site,
 }
@@ -33,7 +47,8 @@ impl Poll {
         let token =
             site.token("results --scope detail --scope verbatims --scope collect --scope manage");
         let server = Server::start(&site, serve);
-        Self { owner: server.client(&token), server, site }
+        let viewer = server.client(&site.token("results"));
+        Self { owner: server.client(&token), viewer, server, site }
     }
 
     fn draft(definition: &Value) -> Self {
@@ -93,6 +108,46 @@ impl Poll {
     #[track_caller]
     fn ask(&self, tool: &str, arguments: Value) -> Value {
         self.ok("POST", &format!("/analyses/{tool}"), &arguments)
+    }
+
+    /// Submits the same complete response for several people.
+    #[track_caller]
+    fn answer_as(&self, people: usize, team: &str, score: u8) {
+        let answers = json!({ "team": team, "gender": "Woman", "stay": "Yes", "nps": score });
+        let responses = vec![json!({ "answers": answers }); people];
+        self.ok("POST", "/batches", &json!({ "responses": responses }));
+    }
+
+    /// An analysis as a token with only the scope `results` gets it, or its refusal.
+    fn ask_as_viewer(&self, tool: &str, arguments: Value) -> Value {
+        self.viewer.post(&format!("{SURVEY}/analyses/{tool}"), &arguments).body
+    }
+
+    /// The NPS that a viewer reads, and its base.
+    #[track_caller]
+    fn viewers_nps(&self) -> (f64, u64) {
+        let finding = self.ask_as_viewer("get_nps", json!({}));
+        assert!(finding["nps"].is_number(), "{finding}");
+        (finding["nps"].as_f64().unwrap(), finding["base"]["n"].as_u64().unwrap())
+    }
+
+    fn is_withheld_from_viewers(&self) -> bool {
+        let refusal = self.ask_as_viewer("get_nps", json!({}));
+        refusal["detail"]
+            .as_str()
+            .is_some_and(|cause| cause.contains("No results have been released"))
+    }
+
+    /// The size of each batch, as a viewer reads it.
+    fn batch_sizes(&self) -> Vec<u64> {
+        let finding = self.ask_as_viewer("get_nps", json!({ "split_by": "_batch" }));
+        let groups = finding["groups"].as_array().unwrap_or_else(|| panic!("{finding}"));
+        groups.iter().map(|group| group["n"].as_u64().unwrap()).collect()
+    }
+
+    #[track_caller]
+    fn release(&self) -> Value {
+        self.ok("POST", "/release", &Value::Null)
     }
 
     /// Each step of the funnel as `code reached/answered/dropped`.

@@ -116,16 +116,19 @@ fn an_anonymous_survey_keeps_its_order_of_importance_and_is_sealed_by_closing() 
     let (_site, _server, owner) = signed_in();
     create(&owner);
     let (privacy, collect) = (format!("{DRAFT}/privacy"), format!("{DRAFT}/collect"));
-    let marks =
-        [("background", "role"), ("rank.role", "7"), ("background", "age"), ("rank.age", "2")];
-    assert_eq!(owner.submit(&privacy, &marks).status, 303);
+    let chosen = [("class.age", "Breakdown"), ("up", "age")];
+    let preview = HtmlForm::open(&owner, &privacy, "min_group").with(&chosen).send(&owner).text();
+    assert!(preview.contains("This is a preview"));
+    assert_eq!(stored(&owner).definition().background_order, ["role"]);
+    assert_eq!(HtmlForm::in_page(&preview, "", "min_group").with(SAVE).send(&owner).status, 303);
+    assert_eq!(stored(&owner).definition().background_order, ["role", "age", "speed"]);
+    assert!(owner.get(&collect).text().contains("Results can be split by"));
     assert!(owner.submit(&collect, &[("action", "publish")]).text().contains("promised anonymity"));
     owner.submit(&collect, &[("action", "publish"), ("anonymous", "true")]);
     assert!(owner.get(&format!("{DRAFT}/results")).text().contains("Results open when it closes"));
 
     owner.submit(&collect, &[("action", "close")]);
-    let shown = HtmlForm::open(&owner, &privacy, "min_group");
-    assert_eq!([shown.get("rank.age"), shown.get("rank.role")], [Some("1"), Some("2")]);
+    assert_eq!(HtmlForm::open(&owner, &privacy, "min_group").get("order"), Some("role"));
     assert_eq!(owner.submit(&privacy, &[("min_group", "2")]).status, 409);
 
     assert_eq!(owner.submit(&collect, &[("action", "erase"), ("confirm", "other")]).status, 422);
@@ -147,7 +150,7 @@ fn a_save_from_an_older_tab_undoes_nothing() {
     ];
     save(&owner, "role", &[("options", "Intern")]);
     open("questions", "title").with(&[("timezone", "Asia/Tokyo")]).send(&owner);
-    open("privacy", "min_group").with(&[("min_group", "20")]).send(&owner);
+    open("privacy", "min_group").with(&[("min_group", "20")]).with(SAVE).send(&owner);
 
     let current = stored(&owner);
     for tab in &older_tabs {

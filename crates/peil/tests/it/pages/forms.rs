@@ -69,7 +69,7 @@ fn every_form_that_is_refused_comes_back_as_it_was_filled_in() {
             let ticked = |form: &HtmlForm| {
                 form.fields
                     .iter()
-                    .filter(|(name, _)| name == "scope" || name == "background")
+                    .filter(|(name, _)| name == "scope" || name == "release_monthly")
                     .count()
             };
             assert_eq!(ticked(&shown), ticked(&sent), "{path} ticked a box again");

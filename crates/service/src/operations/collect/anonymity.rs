@@ -1,22 +1,24 @@
 //! What a promise of anonymity rules out, and the masking that keeps it.
 
 use analytics_core::Snapshot;
-use domain::{Choice, Dataset, Definition, Question, Questionnaire, SurveyState};
+use domain::{
+    Choice, Class, Dataset, Definition, Question, Questionnaire, SurveyState, names::quoted,
+};
 use store::SurveyHead;
 
 use super::{conflict, held::Found};
-use crate::{Code, Context, Error, Result};
+use crate::{Code, Context, Error, Result, privacy::Classes};
 
-/// What is stored of a finished data set: itself, or if it is anonymous its masked table.
+/// What is stored of an import: its responses, with the new ones released as a batch, or if it is
+/// anonymous their masked table.
 pub(crate) fn as_stored(dataset: Dataset, is_marked_anonymous: bool) -> Result<Dataset> {
     let outline = dataset.outline();
-    let is_anonymous =
-        is_marked_anonymous || outline.questionnaire.definition().anonymous == Some(true);
-    if is_anonymous && outline.masking.is_none() {
-        Ok(Snapshot::new(dataset).mask()?)
-    } else {
-        Ok(dataset)
+    if outline.masking.is_some() {
+        return Ok(dataset);
     }
+    let is_anonymous = is_marked_anonymous || outline.questionnaire.is_anonymous();
+    let released = Snapshot::new(dataset).release()?;
+    Ok(if is_anonymous { Snapshot::new(released).mask()? } else { released })
 }
 
 /// Only a closed survey that is not anonymous takes a file.
@@ -54,7 +56,7 @@ impl Found {
 }
 
 /// With groups of one, masking would hide nothing.
-pub(super) fn check_promise(definition: &Definition) -> Result<()> {
+pub(crate) fn check_promise(definition: &Definition) -> Result<()> {
     match (definition.anonymous, definition.min_group) {
         (Some(true), Some(1)) => {
             Err(Error::argument("min_group", "An anonymous survey needs at least 2."))
@@ -63,7 +65,7 @@ pub(super) fn check_promise(definition: &Definition) -> Result<()> {
     }
 }
 
-/// Those who have answered did so on the terms that the form gave them.
+/// Those who have answered did so on the terms that the form gave them. This computes.
 pub(super) fn check_promise_kept(survey: &Found, edited: &Questionnaire) -> Result<()> {
     if survey.head.state == SurveyState::Draft {
         return Ok(());
@@ -88,11 +90,40 @@ pub(super) fn check_promise_kept(survey: &Found, edited: &Questionnaire) -> Resu
     // Judged without the answers: whether an edit fits them would tell what someone had chosen.
     let (old, new) = (before.questions(), edited.questions());
     if old.len() != new.len() || !old.iter().zip(new).all(|(old, new)| is_reworded(old, new)) {
-        let message = "People have answered anonymously, so only the wording can change, \
-            and a background question stays one.";
+        let message = "People have answered anonymously, so only the wording can change.";
         return Err(conflict(message).at("questions"));
     }
-    Ok(())
+    if survey.outline().masking.is_some() {
+        return check_masking_kept(before, edited);
+    }
+    let (was, is) = (Classes::of(before)?.questions, Classes::of(edited)?.questions);
+    match (0..new.len()).find(|&at| is[at] == Class::Opinion && was[at] != Class::Opinion) {
+        None => Ok(()),
+        Some(at) => Err(conflict(format!(
+            "People have answered anonymously, so {} cannot become an opinion: that would tie it to their other answers.",
+            quoted(&new[at].code)
+        ))
+        .at("questions")),
+    }
+}
+
+/// Every batch must be masked as the first one was, whose responses are gone.
+fn check_masking_kept(before: &Questionnaire, edited: &Questionnaire) -> Result<()> {
+    let (old, new) = (before.definition(), edited.definition());
+    let questions = || old.questions.iter().zip(&new.questions);
+    let changes = [
+        ("min_group", before.min_group() != edited.min_group()),
+        ("background_order", before.background_order() != edited.background_order()),
+        ("questions", questions().any(|(old, new)| old.background != new.background)),
+        ("questions", questions().any(|(old, new)| old.bands != new.bands)),
+        ("timezone", old.timezone != new.timezone),
+    ];
+    let message = "Results of this anonymous survey have been released, which fixed K, the classes, \
+        the breakdowns with their order and bands, and the time zone.";
+    match changes.into_iter().find(|&(_, is_changed)| is_changed) {
+        Some((field, _)) => Err(conflict(message).at(field)),
+        None => Ok(()),
+    }
 }
 
 fn is_reworded(old: &Question, new: &Question) -> bool {
@@ -102,7 +133,6 @@ fn is_reworded(old: &Question, new: &Question) -> bool {
     };
     (&old.code, old.kind, old.min, old.max) == (&new.code, new.kind, new.min, new.max)
         && (&old.show_if, &old.jumps) == (&new.show_if, &new.jumps)
-        && (new.is_background || !old.is_background)
         && old.choices.len() == new.choices.len()
         && old.choices.iter().zip(&new.choices).enumerate().all(is_same_choice)
 }

@@ -75,10 +75,14 @@ pub(crate) async fn packed_draft(
 pub(super) fn unanswered(mut definition: Definition) -> Result<Dataset> {
     definition.weight = None;
     definition.questions.iter_mut().for_each(|question| question.added_at = None);
-    let questionnaire = Questionnaire::try_from(definition)?;
+    without_responses(&definition.try_into()?)
+}
+
+/// The columns of a survey that collects responses, with no rows.
+pub(super) fn without_responses(questionnaire: &Questionnaire) -> Result<Dataset> {
     let empty = Dataset::from_rows(questionnaire.clone(), [[""; 0]; 0])?;
     let outline = Outline { extras: COLLECTED.to_vec(), ..empty.outline().clone() };
-    let blank = |field| Ok::<_, DatasetError>(Column::blank(&questionnaire, field, 0));
+    let blank = |field| Ok::<_, DatasetError>(Column::blank(questionnaire, field, 0));
     Ok(Dataset::from_fn(outline, blank)?)
 }
 

@@ -1,11 +1,9 @@
 //! Changing a survey's questions or settings, without changing what earlier answers mean.
 
-use std::collections::HashSet;
-
-use domain::{Choice, Dataset, Definition, Outline, Questionnaire, SurveyState};
+use domain::{
+    Breakdown, Choice, Dataset, Definition, Outline, Questionnaire, SurveyState, names::fold,
+};
 use jiff::Timestamp;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use store::PackedSurvey;
 
@@ -17,9 +15,10 @@ use super::{
     held::{Found, Held},
     life::with_collected_fields,
     managing,
-    submission::question_with,
 };
-use crate::{Context, Effect, Error, Operation, Policy, Result, error::sentence};
+use crate::{
+    Context, Effect, Error, Operation, Policy, Result, error::sentence, privacy::SurveySettings,
+};
 
 /// Replaces a survey's definition. A draft loses the test responses that no longer fit; any other
 /// survey refuses what would change the meaning or the funnel of its responses.
@@ -27,7 +26,8 @@ use crate::{Context, Effect, Error, Operation, Policy, Result, error::sentence};
 pub struct EditSurvey {
     /// The survey's id.
     pub survey: String,
-    /// All its questions and settings. Where `anonymous` is left out, it stays as it is.
+    /// All its questions and settings. Where `anonymous` is left out it stays as it is, and so
+    /// does `background_order` once the survey is no draft.
     pub definition: Definition,
 }
 
@@ -38,22 +38,6 @@ pub struct ChangeSettings {
     pub survey: String,
     /// What is to change.
     pub settings: SurveySettings,
-}
-
-/// A setting that is left out stays as it is.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, default)]
-pub struct SurveySettings {
-    /// K: no figure rests on fewer people.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(range(min = 1))]
-    pub min_group: Option<u32>,
-    /// The codes of all questions whose answers others could know. The rest are opinions.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub background: Option<Vec<String>>,
-    /// For an anonymous survey, the codes of the background questions that matter most, in order.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub background_order: Option<Vec<String>>,
 }
 
 impl Operation for EditSurvey {
@@ -105,16 +89,27 @@ impl EditSurvey {
         let prepare = move |survey: &Found| {
             let edited = Questionnaire::try_from(continued(self.definition, survey)?)?;
             check_promise_kept(survey, &edited)?;
+            if survey.outline().masking.is_some() {
+                // Only the wording differs, which no chunk holds.
+                return Ok((
+                    None,
+                    Outline { questionnaire: edited, ..survey.outline().clone() },
+                    true,
+                ));
+            }
             let (in_chunks, is_kept) = revise(survey, survey.stored.read_with_tail()?, &edited)?;
-            Ok((PackedSurvey::new(&in_chunks)?, in_chunks.outline().questionnaire.clone(), is_kept))
+            Ok((Some(PackedSurvey::new(&in_chunks)?), in_chunks.outline().clone(), is_kept))
         };
-        let (packed, edited, is_kept) = held.survey.compute(context, prepare).await?;
+        let (packed, outline, is_kept) = held.survey.compute(context, prepare).await?;
         if !is_kept {
             held.change.clear_tail().await?;
             held.change.remove_keys(None).await?;
         }
-        held.change.set_chunks(packed).await?;
-        held.commit(&edited).await
+        match packed {
+            Some(packed) => held.change.set_chunks(packed).await?,
+            None => held.change.set_outline(&outline)?,
+        }
+        held.commit_edit(&outline, context).await
     }
 }
 
@@ -130,6 +125,9 @@ fn continued(mut edited: Definition, survey: &Found) -> Result<Definition> {
             None => (survey.head.responses > 0).then_some(next_second),
         };
     }
+    if edited.background_order.is_empty() && survey.head.state != SurveyState::Draft {
+        edited.background_order = remaining_order(stored, &edited);
+    }
     // An imported survey had all its options from the start, whichever its definition listed.
     let is_live = survey.head.state != SurveyState::Draft && survey.head.link.is_some();
     let added_at = (is_live && survey.head.responses > 0).then_some(next_second);
@@ -139,6 +137,16 @@ fn continued(mut edited: Definition, survey: &Found) -> Result<Definition> {
         anonymous: edited.anonymous.or(stored.anonymous),
         ..edited
     })
+}
+
+/// The stored breakdowns that can still be one. The first batch may have written them, which an
+/// editor's own copy of the definition does not know.
+fn remaining_order(stored: &Definition, edited: &Definition) -> Vec<String> {
+    let remains = |code: &&String| {
+        let question = edited.questions.iter().find(|question| fold(&question.code) == fold(code));
+        question.map_or(fold(code) == Breakdown::MONTH_NAME, |own| own.background != Some(false))
+    };
+    stored.background_order.iter().filter(remains).cloned().collect()
 }
 
 /// Keeps the time at which each option was added, and gives the new ones `added_at`.
@@ -185,28 +193,13 @@ impl Operation for ChangeSettings {
     async fn run(self, context: &Context) -> Result<SurveyStatus> {
         let mut held = Held::survey(context, &self.survey).await?;
         check_unsealed(&held.survey.head)?;
-        let questionnaire = self.settings.applied_to(held.survey.questionnaire())?;
-        check_promise_kept(&held.survey, &questionnaire)?;
-        let outline = Outline { questionnaire, ..held.survey.outline().clone() };
+        let apply = move |survey: &Found| {
+            let questionnaire = self.settings.applied_to(survey.questionnaire())?;
+            check_promise_kept(survey, &questionnaire)?;
+            Ok(Outline { questionnaire, ..survey.outline().clone() })
+        };
+        let outline = held.survey.compute_briefly(context, apply).await?;
         held.change.set_outline(&outline)?;
-        held.commit(&outline.questionnaire).await
-    }
-}
-
-impl SurveySettings {
-    fn applied_to(self, questionnaire: &Questionnaire) -> Result<Questionnaire> {
-        let mut definition = questionnaire.definition().clone();
-        definition.min_group = self.min_group.or(definition.min_group);
-        definition.background_order = self.background_order.unwrap_or(definition.background_order);
-        if let Some(codes) = self.background {
-            let find = |code: &String| question_with(questionnaire, code, "background");
-            let marked = codes.iter().map(find).collect::<Result<HashSet<_>>>()?;
-            for (index, question) in questionnaire.questions().iter().enumerate() {
-                if marked.contains(&index) != question.is_background {
-                    definition.questions[index].background = Some(!question.is_background);
-                }
-            }
-        }
-        Ok(definition.try_into()?)
+        held.commit_edit(&outline, context).await
     }
 }

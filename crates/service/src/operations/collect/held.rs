@@ -3,12 +3,17 @@
 use std::sync::Arc;
 
 use domain::{Outline, Questionnaire, SurveyState};
+use jiff::Timestamp;
 use store::{Change, StoredColumns, SurveyHead, TailPart};
 
-use super::{SurveyStatus, conflict};
+use super::{SurveyStatus, conflict, release::next_month};
 use crate::{
-    Code, Context, Result, actions::Withdrawal, compute::Lane, library::RESTARTS,
+    Code, Context, Result,
+    actions::{Withdrawal, is_stricter},
+    compute::Lane,
+    library::RESTARTS,
     memory::Reservation,
+    privacy::possible_breakdowns,
 };
 
 /// A survey as it was at one moment.
@@ -122,13 +127,40 @@ impl Held {
         }
     }
 
-    /// Commits, and describes the survey, which now has this questionnaire.
-    pub(super) async fn commit(mut self, questionnaire: &Questionnaire) -> Result<SurveyStatus> {
-        let (name, before) = (&self.survey.head.name, self.survey.questionnaire());
-        if let Some(withdrawal) = Withdrawal::if_stricter(name, before, questionnaire) {
-            self.change.rewrite_saved(&withdrawal).await?;
+    /// Commits a change of the questionnaire, with what follows from it for saved findings.
+    pub(super) async fn commit_edit(
+        mut self,
+        outline: &Outline,
+        context: &Context,
+    ) -> Result<SurveyStatus> {
+        let edited = outline.questionnaire.clone();
+        let compare = move |survey: &Found| {
+            let (head, before) = (&survey.head, survey.questionnaire());
+            let is_first_edit_since_answers =
+                survey.is_anonymous() && head.responses > 0 && head.known_background.is_none();
+            let background = is_first_edit_since_answers.then(|| possible_breakdowns(before));
+            Ok((is_stricter(before, &edited)?, background.transpose()?))
+        };
+        let (is_stricter, background) = self.survey.compute_briefly(context, compare).await?;
+        if is_stricter {
+            self.change.rewrite_saved(&Withdrawal(&self.survey.head.name)).await?;
         }
-        Ok(SurveyStatus::of(self.change.commit().await?, questionnaire))
+        if background.is_some() {
+            self.change.set_known_background(background);
+        }
+        self.commit(outline).await
+    }
+
+    /// Commits, and describes the survey, which now has this outline.
+    pub(super) async fn commit(mut self, outline: &Outline) -> Result<SurveyStatus> {
+        let (head, now) = (self.change.head(), Timestamp::now());
+        let is_monthly =
+            head.state == SurveyState::Open && outline.questionnaire.definition().release_monthly;
+        // A release that is overdue stays so. Any other follows the time zone, which may be new.
+        let overdue = head.release_due.filter(|&due| due <= now);
+        let due = overdue.map_or_else(|| next_month(now, &outline.questionnaire), Ok)?;
+        self.change.set_release_due(is_monthly.then_some(due));
+        Ok(SurveyStatus::of(self.change.commit().await?, outline))
     }
 }
 

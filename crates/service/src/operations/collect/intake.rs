@@ -72,11 +72,14 @@ impl Held {
     }
 }
 
-async fn fold_settled(name: &str, context: &Context) -> Result<()> {
+/// Moves the responses that are finished or were left alone for long into the chunks.
+pub(super) async fn fold_settled(name: &str, context: &Context) -> Result<()> {
     let mut held = Held::survey(context, name).await?;
-    if held.survey.is_anonymous() {
-        return Ok(());
+    if !held.survey.is_anonymous() {
+        held.fold(TailPart::Settled, context).await?;
     }
-    held.fold(TailPart::Settled, context).await?;
-    Ok(held.change.commit().await.map(drop)?)
+    if held.change.head().version != held.survey.head.version {
+        held.change.commit().await?;
+    }
+    Ok(())
 }

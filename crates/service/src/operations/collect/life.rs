@@ -1,5 +1,6 @@
 //! Publishing, closing and erasing a survey.
 
+use analytics_core::Snapshot;
 use domain::{Column, Dataset, Definition, Field, SurveyState};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -7,8 +8,8 @@ use serde_json::{Value, json};
 use store::{PackedSurvey, TailPart};
 
 use super::{
-    SurveyStatus,
-    anonymity::{as_stored, check_promise, check_unsealed},
+    GetStatus, SurveyStatus,
+    anonymity::{check_promise, check_unsealed},
     conflict,
     draft::{COLLECTED, new_link, unanswered},
     held::{Found, Held, lock},
@@ -25,7 +26,8 @@ pub struct PublishSurvey {
     pub anonymous: Option<bool>,
 }
 
-/// Stops a survey from taking responses. An anonymous one is masked, and never opens again.
+/// Stops a survey from taking responses, and releases those that wait. An anonymous one is masked,
+/// and never opens again.
 #[derive(Clone, Debug)]
 pub struct CloseSurvey {
     /// The survey's id.
@@ -77,7 +79,7 @@ impl Operation for PublishSurvey {
         let definition = self.definition_of(&held.survey)?;
         let is_draft = head.state == SurveyState::Draft;
         if head.state == SurveyState::Open {
-            return Ok(SurveyStatus::of(head, held.survey.questionnaire()));
+            return Ok(SurveyStatus::of(head, held.survey.outline()));
         }
         if is_draft {
             held.change.clear_tail().await?;
@@ -90,6 +92,10 @@ impl Operation for PublishSurvey {
                     survey.stored.read_all()?.revised(definition.try_into()?)?,
                 )?,
             };
+            // What an import holds stays released, and whatever comes from now on waits.
+            let needs_batches = dataset.get(Field::Batch).is_none()
+                && !dataset.outline().questionnaire.is_anonymous();
+            let dataset = if needs_batches { Snapshot::new(dataset).release()? } else { dataset };
             Ok((PackedSurvey::new(&dataset)?, dataset.outline().clone()))
         };
         let (packed, outline) = held.survey.compute(context, prepare).await?;
@@ -98,7 +104,7 @@ impl Operation for PublishSurvey {
         let link = Some(link).filter(|_| !outline.extras.contains(&Field::Weight));
         held.change.set_chunks(packed).await?;
         held.change.set_state(SurveyState::Open, link);
-        held.commit(&outline.questionnaire).await
+        held.commit(&outline).await
     }
 }
 
@@ -125,29 +131,29 @@ impl Operation for CloseSurvey {
         let mut held = Held::survey(context, &self.survey).await?;
         let survey = held.survey.clone();
         match survey.head.state {
-            SurveyState::Open => {}
             SurveyState::Draft => {
                 return Err(conflict("A draft has not been published, so it cannot close."));
             }
-            _ => return Ok(SurveyStatus::of(survey.head.clone(), survey.questionnaire())),
+            SurveyState::Sealed => {
+                return Ok(SurveyStatus::of(survey.head.clone(), survey.outline()));
+            }
+            SurveyState::Open if survey.is_anonymous() => return held.seal(context).await,
+            SurveyState::Open => {
+                held.fold(TailPart::All, context).await?;
+                held.change.set_state(SurveyState::Closed, survey.head.link.clone());
+                held.commit(survey.outline()).await?;
+                // What was folded can be read only now. If the rest fails, closing again does it.
+                held = Held::survey(context, &self.survey).await?;
+            }
+            SurveyState::Closed => {}
         }
-        let link = survey.head.link.clone();
-        if !survey.is_anonymous() {
-            held.fold(TailPart::All, context).await?;
-            held.change.set_state(SurveyState::Closed, link);
-            return held.commit(survey.questionnaire()).await;
+        let is_closed = held.survey.head.state == SurveyState::Closed;
+        if is_closed && held.number_batch(context).await?.released > 0 {
+            held.change.commit().await?;
+        } else {
+            drop(held);
         }
-        let mask = move |survey: &Found| {
-            let masked = as_stored(survey.stored.read_with_tail()?, true)?;
-            Ok((PackedSurvey::new(&masked)?, masked.outline().questionnaire.clone()))
-        };
-        let (packed, questionnaire) = survey.compute(context, mask).await?;
-        held.change.clear_tail().await?;
-        held.change.remove_keys(None).await?;
-        held.change.set_chunks(packed).await?;
-        held.change.set_state(SurveyState::Sealed, link);
-        held.change.leave_no_trace();
-        held.commit(&questionnaire).await
+        GetStatus { survey: self.survey }.run(context).await
     }
 }
 

@@ -8,19 +8,24 @@ mod form;
 mod held;
 mod intake;
 mod life;
+mod privacy;
+mod release;
 mod resume;
 mod rows;
+mod sealing;
 mod status;
 mod submission;
 mod submit;
 
-pub(super) use self::anonymity::{as_stored, check_importable};
+pub(super) use self::anonymity::{as_stored, check_importable, check_promise};
 pub use self::{
     download::{ExportFormat, ExportResponses, ExportedFile},
     draft::CreateDraft,
-    edit::{ChangeSettings, EditSurvey, SurveySettings},
+    edit::{ChangeSettings, EditSurvey},
     form::{Asked, Entry, FormPage, FormView, Move, Stage, Step, read_number, write_number},
     life::{CloseSurvey, EraseSurvey, Erased, PublishSurvey},
+    privacy::{GetPrivacy, PreviewPrivacy, PrivacyOptions},
+    release::{ReleaseResults, Released},
     rows::{EraseResponse, ListResponses, Paging, ResponseList, ResponseRecord},
     status::{FORM_PATH, GetStatus, SurveyStatus, ViewSurvey},
     submission::{Given, Submission},
@@ -29,6 +34,8 @@ pub use self::{
 pub(crate) use self::{
     draft::{free_id, new_link, packed_draft},
     form::FORM_POLICIES,
+    release::ReleaseMonthly,
+    submission::question_with,
 };
 use super::managing;
 use crate::{Code, Error};

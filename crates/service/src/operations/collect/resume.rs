@@ -1,9 +1,11 @@
 //! Finding a collected response in order to continue it.
 //!
 //! An unfinished response is folded into the chunks when its survey closes, or when it has been
-//! left alone for long. It moves back to the tail if its respondent goes on after all.
+//! left alone for long. It moves back to the tail if its respondent goes on after all, unless it has
+//! been released: a batch that changed by one person would give that person away.
 
 use domain::Sheet;
+use store::FoldedResponse;
 
 use super::{
     held::{Found, Held},
@@ -14,6 +16,8 @@ use crate::{Context, Result};
 /// A response as it is stored now.
 pub(super) struct StoredResponse {
     pub(super) sheet: Sheet,
+    /// Whether it is in a batch that masked results rest on.
+    pub(super) is_final: bool,
     is_folded: bool,
 }
 
@@ -30,13 +34,18 @@ impl Found {
         }
         let in_tail = context.account()?.tail_response(self.head.version, id).await?;
         if let Some(sheet) = in_tail.sheets(self.questionnaire())?.pop() {
-            return Ok(Some(StoredResponse { sheet, is_folded: false }));
+            return Ok(Some(StoredResponse { sheet, is_final: false, is_folded: false }));
         }
         let id = id.to_owned();
         let folded = self
             .compute_briefly(context, move |survey| Ok(survey.stored.read_response(&id)?))
             .await?;
-        Ok(folded.map(|sheet| StoredResponse { sheet, is_folded: true }))
+        let is_masked = self.questionnaire().min_group() > 1;
+        Ok(folded.map(|FoldedResponse { sheet, is_released }| StoredResponse {
+            sheet,
+            is_final: is_released && is_masked,
+            is_folded: true,
+        }))
     }
 }
 

@@ -1,6 +1,7 @@
 //! What an owner sees of a survey: its state, its link and how many have answered.
 
-use domain::{Definition, Questionnaire, SurveyState, names::counted};
+use domain::{Definition, Outline, SurveyState, names::counted};
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -35,6 +36,9 @@ pub struct SurveyStatus {
     pub anonymous: Option<bool>,
     /// Why there are no results yet, and when there will be.
     pub results_withheld: Option<String>,
+    /// When it next releases its results by itself, if it does so every month.
+    #[schemars(with = "Option<String>")]
+    pub next_release: Option<Timestamp>,
     /// Its questions and settings.
     pub definition: Definition,
 }
@@ -49,7 +53,7 @@ impl Operation for GetStatus {
 
     async fn run(self, context: &Context) -> Result<SurveyStatus> {
         let describe =
-            async |survey: Found| Ok(SurveyStatus::of(survey.head.clone(), survey.questionnaire()));
+            async |survey: Found| Ok(SurveyStatus::of(survey.head.clone(), survey.outline()));
         Found::reading(context, &self.survey, describe).await
     }
 }
@@ -77,14 +81,15 @@ impl Operation for ViewSurvey {
 }
 
 impl SurveyStatus {
-    pub(super) fn of(head: SurveyHead, questionnaire: &Questionnaire) -> Self {
+    pub(super) fn of(head: SurveyHead, outline: &Outline) -> Self {
+        let questionnaire = &outline.questionnaire;
         let (definition, min_group) = (questionnaire.definition(), questionnaire.min_group());
         let so_far = counted(head.responses, "response");
         let results_withheld = match (head.state, definition.anonymous) {
             (SurveyState::Draft, _) => None,
-            (SurveyState::Open, Some(true)) => {
-                Some(format!("This anonymous survey has {so_far}. Results open when it closes."))
-            }
+            (SurveyState::Open, Some(true)) => outline.masking.is_none().then(|| {
+                format!("This anonymous survey has {so_far}. Results open when it closes, or when its editor releases them.")
+            }),
             _ => (head.responses < min_group as usize)
                 .then(|| format!("This survey has {so_far}. Results open at {min_group}.")),
         };
@@ -92,6 +97,7 @@ impl SurveyStatus {
         Self {
             link: link.map(|secret| format!("{FORM_PATH}{secret}")),
             state: head.state,
+            next_release: head.release_due,
             survey: head.into(),
             min_group,
             anonymous: definition.anonymous,

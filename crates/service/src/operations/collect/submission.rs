@@ -180,7 +180,7 @@ impl Given {
 }
 
 /// The index of the question with this code, which was given at `field`.
-pub(super) fn question_with(
+pub(crate) fn question_with(
     questionnaire: &Questionnaire,
     code: &str,
     field: &str,

@@ -1,6 +1,7 @@
 //! Reads a file, and works out what the survey will hold: the file alone, or both together.
 
-use domain::{Dataset, Definition, Outline, Questionnaire, names::quoted};
+use analytics_core::Snapshot;
+use domain::{Dataset, Definition, Field, Outline, Questionnaire, names::quoted};
 use import::{Allowance, Imported, MergeError, Merged, OnProgress, Report};
 use store::StoredColumns;
 
@@ -61,6 +62,7 @@ impl Target {
                 let newer = &dataset.outline().questionnaire;
                 let protected = settings::with_privacy_of(&old, newer, own_definition.is_some())?;
                 report.notes.extend(note_on_min_group(&old, &protected));
+                report.notes.extend(note_on_breakdowns(&old, &protected));
                 let outline = Outline { questionnaire: protected, ..dataset.outline().clone() };
                 dataset = Dataset::load(outline, &dataset).map_err(Error::internal)?;
             }
@@ -101,6 +103,13 @@ fn note_on_min_group(old: &Questionnaire, new: &Questionnaire) -> Option<String>
     (after < before).then(|| format!("The definition lowers min_group from {before} to {after}."))
 }
 
+fn note_on_breakdowns(old: &Questionnaire, new: &Questionnaire) -> Option<String> {
+    let (before, after) = (&old.definition().background_order, &new.definition().background_order);
+    let now = if after.is_empty() { "Peil's own choice".to_owned() } else { after.join(", ") };
+    let is_changed = !before.is_empty() && before != after;
+    is_changed.then(|| format!("The breakdowns change from {} to {now}.", before.join(", ")))
+}
+
 fn merge(
     stored: &StoredColumns,
     newer: Dataset,
@@ -110,7 +119,11 @@ fn merge(
 ) -> Result<Merged> {
     check_not_raked(stored.outline())?;
     let memory = memory.less_columns(newer.heap_bytes()).map_err(too_large)?;
-    let (stored, left) = load_within(stored, memory)?;
+    let (mut stored, left) = load_within(stored, memory)?;
+    if stored.get(Field::Batch).is_none() {
+        // Format 1 had no batches, so what it stored is the first.
+        stored = Snapshot::new(stored).release()?;
+    }
     // Each side gets blanks for the columns that only the other has.
     let blanks = |own: &Outline, other: &Outline| {
         own.rows.saturating_mul(other.fields().count().saturating_sub(own.fields().count()))

@@ -3,7 +3,8 @@
 mod combine;
 mod settings;
 
-use domain::{DateOrder, DecimalMark};
+use analytics_core::Snapshot;
+use domain::{DateOrder, DecimalMark, Definition};
 use import::{OnProgress, Report};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -12,12 +13,15 @@ use store::{PackedSurvey, Rewrite, SurveyHead};
 
 use self::combine::{Combined, Target};
 use super::{
-    collect::{as_stored, check_importable},
+    collect::{as_stored, check_importable, check_promise},
     managing,
 };
 use crate::{
-    Context, Effect, Export, NamedFile, Operation, Policy, Result, actions::Withdrawal,
-    compute::Lane, library::check_name,
+    Context, Effect, Export, NamedFile, Operation, Policy, PrivacyReport, Result,
+    actions::{Withdrawal, is_stricter},
+    compute::Lane,
+    library::check_name,
+    privacy::SurveySettings,
 };
 
 /// Imports a file. It is stored whole or not at all.
@@ -56,8 +60,35 @@ pub struct ImportOptions {
     pub overwrite: bool,
     /// Respondents were promised anonymity: store only the masked table, which never changes.
     pub anonymous: bool,
+    /// K: no figure rests on fewer people. By default the definition's or the stored one, or else 5.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 1))]
+    pub min_group: Option<u32>,
+    /// The breakdowns, most important first: question codes or `_month`, separated by commas. By
+    /// default those of the definition or the stored survey, or else Peil chooses.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub breakdowns: Option<String>,
+    /// The codes of questions that are to be opinions, separated by commas.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub opinions: Option<String>,
     /// Report what would happen, and store nothing.
     pub dry_run: bool,
+}
+
+impl ImportOptions {
+    /// Those of them that are privacy settings.
+    pub fn settings(&self) -> SurveySettings {
+        let codes = |list: &String| {
+            let codes = list.split(',').map(str::trim).filter(|code| !code.is_empty());
+            codes.map(str::to_owned).collect::<Vec<_>>()
+        };
+        SurveySettings {
+            min_group: self.min_group,
+            breakdowns: self.breakdowns.as_ref().map(codes),
+            opinions: self.opinions.as_ref().map(codes).unwrap_or_default(),
+            ..SurveySettings::default()
+        }
+    }
 }
 
 /// What an import did, or in a dry run would do.
@@ -79,6 +110,9 @@ pub struct ImportOutcome {
     pub responses: usize,
     /// What was recognised in the file, and what was left out.
     pub report: Report,
+    /// In a dry run and for an anonymous survey, each question's class and the readable groups.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub privacy: Option<PrivacyReport>,
 }
 
 impl Operation for ImportSurvey {
@@ -117,24 +151,62 @@ impl Operation for ImportSurvey {
         let memory = context.file_memory();
         let prepare = move || {
             let progress = progress.as_deref().map(|progress| progress as OnProgress);
-            let Combined { dataset, added, updated, report } =
-                target.combined_with(export, memory, progress)?;
-            let dataset = as_stored(dataset, options.anonymous)?;
-            let packed = (!options.dry_run).then(|| PackedSurvey::new(&dataset));
-            Ok((packed.transpose()?, (added, updated), dataset.outline().clone(), report))
+            let mut combined = target.combined_with(export, memory, progress)?;
+            let questionnaire =
+                options.settings().applied_to(&combined.dataset.outline().questionnaire)?;
+            if options.anonymous {
+                let definition = questionnaire.definition().clone();
+                check_promise(&Definition { anonymous: Some(true), ..definition })?;
+            }
+            let is_stricter =
+                before.map_or(Ok(true), |before| is_stricter(&before, &questionnaire))?;
+            combined.dataset =
+                as_stored(combined.dataset.with_settings(questionnaire)?, options.anonymous)?;
+            Prepared::of(combined, is_stricter, options.dry_run)
         };
-        let (packed, (added, updated), outline, report) =
+        let Prepared { packed, withdraws, added, updated, responses, report, privacy } =
             context.compute().run(Lane::Import, prepare).await?;
         if let Some(packed) = packed {
-            let withdrawal = match before.filter(|_| outline.masking.is_none()) {
-                Some(before) => Withdrawal::if_stricter(&survey, &before, &outline.questionnaire),
-                None => Some(Withdrawal(&survey)),
-            };
-            let rewrite = withdrawal.as_ref().map(|withdrawal| withdrawal as &dyn Rewrite);
+            let withdrawal = Withdrawal(&survey);
+            let rewrite = withdraws.then_some(&withdrawal as &dyn Rewrite);
             account.save_survey_and(&survey, &workspace, packed, old, rewrite).await?;
         }
-        let (responses, created) = (outline.rows, old.is_none());
-        Ok(ImportOutcome { survey, workspace, created, added, updated, removed, responses, report })
+        let created = old.is_none();
+        Ok(ImportOutcome {
+            survey,
+            workspace,
+            created,
+            added,
+            updated,
+            removed,
+            responses,
+            report,
+            privacy,
+        })
+    }
+}
+
+/// An import that is ready to be saved.
+struct Prepared {
+    /// Nothing in a dry run.
+    packed: Option<PackedSurvey>,
+    /// Whether findings that were saved earlier must go.
+    withdraws: bool,
+    added: usize,
+    updated: usize,
+    responses: usize,
+    report: Report,
+    privacy: Option<PrivacyReport>,
+}
+
+impl Prepared {
+    fn of(combined: Combined, is_stricter: bool, dry_run: bool) -> Result<Self> {
+        let Combined { dataset, added, updated, report } = combined;
+        let (responses, is_masked) = (dataset.outline().rows, dataset.outline().masking.is_some());
+        let packed = (!dry_run).then(|| PackedSurvey::new(&dataset)).transpose()?;
+        let privacy = (dry_run || is_masked).then(|| PrivacyReport::of(&Snapshot::new(dataset)));
+        let (withdraws, privacy) = (is_stricter || is_masked, privacy.transpose()?);
+        Ok(Self { packed, withdraws, added, updated, responses, report, privacy })
     }
 }
 

@@ -13,6 +13,7 @@ pub(super) fn with_privacy_of(
 ) -> Result<Questionnaire> {
     let mut definition = newer.definition().clone();
     definition.min_group = definition.min_group.or(stored.definition().min_group);
+    definition.release_monthly |= stored.definition().release_monthly;
     let successors: Vec<_> = stored.questions().iter().map(|old| successor(old, newer)).collect();
     for (old, successor) in stored.definition().questions.iter().zip(&successors) {
         let Some(new) = successor.map(|at| &mut definition.questions[at]) else { continue };
@@ -21,17 +22,18 @@ pub(super) fn with_privacy_of(
             new.background = old.background.or(new.background);
         }
     }
-    let marked = Questionnaire::try_from(definition.clone())?;
-    let code_if_background = |breakdown: Breakdown| {
-        let Breakdown::Question(old) = breakdown else {
+    let remaining = |breakdown: &Breakdown| {
+        let Breakdown::Question(old) = *breakdown else {
             return Some(Breakdown::MONTH_NAME.to_owned());
         };
-        let question = &marked.questions()[successors[old]?];
-        question.is_background.then(|| question.code.clone())
+        let question = &definition.questions[successors[old]?];
+        let is_opinion =
+            matches!(question.kind, Kind::Nps | Kind::Text) || question.background == Some(false);
+        (!is_opinion).then(|| question.code.clone())
     };
     if definition.background_order.is_empty() {
-        let order = stored.background_order().iter().copied();
-        definition.background_order = order.filter_map(code_if_background).collect();
+        definition.background_order =
+            stored.background_order().iter().filter_map(remaining).collect();
     }
     Ok(definition.try_into()?)
 }
@@ -80,6 +82,7 @@ pub(super) fn differences(given: &Definition, stored: &Questionnaire) -> Vec<Str
         ("min_group", given.min_group.is_some_and(|k| k != stored.min_group())),
         ("anonymous", given.anonymous.is_some_and(|promised| promised != is_anonymous)),
         ("background_order", states_order && given.background_order != kept.background_order),
+        ("release_monthly", given.release_monthly && !kept.release_monthly),
         ("the time zone", given.timezone.is_some() && given.timezone != kept.timezone),
     ]
     .into_iter()

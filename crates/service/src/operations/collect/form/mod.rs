@@ -63,6 +63,10 @@ enum Standing {
         replaced: Option<String>,
     },
     Started(StoredResponse),
+    /// Their response was anonymous, and is now part of a masked batch.
+    Masked,
+    /// Their response was released before they had finished it.
+    CutShort,
 }
 
 impl Visit {
@@ -74,11 +78,13 @@ impl Visit {
         }
         let mut keys =
             context.account()?.response_keys(survey.head.version, vec![self.key.clone()]).await?;
-        let Some(id) = keys.pop().and_then(|key| key.response) else {
-            return Ok(Standing::New { replaced: None });
-        };
-        let response = survey.response(&id, context).await?;
-        Ok(response.map_or(Standing::New { replaced: Some(id) }, Standing::Started))
+        let Some(key) = keys.pop() else { return Ok(Standing::New { replaced: None }) };
+        let Some(id) = key.response else { return Ok(Standing::Masked) };
+        Ok(match survey.response(&id, context).await? {
+            None => Standing::New { replaced: Some(id) },
+            Some(stored) if stored.is_final && stored.sheet.left_at.is_some() => Standing::CutShort,
+            Some(stored) => Standing::Started(stored),
+        })
     }
 }
 
@@ -88,6 +94,8 @@ impl Standing {
         let stage = match self {
             Self::Closed => Stage::Closed,
             Self::New { .. } => Stage::Welcome,
+            Self::Masked => Stage::Completed,
+            Self::CutShort => Stage::CutShort,
             Self::Started(stored) => Pages::of(&stored.sheet, survey.questionnaire()).stage(at),
         };
         FormView::of(survey, stage)
