@@ -42,7 +42,7 @@ fn a_filter_narrows_the_result_and_passes_the_same_rules() {
     assert!(nps("").contains("All: 50.0") && nps(soup).contains("All: 100.0"));
     assert!(nps(&format!("{soup}&download=html")).contains("Only where lunch is one of Soup"));
 
-    owner.submit("/surveys/poll/privacy", &[("min_group", "6"), ("background", "lunch")]);
+    owner.submit("/surveys/poll/privacy", &[("min_group", "6"), ("action", "save")]);
     let rice = nps(&soup.replace("Soup", "Rice"));
     assert!(rice.contains("notice warning") && !rice.contains("<svg"), "{rice}");
 }
