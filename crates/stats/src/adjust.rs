@@ -4,7 +4,7 @@ use crate::outcome::proportion;
 
 /// Holm's adjusted p-values, in the order given (R: `p.adjust(p, "holm")`).
 ///
-/// They bound the chance of any false finding. A value that is no probability counts as 1.
+/// They control the family-wise error rate. A value outside 0 to 1 counts as 1.
 pub fn holm(p_values: &[f64]) -> Vec<f64> {
     let mut adjusted = vec![1.0; p_values.len()];
     let mut highest = 0.0_f64;
@@ -17,7 +17,7 @@ pub fn holm(p_values: &[f64]) -> Vec<f64> {
 
 /// Benjamini and Hochberg's adjusted p-values, in the order given (R: `p.adjust(p, "BH")`).
 ///
-/// They bound the share of findings that are false. A value that is no probability counts as 1.
+/// They control the false discovery rate. A value outside 0 to 1 counts as 1.
 pub fn benjamini_hochberg(p_values: &[f64]) -> Vec<f64> {
     let mut adjusted = vec![1.0; p_values.len()];
     let mut lowest = 1.0_f64;

@@ -1,4 +1,4 @@
-//! Any number of means against each other. Groups without cases are left out.
+//! Tests whether any number of means are equal. Groups without cases are left out.
 
 use crate::distributions::f_test;
 use crate::moments::filled_groups;
@@ -25,14 +25,16 @@ pub fn welch_anova(groups: &[Moments]) -> Result<TestResult, Degenerate> {
 /// Classic analysis of variance, which assumes equal spread (R: `oneway.test(var.equal = TRUE)`).
 pub fn anova(groups: &[Moments]) -> Result<TestResult, Degenerate> {
     let squares = SumsOfSquares::of(groups)?;
-    let (df, df2) = (squares.groups - 1.0, residual_df(squares.n, squares.groups)?);
+    let df = squares.groups - 1.0;
+    let df2 = residual_df(squares.n, squares.groups)?;
     f_test((squares.between / df) / (spread(squares.within)? / df2), df, df2)
 }
 
 /// The design-based Wald test that weighted means are equal (R: `regTermTest` on `svyglm`).
 pub fn design_f(groups: &[Moments]) -> Result<TestResult, Degenerate> {
     let groups = filled_groups(groups)?;
-    let (n, k) = (groups.iter().map(Moments::n).sum(), groups.len() as f64);
+    let n = groups.iter().map(Moments::n).sum();
+    let k = groups.len() as f64;
     let variances = groups
         .iter()
         .map(|group| group.variance_of_mean_within(n))

@@ -1,22 +1,24 @@
 //! Tests that estimate their variance under the null hypothesis, for small groups and for scans.
 //!
-//! Welch's and the design-based tests find far too much there: a small group that happens to answer
-//! alike, or to lack a rare answer, seems to be measured exactly. These tests never take a variance
-//! below what the whole sample suggests.
+//! In those cases Welch's test and the design-based tests give too many false positives. A small
+//! group that happens to answer alike, or to lack a rare answer, appears to have no sampling error.
+//! These tests never use a variance below what the whole sample suggests.
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use crate::distributions::{SERIES_DF, Studentized, chi_square_test};
 use crate::moments::filled_groups;
 use crate::outcome::{finite, spread};
+use crate::power::POWER;
 use crate::table::Table;
 use crate::{Degenerate, Estimate, Moments, SIGNIFICANCE_LEVEL, Tally, TestResult};
 
-/// Tests two means with the larger of two standard errors: from each group's own spread, and from
-/// the spread of both groups as one. Degrees of freedom are Satterthwaite's, at the effective sizes.
+/// Tests two means with the larger of two standard errors: one from each group's own spread, and
+/// one from the spread of both groups combined. The degrees of freedom are Satterthwaite's, at the
+/// effective sizes.
 ///
-/// Its p-value is never under that of [`design_t`](crate::design_t), and nears it as groups of
-/// like spread grow.
+/// Its p-value is never below that of [`design_t`](crate::design_t), and approaches it as groups
+/// with similar spread grow.
 pub fn cautious_t(first: &Moments, second: &Moments) -> Result<TestResult, Degenerate> {
     cautious(first, second)?.test()
 }
@@ -28,20 +30,21 @@ pub fn cautious_mean_difference(first: &Moments, second: &Moments) -> Result<Est
 
 /// [`cautious_t`] for any number of groups, weighted or not. The statistic is a chi-square.
 ///
-/// The squares between the groups, at their effective sizes, are divided by the larger of two
-/// variances: that of all cases as one, and Brown and Forsythe's average of the groups' own.
+/// The between-groups sum of squares, at the effective sizes, is divided by the larger of two
+/// variances: that of all cases combined, and Brown and Forsythe's average of the groups' own.
 pub fn cautious_anova(groups: &[Moments]) -> Result<TestResult, Degenerate> {
     let groups = filled_groups(groups)?;
     let all: Moments = groups.iter().sum();
-    let as_one = spread(all.variance().ok_or(Degenerate::TooFewCases)?)?;
+    let combined = spread(all.variance().ok_or(Degenerate::TooFewCases)?)?;
     let size = |group: &Moments| group.tally.effective_n();
     let total: f64 = groups.iter().map(size).sum();
     let centre =
         groups.iter().map(|group| size(group) * (group.mean - all.mean)).sum::<f64>() / total;
     let between: f64 =
         groups.iter().map(|group| size(group) * (group.mean - all.mean - centre).powi(2)).sum();
-    let own_variance =
-        |group: &Moments| group.variance_of_mean().map_or(as_one, |of_mean| of_mean * size(group));
+    let own_variance = |group: &Moments| {
+        group.variance_of_mean().map_or(combined, |of_mean| of_mean * size(group))
+    };
     let df = (groups.len() - 1) as f64;
     let average = |value: &dyn Fn(&Moments) -> f64| {
         groups.iter().map(|group| value(group) * (1.0 - size(group) / total)).sum::<f64>() / df
@@ -49,8 +52,8 @@ pub fn cautious_anova(groups: &[Moments]) -> Result<TestResult, Degenerate> {
     let own = average(&own_variance);
     let tallies: Vec<Tally> = groups.iter().map(Moments::tally).collect();
     let from_tails = all.excess_kurtosis() * imbalance(&tallies);
-    if own <= as_one {
-        return matched_chi_square(between / as_one, df, from_tails);
+    if own <= combined {
+        return matched_chi_square(between / combined, df, from_tails);
     }
     // Variances that differ between the groups make the statistic vary more.
     let from_spreads = 2.0 * df * average(&|group| (own_variance(group) / own - 1.0).powi(2));
@@ -88,8 +91,8 @@ pub fn cautious_one_sample_t(moments: &Moments, target: f64) -> Result<TestResul
         .test()
 }
 
-/// Refers a statistic whose mean is `df`, and whose variance is `2 df + excess`, to the multiple of
-/// a chi-square that has the same two moments (Satterthwaite).
+/// Tests a statistic with mean `df` and variance `2 df + excess` against the scaled chi-square
+/// distribution that has the same two moments (Satterthwaite).
 pub(crate) fn matched_chi_square(
     statistic: f64,
     df: f64,
@@ -99,14 +102,14 @@ pub(crate) fn matched_chi_square(
     chi_square_test(statistic / scale, df / scale)
 }
 
-/// What excess kurtosis is to a number, for a choice among categories with these shares.
+/// The counterpart of excess kurtosis for a categorical variable with these shares.
 pub(crate) fn categorical_kurtosis(shares: &[f64]) -> f64 {
     let categories = shares.len() as f64;
     shares.iter().map(|share| share.recip()).sum::<f64>() - categories * (categories + 2.0) + 2.0
 }
 
-/// How much variance each unit of excess kurtosis adds to the squares between these groups. It is
-/// zero for groups of one size and equal weights, and grows as a few cases come to fill a group.
+/// The variance that each unit of excess kurtosis adds to the between-groups sum of squares. It is
+/// zero for groups of equal size and equal weights, and grows when a few cases dominate a group.
 fn imbalance(groups: &[Tally]) -> f64 {
     let total: f64 = groups.iter().map(|group| group.effective_n()).sum();
     let part =
@@ -115,8 +118,8 @@ fn imbalance(groups: &[Tally]) -> f64 {
     (groups.iter().map(part).sum::<f64>() - ((groups.len() - 1) as f64).powi(2) / cases).max(0.0)
 }
 
-/// About the smallest difference that [`cautious_t`] would show four times in five, as the only
-/// real one among so many `tests`.
+/// Roughly the smallest difference that [`cautious_t`] would detect with 80% power, if it were the
+/// only real difference among `tests` tests.
 pub fn cautious_detectable_difference(
     first: &Moments,
     second: &Moments,
@@ -125,15 +128,15 @@ pub fn cautious_detectable_difference(
     let Studentized { variance, df, .. } = cautious(first, second)?;
     let t = StudentsT::new(0.0, 1.0, df.min(SERIES_DF)).map_err(|_| Degenerate::TooFewCases)?;
     let critical = t.inverse_cdf(1.0 - SIGNIFICANCE_LEVEL / 2.0 / tests.max(1) as f64);
-    finite((critical + t.inverse_cdf(0.8)) * variance.sqrt())
+    finite((critical + t.inverse_cdf(POWER)) * variance.sqrt())
 }
 
 pub(crate) fn cautious(first: &Moments, second: &Moments) -> Result<Studentized, Degenerate> {
     filled_groups(&[*first, *second])?;
     let sizes = [first, second].map(|group| group.tally.effective_n());
-    let as_one = (*first + *second).variance().ok_or(Degenerate::TooFewCases)?;
+    let combined = (*first + *second).variance().ok_or(Degenerate::TooFewCases)?;
     let own = [first.variance_of_mean()?, second.variance_of_mean()?];
-    let shared = sizes.map(|size| as_one / size);
+    let shared = sizes.map(|size| combined / size);
     let parts = if own[0] + own[1] > shared[0] + shared[1] { own } else { shared };
     let variance = spread(parts[0] + parts[1])?;
     let term = |group: usize| (parts[group] / variance).powi(2) / (sizes[group] - 1.0).max(1.0);

@@ -12,8 +12,8 @@ pub fn chi_square(table: &[Vec<Tally>]) -> Result<TestResult, Degenerate> {
     chi_square_test(table.pearson(), table.df())
 }
 
-/// Whether over a fifth of the cells expect under 5 cases, which is Cochran's rule for when
-/// [`chi_square`] cannot be trusted (R: `mean(chisq.test(x)$expected < 5) > 0.2`).
+/// Whether more than a fifth of the cells expect fewer than 5 cases. This is Cochran's rule for
+/// when [`chi_square`] cannot be trusted (R: `mean(chisq.test(x)$expected < 5) > 0.2`).
 pub fn is_sparse(table: &[Vec<Tally>]) -> bool {
     Table::new(table).is_ok_and(|table| {
         let expects_few = |&(row, column, _): &(usize, usize, Tally)| {
@@ -27,8 +27,8 @@ pub fn is_sparse(table: &[Vec<Tally>]) -> bool {
 /// Cramér's V on the weighted shares, from 0 to 1 (R: `sqrt(X2 / n / (min(dim(x)) - 1))`).
 pub fn cramers_v(table: &[Vec<Tally>]) -> Result<f64, Degenerate> {
     let table = Table::new(table)?;
-    let most = table.total.n as f64 * (table.rows.len().min(table.columns.len()) - 1) as f64;
-    Ok(finite(table.pearson() / most)?.sqrt().min(1.0))
+    let maximum = table.total.n as f64 * (table.rows.len().min(table.columns.len()) - 1) as f64;
+    Ok(finite(table.pearson() / maximum)?.sqrt().min(1.0))
 }
 
 /// Tests counts against expected shares, in any unit (R: `chisq.test(p = shares, rescale.p = TRUE)`).

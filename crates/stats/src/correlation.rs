@@ -36,7 +36,7 @@ pub fn design_pearson(pair: &PairMoments) -> Result<Correlation, Degenerate> {
     correlate(pair, |r, df| on_z_scale(r, linearised_variance(pair, r)?, df))
 }
 
-/// Pearson's correlation, weighted or not, with a test whose far tail can be trusted.
+/// Pearson's correlation, weighted or not, with a test whose very small p-values can be trusted.
 ///
 /// On Fisher's z scale it takes the larger of two variances: the linearised one, and that of two
 /// independent variables at the effective n.
@@ -76,7 +76,8 @@ fn classic(pair: &PairMoments, inflation: impl Fn(f64) -> f64) -> Result<Correla
     })
 }
 
-/// `errors` turns r and its df into what is tested, and the margin on the z scale.
+/// `errors` takes r and its degrees of freedom. It returns the estimate to test, and the margin of
+/// error on the z scale.
 fn correlate(
     pair: &PairMoments,
     errors: impl Fn(f64, f64) -> Result<(Studentized, f64), Degenerate>,

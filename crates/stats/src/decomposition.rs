@@ -20,8 +20,8 @@ pub struct Decomposition {
 /// Kitagawa's decomposition, of groups given as `[before, after]`: each change of share at the
 /// group's average mean, and each change of mean at its average share.
 ///
-/// A group that is empty on one side is all mix. Intervals are by the delta method, for independent
-/// samples (R: `svycontrast`).
+/// A group that is empty in one of the two samples contributes only to the mix. Intervals use the
+/// delta method for independent samples (R: `svycontrast`).
 pub fn decompose_change(groups: &[[Moments; 2]]) -> Result<Decomposition, Degenerate> {
     let wholes = [0, 1].map(|side| groups.iter().map(|group| group[side]).sum::<Moments>());
     if wholes.iter().any(|whole| whole.tally.is_empty()) {
@@ -37,7 +37,7 @@ pub fn decompose_change(groups: &[[Moments; 2]]) -> Result<Decomposition, Degene
     };
     let mix_variance = variance(|term| (term.mean, term.share_change / 2.0));
     let within_variance = variance(|term| (term.mean_change / 2.0, term.share));
-    let (inflation, df) = caution(&wholes).unwrap_or((1.0, df));
+    let (inflation, df) = cautious_correction(&wholes).unwrap_or((1.0, df));
     let (mix_variance, within_variance) = (mix_variance * inflation, within_variance * inflation);
     Ok(Decomposition {
         mix: Studentized { value: mix, variance: mix_variance, df }.interval()?,
@@ -46,9 +46,9 @@ pub fn decompose_change(groups: &[[Moments; 2]]) -> Result<Decomposition, Degene
     })
 }
 
-/// Where the usual test of the whole change cannot be trusted: by what factor the cautious test's
-/// variance exceeds its variance, and the cautious test's degrees of freedom.
-fn caution(wholes: &[Moments; 2]) -> Option<(f64, f64)> {
+/// The factor by which the cautious test inflates the variance, and its degrees of freedom. Returns
+/// `None` if the usual test of the whole change can be trusted.
+fn cautious_correction(wholes: &[Moments; 2]) -> Option<(f64, f64)> {
     if mean_tests_hold_level(wholes) {
         return None;
     }
@@ -61,7 +61,8 @@ fn caution(wholes: &[Moments; 2]) -> Option<(f64, f64)> {
 struct Term {
     share: f64,
     share_change: f64,
-    /// From the overall mean, so that a growing group counts by how far it lies from the others.
+    /// Measured from the overall mean, so that a growing group counts by its distance from the
+    /// others.
     mean: f64,
     mean_change: f64,
 }
@@ -79,8 +80,8 @@ impl Term {
     }
 }
 
-/// The variance that one side brings to a part, which moves with each group's share and mean by
-/// `slopes`.
+/// The variance that one of the two samples contributes to a part. `slopes` gives the part's
+/// derivatives with respect to each group's share and mean.
 fn variance_on(
     side: usize,
     groups: &[[Moments; 2]],

@@ -1,6 +1,6 @@
-//! From a statistic to its p-value or interval.
+//! Turns a statistic into its p-value or interval.
 //!
-//! Tails are computed directly, never as one less the rest, so tiny p-values keep their digits.
+//! Tails are computed directly instead of as `1 - cdf`, so that tiny p-values keep their precision.
 
 use std::f64::consts::SQRT_2;
 
@@ -13,10 +13,12 @@ use crate::{Degenerate, Estimate, TestResult};
 /// The normal quantile of a 95% interval, `qnorm(0.975)`.
 pub(crate) const Z_95: f64 = 1.959_963_984_540_054;
 
-/// Above this, a series gives the t quantile. That of statrs drifts, and at millions is wrong.
+/// Above this many degrees of freedom, the t quantile comes from a series. The quantile in statrs
+/// drifts, and is wrong at millions of degrees of freedom.
 pub(crate) const SERIES_DF: f64 = 200.0;
 
-/// Above this denominator df, F is nearer to its chi-square limit than rounding lets us compute it.
+/// Above this many denominator degrees of freedom, the chi-square limit of F is more accurate than
+/// computing F directly, because of rounding.
 const LIMIT_DF: f64 = 1e9;
 
 /// An estimate whose error follows a t distribution.

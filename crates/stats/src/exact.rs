@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use crate::outcome::proportion;
 use crate::{Degenerate, TestResult};
 
-/// Outcomes whose chances differ by less than this share are equally likely, as in R.
-pub(crate) const TIE: f64 = 1e-7;
+/// Outcomes whose probabilities differ by less than this fraction count as equally likely, as in R.
+pub(crate) const TIE_TOLERANCE: f64 = 1e-7;
 
 /// The exact binomial test of `hits` in `n` against a share from 0 to 1 (R: `binom.test`).
 /// The statistic is `hits`.
@@ -41,13 +41,15 @@ impl<Step: Fn(u64) -> f64> Count<Step> {
             return 0.0;
         };
         let chances = || self.chances().map(|(_, chance)| chance);
-        chances().filter(|&chance| chance <= own * (1.0 + TIE)).sum::<f64>()
+        chances().filter(|&chance| chance <= own * (1.0 + TIE_TOLERANCE)).sum::<f64>()
             / chances().sum::<f64>()
     }
 
-    /// Each count with its chance relative to the mode's, outward until that underflows.
+    /// Each count with its probability relative to the mode's, moving outward until that
+    /// underflows.
     ///
-    /// No factorial is formed, so nothing overflows, and the work grows with the root of n.
+    /// No factorial is computed, so nothing overflows, and the work grows with the square root of
+    /// n.
     fn chances(&self) -> impl Iterator<Item = (u64, f64)> {
         let up = (self.mode..*self.range.end()).map(|k| (k + 1, (self.step)(k)));
         let down = (*self.range.start()..self.mode).rev().map(|k| (k, (self.step)(k).recip()));

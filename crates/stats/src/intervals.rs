@@ -27,7 +27,7 @@ pub fn share_interval(hits: Tally, base: Tally) -> Result<Estimate, Degenerate> 
     wilson(hits.share_of(base).ok_or(Degenerate::TooFewCases)?, base.effective_n())
 }
 
-/// The first share less the second, each given as `(hits, base)` of independent groups.
+/// The first share minus the second, each given as `(hits, base)` of independent groups.
 ///
 /// The interval is Newcombe's, built from the two Wilson intervals. Base R has no equivalent.
 pub fn share_difference(
@@ -43,7 +43,7 @@ pub fn share_difference(
     })
 }
 
-/// The share of promoters less that of detractors, from -100 to 100.
+/// The share of promoters minus that of detractors, from -100 to 100.
 ///
 /// The interval is the adjusted Wald of Rocks (2016), which adds 3 to the effective n and 0.75
 /// each to promoters and detractors. Base R has no equivalent.

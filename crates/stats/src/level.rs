@@ -1,9 +1,10 @@
 //! Whether the usual tests can be trusted on a sample.
 //!
-//! Welch's and the design-based tests estimate each group's variance from that group alone. In a
-//! small group of skewed answers the estimate is lowest just when the mean is furthest off, so the
-//! statistic is too large on average. These functions work out that bias to the first order. Where
-//! it is too large, the cautious tests take over.
+//! Welch's test and the design-based tests estimate each group's variance from that group alone. In
+//! a small group of skewed answers, that estimate is lowest exactly when the mean is furthest off,
+//! so the statistic is too large on average. These functions compute that bias to the first order.
+//! Where it is too large, callers use the cautious tests. A test "holds its level" if it gives a
+//! false positive about 5% of the time.
 
 use crate::moments::filled_groups;
 use crate::table::Table;
@@ -11,11 +12,11 @@ use crate::{Moments, PairMoments, Tally};
 
 /// The smallest effective size at which a group's own variance is used.
 const MIN_GROUP_SIZE: f64 = 30.0;
-/// The most groups for which their own variances are used.
+/// The largest number of groups for which each group's own variance is used.
 const MAX_GROUPS: usize = 10;
 /// The bias that raises a level of 5% to about 6%, in standard deviations of the statistic.
 const MAX_BIAS: f64 = 0.06;
-/// The most rows and columns together for which design effects are estimated from the cells.
+/// The largest number of rows plus columns for which design effects are estimated from the cells.
 const MAX_TABLE_MARGINS: usize = 40;
 
 /// Whether Welch's tests, or the design-based ones for weighted groups, hold their level here.

@@ -6,7 +6,7 @@ use std::ops::{Add, AddAssign, Sub};
 use crate::outcome::finite;
 use crate::{Degenerate, Tally};
 
-/// A sum of squares that a subtraction shrinks to under this share is rounding error.
+/// If a subtraction shrinks a sum of squares below this fraction, what is left is rounding error.
 pub(crate) const CANCELLATION: f64 = 1e-12;
 
 /// One variable in one group, reduced to what classic and design-based tests need.
@@ -62,18 +62,18 @@ impl Moments {
         finite(self.mean).ok().filter(|_| !self.tally.is_empty())
     }
 
-    /// The sample variance (R: `var`, or `svyvar` when weighted). `None` under two cases.
+    /// The sample variance (R: `var`, or `svyvar` when weighted). `None` for n < 2.
     pub fn variance(&self) -> Option<f64> {
         finite(self.squares / self.tally.weight * bessel(self.tally.n)?).ok()
     }
 
-    /// The standard deviation (R: `sd`, or `sqrt(svyvar)` when weighted). `None` under two cases.
+    /// The standard deviation (R: `sd`, or `sqrt(svyvar)` when weighted). `None` for n < 2.
     pub fn sd(&self) -> Option<f64> {
         self.variance().map(f64::sqrt)
     }
 
     /// The design-based standard error of the mean (R: `SE(svymean)`), which is `sd / sqrt(n)`
-    /// when weights are equal. `None` under two cases.
+    /// when weights are equal. `None` for n < 2.
     pub fn standard_error(&self) -> Option<f64> {
         self.variance_of_mean().ok().map(f64::sqrt)
     }
@@ -84,7 +84,7 @@ impl Moments {
         finite(self.cubes / self.tally.weight / variance.powf(1.5)).unwrap_or(0.0)
     }
 
-    /// The fourth standardised moment less 3. Zero where the values do not vary.
+    /// The fourth standardised moment minus 3. Zero where the values do not vary.
     pub(crate) fn excess_kurtosis(&self) -> f64 {
         let variance = self.squares / self.tally.weight;
         finite(self.fourth_powers / self.tally.weight / variance / variance - 3.0).unwrap_or(0.0)
@@ -95,14 +95,15 @@ impl Moments {
         self.tally.n as f64
     }
 
-    /// The squared standard error, for a method that cannot do without it.
+    /// The squared standard error, or an error if there are too few cases.
     pub(crate) fn variance_of_mean(&self) -> Result<f64, Degenerate> {
         finite(self.sandwich() * bessel(self.tally.n).ok_or(Degenerate::TooFewCases)?)
     }
 
-    /// The same for a group within a sample of `sample_n` cases, as R's `survey` has it.
+    /// The squared standard error of a group within a sample of `sample_n` cases, as in R's
+    /// `survey`.
     pub(crate) fn variance_of_mean_within(&self, sample_n: f64) -> Result<f64, Degenerate> {
-        // A lone case would pass for a mean that is known exactly.
+        // A single case would look like a mean that is known exactly.
         if self.tally.n < 2 {
             return Err(Degenerate::TooFewCases);
         }
@@ -136,7 +137,8 @@ impl Moments {
 
     fn from_sums(tally: Tally, mean: f64, sums: [f64; 5]) -> Self {
         let [squares, design_deviations, design_squares, cubes, fourth_powers] = sums;
-        // Unlike `max`, this keeps the NaN of an overflow, so that it cannot pass for no variance.
+        // Unlike `max`, this keeps the NaN of an overflow, which must not be mistaken for zero
+        // variance.
         let at_least_zero = |sum: f64| if sum < 0.0 { 0.0 } else { sum };
         Self {
             tally,
@@ -222,7 +224,8 @@ pub struct MomentSums {
     design_squares: f64,
     cubes: f64,
     fourth_powers: f64,
-    /// The range tells a constant variable from one with rounding error for a variance.
+    /// The range distinguishes a constant variable from one whose variance is as small as rounding
+    /// error.
     lowest: f64,
     highest: f64,
 }

@@ -31,7 +31,7 @@ pub struct TestResult {
     pub df: Option<f64>,
     /// The denominator's degrees of freedom of an F statistic.
     pub df2: Option<f64>,
-    /// The chance of a result at least this extreme if nothing were going on.
+    /// The chance of a result at least this extreme under the null hypothesis.
     pub p_value: f64,
 }
 
@@ -59,7 +59,7 @@ pub enum Degenerate {
     /// The values do not vary.
     #[error("the values do not vary, so there is no spread to measure against")]
     NoVariance,
-    /// The method weighs each group by its spread, and one has none.
+    /// The method weights each group by its spread, and one group has no spread.
     #[error(
         "all values in one of the groups are the same, and this method needs some spread in each"
     )]
@@ -75,22 +75,22 @@ pub enum Degenerate {
     OutOfRange,
 }
 
-/// Lets through only a number that is fit to be returned.
+/// Refuses NaN and the infinities.
 pub(crate) fn finite(value: f64) -> Result<f64, Degenerate> {
     if value.is_finite() { Ok(value) } else { Err(Degenerate::OutOfRange) }
 }
 
-/// Lets through only a variance that can be divided by.
+/// Refuses a variance that cannot be used as a divisor.
 pub(crate) fn spread(variance: f64) -> Result<f64, Degenerate> {
     if finite(variance)? > 0.0 { Ok(variance) } else { Err(Degenerate::NoVariance) }
 }
 
-/// Lets through only a share from 0 to 1.
+/// Refuses a share outside 0 to 1.
 pub(crate) fn proportion(share: f64) -> Result<f64, Degenerate> {
     if (0.0..=1.0).contains(&share) { Ok(share) } else { Err(Degenerate::OutOfRange) }
 }
 
-/// Lets through only a finite number above zero.
+/// Refuses anything but a finite number above zero.
 pub(crate) fn positive(value: f64) -> Result<f64, Degenerate> {
     spread(value).map_err(|_| Degenerate::OutOfRange)
 }

@@ -25,7 +25,7 @@ impl PairMoments {
     /// The moments of `(x, y)` values, each with the cases that have them. Takes two passes.
     pub fn of(cells: impl Iterator<Item = (f64, f64, Tally)> + Clone) -> Self {
         let cells = cells.filter(|(_, _, tally)| tally.n > 0);
-        // Summing around the first case gives a constant variable exactly no variance.
+        // Summing around the first case gives a constant variable a variance of exactly zero.
         let Some((first_x, first_y, _)) = cells.clone().next() else {
             return Self::default();
         };
@@ -82,7 +82,7 @@ impl PairMoments {
         (!self.tally.is_empty() && x.is_finite() && y.is_finite()).then_some(self.means)
     }
 
-    /// The sample covariance (R: `cov`, or `svyvar` when weighted). `None` under two cases.
+    /// The sample covariance (R: `cov`, or `svyvar` when weighted). `None` for n < 2.
     pub fn covariance(&self) -> Option<f64> {
         finite(self.xy / self.tally.weight * bessel(self.tally.n)?).ok()
     }

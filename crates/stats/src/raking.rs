@@ -5,11 +5,12 @@ use crate::Tally;
 /// Raking is done when every category is within this share of its target.
 const TOLERANCE: f64 = 1e-9;
 
-/// Raking that has not settled after this many rounds will not.
-const MOST_ROUNDS: usize = 2_000;
+/// Raking that has not converged after this many rounds is not expected to.
+const MAX_ROUNDS: usize = 2_000;
 
-/// Raking also gives up when this many rounds have not narrowed the gap by a hundredth.
-const PATIENCE: usize = 50;
+/// Raking also gives up if, after this many rounds, the gap is still `STALL_RATIO` of what it was.
+const STALL_ROUNDS: usize = 50;
+const STALL_RATIO: f64 = 0.99;
 
 /// Finds the factor by which each cell's weights must be multiplied to meet the targets, by
 /// iterative proportional fitting (R: `rake`, or with bounds `calibrate(calfun = "raking")`).
@@ -31,7 +32,8 @@ pub fn rake(
     bounds: Option<FactorBounds>,
 ) -> Result<Vec<f64>, RakingError> {
     let problem = Problem::new(cells, targets)?;
-    // Fitting without bounds first tells targets that conflict from bounds that are too tight.
+    // Fitting without bounds first distinguishes conflicting targets from bounds that are too
+    // tight.
     let free = problem
         .fit(FactorBounds::NONE)
         .map_err(|(margin, category)| RakingError::NoConvergence { margin, category })?;
@@ -158,8 +160,9 @@ impl<'a> Problem<'a> {
         // Factors keep moving beyond their bounds, so the result is the nearest to plain raking.
         let mut untrimmed = vec![1.0; self.cells.len()];
         let trim = |factor: &f64| factor.clamp(bounds.low, bounds.high);
-        let (mut furthest, mut earlier_gap) = ((0, 0), f64::INFINITY);
-        for round in 1..=MOST_ROUNDS {
+        let mut furthest = (0, 0);
+        let mut earlier_gap = f64::INFINITY;
+        for round in 1..=MAX_ROUNDS {
             let mut gap = 0.0;
             for (margin, wanted) in self.wanted.iter().enumerate() {
                 let present = self.weights(margin, untrimmed.iter().map(trim));
@@ -185,7 +188,9 @@ impl<'a> Problem<'a> {
             if gap < TOLERANCE {
                 return Ok(untrimmed.iter().map(trim).collect());
             }
-            if round % PATIENCE == 0 && gap >= 0.99 * std::mem::replace(&mut earlier_gap, gap) {
+            if round % STALL_ROUNDS == 0
+                && gap >= STALL_RATIO * std::mem::replace(&mut earlier_gap, gap)
+            {
                 break;
             }
         }

@@ -13,7 +13,7 @@ pub fn mann_whitney(first: &Moments, second: &Moments) -> Result<TestResult, Deg
     let all: Moments = filled_groups(&[*first, *second])?.iter().sum();
     let pairs = first.n() * second.n();
     let variance = spread(all.variance().ok_or(Degenerate::OutOfRange)? * pairs / all.n())?;
-    // W moves in halves; rounding takes out the error of going through the means.
+    // W is a multiple of a half, so rounding removes the error of computing it from the means.
     let excess = finite((2.0 * (first.mean - second.mean) * pairs / all.n()).round() / 2.0)?;
     let z = (excess.abs() - 0.5).max(0.0) / variance.sqrt();
     Ok(TestResult {
@@ -28,7 +28,7 @@ pub fn kruskal_wallis(groups: &[Moments]) -> Result<TestResult, Degenerate> {
     chi_square_test((squares.n - 1.0) * squares.share_between()?, squares.groups - 1.0)
 }
 
-/// The design-based rank test of two weighted groups (R: `svyranktest`, with the sign turned).
+/// The design-based rank test of two weighted groups (R: `svyranktest`, with the sign reversed).
 pub fn design_mann_whitney(first: &Moments, second: &Moments) -> Result<TestResult, Degenerate> {
     design_t(first, second)
 }

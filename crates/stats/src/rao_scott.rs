@@ -11,11 +11,11 @@ use crate::outcome::residual_df;
 use crate::table::{Fit, Table};
 use crate::{Degenerate, Tally, TestResult};
 
-/// The most rows and columns together for which a matrix is inverted.
-const MOST_MAIN_EFFECTS: usize = 300;
+/// The largest number of rows plus columns for which a matrix is inverted.
+const MAX_MAIN_EFFECTS: usize = 300;
 
-/// A mean design effect under this is a variance of zero, seen through rounding.
-const LEAST_DESIGN_EFFECT: f64 = 1e-9;
+/// A mean design effect below this is a variance of zero with rounding error.
+const MIN_DESIGN_EFFECT: f64 = 1e-9;
 
 /// The design-based test of independence in a weighted table (R: `svychisq(statistic = "F")`).
 ///
@@ -105,7 +105,7 @@ impl DesignEffects {
         let empty_cell_part = 2.0 * (z.dot(&t).powi(2) + z.norm_squared() * t.norm_squared())
             - 4.0 * z.component_mul(&g).dot(&t);
         let sum_of_squares = diagonal_part + empty_cell_part;
-        (sum > LEAST_DESIGN_EFFECT * table.df() && sum_of_squares > LEAST_DESIGN_EFFECT)
+        (sum > MIN_DESIGN_EFFECT * table.df() && sum_of_squares > MIN_DESIGN_EFFECT)
             .then_some(Self { sum, sum_of_squares })
     }
 }
@@ -134,7 +134,7 @@ impl MainEffects {
     /// A tie that the others already imply makes R's matrix singular, and gives `None`.
     fn of(table: &Table) -> Option<Self> {
         let (first_column, size) = (table.rows.len(), table.rows.len() + table.columns.len());
-        if size > MOST_MAIN_EFFECTS {
+        if size > MAX_MAIN_EFFECTS {
             return None;
         }
         let mut effect_of: Vec<usize> = (0..size).collect();

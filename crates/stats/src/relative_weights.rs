@@ -1,15 +1,21 @@
-//! Each predictor's part in a linear model.
+//! Each predictor's contribution to a linear model.
 
 use nalgebra::{DMatrix, DVector};
 
 use crate::Degenerate;
 use crate::reliability::square_matrix;
 
-/// A direction in which the predictors have less variance than this is one in which they have none.
-const LEAST_EIGENVALUE: f64 = 1e-9;
+/// An eigenvalue below this counts as zero: the predictors do not vary in that direction.
+const MIN_EIGENVALUE: f64 = 1e-9;
 
-/// A predictor with more than this share in such directions is determined by the others.
-const LEAST_INVOLVEMENT: f64 = 1e-8;
+/// A predictor with more than this share in zero-variance directions is determined by the others.
+const MIN_INVOLVEMENT: f64 = 1e-8;
+
+/// The eigendecomposition needs a few iterations per variable. This bound only prevents a hang.
+const MAX_ITERATIONS_PER_VARIABLE: usize = 100;
+
+/// How far rounding may take a correlation beyond 1.
+const CORRELATION_TOLERANCE: f64 = 1e-9;
 
 /// The outcome of [`relative_weights`].
 #[derive(Debug, Clone, PartialEq)]
@@ -40,33 +46,35 @@ pub fn relative_weights(
         return Err(Degenerate::OutOfRange);
     }
     let eigen = square_matrix(predictors)?
-        .try_symmetric_eigen(f64::EPSILON, 100 * size)
+        .try_symmetric_eigen(f64::EPSILON, MAX_ITERATIONS_PER_VARIABLE * size)
         .ok_or(Degenerate::OutOfRange)?;
-    // A function of the matrix, from what it makes of real eigenvalues and of vanished ones.
+    // Rebuilds the matrix with `real` applied to each non-zero eigenvalue, and the rest set to
+    // `vanished`.
     let map = |real: fn(f64) -> f64, vanished: f64| {
         let values = eigen
             .eigenvalues
-            .map(|value| if value > LEAST_EIGENVALUE { real(value) } else { vanished });
+            .map(|value| if value > MIN_EIGENVALUE { real(value) } else { vanished });
         &eigen.eigenvectors * DMatrix::from_diagonal(&values) * eigen.eigenvectors.transpose()
     };
     let loadings = map(f64::sqrt, 0.0);
     let betas = map(|value| value.sqrt().recip(), 0.0) * DVector::from_column_slice(with_target);
     let weights = loadings.component_mul(&loadings) * betas.component_mul(&betas);
     let involvement = map(|_| 0.0, 1.0).diagonal();
-    // Rounding, or correlations that no one set of cases could have, may explain more than all.
+    // Rounding, or inconsistent correlations, can make the weights add up to more than 1.
     let excess = weights.sum().max(1.0);
     Ok(RelativeWeights {
         r_squared: weights.sum() / excess,
         weights: weights.iter().map(|weight| weight / excess).collect(),
         collinear: (0..size)
-            .filter(|&predictor| involvement[predictor] > LEAST_INVOLVEMENT)
+            .filter(|&predictor| involvement[predictor] > MIN_INVOLVEMENT)
             .collect(),
     })
 }
 
-/// Shrinks correlations towards zero until one set of cases could have them all.
+/// Shrinks correlations towards zero until the matrix is positive semidefinite, so that a single
+/// sample could have them all.
 ///
-/// Correlations that were each measured on other cases can contradict each other, and a model fitted
+/// Correlations that were measured on different cases can contradict each other, and a model fitted
 /// to them then seems to explain everything. A matrix without contradictions stays as it is.
 pub fn reconcile_correlations(correlations: &[Vec<f64>]) -> Result<Vec<Vec<f64>>, Degenerate> {
     let size = correlations.len();
@@ -77,10 +85,12 @@ pub fn reconcile_correlations(correlations: &[Vec<f64>]) -> Result<Vec<Vec<f64>>
         return Err(Degenerate::OutOfRange);
     }
     let matrix = square_matrix(correlations)?;
-    let eigen = matrix.clone().try_symmetric_eigen(f64::EPSILON, 100 * size);
+    let eigen =
+        matrix.clone().try_symmetric_eigen(f64::EPSILON, MAX_ITERATIONS_PER_VARIABLE * size);
     let lowest = eigen.ok_or(Degenerate::OutOfRange)?.eigenvalues.min();
-    // A negative eigenvalue shows the size of the noise, so it is lifted as far above zero.
-    let factor = if lowest < -LEAST_EIGENVALUE { 1.0 / (1.0 - 2.0 * lowest) } else { 1.0 };
+    // A negative eigenvalue shows the size of the noise, so it is raised to the same distance above
+    // zero.
+    let factor = if lowest < -MIN_EIGENVALUE { 1.0 / (1.0 - 2.0 * lowest) } else { 1.0 };
     let cell = |row: usize, column: usize| {
         if row == column { 1.0 } else { matrix[(row, column)] * factor }
     };
@@ -88,5 +98,5 @@ pub fn reconcile_correlations(correlations: &[Vec<f64>]) -> Result<Vec<Vec<f64>>
 }
 
 fn is_correlation(r: &f64) -> bool {
-    r.abs() <= 1.0 + 1e-9
+    r.abs() <= 1.0 + CORRELATION_TOLERANCE
 }

@@ -1,6 +1,6 @@
-//! One mean against a target, and two means against each other.
+//! Tests of one mean against a target, and of two means against each other.
 //!
-//! A difference is always the first group less the second.
+//! A difference is always the first group minus the second.
 
 use crate::distributions::Studentized;
 use crate::moments::filled_groups;
@@ -24,7 +24,7 @@ pub fn student_t(first: &Moments, second: &Moments) -> Result<TestResult, Degene
     Studentized { value: first.mean - second.mean, variance, df }.test()
 }
 
-/// The design-based t-test of weighted groups (R: `svyttest`, with the sign turned).
+/// The design-based t-test of weighted groups (R: `svyttest`, with the sign reversed).
 pub fn design_t(first: &Moments, second: &Moments) -> Result<TestResult, Degenerate> {
     design(first, second)?.test()
 }

@@ -12,7 +12,7 @@ pub(crate) struct Table {
 }
 
 impl Table {
-    /// Drops empty rows and columns. A short row has nobody in the columns that it lacks.
+    /// Drops empty rows and columns. A short row counts as empty in the columns that it lacks.
     pub(crate) fn new(table: &[Vec<Tally>]) -> Result<Self, Degenerate> {
         let cell =
             |row: &[Tally], column: usize| row.get(column).copied().filter(|cell| !cell.is_empty());
@@ -73,7 +73,7 @@ pub(crate) struct Fit {
 }
 
 impl Fit {
-    /// Scales `shares` to add up to one, and drops categories that are rightly empty.
+    /// Scales `shares` to add up to one, and drops categories with no expected share and no cases.
     pub(crate) fn new(observed: &[Tally], shares: &[f64]) -> Result<Self, Degenerate> {
         let sum = positive(shares.iter().sum())?;
         if observed.len() != shares.len() || shares.iter().any(|&share| share < 0.0) {

@@ -3,6 +3,9 @@
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Sub};
 
+/// Rounding keeps the design effect of equal weights within this distance of 1.
+const DESIGN_EFFECT_TOLERANCE: f64 = 1e-9;
+
 /// How many cases there are, and what they weigh.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Tally {
@@ -41,11 +44,12 @@ impl Tally {
 
     /// Whether all cases weigh the same, up to rounding.
     pub(crate) fn is_evenly_weighted(self) -> bool {
-        self.design_effect() < 1.0 + 1e-9
+        self.design_effect() < 1.0 + DESIGN_EFFECT_TOLERANCE
     }
 
-    /// About `sum(w^3)^2 / sum(w^2)^3`, which scales the squared skewness of the cases to that of
-    /// their mean. It is `1 / n` for equal weights, and takes others to be log-normal.
+    /// Approximates `sum(w^3)^2 / sum(w^2)^3`, which scales the squared skewness of the cases to
+    /// that of their mean. It is `1 / n` for equal weights, and assumes that unequal weights are
+    /// log-normal.
     pub(crate) fn third_power_share(self) -> f64 {
         (self.design_effect().powi(3) / self.n as f64).min(1.0)
     }

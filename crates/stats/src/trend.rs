@@ -1,4 +1,4 @@
-//! A straight line through the cases of successive periods.
+//! A linear trend over successive periods.
 
 use crate::distributions::Studentized;
 use crate::moments::CANCELLATION;
@@ -26,8 +26,8 @@ pub fn design_linear_trend(periods: &[(f64, Moments)]) -> Result<Trend, Degenera
     line.trend(line.design_variance())
 }
 
-/// [`design_linear_trend`] with the larger of its variance and that of a slope through noise, and
-/// with degrees of freedom from the effective n.
+/// [`design_linear_trend`] with the larger of two variances: its own, and that of the slope under
+/// the null hypothesis. The degrees of freedom come from the effective n.
 pub fn cautious_linear_trend(periods: &[(f64, Moments)]) -> Result<Trend, Degenerate> {
     let line = Line::through(periods)?;
     let df = (line.effective_n - 2.0).max(1.0);
@@ -38,7 +38,7 @@ pub fn cautious_linear_trend(periods: &[(f64, Moments)]) -> Result<Trend, Degene
 struct Line {
     slope: f64,
     df: f64,
-    /// `sum(w * dt^2)`, where `dt` is the time less its mean.
+    /// `sum(w * dt^2)`, where `dt` is the time minus its mean.
     time_squares: f64,
     /// `sum(w * residual^2)`
     residual_squares: f64,

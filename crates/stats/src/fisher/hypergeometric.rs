@@ -8,8 +8,10 @@ use crate::exact::Count;
 
 /// Up to this many cases, drawing each is quicker than the ratio of uniforms.
 const MAX_SINGLE_DRAWS: u64 = 12;
+/// From here on, Stirling's series with one correction term is as exact as a table.
+const TABULATED_FACTORIALS: u64 = 4096;
 
-/// How many marked cases there are among `drawn` taken from `total` without putting back.
+/// The number of marked cases among `drawn` cases that are taken from `total` without replacement.
 #[derive(Clone, Copy)]
 pub(super) struct Hypergeometric {
     pub(super) total: u64,
@@ -58,7 +60,7 @@ impl Hypergeometric {
         }
     }
 
-    /// The distribution is the same with `marked` and `drawn` swapped, so the fewer are drawn.
+    /// The distribution is symmetric in `marked` and `drawn`, so this draws the smaller number.
     fn sample_one_by_one(self, random: &mut fastrand::Rng) -> u64 {
         let (draws, marked) = (self.marked.min(self.drawn), self.marked.max(self.drawn));
         let mut count = 0;
@@ -85,10 +87,12 @@ impl Hypergeometric {
     }
 }
 
-/// `ln(n!)` from a table or by Stirling's series. That of statrs is too slow for an inner loop.
+/// `ln(n!)` from a table or by Stirling's series. The function in statrs is too slow for an inner
+/// loop.
 pub(super) fn ln_factorial(n: u64) -> f64 {
-    static SMALL: LazyLock<Vec<f64>> =
-        LazyLock::new(|| (0..4096).map(statrs::function::factorial::ln_factorial).collect());
+    static SMALL: LazyLock<Vec<f64>> = LazyLock::new(|| {
+        (0..TABULATED_FACTORIALS).map(statrs::function::factorial::ln_factorial).collect()
+    });
     let tabled = usize::try_from(n).ok().and_then(|index| SMALL.get(index));
     tabled.copied().unwrap_or_else(|| {
         let n = n as f64;

@@ -4,12 +4,12 @@ mod hypergeometric;
 mod network;
 mod simulation;
 
-use crate::exact::TIE;
+use crate::exact::TIE_TOLERANCE;
 use crate::table::Table;
 use crate::{Degenerate, Tally, TestResult};
 use hypergeometric::{Hypergeometric, ln_factorial};
 
-/// Up to this many tests each get a whole budget of work. More share as many budgets.
+/// Up to this many tests each get a full budget of work. Any more tests share this many budgets.
 const TESTS_PER_BUDGET: usize = 2;
 
 /// The outcome of [`fisher_exact`].
@@ -25,13 +25,13 @@ pub struct Fisher {
 ///
 /// A 2 by 2 table is always exact. A larger one is exact if that fits a fixed budget of work, and
 /// is otherwise simulated with a fixed seed (R: `simulate.p.value = TRUE`), in a time that does not
-/// grow with the number of cases. Beyond the reach of the simulation, the p-value comes from a
-/// curve that is fitted to it.
+/// grow with the number of cases. A p-value that is too small for the simulation to resolve comes
+/// from a curve fitted to the simulated tables.
 pub fn fisher_exact(table: &[Vec<Tally>]) -> Result<Fisher, Degenerate> {
     fisher_exact_among(table, 1)
 }
 
-/// [`fisher_exact`] for one of so many `tests`, which share a budget of work.
+/// [`fisher_exact`] for one of `tests` tests, which share a budget of work.
 pub fn fisher_exact_among(table: &[Vec<Tally>], tests: usize) -> Result<Fisher, Degenerate> {
     let sharing = tests.div_ceil(TESTS_PER_BUDGET).max(1);
     let table = Table::new(table)?;
@@ -57,8 +57,8 @@ pub fn fisher_exact_among(table: &[Vec<Tally>], tests: usize) -> Result<Fisher, 
     Ok(Fisher { test: TestResult::of_p_value(p_value)?, simulations })
 }
 
-/// The totals that all tables under test share. Among those tables, the greater the sum of the
-/// cells' log factorials (its rarity), the less likely the table.
+/// The row and column totals that all candidate tables share. A table's "rarity" is the sum of its
+/// cells' log factorials. The greater it is, the less likely the table.
 struct Margins {
     /// The margin with fewer totals, in ascending order.
     rows: Vec<u64>,
@@ -81,6 +81,6 @@ impl Margins {
 
     /// Tables whose rarity differs by less than this are equally likely.
     fn tolerance(&self) -> f64 {
-        TIE + ln_factorial(self.total) * 8.0 * f64::EPSILON
+        TIE_TOLERANCE + ln_factorial(self.total) * 8.0 * f64::EPSILON
     }
 }

@@ -1,8 +1,8 @@
 //! The exact p-value of a larger table, by the network algorithm of Mehta and Patel.
 //!
-//! A table is a path that fills one column at each step. Paths that leave the same row totals to
-//! be filled meet in a node, and a path is settled once all its completions fall on one side of the
-//! observed table.
+//! A table is a path that fills one column at each step. Paths that leave the same row totals to be
+//! filled meet in a node. A path is not followed further once all its completions are rarer than
+//! the observed table, or all are likelier.
 
 use std::collections::HashMap;
 
@@ -37,10 +37,11 @@ pub(super) fn p_value(margins: &Margins, observed: f64, sharing: usize) -> Optio
             Some(*sum)
         }));
         for edge in &node.edges {
-            let (next, room) = (&nodes[edge.to], threshold - edge.ln_chance);
-            let counted = paths.partition_point(|paths| paths.ln_chance + next.likeliest <= room);
-            let open =
-                paths[counted..].partition_point(|paths| paths.ln_chance + next.rarest <= room);
+            let (next, remaining) = (&nodes[edge.to], threshold - edge.ln_chance);
+            let counted =
+                paths.partition_point(|paths| paths.ln_chance + next.likeliest <= remaining);
+            let open = paths[counted..]
+                .partition_point(|paths| paths.ln_chance + next.rarest <= remaining);
             let chance = edge.ln_chance.exp();
             p_value += chance_before[counted] * chance;
             budget = budget.checked_sub(open)?;
@@ -139,7 +140,7 @@ fn for_each_filling(
     let ln_choose = |n, k| ln_factorial(n) - ln_factorial(k) - ln_factorial(n - k);
     let ln_ways = ln_choose(total, column);
     let (mut taken, mut left) = (Vec::new(), Vec::new());
-    // The choices still open in each row down to the current one, with the draw that they are of.
+    // A stack with one entry per row so far: the row's distribution, and the counts not yet tried.
     let first = Hypergeometric { total, marked: *rows.first()?, drawn: column };
     let mut open = vec![(first, first.range())];
     while let Some((draw, choices)) = open.last_mut() {

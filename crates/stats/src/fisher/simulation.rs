@@ -5,10 +5,11 @@ use super::hypergeometric::{Hypergeometric, ln_factorial};
 use crate::distributions::chi_square_test;
 use crate::{Moments, Tally};
 
-/// The same table always gets the same p-value.
+/// The seed is fixed so that the same table always gets the same p-value.
 const SEED: u64 = 1922;
 
-/// How many cells are drawn in all, and the bounds that this keeps the number of tables within.
+/// The total number of cells to draw. The number of tables follows from it, within the bounds
+/// below.
 const CELL_BUDGET: usize = 250_000;
 const MIN_TABLES: usize = 199;
 const MAX_TABLES: usize = 20_000;
@@ -17,7 +18,7 @@ const MAX_TABLES: usize = 20_000;
 /// the p-value to about 3%. Tests that share a budget stop sooner, as a correction for many
 /// tests leaves only tiny p-values of interest.
 const ENOUGH_AS_RARE: usize = 1_000;
-/// However many tests share a budget, drawing goes on until this many.
+/// Drawing never stops early with fewer rare tables than this, however many tests share a budget.
 const MIN_AS_RARE: usize = 10;
 
 /// The chance of a table at least as rare as `observed`, and how many were drawn to estimate it.
