@@ -1,4 +1,4 @@
-//! One person's answer to one question, and its spelling in the plain response file.
+//! One person's answer to one question, and how the plain response file writes it.
 
 use jiff::civil::Date;
 
@@ -15,11 +15,11 @@ pub const TICK_SEPARATOR: char = ';';
 pub enum Answer {
     /// No answer.
     Blank,
-    /// One choice; for a number question, its "don't know".
+    /// One choice. For a number question, this is an option such as "don't know".
     Choice(usize),
     /// The choices ticked in a multi-select.
     Ticks(Vec<usize>),
-    /// For each choice of a ranking its rank, from 1, or 0 when left unranked.
+    /// The rank of each choice of a ranking. Ranks start at 1, and 0 means unranked.
     Ranks(Vec<usize>),
     /// A number.
     Number(f64),
@@ -29,7 +29,7 @@ pub enum Answer {
     Text(String),
 }
 
-/// Why a cell is no answer to its question.
+/// Why a cell is not a valid answer to its question.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[expect(missing_docs, reason = "each variant's message documents it")]
 pub enum CellError {
@@ -71,7 +71,7 @@ impl Question {
         if cell.is_empty() {
             return Ok(Answer::Blank);
         }
-        match self.kind {
+        match self.kind() {
             Kind::Single | Kind::Scale | Kind::Nps => self.read_choice(cell).map(Answer::Choice),
             Kind::Multi | Kind::Ranking => self.choose(self.read_choices(cell)?),
             Kind::Number => match (self.find_choice(cell), cell.parse::<f64>()) {
@@ -86,7 +86,7 @@ impl Question {
         }
     }
 
-    /// As [`Question::read`], for what a respondent typed, which has a limit.
+    /// Like [`Question::read`], but refuses text that is longer than a respondent may type.
     pub fn read_typed(&self, text: &str) -> Result<Answer, CellError> {
         match text.chars().nth(limits::ANSWER_CHARS) {
             Some(_) => Err(CellError::TooLong),
@@ -94,36 +94,42 @@ impl Question {
         }
     }
 
-    /// The answer of someone who picked these choices; in a ranking, from first to last.
+    /// The answer of someone who picked these choices. For a ranking, list them from first to last.
     pub fn choose(&self, mut choices: Vec<usize>) -> Result<Answer, CellError> {
-        choices.retain(|&choice| choice < self.choices.len());
-        match (self.kind, choices.as_slice()) {
-            (_, []) => Ok(Answer::Blank),
-            (Kind::Ranking, _) => self.rank(choices),
-            (Kind::Multi, _) => {
+        choices.retain(|&choice| choice < self.choices().len());
+        if choices.is_empty() {
+            return Ok(Answer::Blank);
+        }
+        match self.kind() {
+            Kind::Ranking => self.rank(choices),
+            Kind::Multi => {
                 choices.sort_unstable();
                 choices.dedup();
                 Ok(Answer::Ticks(choices))
             }
-            (_, &[only]) => Ok(Answer::Choice(only)),
-            (_, several) => Err(CellError::OptionCount(several.len())),
+            Kind::Single | Kind::Scale | Kind::Nps | Kind::Number | Kind::Date | Kind::Text => {
+                match choices[..] {
+                    [only] => Ok(Answer::Choice(only)),
+                    _ => Err(CellError::OptionCount(choices.len())),
+                }
+            }
         }
     }
 
-    /// The choices that an answer picks; in a ranking, from first to last.
+    /// The choices that an answer picks. For a ranking, they come from first to last.
     pub fn chosen(&self, answer: &Answer) -> impl Iterator<Item = &Choice> {
         let mut order = answer.choices().to_vec();
         if let Answer::Ranks(ranks) = answer {
             order.extend((0..ranks.len()).filter(|&choice| ranks[choice] > 0));
             order.sort_by_key(|&choice| ranks[choice]);
         }
-        order.into_iter().filter_map(|choice| self.choices.get(choice))
+        order.into_iter().filter_map(|choice| self.choices().get(choice))
     }
 
     /// Checks a number against the question's range.
     pub fn accept_number(&self, found: f64) -> Result<Answer, CellError> {
-        let min = self.min.unwrap_or(-limits::MAGNITUDE);
-        let max = self.max.unwrap_or(limits::MAGNITUDE);
+        let min = self.min().unwrap_or(-limits::MAGNITUDE);
+        let max = self.max().unwrap_or(limits::MAGNITUDE);
         if (min..=max).contains(&found) {
             Ok(Answer::Number(found))
         } else {
@@ -152,10 +158,11 @@ impl Question {
         })
     }
 
-    /// A label may hold the separator itself, so the longest run of pieces that is an option wins.
+    /// Splits a cell into choices. A label may contain the separator, so at each position this
+    /// takes the longest run of pieces that matches an option.
     fn read_choices(&self, cell: &str) -> Result<Vec<usize>, CellError> {
         let pieces: Vec<&str> = cell.split(TICK_SEPARATOR).collect();
-        let separators = self.choices.iter().map(|c| c.label.matches(TICK_SEPARATOR).count());
+        let separators = self.choices().iter().map(|c| c.label.matches(TICK_SEPARATOR).count());
         let longest_run = separators.max().unwrap_or(0) + 1;
         let mut choices = Vec::new();
         let mut rest = pieces.as_slice();
@@ -174,10 +181,10 @@ impl Question {
     }
 
     fn rank(&self, order: Vec<usize>) -> Result<Answer, CellError> {
-        let mut ranks = vec![0; self.choices.len()];
+        let mut ranks = vec![0; self.choices().len()];
         for (place, choice) in order.into_iter().enumerate() {
             if std::mem::replace(&mut ranks[choice], place + 1) != 0 {
-                return Err(CellError::RankedTwice(self.choices[choice].label.clone()));
+                return Err(CellError::RankedTwice(self.choices()[choice].label.clone()));
             }
         }
         Ok(Answer::Ranks(ranks))

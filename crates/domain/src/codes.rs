@@ -1,4 +1,4 @@
-//! One small whole number a response, in as few bytes as the largest needs.
+//! One small whole number per response, stored in as few bytes as the largest one needs.
 
 use std::ops::RangeInclusive;
 

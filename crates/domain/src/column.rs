@@ -1,11 +1,13 @@
 //! Everybody's answers to one question.
 
-use crate::{Answer, Codes, Field, Kind, Question, Questionnaire, RowSet, Texts, Times};
+use crate::{
+    Answer, Codes, Field, Kind, Question, Questionnaire, RowSet, Selector, Test, Texts, Times,
+};
 
 /// The values of one field for every response.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Column {
-    /// Single choice, scale and NPS: 0 for blank, else one more than the choice's index.
+    /// Single choice, scale and NPS: the choice's index plus one, or 0 for a blank.
     Coded(Codes),
     /// Multi-select: for each choice, who ticked it. Someone who ticked nothing did not answer.
     Ticks(Vec<RowSet>),
@@ -13,7 +15,7 @@ pub enum Column {
     Ranks(Vec<Codes>),
     /// Numbers and weights.
     Numbers(Numbers),
-    /// Dates and moments.
+    /// Dates and timestamps.
     Times(Times),
     /// Open answers and response ids.
     Texts(Texts),
@@ -40,11 +42,11 @@ impl PartialEq for Numbers {
 impl Column {
     /// A column of the shape that `question` needs, without rows.
     pub fn for_question(question: &Question) -> Self {
-        let sets = || vec![RowSet::default(); question.choices.len()];
-        match question.kind {
+        let sets = || vec![RowSet::default(); question.choices().len()];
+        match question.kind() {
             Kind::Single | Kind::Scale | Kind::Nps => Self::Coded(Codes::default()),
             Kind::Multi => Self::Ticks(sets()),
-            Kind::Ranking => Self::Ranks(vec![Codes::default(); question.choices.len()]),
+            Kind::Ranking => Self::Ranks(vec![Codes::default(); question.choices().len()]),
             Kind::Number => Self::Numbers(Numbers { values: Vec::new(), instead: sets() }),
             Kind::Date => Self::Times(Times::default()),
             Kind::Text => Self::Texts(Texts::default()),
@@ -159,8 +161,8 @@ impl Column {
         rows.unwrap_or_else(|| RowSet::none(self.rows()))
     }
 
-    /// Adds the rows of a column of the same shape. One of another shape adds nothing, which
-    /// [`Outline::check`](crate::Outline::check) then reports.
+    /// Adds the rows of a column of the same shape. A column of another shape adds nothing, and
+    /// [`Outline::check`](crate::Outline::check) then reports the wrong length.
     pub fn append(&mut self, other: &Self) {
         let append_sets = |sets: &mut [RowSet], more: &[RowSet]| {
             sets.iter_mut().zip(more).for_each(|(set, more)| set.append(more));
@@ -181,12 +183,12 @@ impl Column {
         }
     }
 
-    /// Its texts, if it is a column of those.
+    /// The texts, if this is a text column.
     pub fn texts(&self) -> Option<&Texts> {
         if let Self::Texts(texts) = self { Some(texts) } else { None }
     }
 
-    /// In a column of texts, [reserves](Texts::reserve) so many bytes.
+    /// [Reserves](Texts::reserve) `bytes` more bytes in a text column. Other columns are unchanged.
     pub fn reserve_text(&mut self, bytes: usize) {
         if let Self::Texts(texts) = self {
             texts.reserve(bytes);
@@ -250,6 +252,25 @@ impl Column {
             Self::Times(times) => size_of_val(times.seconds()),
             Self::Texts(texts) => texts.heap_bytes(),
         }
+    }
+}
+
+impl Test {
+    /// The rows of `column` for which this holds.
+    pub fn rows(&self, column: &Column) -> RowSet {
+        let Selector { choices, ranges } = &self.selector;
+        let mut selected = match column {
+            Column::Numbers(numbers) if !ranges.is_empty() => {
+                RowSet::from_fn(column.rows(), |row| {
+                    ranges.iter().any(|range| range.contains(&numbers.values[row]))
+                })
+            }
+            _ => RowSet::none(column.rows()),
+        };
+        for &choice in choices {
+            selected |= &column.chose(choice);
+        }
+        if self.negated { column.answered() - &selected } else { selected }
     }
 }
 

@@ -1,4 +1,4 @@
-//! A test of one answer. Filters and routing rules are both made of these.
+//! A test of one answer as a user writes it. Both filters and routing rules are made of these.
 
 use std::ops::RangeInclusive;
 
@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Column, Kind, Literal, Question, RowSet,
+    Kind, Literal, Question, Selector, Test,
     names::{quoted, quoted_list},
 };
 
@@ -28,24 +28,6 @@ pub struct Condition {
     pub from: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub to: Option<String>,
-}
-
-/// A [`Condition`] bound to its question. It is false for anyone who did not answer.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Test {
-    /// The answers that it looks for.
-    pub selector: Selector,
-    /// Whether it holds for the other answers instead.
-    pub negated: bool,
-}
-
-/// Some of the answers to a question: any of the choices, or a number in any of the ranges.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Selector {
-    /// Indexes into [`Question::choices`].
-    pub choices: Vec<usize>,
-    /// Only a number question has these.
-    pub ranges: Vec<RangeInclusive<f64>>,
 }
 
 /// Why a condition does not fit its question.
@@ -83,8 +65,8 @@ impl Condition {
 
     /// Binds this condition to the question that it names.
     pub fn bind(&self, question: &Question) -> Result<Test, ConditionError> {
-        if matches!(question.kind, Kind::Text | Kind::Date) {
-            return Err(ConditionError::Untestable(question.kind));
+        if !question.kind().has_choices() {
+            return Err(ConditionError::Untestable(question.kind()));
         }
         if self.from.is_some() || self.to.is_some() {
             return Err(ConditionError::NotADate);
@@ -111,7 +93,7 @@ fn select_named(
     for (index, Literal(name)) in names.iter().enumerate() {
         match (question.find_named_choice(name), name.trim().parse::<f64>()) {
             (Some(choice), _) => selector.choices.push(choice),
-            (None, Ok(number)) if question.kind == Kind::Number => {
+            (None, Ok(number)) if question.kind().is_open_number() => {
                 selector.ranges.push(number..=number);
             }
             _ => {
@@ -132,45 +114,22 @@ fn select_range(
     if range.is_empty() {
         return Err(ConditionError::EmptyRange);
     }
-    if question.kind == Kind::Number {
+    if question.kind().is_open_number() {
         return Ok(Selector { choices: Vec::new(), ranges: vec![range] });
     }
     if !question.is_rating() {
-        return Err(ConditionError::NoRange(question.kind));
+        return Err(ConditionError::NoRange(question.kind()));
     }
     let is_inside =
-        |&choice: &usize| question.choices[choice].score.is_some_and(|s| range.contains(&s));
+        |&choice: &usize| question.choices()[choice].score.is_some_and(|s| range.contains(&s));
     Ok(Selector {
-        choices: (0..question.choices.len()).filter(is_inside).collect(),
+        choices: (0..question.choices().len()).filter(is_inside).collect(),
         ranges: Vec::new(),
     })
 }
 
-impl Test {
-    /// Holds for any answer at all.
-    pub const ANSWERED: Self =
-        Self { selector: Selector { choices: Vec::new(), ranges: Vec::new() }, negated: true };
-
-    /// The rows of `column` for which this holds.
-    pub fn rows(&self, column: &Column) -> RowSet {
-        let Selector { choices, ranges } = &self.selector;
-        let mut selected = match column {
-            Column::Numbers(numbers) if !ranges.is_empty() => {
-                RowSet::from_fn(column.rows(), |row| {
-                    ranges.iter().any(|range| range.contains(&numbers.values[row]))
-                })
-            }
-            _ => RowSet::none(column.rows()),
-        };
-        for &choice in choices {
-            selected |= &column.chose(choice);
-        }
-        if self.negated { column.answered() - &selected } else { selected }
-    }
-}
-
 impl ConditionError {
-    /// The field of the condition that is at fault, or nothing when it is the whole.
+    /// The name of the field that is at fault. It is empty if the condition as a whole is wrong.
     pub fn field(&self) -> String {
         match self {
             Self::NotOneTest | Self::NotADate => String::new(),

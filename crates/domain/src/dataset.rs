@@ -1,13 +1,13 @@
-//! A questionnaire with everybody's answers: what importers make, the store keeps and the engine
-//! reads.
+//! A questionnaire with everybody's answers. Importers produce it, the store keeps it and the
+//! engine reads it.
 
 use std::{collections::BTreeMap, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    CellError, Codes, Column, Kind, Masking, Numbers, Question, Questionnaire, RowSet, Sheet,
-    Texts, Times, limits, meter, routing::Routes,
+    CellError, Column, Field, Kind, Masking, Numbers, Progress, Question, Questionnaire, RowSet,
+    Sheet, Texts, Times, limits, meter, routing::Routes,
 };
 
 /// A survey's responses, column by column. Every column has been checked against the outline.
@@ -27,42 +27,7 @@ pub struct Dataset {
     columns: BTreeMap<Field, Arc<Column>>,
 }
 
-/// Names one column of a [`Dataset`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Field {
-    /// The answers to the question with this index.
-    Answer(usize),
-    /// Each response's own id, as [`Column::Texts`]. It never reaches a tool.
-    Id,
-    /// When each response began, as [`Column::Times`].
-    StartedAt,
-    /// When each response was handed in, as [`Column::Times`].
-    SubmittedAt,
-    /// Each response's weight, as [`Column::Numbers`]. All are above zero.
-    Weight,
-    /// Where each response gave up, as [`Column::Coded`]: one more than the question's index, or 0
-    /// for a completion or a screen-out. Absent when the source cannot tell leaving from skipping.
-    Exit,
-    /// The batch in which each response was released to the masked level, as [`Column::Coded`]:
-    /// its number from 1, or 0 while it waits. Without this column, all responses are one batch.
-    Batch,
-    /// In a masked table, how far each row got at the question with this index. The routes cannot
-    /// be replayed there, since a row is not one person.
-    Status(usize),
-    /// In a masked table, how many of the later additions to this question's options each row saw.
-    OptionsSeen(usize),
-    /// In a masked table, which rows form the pools of the breakdown at this place in the order.
-    Pools(usize),
-    /// In a masked table, who was screened out, as code 1.
-    ScreenedOut,
-    /// In a masked table, who gave up, as code 1. It takes the place of [`Field::Exit`].
-    GaveUp,
-    /// In a masked table, the seconds from start to submission, as [`Column::Numbers`].
-    Duration,
-}
-
-/// All that is known of a data set without reading its columns.
+/// Everything that is known about a data set without reading its columns.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Outline {
     /// The questions and settings.
@@ -80,19 +45,19 @@ pub struct Outline {
     pub masking: Option<Masking>,
 }
 
-/// A column that cannot be used until its owner settles something.
+/// A column that cannot be used until the owner supplies a setting, such as the date order.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Waiting {
     /// The column.
     pub field: Field,
-    /// A sentence that names the cause and the setting that settles it.
+    /// A sentence that names the cause and the missing setting.
     pub reason: String,
 }
 
 /// The parts from which a [`Dataset`] is made.
 #[derive(Clone, Debug, Default)]
 pub struct Responses {
-    /// One column a question, in the questionnaire's order.
+    /// One column per question, in the questionnaire's order.
     pub answers: Vec<Column>,
     /// See [`Field::Id`].
     pub ids: Option<Texts>,
@@ -110,21 +75,13 @@ pub struct Responses {
     pub notes: Vec<String>,
 }
 
-/// How far each response got.
-#[derive(Clone, Debug, Default)]
-pub struct Progress {
-    /// Who did not reach the end.
-    pub unfinished: RowSet,
-    /// One more than the index of the last question that each saw, or 0 when that is not known.
-    pub last_seen: Option<Codes>,
-}
-
-/// Gives the columns of a data set one at a time, so that a first answer need not load them all.
+/// Loads the columns of a data set one at a time, so that the first analysis need not load them
+/// all.
 pub trait ColumnSource: Send + Sync {
     /// Loads one of the outline's [`fields`](Outline::fields).
     fn column(&self, field: Field) -> Result<Arc<Column>, SourceError>;
 
-    /// The memory that it needs in order to make columns, besides that of the columns themselves.
+    /// The working memory that loading needs, not counting the columns themselves.
     fn working_bytes(&self) -> usize {
         0
     }
@@ -190,8 +147,8 @@ impl Dataset {
         Ok(dataset)
     }
 
-    /// Builds a data set from one cell a question for each response, spelt as
-    /// [`Question::read`] reads them.
+    /// Builds a data set from rows that have one cell per question, written as [`Question::read`]
+    /// reads them.
     pub fn from_rows<R>(
         questionnaire: Questionnaire,
         rows: impl IntoIterator<Item = R>,
@@ -244,7 +201,7 @@ impl Dataset {
         })
     }
 
-    /// Has `grow` add so many rows to each column.
+    /// Extends the data set by `rows` rows. `grow` must add that many rows to each column.
     pub fn grown(
         mut self,
         rows: usize,
@@ -272,7 +229,7 @@ impl Dataset {
     }
 
     /// The same responses under other settings, such as K or the breakdowns. The questions must be
-    /// the same; [`Dataset::revised`] is for when they differ.
+    /// unchanged. Use [`Dataset::revised`] if they differ.
     pub fn with_settings(mut self, questionnaire: Questionnaire) -> Result<Self, DatasetError> {
         self.outline.questionnaire = questionnaire;
         for field in self.outline.fields() {
@@ -338,12 +295,6 @@ impl Responses {
     }
 }
 
-impl Progress {
-    fn has_rows(&self, rows: usize) -> bool {
-        self.unfinished.rows() == rows && self.last_seen.iter().all(|seen| seen.rows() == rows)
-    }
-}
-
 impl Outline {
     /// Every column that the data set has.
     pub fn fields(&self) -> impl Iterator<Item = Field> + '_ {
@@ -374,15 +325,17 @@ impl Outline {
             | Field::ScreenedOut
             | Field::GaveUp => return 1,
         };
-        question.map_or(0, |Question { kind, choices, .. }| match kind {
-            Kind::Single | Kind::Scale | Kind::Nps => code_bytes(choices.len()),
-            Kind::Multi => choices.len().div_ceil(8),
-            Kind::Ranking => choices.len() * code_bytes(choices.len()),
-            Kind::Number | Kind::Date | Kind::Text => WORD_BYTES + choices.len().div_ceil(8),
-        })
+        let Some(question) = question else { return 0 };
+        let choices = question.choices().len();
+        match question.kind() {
+            Kind::Single | Kind::Scale | Kind::Nps => code_bytes(choices),
+            Kind::Multi => choices.div_ceil(8),
+            Kind::Ranking => choices * code_bytes(choices),
+            Kind::Number | Kind::Date | Kind::Text => WORD_BYTES + choices.div_ceil(8),
+        }
     }
 
-    /// As [`Outline::row_bytes`], for all columns together.
+    /// The sum of [`Outline::row_bytes`] over all columns.
     pub fn total_row_bytes(&self) -> usize {
         self.fields().map(|field| self.row_bytes(field)).sum()
     }
@@ -417,7 +370,8 @@ impl Outline {
 }
 
 fn answers_fit(question: &Question, column: &Column) -> bool {
-    let (choices, rows) = (question.choices.len(), column.rows());
+    let choices = question.choices().len();
+    let rows = column.rows();
     let sets_fit =
         |sets: &[RowSet]| sets.len() == choices && sets.iter().all(|set| set.rows() == rows);
     let has_shape =

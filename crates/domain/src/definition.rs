@@ -6,6 +6,8 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_path_to_error::Segment;
 
+use crate::Kind;
+
 /// A questionnaire and its settings.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -130,29 +132,6 @@ pub struct QuestionDefinition {
     pub bands: Option<Vec<f64>>,
 }
 
-/// What sort of answer a question takes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    /// One option.
-    Single,
-    /// Any number of options.
-    Multi,
-    /// A rating, where more is higher.
-    Scale,
-    /// How likely someone is to recommend, from 0 to 10.
-    Nps,
-    /// Any number.
-    Number,
-    /// A calendar date.
-    Date,
-    /// An open answer.
-    #[default]
-    Text,
-    /// The options in order of preference.
-    Ranking,
-}
-
 /// An option: a bare label, or a label with a value.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(
@@ -239,7 +218,7 @@ impl Definition {
     pub fn from_json(json: &str) -> Result<Self, DefinitionError> {
         let mut parser = serde_json::Deserializer::from_str(json);
         let definition = serde_path_to_error::deserialize(&mut parser).map_err(|error| {
-            // After a fault in the syntax between two fields, the path is a question mark.
+            // A syntax error between two fields has an unknown path, which prints as "?".
             let is_root = error.path().iter().all(|step| matches!(step, Segment::Unknown));
             let place = if is_root { "definition".to_owned() } else { error.path().to_string() };
             DefinitionError::new(place, error.inner())
@@ -254,30 +233,10 @@ impl DefinitionError {
         Self { place: place.into(), problem: problem.to_string() }
     }
 
-    /// The same fault, seen from the element that holds its place.
+    /// Prefixes the error's path with the element that contains it.
     pub(crate) fn within(self, outer: impl fmt::Display) -> Self {
         let dot = if self.place.is_empty() || self.place.starts_with('[') { "" } else { "." };
         Self { place: format!("{outer}{dot}{}", self.place), ..self }
-    }
-}
-
-impl Kind {
-    /// Every kind.
-    pub const ALL: [Self; 8] = [
-        Self::Single,
-        Self::Multi,
-        Self::Scale,
-        Self::Nps,
-        Self::Number,
-        Self::Date,
-        Self::Text,
-        Self::Ranking,
-    ];
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(formatter)
     }
 }
 

@@ -4,11 +4,15 @@
 //! [`Questionnaire`]. A [`Dataset`] joins that to columns of answers. This crate does no I/O.
 
 mod answer;
+mod answer_format;
+mod choice;
 mod codes;
 mod column;
 mod condition;
 mod dataset;
 mod definition;
+mod field;
+mod kind;
 pub mod limits;
 mod masking;
 pub mod meter;
@@ -20,6 +24,7 @@ mod revision;
 pub mod routing;
 mod row_set;
 mod rule;
+mod selector;
 mod sheet;
 mod state;
 mod texts;
@@ -27,21 +32,25 @@ mod times;
 pub mod untrusted;
 
 pub use answer::{Answer, CellError, TICK_SEPARATOR};
+pub use answer_format::AnswerFormat;
+pub use choice::Choice;
 pub use codes::Codes;
 pub use column::{Column, Numbers};
-pub use condition::{Condition, ConditionError, Selector, Test};
-pub use dataset::{
-    ColumnSource, Dataset, DatasetError, Field, Outline, Progress, Responses, SourceError, Waiting,
-};
+pub use condition::{Condition, ConditionError};
+pub use dataset::{ColumnSource, Dataset, DatasetError, Outline, Responses, SourceError, Waiting};
 pub use definition::{
-    DateOrder, DecimalMark, Definition, DefinitionError, JumpDefinition, Kind, Literal,
-    OptionDefinition, QuestionDefinition, RuleDefinition,
+    DateOrder, DecimalMark, Definition, DefinitionError, JumpDefinition, Literal, OptionDefinition,
+    QuestionDefinition, RuleDefinition,
 };
+pub use field::Field;
+pub use kind::Kind;
 pub use masking::{Breakdown, Class, Gate, Masking, Total, Totals};
-pub use question::{Choice, Question};
+pub use question::Question;
 pub use questionnaire::Questionnaire;
+pub use routing::Progress;
 pub use row_set::RowSet;
 pub use rule::{Destination, Jump, Rule};
+pub use selector::{Selector, Test};
 pub use sheet::{Route, Sheet};
 pub use state::SurveyState;
 pub use texts::Texts;

@@ -6,8 +6,9 @@ pub const QUESTIONS: usize = 20_000;
 pub const SINGLE_OPTIONS: usize = 5_000;
 /// Options of a multi-select or a ranking, each of which is stored as a column of its own.
 pub const MULTI_OPTIONS: usize = 500;
-/// Options and scale points of all questions together. A scale is a few bytes to define and
-/// thousands to hold, so the size of a request does not bound this. 20,000 NPS questions fit.
+/// Options and scale points of all questions together. A scale takes a few bytes to define but
+/// thousands of bytes of memory, so the limit on a request's size does not bound this. It is high
+/// enough for 20,000 NPS questions.
 pub const TOTAL_OPTIONS: usize = 250_000;
 /// Points on a scale, which is enough for a slider from 0 to 100.
 pub const SCALE_POINTS: usize = 101;
@@ -15,9 +16,13 @@ pub const SCALE_POINTS: usize = 101;
 pub const BAND_EDGES: usize = 100;
 /// Levels of `any` and `not` inside one routing rule.
 pub const RULE_DEPTH: usize = 16;
-/// The magnitude of a number or a weight. Sums of fourth powers stay finite below it.
+/// The largest absolute value of a number or a weight. Sums of fourth powers stay finite below it.
 pub const MAGNITUDE: f64 = 1e30;
 /// The weights that a response can have.
 pub const WEIGHTS: std::ops::RangeInclusive<f64> = MAGNITUDE.recip()..=MAGNITUDE;
 /// Characters in an open answer that is collected.
 pub const ANSWER_CHARS: usize = 10_000;
+
+pub(crate) fn is_within_magnitude(number: f64) -> bool {
+    number.abs() <= MAGNITUDE
+}

@@ -1,4 +1,4 @@
-//! What marks a data set as a masked table, and says how to read it.
+//! The metadata that marks a data set as a masked table and says how to read it.
 //!
 //! A masked table has the true answers in another order. Its rows are sorted into blocks of at least
 //! K people with the same breakdown groups. Within a block, the opinions, the breakdowns and each
@@ -13,21 +13,21 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Masking {
-    /// What people were split on, in order.
+    /// The breakdowns by which people were split into blocks, in order.
     pub breakdowns: Vec<Breakdown>,
-    /// The edges between the bands of each number among the breakdowns, by its index.
+    /// The band edges of each breakdown that is a number, by the question's index.
     pub bands: BTreeMap<usize, Vec<f64>>,
     /// The indexes of the questions of [`Class::Unlinked`].
     pub unlinked: BTreeSet<usize>,
-    /// The gates that send members of one block different ways. Who passed such a gate may be
-    /// known, so the questions behind it are cut off from the block.
+    /// The gates that route members of one block differently. Others may know who passed such a
+    /// gate, so the answers to the questions behind it are not linked to the block.
     pub gates: BTreeSet<Gate>,
-    /// Whether the responses had times, of which the table keeps not even the month.
+    /// True if the responses had times and the table dropped them entirely, including the month.
     pub drops_times: bool,
-    /// How many rows at the end are too few for a batch. They never reach a result.
+    /// The number of rows at the end that are too few to form a batch. No result includes them.
     pub unreleased: usize,
-    /// Format 1 overwrote pooled answers with an extra last choice. For each question that it
-    /// treated so, these are the totals from before.
+    /// Storage format 1 overwrote pooled answers with an extra last choice. This holds the original
+    /// totals of each question that was overwritten.
     #[serde(rename = "questions", skip_serializing_if = "BTreeMap::is_empty")]
     pub overwritten: BTreeMap<usize, Totals>,
 }
@@ -44,7 +44,7 @@ pub enum Class {
     Unlinked,
 }
 
-/// Something that people are split on to form blocks.
+/// A variable by which people are split into blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Breakdown {
@@ -60,14 +60,14 @@ pub enum Breakdown {
 pub enum Gate {
     /// The answer to the question with this index.
     Answer(usize),
-    /// Having begun at or after this second, when questions were added to the survey.
+    /// Whether a response began at or after this second, when questions were added to the survey.
     AddedAt(i64),
 }
 
 /// The answers to one question in a whole survey.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Totals {
-    /// Who gave an answer that counts.
+    /// The people who gave an answer other than "don't know".
     pub answered: Total,
     /// Who picked each choice.
     pub choices: Vec<Total>,
@@ -76,7 +76,7 @@ pub struct Totals {
 /// Some people and their weights.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Total {
-    /// How many they are.
+    /// The number of people.
     pub people: u64,
     /// The sum of their weights.
     pub weight: f64,

@@ -1,4 +1,4 @@
-//! Cancellation and memory accounting for work that takes long or holds much.
+//! Cancellation and memory accounting for work that is slow or needs much memory.
 //!
 //! A host runs such work under a [`Meter`]. The work calls [`checkpoint`] between its steps, holds a
 //! [`Scratch`] while it builds something large, and [`charge`]s what it keeps. Outside
@@ -24,7 +24,7 @@ use std::{
     },
 };
 
-/// Watches one piece of work. Clones share everything, so another thread can cancel it.
+/// Tracks one piece of work. Clones share their state, so another thread can cancel the work.
 #[derive(Clone)]
 pub struct Meter(Arc<State>);
 
@@ -67,7 +67,8 @@ pub fn charge(bytes: usize) {
 }
 
 impl Meter {
-    /// `allows` is asked, before each step, whether the work may hold so many bytes in all.
+    /// Before each step, `allows` receives the total bytes that the work would hold, and decides
+    /// whether it may continue.
     pub fn new(allows: impl Fn(usize) -> bool + Send + Sync + 'static) -> Self {
         Self(Arc::new(State {
             is_cancelled: AtomicBool::new(false),
@@ -124,7 +125,7 @@ impl Scratch {
         }
     }
 
-    /// As [`checkpoint`], from any thread.
+    /// Like [`checkpoint`], but callable from any thread.
     pub fn checkpoint(&self) {
         self.meter.iter().for_each(Meter::stop_if_cancelled);
     }

@@ -2,10 +2,14 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-/// Only this many characters of a name are compared, so that a huge one costs no more.
+/// Only this many characters of a name are compared, which bounds the cost of a very long name.
 const COMPARED_CHARS: usize = 120;
+/// A shorter text occurs inside too many names for that to be a sign of likeness.
+const MIN_PART_BYTES: usize = 3;
+/// A quoted name is cut to this length, so that a message stays readable.
+const QUOTED_CHARS: usize = 80;
 
-/// The form in which two names are equal when they differ only in letter case or spacing.
+/// Normalises a name, so that names which differ only in letter case or spacing become equal.
 ///
 /// ```
 /// assert_eq!(domain::names::fold("  Very\u{a0} GOOD "), "very good");
@@ -57,8 +61,9 @@ pub fn nearest_by<'a, T: PartialEq>(
     best
 }
 
-/// The one candidate of which `typed` is a misspelling: one letter off, in a word long enough to be
-/// recognised. A word with a digit is never misspelt, as "q12" and "q13" are both meant.
+/// The candidate that `typed` misspells, if there is exactly one. A misspelling is one letter off,
+/// in a word that is long enough to be recognised. A word with a digit is never corrected, because
+/// "q12" and "q13" are different names.
 ///
 /// ```
 /// use domain::names::corrected_spelling;
@@ -90,7 +95,8 @@ pub fn corrected_spelling<'a>(
 }
 
 fn likeness(wanted: &str, name: &str) -> f64 {
-    let is_part = wanted.len() >= 3 && name.replace('_', " ").contains(&wanted.replace('_', " "));
+    let is_part = wanted.len() >= MIN_PART_BYTES
+        && name.replace('_', " ").contains(&wanted.replace('_', " "));
     strsim::jaro_winkler(wanted, name) + if is_part { 1.0 } else { 0.0 }
 }
 
@@ -121,7 +127,7 @@ pub fn shorten(text: &str, max_chars: usize) -> String {
 /// ```
 pub fn quoted(name: &str) -> String {
     let mut text = String::from('"');
-    for character in shorten(name, 80).chars() {
+    for character in shorten(name, QUOTED_CHARS).chars() {
         if character.is_control() {
             text.extend(character.escape_default());
         } else {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::{Answer, Column, Dataset, Field, Kind, Question};
+use crate::{Answer, Column, Dataset, Field, Question};
 
 /// One column of the plain response file.
 pub struct PlainColumn<'a> {
@@ -23,8 +23,8 @@ impl<'a> PlainColumn<'a> {
 }
 
 impl Dataset {
-    /// The columns of a file that, with the definition, imports as the same data set. A rating is
-    /// spelt as its number, and any other choice as its label.
+    /// The columns of the plain response file. Importing that file with the definition gives the
+    /// same data set. A rating is written as its number, and any other choice as its label.
     pub fn plain_columns(&self) -> Vec<PlainColumn<'_>> {
         self.columns().flat_map(|(field, column)| self.plain_columns_of(field, column)).collect()
     }
@@ -36,7 +36,7 @@ impl Dataset {
         match field {
             Field::Answer(index) => {
                 let question = &questions[index];
-                let is_numeric = question.is_rating() || question.kind == Kind::Number;
+                let is_numeric = question.kind().is_numeric();
                 vec![PlainColumn {
                     header: &question.code,
                     is_numeric,
@@ -74,16 +74,17 @@ fn answers<'a>(question: &'a Question, column: &'a Column) -> Cells<'a> {
         Column::Coded(_) => looked_up(
             column,
             "",
-            (0..question.choices.len()).map(|choice| question.name_of(choice)),
+            (0..question.choices().len()).map(|choice| question.name_of(choice)),
         ),
         _ => Box::new(|row| question.write(&column.answer(row)).into()),
     }
 }
 
 impl Question {
-    /// What to call a choice so that it reads as itself: for a rating its number, else its label.
+    /// A name for a choice that reads back as the same choice: its number for a rating, and
+    /// otherwise its label.
     pub fn name_of(&self, choice: usize) -> &str {
-        let Some(own) = self.choices.get(choice) else { return "" };
+        let Some(own) = self.choices().get(choice) else { return "" };
         let is_number = self.is_rating() && self.find_choice(&own.value) == Some(choice);
         if is_number { &own.value } else { &own.label }
     }
@@ -110,8 +111,8 @@ fn as_is(column: &Column) -> Cells<'_> {
     })
 }
 
-/// A cell of a CSV that no spreadsheet takes for a formula: it gets an apostrophe where it needs
-/// one, and where [`unguarded`] would otherwise take away one of its own.
+/// Escapes a CSV cell so that no spreadsheet takes it for a formula, by adding a leading
+/// apostrophe. A cell whose own apostrophe [`unguarded`] would remove gets one too.
 ///
 /// ```
 /// use domain::plain::{guarded, unguarded};
@@ -124,7 +125,7 @@ pub fn guarded(cell: &str) -> Cow<'_, str> {
     if starts_formula(cell) { format!("'{cell}").into() } else { cell.into() }
 }
 
-/// A cell without the apostrophe that keeps it from being a formula.
+/// Removes the apostrophe that [`guarded`] adds.
 #[inline]
 pub fn unguarded(cell: &str) -> &str {
     cell.strip_prefix('\'').filter(|rest| starts_formula(rest)).unwrap_or(cell)

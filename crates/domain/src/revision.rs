@@ -1,5 +1,5 @@
-//! Carries responses over to an edited questionnaire, or says why they would no longer mean the
-//! same. A question is known by its code and an option by its value; all else is wording.
+//! Carries responses over to an edited questionnaire, or says why their meaning would change. A
+//! question is identified by its code and an option by its value. Everything else is wording.
 
 use std::collections::HashMap;
 
@@ -13,13 +13,19 @@ use crate::{
 
 type Result<T> = std::result::Result<T, DefinitionError>;
 
+/// Who reached one question, and who was screened out after it.
+struct Journey {
+    reached: RowSet,
+    screened_out: RowSet,
+}
+
 impl Dataset {
     /// The same responses under `edited`.
     ///
     /// # Errors
     ///
-    /// When an answer would be lost or mean something else, or when a response would have reached
-    /// other questions or ended otherwise.
+    /// Fails if an answer would be lost or change its meaning, or if a response would have reached
+    /// other questions or ended differently.
     pub fn revised(&self, edited: Questionnaire) -> Result<Self> {
         let before = &self.outline().questionnaire;
         let moves: Vec<_> = before.questions().iter().map(|q| edited.find_code(&q.code)).collect();
@@ -54,7 +60,8 @@ impl Dataset {
     }
 
     fn answers_for(&self, edited: &Questionnaire, index: usize) -> Result<Column> {
-        let (before, question) = (&self.outline().questionnaire, &edited.questions()[index]);
+        let before = &self.outline().questionnaire;
+        let question = &edited.questions()[index];
         let earlier = before
             .find_code(&question.code)
             .and_then(|old| Some((&before.questions()[old], self.get(Field::Answer(old))?)));
@@ -68,8 +75,8 @@ impl Dataset {
         }
     }
 
-    /// For each question who reached it, and who was screened out after it.
-    fn journeys(&self) -> Result<Vec<(RowSet, RowSet)>> {
+    /// The journey of each question, in the questionnaire's order.
+    fn journeys(&self) -> Result<Vec<Journey>> {
         let Outline { questionnaire, rows, .. } = self.outline();
         let mut routes = Routes::replay(questionnaire, *rows, &mut |index, test| {
             let field = Field::Answer(index);
@@ -79,23 +86,28 @@ impl Dataset {
             routes.pass_later_additions(questionnaire, starts);
         }
         let mut staying = RowSet::all(*rows);
-        let journey = |(index, on_route): (usize, &std::sync::Arc<RowSet>)| {
+        let mut journeys = Vec::new();
+        for (index, on_route) in routes.on_route().iter().enumerate() {
             let reached = &**on_route & &staying;
-            self.get(Field::Exit).into_iter().for_each(|exits| staying -= &exits.chose(index));
-            let screened = routes.screen_outs().iter().filter(|(after, _)| *after == index);
-            (reached, RowSet::union(*rows, screened.map(|(_, rows)| rows)) & &staying)
-        };
-        Ok(routes.on_route().iter().enumerate().map(journey).collect())
+            if let Some(exits) = self.get(Field::Exit) {
+                staying -= &exits.chose(index);
+            }
+            let screen_outs = routes.screen_outs().iter().filter(|(after, _)| *after == index);
+            let screened_out = RowSet::union(*rows, screen_outs.map(|(_, rows)| rows)) & &staying;
+            journeys.push(Journey { reached, screened_out });
+        }
+        Ok(journeys)
     }
 }
 
 fn check_same_journeys(old: &Dataset, new: &Dataset, moves: &[Option<usize>]) -> Result<()> {
-    let (before, nobody) = (old.journeys()?, RowSet::none(old.outline().rows));
+    let before = old.journeys()?;
+    let nobody = RowSet::none(old.outline().rows);
+    let unvisited = Journey { reached: nobody.clone(), screened_out: nobody };
     let origins: HashMap<_, _> = moves.iter().zip(&before).map(|(to, from)| (*to, from)).collect();
     for (index, now) in new.journeys()?.iter().enumerate() {
-        let then = origins.get(&Some(index));
-        let (reached, screened) = then.map_or((&nobody, &nobody), |then| (&then.0, &then.1));
-        let cause = match (now.0 == *reached, now.1 == *screened) {
+        let then = origins.get(&Some(index)).copied().unwrap_or(&unvisited);
+        let cause = match (now.reached == then.reached, now.screened_out == then.screened_out) {
             (true, true) => continue,
             (false, _) => "who reached",
             (true, false) => "who was screened out at",
@@ -106,7 +118,8 @@ fn check_same_journeys(old: &Dataset, new: &Dataset, moves: &[Option<usize>]) ->
         );
         return Err(DefinitionError::new(format!("questions[{index}]"), problem));
     }
-    let screens = |index: &usize| moves[*index].is_none() && !before[*index].1.is_empty();
+    let screens =
+        |index: &usize| moves[*index].is_none() && !before[*index].screened_out.is_empty();
     match (0..moves.len()).find(screens) {
         Some(lost) => {
             let code = quoted(&old.outline().questionnaire.questions()[lost].code);
@@ -117,15 +130,15 @@ fn check_same_journeys(old: &Dataset, new: &Dataset, moves: &[Option<usize>]) ->
     }
 }
 
-/// The answers in `column`, of which there are some, with their options where `new` has them.
+/// Converts a column that has answers from the old question to the new one.
 fn carry(column: &Column, old: &Question, new: &Question) -> Result<Column> {
     let refuse = |place, change: &str| {
         let problem =
             format!("{} has answers, so {change}; add a new question instead", quoted(&old.code));
         Err(DefinitionError::new(place, problem))
     };
-    let points = |q: &Question| q.choices.iter().filter_map(|c| c.score).collect::<Vec<_>>();
-    if old.kind != new.kind {
+    let points = |q: &Question| q.choices().iter().filter_map(|c| c.score).collect::<Vec<_>>();
+    if old.kind() != new.kind() {
         return refuse("kind", "its kind cannot change");
     }
     if points(old) != points(new) {
@@ -134,12 +147,12 @@ fn carry(column: &Column, old: &Question, new: &Question) -> Result<Column> {
     let moves = option_moves(column, old, new)?;
     let rows = column.rows();
     let sets =
-        |sets: &[RowSet]| arranged(sets, &moves, vec![RowSet::none(rows); new.choices.len()]);
+        |sets: &[RowSet]| arranged(sets, &moves, vec![RowSet::none(rows); new.choices().len()]);
     Ok(match column {
         Column::Coded(codes) => Column::Coded(recoded(codes, &moves)),
         Column::Ticks(ticks) => Column::Ticks(sets(ticks)),
         Column::Ranks(ranks) => {
-            let unranked = vec![Codes::Byte(vec![0; rows]); new.choices.len()];
+            let unranked = vec![Codes::Byte(vec![0; rows]); new.choices().len()];
             Column::Ranks(arranged(ranks, &moves, unranked))
         }
         Column::Numbers(Numbers { values, instead }) => {
@@ -152,38 +165,46 @@ fn carry(column: &Column, old: &Question, new: &Question) -> Result<Column> {
     })
 }
 
-/// Where each option of `old` is in `new`. One that was chosen must be there, and be itself.
+/// The index in `new` of each option of `old`. An option that somebody chose must still exist and
+/// keep its meaning.
 fn option_moves(column: &Column, old: &Question, new: &Question) -> Result<Vec<Option<usize>>> {
-    let by_value: HashMap<_, _> = new.choices.iter().map(|c| fold(&c.value)).zip(0..).collect();
-    let by_old_label: HashMap<_, _> = old.choices.iter().map(|c| fold(&c.label)).zip(0..).collect();
+    let by_value: HashMap<_, _> = new.choices().iter().map(|c| fold(&c.value)).zip(0..).collect();
+    let by_old_label: HashMap<_, _> =
+        old.choices().iter().map(|c| fold(&c.label)).zip(0..).collect();
     let is_chosen = |index: usize| match column {
         Column::Ranks(ranks) => ranks[index].largest() > 0,
         _ => !column.chose(index).is_empty(),
     };
-    let place = |(index, choice): (usize, &crate::Choice)| {
+    let mut moves = Vec::new();
+    for (index, choice) in old.choices().iter().enumerate() {
         let to: Option<usize> = by_value.get(&fold(&choice.value)).copied();
-        let is_another =
+        let is_anothers_label =
             |label| by_old_label.get(&fold(label)).is_some_and(|&other: &usize| other != index);
-        let change = match to.map(|to| &new.choices[to]) {
+        let objection = match to.map(|to| &new.choices()[to]) {
             None => {
                 let value = quoted(&choice.value);
-                format!("it must stay; to reword it, write {{\"value\": {value}, \"label\": ...}}")
+                Some(format!(
+                    "it must stay; to reword it, write {{\"value\": {value}, \"label\": ...}}"
+                ))
             }
             Some(now) if now.missing != choice.missing => {
-                "\"missing\" cannot change for it".to_owned()
+                Some("\"missing\" cannot change for it".to_owned())
             }
-            Some(now) if is_another(&now.label) => {
-                "it cannot take another option's wording".to_owned()
+            Some(now) if is_anothers_label(&now.label) => {
+                Some("it cannot take another option's wording".to_owned())
             }
-            Some(_) => return Ok(to),
+            Some(_) => None,
         };
-        let problem = format!("people chose {}, so {change}", quoted(&choice.label));
-        if is_chosen(index) { Err(DefinitionError::new("options", problem)) } else { Ok(to) }
-    };
-    old.choices.iter().enumerate().map(place).collect()
+        if let Some(objection) = objection.filter(|_| is_chosen(index)) {
+            let problem = format!("people chose {}, so {objection}", quoted(&choice.label));
+            return Err(DefinitionError::new("options", problem));
+        }
+        moves.push(to);
+    }
+    Ok(moves)
 }
 
-/// Codes that are one more than a position, after the positions have moved.
+/// Updates codes that hold an index plus one, after the indexes have moved.
 fn recoded(codes: &Codes, moves: &[Option<usize>]) -> Codes {
     let moved = moves.iter().map(|to| to.map_or(0, |position| position + 1));
     codes.recode(&[0].into_iter().chain(moved).collect::<Vec<_>>())

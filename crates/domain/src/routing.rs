@@ -1,24 +1,40 @@
-//! The one routing evaluator. It walks every response through the questionnaire at once, as sets
-//! of rows; a single response is a set of one.
+//! Evaluates routing, for both the form and the analyses. It takes all responses through the
+//! questionnaire at once, as sets of rows. A single response is a set with one row.
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use crate::{Codes, Column, Destination, Progress, Questionnaire, RowSet, Rule, Test, Times};
+use crate::{Codes, Column, Destination, Questionnaire, RowSet, Rule, Test, Times};
 
 /// The route that each response's own answers give it, whether or not it stayed to the end.
 #[derive(Clone, Debug)]
 pub struct Routes {
-    /// Neighbours with no logic between them share one set.
+    /// For each question, whose route includes it. Consecutive questions with no logic between them
+    /// share one set.
     on_route: Vec<Arc<RowSet>>,
     /// Who is screened out, by the index of the question after which it happens.
     screen_outs: Vec<(usize, RowSet)>,
+}
+
+/// How far each response got.
+#[derive(Clone, Debug, Default)]
+pub struct Progress {
+    /// Who did not reach the end.
+    pub unfinished: RowSet,
+    /// One more than the index of the last question that each saw, or 0 when that is not known.
+    pub last_seen: Option<Codes>,
+}
+
+impl Progress {
+    pub(crate) fn has_rows(&self, rows: usize) -> bool {
+        self.unfinished.rows() == rows && self.last_seen.iter().all(|seen| seen.rows() == rows)
+    }
 }
 
 impl Routes {
     /// Follows display logic and jumps. `passes` gives the rows whose answer to a question passes
     /// a test, and is asked only about questions that a rule names.
     ///
-    /// An answer that lies off its response's route steers nothing.
+    /// An answer to a question that is not on the response's route is ignored.
     pub fn replay<E>(
         questionnaire: &Questionnaire,
         rows: usize,
@@ -51,7 +67,7 @@ impl Routes {
         Ok(routes)
     }
 
-    /// [`Routes::replay`] on answers that are all in memory, one column a question.
+    /// [`Routes::replay`] on answers that are all in memory, one column per question.
     pub fn of(questionnaire: &Questionnaire, rows: usize, answers: &[Column]) -> Self {
         let Ok(routes) =
             Self::replay::<std::convert::Infallible>(questionnaire, rows, &mut |index, test| {
@@ -62,7 +78,7 @@ impl Routes {
         routes
     }
 
-    /// Takes each question off the routes of those who began before it was added.
+    /// Removes each question that was added later from the routes of those who began before that.
     pub fn pass_later_additions(&mut self, questionnaire: &Questionnaire, starts: &Times) {
         for (index, added_at) in questionnaire.additions() {
             let (starts, since) = (starts.seconds(), added_at.as_second());

@@ -12,21 +12,23 @@ use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Not, Sub, SubAssign};
 #[derive(Debug, Default)]
 pub struct RowSet {
     /// Bits past `rows` are always zero, so that counting needs no special last word.
-    room: Vec<u64>,
-    /// The words start on a cache line, as a vector that straddles two takes longer to load. Asking
-    /// the allocator for that keeps glibc from reusing the memory.
+    buffer: Vec<u64>,
+    /// The offset in `buffer` of the first word, chosen so that the words start on a cache line. A
+    /// vector that straddles two lines takes longer to load. Asking the allocator for aligned
+    /// memory instead would keep glibc from reusing that memory.
     first: usize,
     rows: usize,
 }
 
+/// The number of words in a 64-byte cache line.
 const LINE_WORDS: usize = 8;
 
 impl RowSet {
     /// No row out of `rows`.
     pub fn none(rows: usize) -> Self {
-        let room = vec![0; rows.div_ceil(64) + LINE_WORDS - 1];
-        let first = (room.as_ptr().addr() / size_of::<u64>()).wrapping_neg() % LINE_WORDS;
-        Self { room, first, rows }
+        let buffer = vec![0; rows.div_ceil(64) + LINE_WORDS - 1];
+        let first = (buffer.as_ptr().addr() / size_of::<u64>()).wrapping_neg() % LINE_WORDS;
+        Self { buffer, first, rows }
     }
 
     /// Every row out of `rows`.
@@ -67,15 +69,15 @@ impl RowSet {
     /// The bits, laid out as in [`RowSet::from_words`].
     #[inline]
     pub fn words(&self) -> &[u64] {
-        &self.room[self.first..][..self.rows.div_ceil(64)]
+        &self.buffer[self.first..][..self.rows.div_ceil(64)]
     }
 
     #[inline]
     fn words_mut(&mut self) -> &mut [u64] {
-        &mut self.room[self.first..][..self.rows.div_ceil(64)]
+        &mut self.buffer[self.first..][..self.rows.div_ceil(64)]
     }
 
-    /// The number of rows that this is a subset of.
+    /// The number of rows, counting both members and non-members.
     pub fn rows(&self) -> usize {
         self.rows
     }
@@ -135,7 +137,7 @@ impl RowSet {
     #[inline]
     fn grow(&mut self, rows: usize) {
         let rows = self.rows + rows;
-        if self.first + rows.div_ceil(64) > self.room.len() {
+        if self.first + rows.div_ceil(64) > self.buffer.len() {
             *self = Self::from_words(self.words().iter().copied(), rows.max(2 * self.rows));
         }
         self.rows = rows;
@@ -164,7 +166,7 @@ impl RowSet {
 
     /// The memory that the bits take.
     pub fn heap_bytes(&self) -> usize {
-        size_of_val(self.room.as_slice())
+        size_of_val(self.buffer.as_slice())
     }
 }
 

@@ -1,4 +1,4 @@
-//! One person's response, as it is collected: a row, where a [`Dataset`](crate::Dataset) has columns.
+//! One person's response as a row. A [`Dataset`](crate::Dataset) holds responses as columns.
 
 use std::{collections::BTreeMap, convert::Infallible};
 
@@ -24,7 +24,7 @@ pub struct Sheet {
     pub weight: Option<f64>,
 }
 
-/// The way that one response's answers lead through a questionnaire.
+/// The questions that one response's answers lead through.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Route {
     /// The indexes of the questions on it, in ascending order.
@@ -42,7 +42,7 @@ impl Sheet {
         };
     }
 
-    /// Where its answers lead, by the evaluator that the funnel uses.
+    /// The route that its answers give it. The funnel uses the same evaluator.
     pub fn route(&self, questionnaire: &Questionnaire) -> Route {
         let mut passes = |index: usize, test: &Test| {
             let mut column = Column::for_question(&questionnaire.questions()[index]);
@@ -107,7 +107,7 @@ impl Route {
         self.questions.binary_search(&question).is_ok()
     }
 
-    /// Its questions from the one with this index on.
+    /// The questions on the route whose index is at least `question`.
     pub fn from(&self, question: usize) -> &[usize] {
         &self.questions[self.questions.partition_point(|&index| index < question)..]
     }

@@ -1,4 +1,4 @@
-//! Where a stored survey is in its life.
+//! The lifecycle of a stored survey.
 
 use std::fmt;
 

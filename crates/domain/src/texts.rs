@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::meter::Scratch;
 
-/// One text a row. An empty text means that nothing was written.
+/// One text per row. An empty text means that nothing was written.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Texts {
     buffer: String,
@@ -13,7 +13,8 @@ pub struct Texts {
 }
 
 impl Texts {
-    /// Cuts `buffer` at `ends`. `None` unless they ascend along character boundaries to its end.
+    /// Cuts `buffer` at `ends`. Returns `None` unless the ends ascend, lie on character boundaries,
+    /// and finish at the end of the buffer.
     pub fn from_parts(buffer: String, ends: Vec<usize>) -> Option<Self> {
         let is_sound = ends.is_sorted()
             && ends.last().copied().unwrap_or(0) == buffer.len()
@@ -50,8 +51,8 @@ impl Texts {
         start_of(rows.end).saturating_sub(start_of(rows.start))
     }
 
-    /// Allocates for `bytes` more of text and a little to spare, where adding it would double the
-    /// buffer.
+    /// Allocates space for `bytes` more text and a sixteenth to spare. Without this, adding the
+    /// text could double the buffer.
     pub fn reserve(&mut self, bytes: usize) {
         let needed = self.buffer.len().saturating_add(bytes);
         if needed > self.buffer.capacity() {

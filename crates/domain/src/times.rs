@@ -1,13 +1,13 @@
-//! A moment for each response, to the second.
+//! A timestamp for each response, to the second.
 
 use jiff::{Timestamp, civil::Date, tz::TimeZone};
 
-/// One moment a row, or none. A date is held as its midnight in UTC.
+/// One optional timestamp per row. A date is stored as its midnight in UTC.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Times(Vec<i64>);
 
 impl Times {
-    /// Stands among the seconds for a row without a time.
+    /// The value that marks a row without a time.
     pub const NONE: i64 = i64::MIN;
 
     /// Takes seconds since the Unix epoch, with [`Times::NONE`] for a gap.
@@ -25,7 +25,7 @@ impl Times {
         self.0.len()
     }
 
-    /// The moment of `row`.
+    /// The timestamp of `row`.
     pub fn get(&self, row: usize) -> Option<Timestamp> {
         Timestamp::from_second(*self.0.get(row)?).ok()
     }

@@ -49,7 +49,7 @@ pub fn recognise(cell: &str) -> Option<Identifier> {
     (!is_decimal && !is_site_name).then_some(found)
 }
 
-/// Something that leads to one person.
+/// A kind of text that can identify a person.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Identifier {
     /// An e-mail address.
@@ -69,7 +69,7 @@ impl Identifier {
     pub const ALL: [Self; 5] =
         [Self::Email, Self::Phone, Self::Account, Self::IpAddress, Self::Url];
 
-    /// What stands in its place in redacted text.
+    /// The text that replaces it when it is redacted.
     pub fn marker(self) -> &'static str {
         match self {
             Self::Email => "[email]",

@@ -9,8 +9,8 @@
 //! let file = "Lunch;Waiting time\nSoup;2,5\nsoup;4\nRice;11\nRice;\n";
 //! let imported = import::read(import::Input::new("canteen.csv", file.as_bytes()))?;
 //! let questions = imported.dataset.outline().questionnaire.questions();
-//! assert_eq!(questions[0].kind, domain::Kind::Single);
-//! assert_eq!(questions[1].kind, domain::Kind::Number);
+//! assert_eq!(questions[0].kind(), domain::Kind::Single);
+//! assert_eq!(questions[1].kind(), domain::Kind::Number);
 //! # Ok::<(), import::ImportError>(())
 //! ```
 

@@ -120,7 +120,7 @@ impl Report {
         let questionnaire = &outline.questionnaire;
         let mut inferred_gates: Vec<Gate> = Vec::new();
         // It goes without saying that write-ins come only from those who chose "Other".
-        let is_write_ins = |q: &Question| q.kind == Kind::Text && q.code.ends_with("_other");
+        let is_write_ins = |q: &Question| q.kind().is_open_text() && q.code.ends_with("_other");
         let routed = questionnaire.questions().iter().filter(|q| q.routing_inferred);
         for question in routed.filter(|question| !is_write_ins(question)) {
             let Some(rule) = &question.show_if else { continue };
@@ -134,7 +134,7 @@ impl Report {
         }
         let questions = questionnaire.questions().iter().map(|question| ReportedQuestion {
             code: question.code.clone(),
-            kind: question.kind,
+            kind: question.kind(),
             text: question.text.clone(),
         });
         Self {

@@ -73,10 +73,14 @@ impl Lane {
 
     /// The lane for work on so many responses to a survey.
     pub(crate) fn for_rows(rows: usize, outline: &Outline) -> Self {
-        let answers_in = |question: &domain::Question| match question.kind {
-            domain::Kind::Multi | domain::Kind::Ranking => question.choices.len(),
-            domain::Kind::Text => ANSWERS_PER_COMMENT,
-            _ => 1,
+        let answers_in = |question: &domain::Question| {
+            if question.kind().takes_several_options() {
+                question.choices().len()
+            } else if question.kind().is_open_text() {
+                ANSWERS_PER_COMMENT
+            } else {
+                1
+            }
         };
         let per_row: usize = outline.questionnaire.questions().iter().map(answers_in).sum();
         if rows.saturating_mul(per_row) <= SMALL_SURVEY_ANSWERS { Self::Small } else { Self::Large }

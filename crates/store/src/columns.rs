@@ -254,7 +254,7 @@ pub(crate) fn names_of(outline: &Outline, field: Field) -> Vec<&str> {
     if field == Field::Exit {
         return outline.questionnaire.questions().iter().map(|q| q.code.as_str()).collect();
     }
-    let choices = question_of(outline, field).map_or(&[][..], |question| &question.choices);
+    let choices = question_of(outline, field).map_or(&[][..], |question| question.choices());
     choices.iter().map(|choice| choice.value.as_str()).collect()
 }
 

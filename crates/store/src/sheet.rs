@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use domain::{Answer, Kind, Question, Questionnaire, Sheet};
+use domain::{Answer, Question, Questionnaire, Sheet};
 use jiff::{Timestamp, civil::Date};
 use serde::{Deserialize, Serialize};
 
@@ -81,13 +81,15 @@ fn given(question: &Question, answer: &Answer) -> Given {
 }
 
 fn answer(question: &Question, given: Given) -> Option<Answer> {
-    match (given, question.kind) {
-        (Given::Options(values), _) => question
+    let kind = question.kind();
+    match given {
+        Given::Options(values) => question
             .choose(values.iter().map(|value| question.find_value(value)).collect::<Option<_>>()?)
             .ok(),
-        (Given::Number(bits), Kind::Number) => question.accept_number(f64::from_bits(bits)).ok(),
-        (Given::Date(date), Kind::Date) => Some(Answer::Date(date)),
-        (Given::Text(text), Kind::Text) => Some(Answer::Text(text)),
-        _ => None,
+        Given::Number(bits) => {
+            question.accept_number(f64::from_bits(bits)).ok().filter(|_| kind.is_open_number())
+        }
+        Given::Date(date) => kind.is_date().then_some(Answer::Date(date)),
+        Given::Text(text) => kind.is_open_text().then_some(Answer::Text(text)),
     }
 }

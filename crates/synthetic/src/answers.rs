@@ -50,8 +50,8 @@ impl AnswerModel {
             ),
             Self::Ranking(appeals) => Column::Ranks(rankings(appeals, answering, random)),
             Self::Number { median, spread } => {
-                let min = question.min.unwrap_or(0.0);
-                let max = question.max.unwrap_or(f64::MAX);
+                let min = question.min().unwrap_or(0.0);
+                let max = question.max().unwrap_or(f64::MAX);
                 let number =
                     |_| f64::from(median * (spread * normal(random)).exp()).round().clamp(min, max);
                 Column::Numbers(Numbers {
@@ -108,8 +108,8 @@ impl Rating {
         random: &mut Rng,
     ) -> Codes {
         let influences = self.influences(respondents);
-        let min = question.min.unwrap_or(0.0) as f32;
-        let max = question.max.unwrap_or(0.0) as f32;
+        let min = question.min().unwrap_or(0.0) as f32;
+        let max = question.max().unwrap_or(0.0) as f32;
         let start = self.centre - self.drift / 2.0;
         let step = self.drift / answering.rows() as f32;
         let mut codes = fill(answering, 0, |row| {

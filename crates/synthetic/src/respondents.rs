@@ -35,8 +35,8 @@ impl<'a> Respondents<'a> {
 
 /// For each code of a rating, its distance above the middle of the scale. It is 0 for no answer.
 pub(crate) fn leanings(question: &Question) -> Vec<f32> {
-    let middle = question.min.zip(question.max).map_or(0.0, |(min, max)| min.midpoint(max));
+    let middle = question.min().zip(question.max()).map_or(0.0, |(min, max)| min.midpoint(max));
     let points =
-        question.choices.iter().map(|choice| choice.score.map_or(0.0, |score| score - middle));
+        question.choices().iter().map(|choice| choice.score.map_or(0.0, |score| score - middle));
     [0.0].into_iter().chain(points).map(|leaning| leaning as f32).collect()
 }

@@ -15,6 +15,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 const ACYCLIC_CRATES: &[&str] = &[
     "analytics-core",
     "bench",
+    "domain",
     "import",
     "mcp-adapter",
     "oauth",

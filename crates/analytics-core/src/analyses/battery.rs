@@ -89,7 +89,7 @@ pub(super) fn each_possible<'a, T>(
 
 /// Whether all have the same lowest and highest point.
 pub(super) fn share_a_scale(items: &[Subject<'_>]) -> bool {
-    items.windows(2).all(|pair| (pair[0].min, pair[0].max) == (pair[1].min, pair[1].max))
+    items.windows(2).all(|pair| (pair[0].min(), pair[0].max()) == (pair[1].min(), pair[1].max()))
 }
 
 /// A few ratings, on one scale if the survey has such.

@@ -119,7 +119,7 @@ impl Request for CheckRepresentativeness {
 
     fn example(survey: &Snapshot) -> Option<Value> {
         let subject = survey.example_split()?;
-        let labels = subject.choices.iter().filter(|choice| !choice.missing).take(8);
+        let labels = subject.choices().iter().filter(|choice| !choice.missing).take(8);
         let pct = (1000.0 / labels.clone().count() as f64).round() / 10.0;
         let shares: Vec<_> =
             labels.map(|choice| json!({ "label": choice.label, "pct": pct })).collect();

@@ -23,8 +23,7 @@ const MOST_LISTED: usize = 8;
 /// Of changed, new and dropped questions each.
 const MOST_NAMED: usize = 20;
 /// The answers to a date question move with the calendar.
-const COMPARABLE: Kinds =
-    Kinds(&[Kind::Single, Kind::Multi, Kind::Scale, Kind::Nps, Kind::Number, Kind::Ranking]);
+const COMPARABLE: Kinds = Kinds(Kind::has_choices);
 
 /// Every score and share of this survey against an earlier survey, or of one period against an
 /// earlier one, under Benjamini and Hochberg's correction.
@@ -136,10 +135,16 @@ impl Family {
     const ALL: [Self; 3] = [Self::Headline, Self::Opinion, Self::Background];
 
     fn of(subject: Subject<'_>) -> Self {
-        match subject.kind {
+        match subject.kind() {
             Kind::Nps => Self::Headline,
             _ if subject.is_background => Self::Background,
-            _ => Self::Opinion,
+            Kind::Single
+            | Kind::Multi
+            | Kind::Scale
+            | Kind::Number
+            | Kind::Date
+            | Kind::Text
+            | Kind::Ranking => Self::Opinion,
         }
     }
 }

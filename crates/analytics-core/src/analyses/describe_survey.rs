@@ -179,7 +179,7 @@ impl DescribeSurvey {
 }
 
 fn is_match(subject: &Subject<'_>, search: &str) -> bool {
-    let labels = subject.choices.iter().map(|choice| &choice.label);
+    let labels = subject.choices().iter().map(|choice| &choice.label);
     let wording = [&subject.code, &subject.text].into_iter().chain(&subject.group).chain(labels);
     search.is_empty() || {
         let wording = fold(&wording.map(String::as_str).collect::<Vec<_>>().join(" "));
@@ -224,16 +224,19 @@ fn describe(sample: &Sample<'_>, subject: Subject<'_>) -> Result<DescribedQuesti
     let waiting =
         outline.waiting.iter().find(|waiting| waiting.field == Field::Answer(subject.index));
     let labels = |missing: bool| {
-        subject.choices.iter().filter(move |c| c.missing == missing).map(|c| c.label.as_str())
+        subject.choices().iter().filter(move |c| c.missing == missing).map(|c| c.label.as_str())
     };
     let is_bare_scale =
-        subject.is_rating() && subject.choices.iter().all(|c| c.missing || c.label == c.value);
+        subject.is_rating() && subject.choices().iter().all(|c| c.missing || c.label == c.value);
     let (options, more_options) = listed(labels(false).filter(|_| !is_bare_scale), OPTION_BYTES);
-    let (bands, more_bands) = match subject.kind {
+    let (bands, more_bands) = match subject.kind() {
         Kind::Number | Kind::Date if waiting.is_none() => {
             listed(sample.options_of(subject)?.labels(), OPTION_BYTES)
         }
-        _ => Default::default(),
+        Kind::Number | Kind::Date => Default::default(),
+        Kind::Single | Kind::Multi | Kind::Scale | Kind::Nps | Kind::Text | Kind::Ranking => {
+            Default::default()
+        }
     };
     let remark = match (waiting, &subject.unknown_logic) {
         (Some(waiting), _) => Some(waiting.reason.clone()),
@@ -247,12 +250,12 @@ fn describe(sample: &Sample<'_>, subject: Subject<'_>) -> Result<DescribedQuesti
     Ok(DescribedQuestion {
         code: subject.code.clone(),
         text: shorten(&subject.text, TEXT_CHARS),
-        kind: subject.kind,
+        kind: subject.kind(),
         class: sample.survey().class_of(subject.index),
         whole_survey_only: sample.survey().is_whole_survey_only(subject.index),
         group: subject.group.as_ref().map(|group| shorten(group, TEXT_CHARS)),
-        min: subject.min.filter(|_| subject.kind == Kind::Scale),
-        max: subject.max.filter(|_| subject.kind == Kind::Scale),
+        min: subject.min().filter(|_| subject.kind().is_scale()),
+        max: subject.max().filter(|_| subject.kind().is_scale()),
         options,
         bands,
         unlisted: more_options.or(more_bands),

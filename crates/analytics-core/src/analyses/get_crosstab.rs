@@ -140,7 +140,7 @@ fn most_chosen(shares: &SharesByGroup) -> Vec<usize> {
 
 fn mean_rating(subject: Subject<'_>, cells: &[Option<Share>]) -> Option<Figure> {
     let points = subject
-        .choices
+        .choices()
         .iter()
         .zip(cells)
         .map(|(choice, cell)| Some((choice.score?, cell.as_ref()?.hits)));

@@ -96,7 +96,7 @@ impl Request for GetDistribution {
         let options = shares.labels.iter().zip(&shares.options).map(option).collect();
         let mut distribution =
             Distribution { question: subject.code.clone(), options, ..Distribution::default() };
-        match subject.kind {
+        match subject.kind() {
             Kind::Scale | Kind::Nps | Kind::Number => {
                 distribution.add_scores(sample, subject, &shares)?
             }
@@ -104,9 +104,7 @@ impl Request for GetDistribution {
             Kind::Single | Kind::Multi | Kind::Date | Kind::Text => {}
         }
         let summary = distribution.summary(subject, &shares);
-        if distribution.options.len() > MOST_IN_ORDER
-            && matches!(subject.kind, Kind::Single | Kind::Multi | Kind::Ranking)
-        {
+        if distribution.options.len() > MOST_IN_ORDER && subject.kind().picks_from_list() {
             distribution.options.sort_by_key(|option| Reverse(option.count));
             sample.note("There are many options, so they are listed from most to least chosen.");
         }
@@ -160,7 +158,8 @@ impl Distribution {
     }
 
     fn add_mean_ranks<'a>(&mut self, sample: &Sample<'a>, subject: Subject<'a>) -> Result<()> {
-        let choices = (0..subject.choices.len()).filter(|&choice| !subject.choices[choice].missing);
+        let choices =
+            (0..subject.choices().len()).filter(|&choice| !subject.choices()[choice].missing);
         for (choice, option) in choices.zip(&mut self.options) {
             let scores = if_answerable(sample.scores(&sample.rank_of(subject, choice)?))?;
             option.mean_rank = scores.and_then(|scores| scores.moments.mean()).map(Figure);
@@ -171,7 +170,7 @@ impl Distribution {
     fn summary(&self, subject: Subject<'_>, shares: &Shares) -> String {
         let (code, people) = (prose::name(&self.question), prose::people(shares.base.n));
         if let (Some(mean), Some(median)) = (self.mean, self.median) {
-            let range = subject.min.zip(subject.max).filter(|_| subject.is_rating());
+            let range = subject.min().zip(subject.max()).filter(|_| subject.is_rating());
             let range = range
                 .map(|(min, max)| format!(" on a scale of {min} to {max}"))
                 .unwrap_or_default();
@@ -189,14 +188,16 @@ impl Distribution {
         let chosen = chosen.iter().take(3).filter(|(_, pct)| pct.0 > 0.0);
         let chosen: Vec<_> =
             chosen.map(|(label, pct)| format!("{} {pct}%", prose::name(label))).collect();
-        let most = match subject.kind {
+        let most = match subject.kind() {
             _ if chosen.is_empty() => {
                 return format!("{people} answered {code}, but its options are withheld.");
             }
             _ if shares.options.iter().any(Option::is_none) => "Of the answers that can be shown",
             Kind::Multi => "They could tick several, and ticked most",
             Kind::Ranking => "Most often put first",
-            _ => "Chosen most",
+            Kind::Single | Kind::Scale | Kind::Nps | Kind::Number | Kind::Date | Kind::Text => {
+                "Chosen most"
+            }
         };
         format!("{people} answered {code}. {most}: {}.", chosen.join("; "))
     }

@@ -169,7 +169,7 @@ impl GetIndex {
             let place = subjects.iter().position(|item| item.index == reversed.index);
             let item = &mut items
                 [place.ok_or_else(|| not_reversible(reversed, "is not one of the items"))?];
-            let ends = reversed.min.zip(reversed.max);
+            let ends = reversed.min().zip(reversed.max());
             let (min, max) = ends.ok_or_else(|| not_reversible(reversed, "has no fixed range"))?;
             *item = item.map(|value| min + max - value);
         }

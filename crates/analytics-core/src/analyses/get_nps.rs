@@ -149,7 +149,7 @@ impl Segments {
     /// No cell of a rating is withheld, so `ratings` has them all.
     pub(super) fn of(subject: Subject<'_>, ratings: &[Option<Share>]) -> Self {
         let mut segments = Self::default();
-        for (choice, share) in subject.choices.iter().zip(ratings) {
+        for (choice, share) in subject.choices().iter().zip(ratings) {
             let segment = match choice.score.map_or(0.0, nps_score) {
                 ..0.0 => &mut segments.detractors,
                 0.0 => &mut segments.passives,

@@ -124,9 +124,13 @@ fn scores<'a>(sample: &Sample<'a>) -> Result<Vec<Measured<'a>>> {
     let mut questions: Vec<_> =
         survey.questions_of(Kinds::RATING).filter(|subject| !subject.is_background).collect();
     if questions.is_empty() {
-        questions.extend(survey.questions_of(Kinds(&[Kind::Single, Kind::Multi, Kind::Number])));
+        let fallback = Kinds(|kind| match kind {
+            Kind::Single | Kind::Multi | Kind::Number => true,
+            Kind::Scale | Kind::Nps | Kind::Date | Kind::Text | Kind::Ranking => false,
+        });
+        questions.extend(survey.questions_of(fallback));
     }
-    questions.sort_by_key(|subject| subject.kind != Kind::Nps);
+    questions.sort_by_key(|subject| !subject.kind().is_nps());
     let questions = bounded(sample, questions, "get_distribution shows any other.");
     let scores = questions.into_iter().map(|subject| if_answerable(score(&aside, subject)));
     Ok(scores.collect::<Result<Vec<_>>>()?.into_iter().flatten().flatten().collect())
@@ -143,13 +147,14 @@ fn score<'a>(sample: &Sample<'a>, subject: Subject<'a>) -> Result<Option<Measure
 }
 
 fn headlines(sample: &Sample<'_>, scores: &[Measured<'_>]) -> Vec<Headline> {
-    let height = |(metric, moments): &Measured<'_>| match (metric.subject.min, metric.subject.max) {
-        _ if metric.statistic() == Statistic::Nps => f64::INFINITY,
-        (Some(min), Some(max)) if metric.subject.is_rating() => {
-            (moments.mean().unwrap_or(min) - min) / (max - min)
-        }
-        _ => 0.0,
-    };
+    let height =
+        |(metric, moments): &Measured<'_>| match (metric.subject.min(), metric.subject.max()) {
+            _ if metric.statistic() == Statistic::Nps => f64::INFINITY,
+            (Some(min), Some(max)) if metric.subject.is_rating() => {
+                (moments.mean().unwrap_or(min) - min) / (max - min)
+            }
+            _ => 0.0,
+        };
     let mut listed: Vec<_> = scores.iter().collect();
     listed.sort_by(|a, b| height(b).total_cmp(&height(a)));
     if listed.len() > MOST_SCORES {
@@ -171,7 +176,7 @@ fn headlines(sample: &Sample<'_>, scores: &[Measured<'_>]) -> Vec<Headline> {
 /// Tests the first scores in the groups of the first background questions.
 fn scan_groups<'a>(sample: &Sample<'a>, scores: &[Measured<'a>]) -> Result<Scanned<GroupOn<'a>>> {
     let (survey, aside) = (sample.survey(), sample.aside());
-    let groupings = grouping_questions(survey).filter(|subject| subject.kind != Kind::Multi);
+    let groupings = grouping_questions(survey).filter(|subject| !subject.kind().is_multi_select());
     let groupings: Vec<_> = groupings.take(MOST_SPLITS).collect();
     let scores = &scores[..scores.len().min(affordable_passes(sample) / groupings.len().max(1))];
     let (mut scan, mut compared) = (GroupScan::new(), Vec::new());

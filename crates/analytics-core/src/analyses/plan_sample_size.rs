@@ -1,6 +1,6 @@
 //! How many responses do we need?
 
-use domain::{Kind, Literal, names::quoted};
+use domain::{Literal, names::quoted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -226,11 +226,11 @@ impl PlanSampleSize {
 }
 
 fn mean_basis<'a>(sample: &Sample<'a>, subject: Subject<'a>) -> Result<Basis> {
-    let is_nps = subject.kind == Kind::Nps;
+    let is_nps = subject.kind().is_nps();
     let scores = if_answerable(sample.score(subject).and_then(|measure| sample.scores(&measure)))?;
     let moments = scores.map(|scores| scores.moments).unwrap_or_default();
     let widest = || {
-        let half_range = if is_nps { 100.0 } else { (subject.max? - subject.min?) / 2.0 };
+        let half_range = if is_nps { 100.0 } else { (subject.max()? - subject.min()?) / 2.0 };
         sample.note("The answers so far show no spread to go by, so the widest possible is assumed. Fewer responses will probably do.");
         Some(half_range).filter(|&sd| sd > 0.0)
     };

@@ -110,7 +110,7 @@ impl Request for ProfileGroup {
             return Some(json!({ "filter": [{ "question": nps, "max": 6 }] }));
         }
         let subject = survey.example_split()?;
-        let label = &subject.choices.first()?.label;
+        let label = &subject.choices().first()?.label;
         Some(json!({ "filter": [{ "question": subject.code, "any_of": [label] }] }))
     }
 }

@@ -121,7 +121,7 @@ impl Request for RankItems {
 
 impl<'a> Entry<'a> {
     fn new(sample: &Sample<'a>, subject: Subject<'a>, is_rescaled: bool) -> Result<Self> {
-        let (origin, unit) = match subject.min.zip(subject.max) {
+        let (origin, unit) = match subject.min().zip(subject.max()) {
             _ if !is_rescaled => (0.0, 1.0),
             Some((min, max)) if min < max => (min, (max - min) / 100.0),
             _ => {

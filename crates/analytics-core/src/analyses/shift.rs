@@ -1,6 +1,5 @@
 //! How far the main scores move when the sample is cleaned or weighted.
 
-use domain::Kind;
 use schemars::JsonSchema;
 use serde::Serialize;
 use stats::Moments;
@@ -34,7 +33,7 @@ pub(super) fn scores<'a>(survey: &'a Snapshot, names: &[String]) -> Result<Vec<S
     if subjects.is_empty() {
         subjects =
             survey.questions_of(Kinds::RATING).filter(|score| !score.is_background).collect();
-        subjects.sort_by_key(|subject| subject.kind != Kind::Nps);
+        subjects.sort_by_key(|subject| !subject.kind().is_nps());
     }
     subjects.truncate(MOST_SCORES);
     Ok(subjects)

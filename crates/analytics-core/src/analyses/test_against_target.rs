@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use domain::{Kind, Literal, names::quoted};
+use domain::{Literal, names::quoted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -123,7 +123,7 @@ impl Request for TestAgainstTarget {
     fn example(survey: &Snapshot) -> Option<Value> {
         let subject = survey.questions_of(Kinds::RATING).next()?;
         let middle =
-            if subject.kind == Kind::Nps { 0.0 } else { subject.min?.midpoint(subject.max?) };
+            if subject.kind().is_nps() { 0.0 } else { subject.min()?.midpoint(subject.max()?) };
         Some(json!({ "question": subject.code, "target": middle }))
     }
 }
@@ -138,10 +138,10 @@ impl TestAgainstTarget {
             let split = sample.options_of(subject)?;
             return Err(Error::argument("any_of", problem).with_nearest(split.labels().take(6)));
         }
-        let (is_nps, most) = (subject.kind == Kind::Nps, domain::limits::MAGNITUDE);
+        let (is_nps, most) = (subject.kind().is_nps(), domain::limits::MAGNITUDE);
         let what =
             format!("{} of {}", if is_nps { "NPS" } else { "mean" }, prose::name(&subject.code));
-        let range = subject.min.unwrap_or(-most)..=subject.max.unwrap_or(most);
+        let range = subject.min().unwrap_or(-most)..=subject.max().unwrap_or(most);
         self.ensure_within(
             if is_nps { -100.0..=100.0 } else { range },
             &what,

@@ -35,8 +35,8 @@ impl Snapshot {
     /// The owner's edges, or else round numbers near the quantiles of `rows`. Round edges lie
     /// between answers, so they reveal no minimum or maximum.
     pub(super) fn band_edges(&self, question: usize, rows: &RowSet) -> Result<Vec<f64>> {
-        Ok(match &self.questionnaire().questions()[question].bands {
-            Some(edges) => edges.clone(),
+        Ok(match self.questionnaire().questions()[question].bands() {
+            Some(edges) => edges.to_vec(),
             None => self.round_edges(&*self.dictionary(question)?, rows),
         })
     }

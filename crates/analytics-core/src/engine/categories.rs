@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use domain::{Class, Codes, Column, Field, Kind, Question, RowSet};
+use domain::{Class, Codes, Column, Field, Question, RowSet};
 
 use super::{
     Snapshot,
@@ -59,7 +59,7 @@ impl Snapshot {
     }
 
     pub(super) fn is_multi(&self, question: usize) -> bool {
-        self.questionnaire().questions()[question].kind == Kind::Multi
+        self.questionnaire().questions()[question].kind().is_multi_select()
     }
 
     fn categorise_batches(&self) -> Result<(Vec<Category>, Partition)> {
@@ -89,10 +89,10 @@ impl Snapshot {
 
     fn categorise_answers(&self, index: usize) -> Result<(Vec<Category>, Partition)> {
         let (question, field) = (&self.questionnaire().questions()[index], Field::Answer(index));
-        if question.kind == Kind::Date {
+        if question.kind().is_date() {
             return self.categorise_dates(index, None);
         }
-        let (column, size) = (self.column(field)?, question.choices.len() + 1);
+        let (column, size) = (self.column(field)?, question.choices().len() + 1);
         match &*column {
             Column::Coded(_) => Ok((choices_of(question), Partition::of_column(column, size))),
             Column::Ranks(ranks) => {
@@ -130,7 +130,7 @@ impl Snapshot {
     }
 
     fn categorise_ticks(&self, index: usize, choice: usize) -> Result<(Vec<Category>, Partition)> {
-        let label = &self.questionnaire().questions()[index].choices[choice].label;
+        let label = &self.questionnaire().questions()[index].choices()[choice].label;
         let (dispositions, ticked) =
             (self.dispositions(index)?, self.column(Field::Answer(index))?.chose(choice));
         let mut categories =
@@ -164,7 +164,7 @@ impl Snapshot {
 }
 
 fn choices_of(question: &Question) -> Vec<Category> {
-    question.choices.iter().map(|choice| Category::new(&choice.label, !choice.missing)).collect()
+    question.choices().iter().map(|choice| Category::new(&choice.label, !choice.missing)).collect()
 }
 
 /// `codes`, with the members of each set given a code of their own from `first_code` up.

@@ -160,7 +160,7 @@ impl Snapshot {
         let (question, column) =
             (&self.questionnaire().questions()[index], self.load(Field::Answer(index))?);
         for (choice, added_at) in
-            question.choices.iter().enumerate().filter_map(|(i, c)| Some((i, c.added_at?)))
+            question.choices().iter().enumerate().filter_map(|(i, c)| Some((i, c.added_at?)))
         {
             let needed = additions.partition_point(|&at| at <= added_at);
             column.chose(choice).iter().for_each(|row| seen[row] = needed.max(seen[row]));
@@ -171,7 +171,8 @@ impl Snapshot {
     /// Who was offered a choice. `None` if everybody was.
     pub(super) fn offered(&self, index: usize, choice: usize) -> Result<Option<Arc<RowSet>>> {
         let question = &self.questionnaire().questions()[index];
-        let Some(added_at) = question.choices.get(choice).and_then(|choice| choice.added_at) else {
+        let Some(added_at) = question.choices().get(choice).and_then(|choice| choice.added_at)
+        else {
             return Ok(None);
         };
         let needed = question.option_additions().partition_point(|&at| at <= added_at);
@@ -196,7 +197,7 @@ impl Snapshot {
         column: &Column,
         answered: &Arc<RowSet>,
     ) -> Arc<RowSet> {
-        let choices = &self.questionnaire().questions()[index].choices;
+        let choices = &self.questionnaire().questions()[index].choices();
         if choices.iter().all(|choice| !choice.missing) {
             return Arc::clone(answered);
         }

@@ -29,7 +29,7 @@ impl Snapshot {
             return Ok(None);
         }
         let question = &self.questionnaire().questions()[index];
-        let label = question.find_choice(answer).map_or(answer, |c| &question.choices[c].label);
+        let label = question.find_choice(answer).map_or(answer, |c| &question.choices()[c].label);
         for part in self.split_on(AxisKey::Question(index), Self::groups)?.parts {
             let categories = &part.axis.categories;
             let found = categories.iter().position(|category| fold(&category.label) == fold(label));

@@ -124,11 +124,11 @@ impl Snapshot {
     /// Consecutive scales with the same points count as a grid.
     fn straight_liners(&self) -> Result<Option<RowSet>> {
         let questions: Vec<_> = self
-            .questions_of(Kinds(&[Kind::Scale]))
+            .questions_of(Kinds(Kind::is_scale))
             .filter(|row| self.is_on_sheet(row.index))
             .collect();
         let grids = questions.chunk_by(|a, b| {
-            a.index + 1 == b.index && (&a.group, a.min, a.max) == (&b.group, b.min, b.max)
+            a.index + 1 == b.index && (&a.group, a.min(), a.max()) == (&b.group, b.min(), b.max())
         });
         let mut found: Option<(RowSet, RowSet)> = None;
         for grid in grids.filter(|grid| grid.len() >= MIN_GRID_ANSWERS.into()) {
@@ -152,7 +152,7 @@ impl Snapshot {
                 return Err(wrong_column_type(field));
             };
             // The points come first among the choices, and are few enough for a byte.
-            let points = subject.choices.iter().filter(|choice| !choice.missing).count() as u8;
+            let points = subject.choices().iter().filter(|choice| !choice.missing).count() as u8;
             with_codes!(codes, codes => {
                 let people = given.iter_mut().zip(&mut lowest).zip(&mut highest);
                 for (((given, lowest), highest), &code) in people.zip(codes) {

@@ -42,7 +42,7 @@ impl Snapshot {
         }
         let has_dates = condition.from.is_some() || condition.to.is_some();
         match variable {
-            Variable::Question(subject) if subject.kind != Kind::Date => {
+            Variable::Question(subject) if !subject.kind().is_date() => {
                 self.select_answers(subject, field, condition)
             }
             Variable::Question(subject) if has_dates => {
@@ -76,14 +76,14 @@ impl Snapshot {
         condition: &Condition,
     ) -> Result<Selection> {
         let key = AxisKey::Question(subject.index);
-        let test = match (subject.kind, condition.bind(&subject)) {
-            (Kind::Number, Err(ConditionError::UnknownOption { .. })) => {
+        let test = match condition.bind(&subject) {
+            Err(ConditionError::UnknownOption { .. }) if subject.kind().is_open_number() => {
                 return select_labelled(self.axis(key)?, field, condition);
             }
-            (_, test) => test.map_err(|error| refusal(field, error))?,
+            test => test.map_err(|error| refusal(field, error))?,
         };
         let is_breakdown = self.class_of(subject.index) == Some(Class::Breakdown);
-        match subject.kind {
+        match subject.kind() {
             Kind::Multi => self.select_ticks(subject, &test),
             Kind::Number if !is_breakdown => {
                 let rows = test.rows(&*self.column(Field::Answer(subject.index))?);
@@ -96,7 +96,7 @@ impl Snapshot {
                 let bands = self.whole_bands(subject, field, &test)?;
                 Ok(Term::new(self.axis(key)?, bands, false).into())
             }
-            _ => {
+            Kind::Single | Kind::Scale | Kind::Nps | Kind::Date | Kind::Text | Kind::Ranking => {
                 let categories = test.selector.choices.iter().map(|choice| choice + 1);
                 Ok(Term::new(self.axis(key)?, categories, test.negated).into())
             }

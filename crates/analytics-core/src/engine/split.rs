@@ -90,7 +90,7 @@ impl Snapshot {
         let mut parts = Vec::new();
         match key.question().filter(|&index| self.is_multi(index)) {
             Some(index) => {
-                let choices = self.questionnaire().questions()[index].choices.iter().enumerate();
+                let choices = self.questionnaire().questions()[index].choices().iter().enumerate();
                 for (choice, _) in choices.filter(|(_, choice)| !choice.missing) {
                     let axis = axis_of(self, AxisKey::Option(index, choice))?;
                     parts.push(Part { axis, listed: vec![TICKED] });

@@ -35,28 +35,20 @@ impl Variable<'_> {
 
 /// The kinds of question that an argument accepts.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Kinds(pub(crate) &'static [Kind]);
+pub(crate) struct Kinds(pub(crate) fn(Kind) -> bool);
 
 impl Kinds {
     /// Anything but open text.
-    pub(crate) const CLOSED: Self = Self(&[
-        Kind::Single,
-        Kind::Multi,
-        Kind::Scale,
-        Kind::Nps,
-        Kind::Number,
-        Kind::Date,
-        Kind::Ranking,
-    ]);
+    pub(crate) const CLOSED: Self = Self(|kind| !kind.is_open_text());
     /// Anything with a mean.
-    pub(crate) const NUMERIC: Self = Self(&[Kind::Scale, Kind::Nps, Kind::Number]);
-    pub(crate) const SINGLE: Self = Self(&[Kind::Single]);
-    pub(crate) const TEXT: Self = Self(&[Kind::Text]);
-    pub(crate) const NPS: Self = Self(&[Kind::Nps]);
-    pub(crate) const RATING: Self = Self(&[Kind::Scale, Kind::Nps]);
+    pub(crate) const NUMERIC: Self = Self(Kind::is_numeric);
+    pub(crate) const SINGLE: Self = Self(Kind::is_single_choice);
+    pub(crate) const TEXT: Self = Self(Kind::is_open_text);
+    pub(crate) const NPS: Self = Self(Kind::is_nps);
+    pub(crate) const RATING: Self = Self(Kind::is_rating);
 
     pub(crate) fn has(self, question: &Question) -> bool {
-        self.0.contains(&question.kind)
+        self.0(question.kind())
     }
 }
 
@@ -161,12 +153,19 @@ impl Snapshot {
 }
 
 fn wrong_kind(question: &Question, kinds: Kinds) -> String {
-    let wanted: Vec<String> = kinds.0.iter().map(Kind::to_string).collect();
-    let instead = match question.kind {
+    let wanted = Kind::ALL.iter().filter(|&&kind| kinds.0(kind));
+    let wanted: Vec<String> = wanted.map(Kind::to_string).collect();
+    let instead = match question.kind() {
         Kind::Text => "get_verbatims reads open answers",
-        _ => "get_distribution shows its answers",
+        Kind::Single
+        | Kind::Multi
+        | Kind::Scale
+        | Kind::Nps
+        | Kind::Number
+        | Kind::Date
+        | Kind::Ranking => "get_distribution shows its answers",
     };
-    let (code, kind) = (quoted(&question.code), question.kind);
+    let (code, kind) = (quoted(&question.code), question.kind());
     format!(
         "{code} is of kind {kind}, and this needs one of: {}. The tool {instead}",
         wanted.join(", ")

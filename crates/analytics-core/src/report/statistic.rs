@@ -22,10 +22,10 @@ pub enum Statistic {
 impl Statistic {
     /// What sums up `question` when no answer is singled out.
     pub(crate) fn of(question: &Question) -> Self {
-        match question.kind {
+        match question.kind() {
             Kind::Nps => Self::Nps,
             Kind::Scale | Kind::Number => Self::Mean,
-            _ => Self::Pct,
+            Kind::Single | Kind::Multi | Kind::Date | Kind::Text | Kind::Ranking => Self::Pct,
         }
     }
 

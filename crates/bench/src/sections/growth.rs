@@ -2,7 +2,7 @@
 
 use analytics_core::Snapshot;
 use anyhow::Result;
-use domain::{Column, Kind};
+use domain::Column;
 use serde_json::json;
 use synthetic::Shape;
 
@@ -60,7 +60,8 @@ fn measure(setup: &Setup, responses: usize) -> Result<Measured> {
     seconds.push(("reading 16 bytes a response", memory_read_time(128 * responses)?));
     // Indexes are built on first use, so every question is asked before memory is counted.
     let questions = snapshot.outline().questionnaire.questions();
-    let closed: Vec<_> = questions.iter().filter(|question| question.kind != Kind::Text).collect();
+    let closed: Vec<_> =
+        questions.iter().filter(|question| !question.kind().is_open_text()).collect();
     for question in &closed {
         (&snapshot).call("get_distribution", &json!({ "question": question.code }))?;
     }

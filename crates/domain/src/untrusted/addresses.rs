@@ -19,7 +19,8 @@ pub(super) fn mark(text: &str) -> Option<String> {
     })
 }
 
-/// Ordinary prose has a space after its full stops and colons, and every address lacks one.
+/// A quick filter. Ordinary prose has a space after each full stop and colon, whereas an address
+/// has one of these without a space, an `@`, or the word "dot".
 fn may_hold_address(text: &str) -> bool {
     let bytes = text.as_bytes();
     let pairs = bytes.iter().zip(bytes.iter().skip(1));
@@ -35,11 +36,12 @@ struct Form {
     confirm: fn(&str) -> bool,
 }
 
-/// Endings that make a web address of a dotted word. "Node.js" and "report.pdf" have none.
+/// Endings that make a dotted word a web address. "Node.js" and "report.pdf" do not have one.
 const SUFFIX: &str = "(?:com|org|net|edu|gov|info|eu|nl|be|de|ch|fr|uk)";
-/// Endings that do so only before a path, as they are also words or parts of product names.
+/// Endings that count only when a path follows, because they are also words or parts of product
+/// names.
 const SHORT_SUFFIX: &str = "(?:io|me|ly|co|gl|gg|ai|app|dev|at|ca|us|au|in|it|es|tv)";
-/// The rest of a web address, less the punctuation of the sentence around it.
+/// The rest of a web address, without the punctuation of the sentence around it.
 const REST: &str = r#"[^\s<>"]*[^\s<>".,;:!?')\]]"#;
 
 static FORMS: LazyLock<Vec<Form>> = LazyLock::new(|| {

@@ -14,19 +14,24 @@ use super::{pattern, splice};
 
 /// The text with markers in place of its identifying numbers, or `None` if it has none.
 pub(super) fn mark(text: &str) -> Option<String> {
-    if digit_count(text) < FEWEST_DIGITS {
+    if digit_count(text) < MIN_DIGITS {
         return None;
     }
-    let ibans = IBAN.find_iter(text).filter(|found| digit_count(found.as_str()) >= 12);
+    let ibans = IBAN.find_iter(text).filter(|found| digit_count(found.as_str()) >= MIN_IBAN_DIGITS);
     let marked = splice(text, ibans.map(|found| (found.range(), Account.marker())));
     let text = marked.as_deref().unwrap_or(text);
     splice(text, identifying_numbers(text).into_iter()).or(marked)
 }
 
-/// As in "10.0.0.1".
-const FEWEST_DIGITS: usize = 5;
-/// No shape is longer, and no word that bears on a number is further from it. This keeps the time linear.
-const REACH: usize = 96;
+/// The shortest identifying number, such as "10.0.0.1", has this many digits.
+const MIN_DIGITS: usize = 5;
+/// A match with fewer digits is too short to be an IBAN.
+const MIN_IBAN_DIGITS: usize = 12;
+/// The parts of a version number are usually below this, and those of an IP address are not.
+const VERSION_PART_LIMIT: u8 = 20;
+/// How much text is examined before and after the start of a number. Every shape, and every word
+/// that hints at a number's meaning, fits within it. The bound keeps the running time linear.
+const WINDOW_BYTES: usize = 96;
 
 /// The checksum is not tested, as a mistyped IBAN still gives its owner away.
 static IBAN: LazyLock<Regex> = LazyLock::new(|| {
@@ -44,8 +49,8 @@ fn identifying_numbers(text: &str) -> Vec<(Range<usize>, &'static str)> {
         text[position..].find(|c: char| c.is_ascii_digit() || c == '+' || c == '(')
     {
         let start = position + offset;
-        let before = &text[text.ceil_char_boundary(start.saturating_sub(REACH))..start];
-        let rest = &text[start..text.floor_char_boundary(start + REACH)];
+        let before = &text[text.ceil_char_boundary(start.saturating_sub(WINDOW_BYTES))..start];
+        let rest = &text[start..text.floor_char_boundary(start + WINDOW_BYTES)];
         let (length, kind) = read_number(before, rest);
         position = start + length;
         found.extend(kind.map(|kind| (start..position, kind.marker())));
@@ -94,7 +99,7 @@ static SHAPES: LazyLock<Vec<Shape>> = LazyLock::new(|| {
     );
     let moment = format!(r"(?:{date} | {DAY}[./-](?:{YEAR}|{DAY}) | [0-2]?\d\.[0-5]\d)");
     let dates = format!(r"{moment} (?:(?:\s?[\p{{Pd}}/]\s?|\s) {moment})+");
-    // With only eight digits it could be opening hours, so those need the shape of a German number.
+    // Eight digits could be opening hours, so they count only in the shape of a German number.
     let national_phone =
         format!(r"(?:\(?0|\(0\s) \d (?:{GAP}\d){{7,14}} | 0[2-9]\d {BREAK} \d{{5}}");
     // Numbers that are written without a leading zero, by the sizes of their groups.
@@ -205,7 +210,8 @@ impl Number<'_> {
 
     /// Whether it starts with three small dotted numbers, as "12.5.1.2" does.
     fn reads_as_version(&self) -> bool {
-        let is_small = |part: &&str| part.parse().is_ok_and(|number: u8| number < 20);
+        let is_small =
+            |part: &&str| part.parse().is_ok_and(|number: u8| number < VERSION_PART_LIMIT);
         self.text.split('.').take_while(is_small).count() >= 3
     }
 }

@@ -31,7 +31,7 @@ impl AnswerReader<'_> {
     pub(super) fn column(&self, index: usize) -> Result<Column, ColumnError> {
         let columns = self.binding.of(index);
         let options = || Options::of(self.questionnaire, index).map_err(ImportError::from);
-        Ok(match self.questionnaire.questions()[index].kind {
+        Ok(match self.questionnaire.questions()[index].kind() {
             Kind::Single | Kind::Scale | Kind::Nps => {
                 Column::Coded(self.codes(&options()?, columns)?)
             }
@@ -68,7 +68,7 @@ impl AnswerReader<'_> {
                 .choice(&self.export.headings[column], cell)
                 .map(|choice| choice.map_or(0, |at| at + 1))
         };
-        if options.question.choices.len() <= usize::from(u8::MAX) {
+        if options.question.choices().len() <= usize::from(u8::MAX) {
             let read = |column| self.read(column, |cell| code(column, cell).map(|code| code as u8));
             first_filled(columns, |&code| code == 0, read).map(Codes::Byte)
         } else {
@@ -80,7 +80,7 @@ impl AnswerReader<'_> {
 
     fn ticks(&self, options: &Options<'_>, columns: &[usize]) -> Result<Vec<RowSet>, ImportError> {
         let mut ticks =
-            vec![RowSet::none(self.export.table.rows()); options.question.choices.len()];
+            vec![RowSet::none(self.export.table.rows()); options.question.choices().len()];
         for &column in columns {
             if let Some(choice) = self.option_of(options, columns, column) {
                 ticks[choice] |= &self.export.ticked(column);
@@ -108,7 +108,7 @@ impl AnswerReader<'_> {
 
     /// Each column holds either the rank given to one option, or the option given one rank.
     fn ranks(&self, options: &Options<'_>, columns: &[usize]) -> Result<Vec<Codes>, ImportError> {
-        let count = options.question.choices.len();
+        let count = options.question.choices().len();
         let mut ranks = vec![vec![0; self.export.table.rows()]; count];
         for (place, &column) in columns.iter().enumerate() {
             if let Some(choice) = self.option_of(options, columns, column) {
@@ -128,8 +128,9 @@ impl AnswerReader<'_> {
             for (row, &list) in rows.iter().enumerate() {
                 for (rank, &choice) in (place + 1..).zip(&distinct[list as usize]) {
                     if std::mem::replace(&mut ranks[choice][row], rank.min(count) as u16) != 0 {
-                        let twice =
-                            CellError::RankedTwice(options.question.choices[choice].label.clone());
+                        let twice = CellError::RankedTwice(
+                            options.question.choices()[choice].label.clone(),
+                        );
                         return Err(self.export.cell_error(column, (row, twice)));
                     }
                 }
@@ -145,7 +146,7 @@ impl AnswerReader<'_> {
     fn option_of(&self, options: &Options<'_>, columns: &[usize], column: usize) -> Option<usize> {
         let heading = &self.export.headings[column];
         let by_name =
-            options.question.choices.iter().position(|choice| choice.value == heading.name);
+            options.question.choices().iter().position(|choice| choice.value == heading.name);
         let has_part = !heading.part.is_empty() && columns.len() > 1;
         by_name.or_else(|| options.find(&heading.part).filter(|_| has_part))
     }
@@ -166,7 +167,7 @@ impl AnswerReader<'_> {
     }
 
     fn numbers(&self, options: &Options<'_>, columns: &[usize]) -> Result<Numbers, ColumnError> {
-        let choices = options.question.choices.len();
+        let choices = options.question.choices().len();
         let mut instead = vec![RowSet::none(self.export.table.rows()); choices];
         let read = |column| self.numbers_in(options, column, &mut instead);
         let values = first_filled(columns, |value: &f64| value.is_nan(), read)?;
@@ -182,7 +183,7 @@ impl AnswerReader<'_> {
         instead: &mut [RowSet],
     ) -> Result<Vec<f64>, ColumnError> {
         let question = options.question;
-        let choices = question.choices.iter().enumerate();
+        let choices = question.choices().iter().enumerate();
         let numeric_choices: Vec<_> =
             choices.filter_map(|(at, choice)| Some((numbers::parse(&choice.value)?, at))).collect();
         let heading = &self.export.headings[column];
@@ -231,8 +232,8 @@ impl AnswerReader<'_> {
             return Ok(cells.texts(|cell| if heading.is_blank(cell) { "" } else { cell }.into()));
         };
         let options = Options::of(self.questionnaire, owner)?;
-        let kind = options.question.kind;
-        let is_joined = matches!(kind, Kind::Multi | Kind::Ranking);
+        let kind = options.question.kind();
+        let is_joined = kind.takes_several_options();
         let splitter = is_joined.then(|| options.splitter(self.export.answers(column)));
         let unit = self.export.unit(column);
         Ok(cells.texts(|cell| match &splitter {
@@ -244,7 +245,9 @@ impl AnswerReader<'_> {
                 .trim()
                 .to_owned()
                 .into(),
-            None if kind == Kind::Number && numbers::parse(unit.strip(cell)).is_some() => "".into(),
+            None if kind.is_open_number() && numbers::parse(unit.strip(cell)).is_some() => {
+                "".into()
+            }
             None => if options.find(cell).is_some() { "" } else { cell }.into(),
         }))
     }

@@ -1,7 +1,7 @@
 //! Which columns of the file each question reads.
 
 use domain::{
-    Kind, Question, Questionnaire,
+    Question, Questionnaire,
     names::{fold, quoted},
 };
 use foldhash::{HashMap, HashSet};
@@ -36,7 +36,7 @@ impl Binding {
         });
         let mut mixed = HashMap::default();
         for (index, written) in definition.questions.iter().enumerate() {
-            if written.write_ins.is_some() && written.kind != Kind::Text {
+            if written.write_ins.is_some() && !written.kind.is_open_text() {
                 mixed.extend(questions[index].iter().map(|&column| (column, index)));
             }
         }
@@ -101,8 +101,7 @@ impl ColumnsByName {
         if listed.as_ref().is_ok_and(|columns| !columns.is_empty()) {
             return listed;
         }
-        let is_spread =
-            question.headers.is_empty() && matches!(question.kind, Kind::Multi | Kind::Ranking);
+        let is_spread = question.headers.is_empty() && question.kind().takes_several_options();
         let named = |name: &String| {
             let spread = || self.by_words.get(&words(name)).filter(|_| is_spread).cloned();
             self.column(name).map(|column| vec![column]).or_else(spread)

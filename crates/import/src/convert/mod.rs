@@ -6,7 +6,7 @@ mod metadata;
 mod options;
 mod size;
 
-use domain::{Column, Field, Kind, Questionnaire, Responses, Waiting, names::quoted};
+use domain::{Column, Field, Questionnaire, Responses, Waiting, names::quoted};
 use rayon::prelude::*;
 
 use self::metadata::DateReader;
@@ -42,10 +42,10 @@ pub(crate) fn responses(
     binding: &Binding,
 ) -> Result<Responses, ImportError> {
     let questions = questionnaire.questions();
-    let of_kind = |kind| (0..questions.len()).filter(move |&index| questions[index].kind == kind);
+    let dates = (0..questions.len()).filter(|&index| questions[index].kind().is_date());
     let time_columns =
         [ColumnRole::Started, ColumnRole::Submitted].map(|role| export.column_for(role));
-    let date_columns = of_kind(Kind::Date).flat_map(|index| binding.of(index));
+    let date_columns = dates.flat_map(|index| binding.of(index));
     let calendar =
         DateReader::new(export, questionnaire, time_columns.iter().flatten().chain(date_columns));
     let source = answers::AnswerReader { export, questionnaire, binding, calendar: &calendar };

@@ -46,7 +46,7 @@ impl<'a> Options<'a> {
     ) -> Result<Self, DefinitionError> {
         let question = &questionnaire.questions()[index];
         let written = &questionnaire.definition().questions[index];
-        let choices = || question.choices.iter().zip(0..);
+        let choices = || question.choices().iter().zip(0..);
         let by_value: HashMap<&str, usize> =
             choices().map(|(choice, at)| (choice.value.as_str(), at)).collect();
         let find =
@@ -73,7 +73,7 @@ impl<'a> Options<'a> {
     pub(crate) fn find(&self, cell: &str) -> Option<usize> {
         let exactly =
             |cell: &str| self.codes.get(cell).copied().or_else(|| self.question.find_choice(cell));
-        if self.question.choices.is_empty() {
+        if self.question.choices().is_empty() {
             return None;
         }
         (exactly(cell))

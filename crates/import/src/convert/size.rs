@@ -21,8 +21,8 @@ pub(crate) fn check_memory(
     let id_bytes = export.column_for(ColumnRole::Id).map_or(0, text_bytes_of);
     let mut left = export.table.memory.less_columns(id_bytes)?;
     for (index, question) in questionnaire.questions().iter().enumerate() {
-        let options = question.choices.len();
-        let row_bytes = match question.kind {
+        let options = question.choices().len();
+        let row_bytes = match question.kind() {
             Kind::Single | Kind::Scale | Kind::Nps => 1 + usize::from(options > u8::MAX.into()),
             Kind::Multi => options.div_ceil(8),
             Kind::Ranking => options,
@@ -30,7 +30,7 @@ pub(crate) fn check_memory(
             Kind::Text => WIDE_VALUE_BYTES,
         };
         left = left.less_columns(export.table.rows().saturating_mul(row_bytes))?;
-        if question.kind == Kind::Text {
+        if question.kind().is_open_text() {
             left = left.less_columns(binding.of(index).iter().copied().map(text_bytes_of).sum())?;
         }
     }

@@ -1,6 +1,6 @@
 //! Groups columns into questions: multi-selects, rankings, grids and single columns.
 
-use domain::{Kind, Literal, QuestionDefinition, names::fold};
+use domain::{Literal, QuestionDefinition, names::fold};
 use foldhash::HashMap;
 
 use super::{
@@ -134,7 +134,7 @@ impl<'a> QuestionBuilder<'a> {
             && BACKGROUND.occurs_in(&question.text)
             && !RATING.occurs_in(&question.text);
         question.background =
-            (question.kind == Kind::Scale && is_background && !is_grid_row).then_some(true);
+            (question.kind.is_scale() && is_background && !is_grid_row).then_some(true);
         let name = match &heading.block {
             Some(block) if is_grid_row || !heading.part.is_empty() => CodeSource::Row {
                 grid: block.title.clone(),
@@ -191,7 +191,7 @@ impl<'a> QuestionBuilder<'a> {
             && part.iter().all(|&column| (self.export.filled(column) & &written).is_empty())
             && self
                 .shape(part, false)
-                .is_some_and(|shape| matches!(shape.kind, Kind::Single | Kind::Multi))
+                .is_some_and(|shape| shape.kind.is_single_choice() || shape.kind.is_multi_select())
     }
 
     fn with_alternative(&self, part: &[usize], write_in: usize) -> Vec<DraftQuestion> {

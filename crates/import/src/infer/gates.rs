@@ -87,11 +87,12 @@ pub(crate) fn add_gates(
             written.routing_inferred = true;
         }
         let max_options = if question.is_rating() { 2 * MAX_OPTIONS } else { MAX_OPTIONS };
-        if !matches!(question.kind, Kind::Number | Kind::Ranking)
-            && (2..=max_options).contains(&question.choices.len())
+        if !question.kind().is_open_number()
+            && !question.kind().is_ranking()
+            && (2..=max_options).contains(&question.choices().len())
         {
             let chose =
-                (0..question.choices.len()).map(|choice| answers[index].chose(choice)).collect();
+                (0..question.choices().len()).map(|choice| answers[index].chose(choice)).collect();
             candidates.push(GateCandidate {
                 index,
                 question,
@@ -124,9 +125,15 @@ impl GateCandidate<'_> {
     fn gate_for(&self, attendance: &Attendance<'_>) -> Option<GateRule> {
         let answered = attendance.answered;
         // Someone who ticked the option that opens a question has often ticked others too.
-        let is_open = |people: &RowSet| match self.question.kind {
+        let is_open = |people: &RowSet| match self.question.kind() {
             Kind::Multi => attendance.were_asked(people),
-            _ => attendance.turnout(people) >= MIN_TURNOUT_OF_OPTION,
+            Kind::Single
+            | Kind::Scale
+            | Kind::Nps
+            | Kind::Number
+            | Kind::Date
+            | Kind::Text
+            | Kind::Ranking => attendance.turnout(people) >= MIN_TURNOUT_OF_OPTION,
         };
         let chosen = (0..self.chose.len()).filter(|&choice| !self.chose[choice].is_empty());
         let (open, closed): (Vec<usize>, Vec<usize>) =
@@ -151,7 +158,8 @@ impl GateCandidate<'_> {
             return Some(GateRule { index: self.index, admitted: admitted.count(), rule });
         }
         // Those who skipped the gate were asked too, so the rule names who was not asked.
-        let unless = self.rule(&closed, &open).filter(|_| self.question.kind != Kind::Multi)?;
+        let unless =
+            self.rule(&closed, &open).filter(|_| !self.question.kind().is_multi_select())?;
         let rule = RuleDefinition { not: Some(vec![unless]), ..RuleDefinition::default() };
         Some(GateRule { index: self.index, admitted: admitted.count() + skipped.count(), rule })
     }
@@ -165,7 +173,7 @@ impl GateCandidate<'_> {
         let scores = |choices: &[usize]| {
             choices
                 .iter()
-                .filter_map(|&choice| self.question.choices[choice].score)
+                .filter_map(|&choice| self.question.choices()[choice].score)
                 .collect::<Vec<_>>()
         };
         match (scores(inside).as_slice(), scores(outside).as_slice()) {
@@ -182,7 +190,7 @@ impl GateCandidate<'_> {
     /// How a rule names an option: by its value, which survives a change of label, unless that is
     /// another option's label.
     fn name_of(&self, choice: usize) -> Literal {
-        let Choice { value, label, .. } = &self.question.choices[choice];
+        let Choice { value, label, .. } = &self.question.choices()[choice];
         if self.question.find_choice(value) == Some(choice) { value } else { label }.as_str().into()
     }
 }

@@ -60,10 +60,7 @@ fn pooled(
 ) -> Option<QuestionShape> {
     let own = || own.iter().flatten();
     let is_declared = parts.iter().any(|part| !builder.heading(part).labels.is_empty());
-    if parts.len() < 2
-        || is_declared
-        || own().any(|shape| matches!(shape.kind, Kind::Number | Kind::Date | Kind::Nps))
-    {
+    if parts.len() < 2 || is_declared || own().any(|shape| is_never_pooled(shape.kind)) {
         return None;
     }
     let pooled = builder.shape(&parts.concat(), true)?;
@@ -83,7 +80,7 @@ fn pooled(
                 && own().all(is_shared)
                 && pooled.options.len() <= SHORT_LIST
         }
-        _ => false,
+        Kind::Multi | Kind::Nps | Kind::Number | Kind::Date | Kind::Text | Kind::Ranking => false,
     };
     fits.then_some(pooled)
 }
@@ -106,9 +103,7 @@ pub(super) fn shared_scale(
             && (1..=max_added).contains(&(other.points.len() - own.points.len()))
     });
     let fullest = fuller.max_by_key(|other| other.points.len())?;
-    builder
-        .shape(&[own.part, fullest.part].concat(), false)
-        .filter(|shape| shape.kind == Kind::Scale)
+    builder.shape(&[own.part, fullest.part].concat(), false).filter(|shape| shape.kind.is_scale())
 }
 
 /// A single column that holds only points of a worded scale.
@@ -129,5 +124,13 @@ impl<'a> WordedColumn<'a> {
         let is_open =
             heading.entry == EntryMode::Typed || !heading.labels.is_empty() || tally.is_sample;
         (!is_open && !points.is_empty()).then_some(Self { part, points, people: tally.total })
+    }
+}
+
+/// Whether a column of this kind keeps its own shape, whatever its neighbours hold.
+fn is_never_pooled(kind: Kind) -> bool {
+    match kind {
+        Kind::Nps | Kind::Number | Kind::Date => true,
+        Kind::Single | Kind::Multi | Kind::Scale | Kind::Text | Kind::Ranking => false,
     }
 }

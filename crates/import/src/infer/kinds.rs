@@ -73,13 +73,15 @@ pub(super) fn infer(
     let unit = if is_shared { unit } else { SharedUnit::default() };
     let shape = shape_of(&sample, &unit, clues)?;
     let mut cells = columns.iter().flat_map(|&column| export.answers(column));
-    let holds_for_all = match shape.kind {
-        _ if !sample.is_sample => true,
-        Kind::Text => true,
-        Kind::Number => cells.all(|cell| numbers::parse(cell).is_some() || is_placeholder(cell)),
-        Kind::Date => cells.all(|cell| Stamp::parse(cell).is_some() || is_placeholder(cell)),
-        _ => false,
-    };
+    let holds_for_all = !sample.is_sample
+        || match shape.kind {
+            Kind::Text => true,
+            Kind::Number => {
+                cells.all(|cell| numbers::parse(cell).is_some() || is_placeholder(cell))
+            }
+            Kind::Date => cells.all(|cell| Stamp::parse(cell).is_some() || is_placeholder(cell)),
+            Kind::Single | Kind::Multi | Kind::Scale | Kind::Nps | Kind::Ranking => false,
+        };
     if holds_for_all {
         Some(shape)
     } else {
@@ -109,7 +111,7 @@ fn shape_of(
             is_measured.then(|| measures(tally, unit, clues))?
         });
     if is_typed {
-        return Some(shape.filter(|shape| shape.kind != Kind::Single).unwrap_or_default());
+        return Some(shape.filter(|shape| !shape.kind.is_single_choice()).unwrap_or_default());
     }
     let shape = (shape)
         .or_else(|| worded::shape(tally, clues))
@@ -130,7 +132,7 @@ fn measures(
     }
     let counts = tally.answers.iter().map(|answer| (unit.strip(answer.text), answer.count));
     numeric::shape(&AnswerCounts::from_counts(counts), Clues { entry: EntryMode::Typed, ..clues })
-        .filter(|shape| shape.kind == Kind::Number)
+        .filter(|shape| shape.kind.is_open_number())
 }
 
 fn dates(tally: &AnswerCounts<'_>) -> Option<QuestionShape> {

@@ -101,10 +101,10 @@ fn measured(
     });
     // On a number, a labelled value such as 90 for "90 or older" stays a number.
     let is_left_over = |label: &ValueLabel| {
-        let is_number = shape.kind == Kind::Number && numbers::parse(&label.cell).is_some();
+        let is_number = shape.kind.is_open_number() && numbers::parse(&label.cell).is_some();
         !is_number && !missing.iter().any(|missing_option| missing_option.cell == label.cell)
     };
-    if shape.kind != Kind::Text {
+    if !shape.kind.is_open_text() {
         shape.has_write_ins |= clues.heading.labels.iter().any(is_left_over);
         shape.options.extend(missing);
     }
@@ -132,7 +132,7 @@ fn anchored(
         return None;
     }
     let is_nps = numeric::rating(&codes, numeric::LARGE_SAMPLE, clues)
-        .is_some_and(|shape| shape.kind == Kind::Nps);
+        .is_some_and(|shape| shape.kind.is_nps());
     let options =
         points.iter().zip(codes).map(|(option, code)| option.clone().scored(code)).collect();
     let kind = if is_nps { Kind::Nps } else { Kind::Scale };

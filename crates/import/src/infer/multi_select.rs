@@ -69,8 +69,8 @@ fn mentions(builder: QuestionBuilder<'_>, columns: &[usize]) -> Option<DraftQues
     let answer = AnswerCounts::of(builder.export, columns, SAMPLE_VALUES);
     let options: Vec<InferredOption> =
         listed.chain(answer.texts().map(InferredOption::observed)).collect();
-    let is_closed =
-        builder.shape(columns, false)?.kind != Kind::Text && options.len() < limits::MULTI_OPTIONS;
+    let is_closed = !builder.shape(columns, false)?.kind.is_open_text()
+        && options.len() < limits::MULTI_OPTIONS;
     builder.joined(columns, QuestionShape::new(Kind::Multi, options)).filter(|_| is_closed)
 }
 
@@ -78,7 +78,8 @@ fn is_free_text(builder: QuestionBuilder<'_>, part: &ColumnCopies) -> bool {
     let heading = builder.heading(part);
     let is_text = |shape: QuestionShape| match shape.kind {
         Kind::Single => shape.has_write_ins || heading.is_unnamed,
-        kind => kind == Kind::Text,
+        Kind::Text => true,
+        Kind::Multi | Kind::Scale | Kind::Nps | Kind::Number | Kind::Date | Kind::Ranking => false,
     };
     heading.entry == EntryMode::Unknown
         && heading.labels.is_empty()

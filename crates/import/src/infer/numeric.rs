@@ -268,7 +268,7 @@ pub(super) fn ascending(mut shape: QuestionShape) -> QuestionShape {
     let labels = shape.options.iter().map(|option| option.label.as_str());
     let words = labels.map(|label| point_in(label).map_or(label, |(_, words)| words));
     let words: Vec<&str> = words.filter(|words| !words.is_empty()).collect();
-    let (Kind::Scale, Some((min, max))) = (shape.kind, shape.range) else { return shape };
+    let Some((min, max)) = shape.range.filter(|_| shape.kind.is_scale()) else { return shape };
     let [first, .., last] = &words[..] else { return shape };
     if worded::descends(first, last) {
         // Each point keeps the number that respondents saw as its label.

@@ -78,7 +78,7 @@ impl QuestionShape {
     /// A question of this shape, without a code.
     pub(super) fn question(mut self, text: String, headers: Vec<String>) -> QuestionDefinition {
         let other = self.has_write_ins.then(|| self.other());
-        let range = self.range.filter(|_| self.kind == Kind::Scale);
+        let range = self.range.filter(|_| self.kind.is_scale());
         let mut question = QuestionDefinition {
             kind: self.kind,
             text,
@@ -129,7 +129,7 @@ impl QuestionShape {
         {
             return option.cell.clone();
         }
-        let is_missing = matches!(self.kind, Kind::Scale | Kind::Nps | Kind::Number);
+        let is_missing = self.kind.is_numeric();
         self.options.push(InferredOption { is_missing, ..InferredOption::listed(OTHER, OTHER) });
         OTHER.to_owned()
     }

@@ -1,6 +1,6 @@
 //! Where the newer export's questionnaire says something that the merged one does not.
 
-use domain::{Breakdown, Choice, Destination, Jump, Kind, Question, Questionnaire, names::quoted};
+use domain::{Breakdown, Choice, Destination, Jump, Question, Questionnaire, names::quoted};
 
 use super::Plan;
 
@@ -33,7 +33,7 @@ fn differing_parts(
     let kept = &merged.questions()[kept_at];
     let given = &newer.questions()[given_at];
     let written = &newer.definition().questions[given_at];
-    let is_same_kind = kept.kind == given.kind;
+    let is_same_kind = kept.kind() == given.kind();
     let is_breakdown = merged.definition().questions[kept_at].background == Some(true)
         || merged.background_order().contains(&Breakdown::Question(kept_at));
     let has_mark = |is_background| if is_background { is_breakdown } else { !kept.is_background };
@@ -44,9 +44,9 @@ fn differing_parts(
         ("kind", !is_same_kind),
         ("grid", given.group.is_some() && kept.group != given.group),
         ("options", is_same_kind && !has_options_of(kept, given)),
-        ("lowest value", is_same_kind && written.min.is_some() && kept.min != given.min),
-        ("highest value", is_same_kind && written.max.is_some() && kept.max != given.max),
-        ("bands", given.bands.is_some() && kept.bands != given.bands),
+        ("lowest value", is_same_kind && written.min.is_some() && kept.min() != given.min()),
+        ("highest value", is_same_kind && written.max.is_some() && kept.max() != given.max()),
+        ("bands", given.bands().is_some() && kept.bands() != given.bands()),
         ("background mark", written.background.is_some_and(|mark| !has_mark(mark))),
         ("routing", states_routing && routing(kept, merged) != routing(given, newer)),
     ]
@@ -61,12 +61,12 @@ fn has_options_of(kept: &Question, given: &Question) -> bool {
         .or_else(|| kept.find_value(&choice.value))
     {
         Some(at) => {
-            let own = &kept.choices[at];
+            let own = &kept.choices()[at];
             (&own.label, own.score, own.missing) == (&choice.label, choice.score, choice.missing)
         }
-        None => matches!(kept.kind, Kind::Single | Kind::Multi | Kind::Ranking),
+        None => kept.kind().picks_from_list(),
     };
-    given.choices.iter().all(agrees)
+    given.choices().iter().all(agrees)
 }
 
 /// A question's rules in words, which do not depend on the positions of other questions.

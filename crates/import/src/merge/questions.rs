@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use domain::{
-    Column, Dataset, Field, Kind, QuestionDefinition, Questionnaire, RuleDefinition, Waiting,
-    names::fold,
+    Column, Dataset, Field, QuestionDefinition, Questionnaire, RuleDefinition, Waiting, names::fold,
 };
 use foldhash::{HashMap, HashSet};
 
@@ -182,12 +181,12 @@ fn match_questions(old: &Questionnaire, new: &Questionnaire) -> Vec<Option<usize
 /// For each text question that keeps the write-ins from another's cells, that question.
 fn parents(questionnaire: &Questionnaire) -> Vec<Option<usize>> {
     let questions = &questionnaire.definition().questions;
-    let choices = questions.iter().zip(0..).filter(|(question, _)| question.kind != Kind::Text);
+    let choices = questions.iter().zip(0..).filter(|(question, _)| !question.kind.is_open_text());
     let owners: HashMap<&String, usize> = choices
         .flat_map(|(question, at)| question.headers.iter().map(move |header| (header, at)))
         .collect();
     let parent = |question: &QuestionDefinition| {
-        owners.get(question.headers.first()?).copied().filter(|_| question.kind == Kind::Text)
+        owners.get(question.headers.first()?).copied().filter(|_| question.kind.is_open_text())
     };
     questions.iter().map(parent).collect()
 }
@@ -254,7 +253,7 @@ impl<'a> Growing<'a> {
         let companion = self.companions[1].get(&index).copied();
         let (stored, written) = (&self.questions[at].1, &self.new.definition().questions[index]);
         let is_alike = stored.kind == written.kind
-            && self.old.questions()[at].choices == self.new.questions()[index].choices;
+            && self.old.questions()[at].choices() == self.new.questions()[index].choices();
         if is_alike && companion.is_none() && !self.companions[0].contains_key(&at) {
             return Ok(());
         }

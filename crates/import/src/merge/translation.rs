@@ -39,7 +39,7 @@ impl Said {
 }
 
 fn place_of(question: &Question, value: &str) -> usize {
-    question.choices.iter().position(|choice| choice.value == value).unwrap_or(0)
+    question.choices().iter().position(|choice| choice.value == value).unwrap_or(0)
 }
 
 fn renumbered(answer: &Answer, places: &[usize], question: &Question) -> Answer {
@@ -47,12 +47,12 @@ fn renumbered(answer: &Answer, places: &[usize], question: &Question) -> Answer 
         Answer::Choice(choice) => Answer::Choice(places[*choice]),
         Answer::Ticks(ticks) => Answer::Ticks(ticks.iter().map(|&choice| places[choice]).collect()),
         Answer::Ranks(ranks) => {
-            let mut moved = vec![0; question.choices.len()];
+            let mut moved = vec![0; question.choices().len()];
             ranks
                 .iter()
                 .zip(places)
                 .filter(|(rank, _)| **rank > 0)
-                .for_each(|(&rank, &place)| moved[place] = rank.min(question.choices.len()));
+                .for_each(|(&rank, &place)| moved[place] = rank.min(question.choices().len()));
             Answer::Ranks(moved)
         }
         other => other.clone(),
@@ -61,11 +61,11 @@ fn renumbered(answer: &Answer, places: &[usize], question: &Question) -> Answer 
 
 /// A stored column under the same question with more options.
 pub(super) fn widen(column: &Column, before: &Question, after: &Question) -> Column {
-    if before.choices == after.choices {
+    if before.choices() == after.choices() {
         return column.clone();
     }
     let places: Vec<usize> =
-        before.choices.iter().map(|choice| place_of(after, &choice.value)).collect();
+        before.choices().iter().map(|choice| place_of(after, &choice.value)).collect();
     let mut widened = Column::for_question(after);
     (0..column.rows())
         .for_each(|row| widened.push(&renumbered(&column.answer(row), &places, after)));
@@ -165,13 +165,15 @@ impl Translator<'_> {
             (Kind::Ranking, Answer::Ranks(ranks)) => self.ranks(&ranks),
             (Kind::Ranking, _) => return Err(self.misfit()),
             (Kind::Multi, _) => return Ok(self.ticks(&picked, &text)),
-            _ => return self.one(&picked, text),
+            (Kind::Single | Kind::Scale | Kind::Nps | Kind::Number, _) => {
+                return self.one(&picked, text);
+            }
         };
         Ok((answer, String::new()))
     }
 
     fn spelt(&self, picked: &[usize], text: String) -> Answer {
-        let labels = picked.iter().map(|&choice| self.newer.choices[choice].label.clone());
+        let labels = picked.iter().map(|&choice| self.newer.choices()[choice].label.clone());
         Answer::Text(
             labels.chain(Some(text).filter(|text| !text.is_empty())).collect::<Vec<_>>().join(", "),
         )
@@ -195,8 +197,8 @@ impl Translator<'_> {
 
     fn ticks(&mut self, picked: &[usize], text: &str) -> (Answer, String) {
         // Where too few people joined ticks to show it, a whole cell was taken for one option.
-        let is_whole_cell = self.newer.kind != Kind::Multi;
-        let labels = picked.iter().map(|&choice| self.newer.choices[choice].label.as_str());
+        let is_whole_cell = !self.newer.kind().is_multi_select();
+        let labels = picked.iter().map(|&choice| self.newer.choices()[choice].label.as_str());
         let splitter = self.options.splitter(labels.clone().chain([text]));
         let cells: Vec<_> = labels
             .map(|label| {
@@ -223,7 +225,7 @@ impl Translator<'_> {
     fn one(&mut self, picked: &[usize], text: String) -> Result<(Answer, String), MergeError> {
         let said = match picked {
             [] => &text,
-            [choice] if text.is_empty() => &self.newer.choices[*choice].label,
+            [choice] if text.is_empty() => &self.newer.choices()[*choice].label,
             // The stored survey was read before anyone ticked two; the cell is kept as a write-in.
             _ => {
                 return Ok((
@@ -233,14 +235,17 @@ impl Translator<'_> {
             }
         };
         let (found, number) = (self.options.find(said), numbers::parse(said));
-        let answer = match (self.stored.kind, picked.first(), found, number) {
-            (Kind::Number, _, None, Some(number)) => {
+        let kind = self.stored.kind;
+        let takes_new_points =
+            (kind.is_scale() || kind.is_single_choice()) && self.newer.kind().is_open_number();
+        let answer = match (picked.first(), found, number) {
+            (_, None, Some(number)) if kind.is_open_number() => {
                 self.options.question.accept_number(number).map_err(|_| self.misfit())?
             }
-            (_, Some(&choice), ..) => Answer::Choice(self.choice(choice)),
-            (_, None, Some(choice), _) => Answer::Choice(self.stored_choice(choice)),
+            (Some(&choice), ..) => Answer::Choice(self.choice(choice)),
+            (None, Some(choice), _) => Answer::Choice(self.stored_choice(choice)),
             _ if is_placeholder(said) => Answer::Blank,
-            (Kind::Scale | Kind::Single, .., Some(number)) if self.newer.kind == Kind::Number => {
+            (.., Some(number)) if takes_new_points => {
                 let (value, score) = (number.to_string(), Some(number));
                 Answer::Choice(self.add(
                     &Choice { label: value.clone(), value, score, missing: false, added_at: None },
@@ -257,9 +262,9 @@ impl Translator<'_> {
         if let Some(&known) = self.choices.get(&at) {
             return known;
         }
-        let choice = &self.newer.choices[at];
+        let choice = &self.newer.choices()[at];
         // A value finds a reworded option. A point's value is only the score that this export gave it.
-        let stored = &self.options.question.choices;
+        let stored = &self.options.question.choices();
         let by_value = || {
             stored
                 .iter()
@@ -278,10 +283,11 @@ impl Translator<'_> {
         let Some(score) = choice.score.filter(|_| numbers::parse(&choice.label).is_none()) else {
             return numbers::parse(&choice.label);
         };
-        let stored_score =
-            |point: &Choice| self.options.question.choices[self.options.find(&point.label)?].score;
+        let stored_score = |point: &Choice| {
+            self.options.question.choices()[self.options.find(&point.label)?].score
+        };
         let worded =
-            self.newer.choices.iter().filter(|point| numbers::parse(&point.label).is_none());
+            self.newer.choices().iter().filter(|point| numbers::parse(&point.label).is_none());
         let shared: Vec<(f64, f64)> =
             worded.filter_map(|point| Some((point.score?, stored_score(point)?))).collect();
         let above = shared.partition_point(|(own, _)| *own < score);
@@ -299,12 +305,12 @@ impl Translator<'_> {
     /// Adds an option to the stored question, or gives its label to a point that had none.
     fn add(&mut self, choice: &Choice, score: Option<f64>) -> usize {
         let question = self.options.question;
-        let is_point = question.kind == Kind::Scale && !choice.missing && score.is_some();
+        let is_point = question.kind().is_scale() && !choice.missing && score.is_some();
         let value =
             score.filter(|_| is_point).map_or(choice.value.clone(), |score| score.to_string());
         let is_taken = |value: &str| {
             self.values.iter().any(|known| known == value)
-                || question.choices.iter().any(|other| other.value == value)
+                || question.choices().iter().any(|other| other.value == value)
         };
         let value = if !is_point && is_taken(&value) && !self.values.contains(&choice.label) {
             choice.label.clone()
@@ -312,7 +318,7 @@ impl Translator<'_> {
             value
         };
         let is_labelled =
-            question.choices.iter().any(|point| point.value == value && point.label != value);
+            question.choices().iter().any(|point| point.value == value && point.label != value);
         if !is_labelled && !self.values.contains(&value) {
             if let Some(score) = score.filter(|_| is_point) {
                 self.stored.options = listed_in_full(self.stored, question);
@@ -321,8 +327,7 @@ impl Translator<'_> {
                     self.stored.max.map(|max| max.max(score)),
                 );
             }
-            let missing = choice.missing
-                || !is_point && matches!(question.kind, Kind::Scale | Kind::Nps | Kind::Number);
+            let missing = choice.missing || !is_point && question.kind().is_numeric();
             self.stored.options.retain(|option| !matches!(option, OptionDefinition::Full { value: Some(own), .. } if own.0 == value));
             self.stored.options.push(OptionDefinition::Full {
                 value: Some(value.as_str().into()),
@@ -352,7 +357,7 @@ impl Translator<'_> {
     }
 
     fn stored_choice(&mut self, choice: usize) -> usize {
-        self.value(self.options.question.choices[choice].value.clone())
+        self.value(self.options.question.choices()[choice].value.clone())
     }
 
     fn value(&mut self, value: String) -> usize {
@@ -376,7 +381,7 @@ fn listed_in_full(written: &QuestionDefinition, question: &Question) -> Vec<Opti
             return None;
         };
         let Choice { value, label, missing, .. } =
-            question.choices[question.find_choice(label)?].clone();
+            question.choices()[question.find_choice(label)?].clone();
         Some(OptionDefinition::Full { value: Some(value.into()), label: Some(label), missing })
     };
     written.options.iter().map(|option| in_full(option).unwrap_or_else(|| option.clone())).collect()

@@ -1,6 +1,6 @@
 //! Turns a Qualtrics condition into rules, or says why it cannot be evaluated from the answers.
 
-use domain::{Kind, Literal, OptionDefinition, QuestionDefinition, RuleDefinition};
+use domain::{Literal, OptionDefinition, QuestionDefinition, RuleDefinition};
 use serde_json::Value;
 
 use super::{QsfColumn, entries, routing::ColumnMap, text};
@@ -51,7 +51,7 @@ impl Conditions<'_> {
         let question = self.questions.get(index).filter(|_| index < self.visible)?;
         let mut rule =
             RuleDefinition { question: Some(question.code.clone()), ..RuleDefinition::default() };
-        let is_numeric = matches!(question.kind, Kind::Number | Kind::Scale | Kind::Nps);
+        let is_numeric = question.kind.is_numeric();
         let number = operand
             .trim()
             .parse::<f64>()
@@ -148,9 +148,9 @@ fn option_for(question: &QuestionDefinition, cell: &str) -> Option<Literal> {
     match listed.clone().find(|(own, _)| *own == value) {
         Some((_, label)) if is_shadowed => Some(label.into()),
         Some(_) => Some(value.into()),
-        None => (matches!(question.kind, Kind::Scale | Kind::Nps)
-            && value.parse().is_ok_and(is_point))
-        .then(|| value.into()),
+        None => {
+            (question.kind.is_rating() && value.parse().is_ok_and(is_point)).then(|| value.into())
+        }
     }
 }
 

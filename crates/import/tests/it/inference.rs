@@ -268,7 +268,7 @@ fn a_numbered_scale_that_starts_at_its_high_end_is_reversed() {
 fn codes_for_no_answer_are_not_quantities() {
     let imported = read("Age,Balance\n30,-99\n-99,-20\n999,999\n41,15");
     let missing =
-        |at: usize| imported.dataset.outline().questionnaire.questions()[at].choices.len();
+        |at: usize| imported.dataset.outline().questionnaire.questions()[at].choices().len();
     assert_eq!((missing(0), missing(1)), (2, 0));
 }
 

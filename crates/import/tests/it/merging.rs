@@ -70,7 +70,7 @@ fn a_scale_that_grows_keeps_its_stored_scores() {
     let stored = read("_id,Food\n1,Poor\n2,Good\n3,Very good").dataset;
     let dataset =
         merged(&stored, "_id,Food\n1,Poor\n2,Good\n3,Very good\n4,Fair\n5,Terrible").dataset;
-    let choices = &dataset.outline().questionnaire.questions()[0].choices;
+    let choices = &dataset.outline().questionnaire.questions()[0].choices();
     let scores: Vec<_> =
         choices.iter().map(|choice| (choice.label.as_str(), choice.score.unwrap())).collect();
     assert_eq!(

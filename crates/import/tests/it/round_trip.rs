@@ -142,12 +142,12 @@ fn write(columns: &[Column], random: &mut Rng) -> Vec<u8> {
 
 fn assert_same(dataset: &Dataset, index: usize, expected: &Generated) {
     let question = &dataset.outline().questionnaire.questions()[index];
-    assert_eq!((question.kind, &question.text), (expected.kind, &expected.text));
+    assert_eq!((question.kind(), &question.text), (expected.kind, &expected.text));
     for (row, said) in expected.answers.iter().enumerate() {
         let found: BTreeSet<String> = match dataset.get(Field::Answer(index)).unwrap().answer(row) {
             Answer::Blank => BTreeSet::new(),
             Answer::Ticks(ticks) => {
-                ticks.iter().map(|&tick| question.choices[tick].label.clone()).collect()
+                ticks.iter().map(|&tick| question.choices()[tick].label.clone()).collect()
             }
             answer => [question.write(&answer)].into(),
         };

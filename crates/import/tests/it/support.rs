@@ -50,7 +50,7 @@ pub(crate) fn describe(dataset: &Dataset) -> Vec<String> {
     let questionnaire = &dataset.outline().questionnaire;
     let lines = questionnaire.questions().iter().enumerate().map(|(index, question)| {
         let column = dataset.get(Field::Answer(index)).unwrap();
-        let counts = question.choices.iter().enumerate().map(|(at, choice)| {
+        let counts = question.choices().iter().enumerate().map(|(at, choice)| {
             format!(
                 "{}{}={}",
                 if choice.missing { "?" } else { "" },
@@ -67,7 +67,7 @@ pub(crate) fn describe(dataset: &Dataset) -> Vec<String> {
         format!(
             "{} {}{}: {}",
             question.code,
-            question.kind,
+            question.kind(),
             rule.unwrap_or_default(),
             parts.join(", ")
         )

@@ -50,11 +50,13 @@ pub(super) fn possible_classes(question: &QuestionDefinition) -> &'static [Class
     match question.kind {
         Kind::Nps | Kind::Text => &[Class::Opinion],
         Kind::Scale if !is_imported_scale(question) => &[Class::Breakdown, Class::Opinion],
-        _ => &[Class::Breakdown, Class::Opinion, Class::Unlinked],
+        Kind::Single | Kind::Multi | Kind::Scale | Kind::Number | Kind::Date | Kind::Ranking => {
+            &[Class::Breakdown, Class::Opinion, Class::Unlinked]
+        }
     }
 }
 
 /// On such a scale the mark `background` only says that it is no opinion.
 pub(super) fn is_imported_scale(question: &QuestionDefinition) -> bool {
-    question.kind == Kind::Scale && !question.headers.is_empty()
+    question.kind.is_scale() && !question.headers.is_empty()
 }

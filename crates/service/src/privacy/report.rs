@@ -200,7 +200,7 @@ impl BreakdownGroups {
     /// Leaves only which options have enough people. A count, or the members of a pool, would
     /// change with a single response.
     pub(crate) fn keep_only_large_options(&mut self, question: &Question) {
-        let labels = || question.choices.iter().map(|choice| &choice.label);
+        let labels = || question.choices().iter().map(|choice| &choice.label);
         self.readable.retain(|group| labels().any(|label| *label == group.label));
         for group in &mut self.readable {
             (group.people, group.covered) = (None, None);

@@ -1,7 +1,7 @@
 //! Writes an editor's privacy settings into a definition.
 
 use domain::{
-    Breakdown, Class, Definition, Kind, Questionnaire,
+    Breakdown, Class, Definition, Questionnaire,
     names::{fold, quoted},
 };
 use schemars::JsonSchema;
@@ -79,9 +79,10 @@ impl Draft<'_> {
         let index = question_with(self.before, code, field)?;
         let question = &self.definition.questions[index];
         if !possible_classes(question).contains(&class) {
-            let can_be = match question.kind {
-                Kind::Scale => "a rating scale, which is either an opinion or a breakdown",
-                _ => "an NPS question or a comment, which is always an opinion",
+            let can_be = if question.kind.is_scale() {
+                "a rating scale, which is either an opinion or a breakdown"
+            } else {
+                "an NPS question or a comment, which is always an opinion"
             };
             return Err(Error::argument(field, format!("{} is {can_be}.", quoted(code))));
         }
@@ -149,7 +150,7 @@ impl Draft<'_> {
             if !is_marked || self.is_in_order(&question.code) {
                 continue;
             }
-            if question.kind == Kind::Scale {
+            if question.kind.is_scale() {
                 let message = format!(
                     "{} is a scale that is marked as background. Keep it among the breakdowns, or name it among the opinions.",
                     quoted(&question.code)

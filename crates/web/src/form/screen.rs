@@ -2,7 +2,7 @@
 
 use askama::Template;
 use axum::response::{IntoResponse, Response};
-use domain::{Choice, Kind, Question};
+use domain::{AnswerFormat, Choice, Kind, Question};
 use service::{
     Error,
     operations::{Asked, FormPage, FormView, Stage},
@@ -107,8 +107,8 @@ impl Control<'_> {
         let points = self.points();
         let is_short = |choice: &&Choice| choice.label.chars().count() <= ROW_LABEL_CHARS;
         let inner = points.get(1..points.len().saturating_sub(1)).unwrap_or_default();
-        match self.question.kind {
-            Kind::Single | Kind::Scale if self.question.choices.len() > MOST_BUTTONS => {
+        match self.question.kind() {
+            Kind::Single | Kind::Scale if self.question.choices().len() > MOST_BUTTONS => {
                 Widget::List
             }
             Kind::Scale if inner.is_empty() || !inner.iter().all(is_short) => Widget::Radios,
@@ -135,21 +135,25 @@ impl Control<'_> {
     }
 
     fn points(&self) -> Vec<&Choice> {
-        self.question.choices.iter().filter(|choice| choice.score.is_some()).collect()
+        self.question.choices().iter().filter(|choice| choice.score.is_some()).collect()
     }
 
     /// The options that are not points of a scale, such as "don't know".
     fn others(&self) -> impl Iterator<Item = &Choice> {
-        self.question.choices.iter().filter(|choice| choice.score.is_none())
+        self.question.choices().iter().filter(|choice| choice.score.is_none())
     }
 
     /// What the two ends of a scale mean, where their numbers do not say.
     fn ends(&self) -> Option<[String; 2]> {
         let points = self.points();
-        let meaning = |point: &Choice, on_nps: &str| match self.question.kind {
-            _ if point.label != point.value => format!("{} = {}", point.value, point.label),
-            Kind::Nps => format!("{} = {on_nps}", point.value),
-            _ => String::new(),
+        let meaning = |point: &Choice, on_nps: &str| {
+            if point.label != point.value {
+                format!("{} = {}", point.value, point.label)
+            } else if self.question.kind().is_nps() {
+                format!("{} = {on_nps}", point.value)
+            } else {
+                String::new()
+            }
         };
         let ends = [
             meaning(points.first()?, "Not at all likely"),
@@ -164,21 +168,28 @@ impl Control<'_> {
     }
 
     fn hint(&self) -> Option<String> {
-        match (self.question.kind, self.question.min, self.question.max) {
-            (Kind::Multi, ..) => Some("Tick all that apply.".to_owned()),
-            (Kind::Ranking, ..) => {
+        match self.question.format {
+            AnswerFormat::Multi(_) => Some("Tick all that apply.".to_owned()),
+            AnswerFormat::Ranking(_) => {
                 Some("Put the options in order, starting with your first choice.".to_owned())
             }
-            (Kind::Number, Some(min), Some(max)) => Some(format!("From {min} to {max}.")),
-            (Kind::Number, Some(min), None) => Some(format!("{min} or more.")),
-            (Kind::Number, None, Some(max)) => Some(format!("{max} or less.")),
-            _ => None,
+            AnswerFormat::Number { min, max, .. } => match (min, max) {
+                (Some(min), Some(max)) => Some(format!("From {min} to {max}.")),
+                (Some(min), None) => Some(format!("{min} or more.")),
+                (None, Some(max)) => Some(format!("{max} or less.")),
+                (None, None) => None,
+            },
+            AnswerFormat::Single(_)
+            | AnswerFormat::Scale(_)
+            | AnswerFormat::Nps(_)
+            | AnswerFormat::Date
+            | AnswerFormat::Text => None,
         }
     }
 
     /// The decimal keypad of some phones has no minus sign.
     fn keyboard(&self) -> &'static str {
-        if self.question.min.is_some_and(|min| min >= 0.0) { "decimal" } else { "text" }
+        if self.question.min().is_some_and(|min| min >= 0.0) { "decimal" } else { "text" }
     }
 
     fn has(&self, choice: &Choice) -> bool {
@@ -189,7 +200,7 @@ impl Control<'_> {
     fn places(&self) -> impl Iterator<Item = (usize, &str)> {
         let ranked =
             self.asked.entry.options.iter().map(String::as_str).chain(std::iter::repeat(""));
-        (1..=self.question.choices.len().min(MOST_PLACES)).zip(ranked)
+        (1..=self.question.choices().len().min(MOST_PLACES)).zip(ranked)
     }
 }
 

@@ -54,12 +54,12 @@ pub(super) struct Controls<'a> {
 impl Subject {
     /// A question with the tests of its answers. An open question or a date has none.
     pub(super) fn of(question: &Question) -> Self {
-        let tests: &[Test] = match question.kind {
+        let tests: &[Test] = match question.kind() {
             Kind::Single | Kind::Multi | Kind::Ranking => &[Test::AnyOf, Test::NoneOf],
             Kind::Scale | Kind::Nps | Kind::Number => &[Test::Between, Test::AnyOf, Test::NoneOf],
             Kind::Date | Kind::Text => &[],
         };
-        let choices = question.choices.iter().filter(|_| question.kind != Kind::Number);
+        let choices = question.choices().iter().filter(|_| !question.kind().is_open_number());
         Self {
             code: question.code.clone(),
             label: label_of(question),
@@ -74,7 +74,7 @@ impl Subject {
 /// What a condition calls a choice. Its value outlives rewording, but loses to another choice's
 /// label, as on a scale of numbers that was turned round.
 fn name_of(choice: &Choice, question: &Question) -> String {
-    let found = question.find_choice(&choice.value).and_then(|at| question.choices.get(at));
+    let found = question.find_choice(&choice.value).and_then(|at| question.choices().get(at));
     if found == Some(choice) { &choice.value } else { &choice.label }.clone()
 }
 
@@ -143,7 +143,7 @@ impl Draft {
             questionnaire.find_code(written).and_then(|at| questionnaire.questions().get(at));
         let value_of = |Literal(name): &Literal| {
             let known = question.and_then(|question| {
-                Some(name_of(question.choices.get(question.find_choice(name)?)?, question))
+                Some(name_of(question.choices().get(question.find_choice(name)?)?, question))
             });
             known.unwrap_or_else(|| name.clone())
         };

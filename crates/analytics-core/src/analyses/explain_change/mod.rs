@@ -25,8 +25,10 @@ const MOST_LISTED: usize = 12;
 /// Those who did not answer `split_by`, and the groups that either wave hides.
 const OTHERS: &str = "(all others)";
 /// The kinds that put each person in one group.
-const SPLITTING: Kinds =
-    Kinds(&[Kind::Single, Kind::Number, Kind::Scale, Kind::Nps, Kind::Ranking]);
+const SPLITTING: Kinds = Kinds(|kind| match kind {
+    Kind::Single | Kind::Scale | Kind::Nps | Kind::Number | Kind::Ranking => true,
+    Kind::Multi | Kind::Date | Kind::Text => false,
+});
 
 /// Splits the change in a score or a share between two waves into what comes from the sizes of
 /// groups and what comes from change within them, by Kitagawa's decomposition.
@@ -177,7 +179,7 @@ fn rows<'a>(
 ) -> Result<Vec<Row>> {
     let (split, code) = (waves.now.split_by(grouping.now)?, quoted(&grouping.now.code));
     let earlier_split = waves.before.split_by(grouping.before)?;
-    if grouping.now.kind == Kind::Number && !split.labels().eq(earlier_split.labels()) {
+    if grouping.now.kind().is_open_number() && !split.labels().eq(earlier_split.labels()) {
         let problem =
             format!("{code} has other bands in the earlier survey; its owner can set them");
         return Err(Error::argument("split_by", problem));

@@ -195,7 +195,7 @@ impl<'a> Candidate<'a> {
     /// Where the mean lies on its scale, from 0 to 1, so that unlike scales can be compared.
     fn standing(&self) -> Option<f64> {
         let subject = self.measure.subject;
-        let (min, max) = subject.min.zip(subject.max).filter(|_| subject.is_rating())?;
+        let (min, max) = subject.min().zip(subject.max()).filter(|_| subject.is_rating())?;
         Some((self.driver.mean.0 - min) / (max - min))
     }
 }

@@ -1,7 +1,7 @@
 //! Which questions decide who is asked another. A difference between a question and its gate is
 //! built into the questionnaire, and no finding.
 
-use domain::{Destination, Kind, Question, Rule};
+use domain::{Destination, Question, Rule};
 
 use crate::{Snapshot, engine::Subject};
 
@@ -65,6 +65,6 @@ impl Gates {
 }
 
 fn is_yes_or_no(question: &Question) -> bool {
-    question.kind == Kind::Single
-        && question.choices.iter().filter(|choice| !choice.missing).count() <= 2
+    question.kind().is_single_choice()
+        && question.choices().iter().filter(|choice| !choice.missing).count() <= 2
 }

@@ -45,7 +45,7 @@ pub(in crate::analyses) type GroupScan<'a> = Scan<GroupOn<'a>>;
 pub(in crate::analyses) fn grouping_questions(
     survey: &Snapshot,
 ) -> impl Iterator<Item = Subject<'_>> {
-    survey.questions().filter(|subject| match subject.kind {
+    survey.questions().filter(|subject| match subject.kind() {
         Kind::Single | Kind::Multi => true,
         Kind::Number | Kind::Scale => subject.is_background,
         Kind::Nps | Kind::Date | Kind::Text | Kind::Ranking => false,

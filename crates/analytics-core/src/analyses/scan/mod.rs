@@ -243,9 +243,8 @@ pub(super) fn bounded<'a>(
     advice: &str,
 ) -> Vec<Subject<'a>> {
     // Each option of a multi-select takes a pass of its own.
-    let passes = |subject: &Subject<'_>| match subject.kind {
-        domain::Kind::Multi => subject.choices.len(),
-        _ => 1,
+    let passes = |subject: &Subject<'_>| {
+        if subject.kind().is_multi_select() { subject.choices().len() } else { 1 }
     };
     let (mut spent, all) = (0, questions.len());
     questions.retain(|subject| {

@@ -1,6 +1,5 @@
 //! Tests between the means, or the ranks, of groups.
 
-use domain::Kind;
 use stats::{Degenerate, Moments, TestResult};
 
 use super::{Difference, Effect, Method, Pair, Significance, TestedGroup, ensure_two_groups};
@@ -67,14 +66,14 @@ pub(super) fn compare<'a>(
         result.pairs = pairs(sample, &result.groups, &tested, between_two);
     }
     let means = result.groups.iter().filter_map(|group| Some((&group.label, group.mean?)));
-    let what = if subject.kind == Kind::Nps { "NPS" } else { "mean" };
+    let what = if subject.kind().is_nps() { "NPS" } else { "mean" };
     let seen = prose::highest_and_lowest(means, groups.hidden.len())
         .map(|spread| format!("The {what} is {spread}"));
     let summary = result.summary(
         &subject.code,
         split,
         seen,
-        if subject.kind == Kind::Nps { " NPS points" } else { "" },
+        if subject.kind().is_nps() { " NPS points" } else { "" },
     );
     Ok(sample.finding(summary, groups.base, result))
 }

@@ -1,6 +1,5 @@
 //! Tests between the answers that groups chose.
 
-use domain::Kind;
 use stats::{Degenerate, SIGNIFICANCE_LEVEL, Tally, TestResult};
 
 use super::{Effect, Significance, TestedGroup, TestedOption, ensure_two_groups};
@@ -64,7 +63,7 @@ pub(super) fn compare(
     };
     result.options = outcomes.iter().zip(&corrected).filter_map(tested_option).collect();
 
-    let options = if subject.kind == Kind::Multi {
+    let options = if subject.kind().is_multi_select() {
         clearest.option..clearest.option + 1
     } else {
         0..shares.labels.len()

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use domain::{
-    Choice, Condition, Kind, Question,
+    Choice, Condition, Question,
     names::{fold, quoted},
 };
 
@@ -30,8 +30,8 @@ impl<'a> Pairing<'a> {
         if wording(&now).zip(wording(&before)).is_some_and(|(now, before)| now != before) {
             pairing.changes.push(format!("it was worded {}", quoted(&before.text)));
         }
-        if now.kind != before.kind {
-            pairing.rule_out(format!("it was of kind {}", before.kind));
+        if now.kind() != before.kind() {
+            pairing.rule_out(format!("it was of kind {}", before.kind()));
         } else if now.is_rating() {
             pairing.pair_points();
         } else {
@@ -48,7 +48,7 @@ impl<'a> Pairing<'a> {
     /// What an option was called. A band or a period has only its label to go by.
     pub(in crate::analyses) fn earlier_label(&self, label: &str) -> Option<String> {
         match self.now.find_choice(label) {
-            Some(choice) => Some(self.before.choices[self.choices[choice]?].label.clone()),
+            Some(choice) => Some(self.before.choices()[self.choices[choice]?].label.clone()),
             None => Some(label.to_owned()),
         }
     }
@@ -64,10 +64,10 @@ impl<'a> Pairing<'a> {
     /// The condition that takes the same people in the earlier survey.
     pub(super) fn translate(&self, field: &str, condition: &Condition) -> Result<Condition> {
         let question = self.before.code.clone();
-        let test = condition.bind(&self.now).ok().filter(|_| self.now.kind != Kind::Number);
+        let test = condition.bind(&self.now).ok().filter(|_| !self.now.kind().is_open_number());
         let Some(test) = test else { return Ok(Condition { question, ..condition.clone() }) };
         let earlier = |&choice: &usize| {
-            self.require_earlier(field, &self.now.choices[choice].label).map(Into::into)
+            self.require_earlier(field, &self.now.choices()[choice].label).map(Into::into)
         };
         let labels = Some(test.selector.choices.iter().map(earlier).collect::<Result<_>>()?);
         let (any_of, none_of) = if test.negated { (None, labels) } else { (labels, None) };
@@ -82,17 +82,18 @@ impl<'a> Pairing<'a> {
     /// Points pair up by their score, or by its mirror image where the words show that.
     fn pair_points(&mut self) {
         let (now, before) = (self.now.question(), self.before.question());
-        let scores = |of: &Question| of.choices.iter().filter_map(|c| c.score).collect::<Vec<_>>();
+        let scores =
+            |of: &Question| of.choices().iter().filter_map(|c| c.score).collect::<Vec<_>>();
         let points = scores(before).len();
         if scores(now) != scores(before) {
-            let (min, max) = (before.min.unwrap_or_default(), before.max.unwrap_or_default());
+            let (min, max) = (before.min().unwrap_or_default(), before.max().unwrap_or_default());
             return self.rule_out(format!("its scale had {points} points, from {min} to {max}"));
         }
-        let is_worded = |&point: &usize| now.choices[point].label != now.choices[point].value;
+        let is_worded = |&point: &usize| now.choices()[point].label != now.choices()[point].value;
         let moves = (0..points).filter(is_worded).filter_map(|to| Some((self.choices[to]?, to)));
         let moves: Vec<_> = moves.collect();
         if moves.iter().any(|(from, to)| from != to) {
-            if now.kind == Kind::Nps || moves.iter().any(|(from, to)| from + to != points - 1) {
+            if now.kind().is_nps() || moves.iter().any(|(from, to)| from + to != points - 1) {
                 return self.rule_out("its labels stood at other points".to_owned());
             }
             self.is_reversed = true;
@@ -117,8 +118,8 @@ impl<'a> Pairing<'a> {
 
     fn report_options(&mut self) {
         let (mut added, mut renamed) = (Vec::new(), Vec::new());
-        let mut dropped: Vec<_> = self.before.choices.iter().map(Some).collect();
-        for (now, earlier) in self.now.choices.iter().zip(&self.choices) {
+        let mut dropped: Vec<_> = self.before.choices().iter().map(Some).collect();
+        for (now, earlier) in self.now.choices().iter().zip(&self.choices) {
             let is_bare = |choice: &Choice| choice.score.is_some() && choice.label == choice.value;
             match earlier.and_then(|earlier| dropped[earlier].take()) {
                 None => added.push(now.label.clone()),
@@ -140,6 +141,6 @@ impl<'a> Pairing<'a> {
 /// same as an answer that counts.
 fn same_by(now: &Question, before: &Question, name: fn(&Choice) -> &String) -> Vec<Option<usize>> {
     let key = |choice: &Choice| (fold(name(choice)), choice.missing);
-    let earlier: HashMap<_, _> = before.choices.iter().map(key).zip(0..).collect();
-    now.choices.iter().map(|choice| earlier.get(&key(choice)).copied()).collect()
+    let earlier: HashMap<_, _> = before.choices().iter().map(key).zip(0..).collect();
+    now.choices().iter().map(|choice| earlier.get(&key(choice)).copied()).collect()
 }

@@ -62,7 +62,7 @@ pub(super) fn answers(survey: &Snapshot, breakdown: Breakdown, masking: &Masking
     let Breakdown::Question(index) = breakdown else {
         return Ok(months(survey)?.unwrap_or_default());
     };
-    let (_, partition) = match survey.questionnaire().questions()[index].kind {
+    let (_, partition) = match survey.questionnaire().questions()[index].kind() {
         Kind::Number => {
             let edges = masking.bands.get(&index).cloned().unwrap_or_default();
             survey.categorise_numbers(index, &survey.bands_at(index, edges)?)?
@@ -70,7 +70,13 @@ pub(super) fn answers(survey: &Snapshot, breakdown: Breakdown, masking: &Masking
         Kind::Date if survey.ensure_settled(Field::Answer(index)).is_ok() => {
             survey.categorise_days(Some(index), Some(Unit::Year))?
         }
-        _ => {
+        Kind::Single
+        | Kind::Multi
+        | Kind::Scale
+        | Kind::Nps
+        | Kind::Date
+        | Kind::Text
+        | Kind::Ranking => {
             return Ok(match &*survey.load(Field::Answer(index))? {
                 Column::Coded(codes) => codes.clone(),
                 column => digest::distinct_answers(column),
@@ -140,7 +146,7 @@ fn candidates(survey: &Snapshot) -> impl Iterator<Item = (Breakdown, Topic)> {
         .filter(|&(_, topic)| topic != Topic::Pay)
         .collect();
     found.sort_by_key(|(subject, topic)| match topic {
-        Topic::Place => subject.choices.len(),
+        Topic::Place => subject.choices().len(),
         _ => usize::MAX,
     });
     let candidates = found.into_iter().take(MAX_CANDIDATES);
@@ -162,7 +168,7 @@ fn bands(
     first: &Batch,
 ) -> Result<BTreeMap<usize, Vec<f64>>> {
     let mut bands = BTreeMap::new();
-    for subject in survey.questions().filter(|subject| subject.kind == Kind::Number) {
+    for subject in survey.questions().filter(|subject| subject.kind().is_open_number()) {
         if breakdowns.contains(&Breakdown::Question(subject.index)) {
             let mut rows = RowSet::none(survey.rows());
             first.people.iter().for_each(|&row| rows.insert(row));

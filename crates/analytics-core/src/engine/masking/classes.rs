@@ -34,7 +34,7 @@ pub(super) fn unlinked(questionnaire: &Questionnaire, breakdowns: &[Breakdown]) 
 }
 
 pub(super) fn can_be_breakdown(written: &QuestionDefinition) -> bool {
-    !matches!(written.kind, Kind::Nps | Kind::Text) && written.background != Some(false)
+    written.kind.can_be_background() && written.background != Some(false)
 }
 
 /// The importer marks ordered bands of age or education as background too. That only makes them
@@ -44,12 +44,12 @@ pub(super) fn is_marked_by_editor(written: &QuestionDefinition) -> bool {
 }
 
 fn asks_opinion(question: &Question, written: &QuestionDefinition, is_in_grid: bool) -> bool {
-    match question.kind {
+    match question.kind() {
         Kind::Nps | Kind::Text => true,
         Kind::Scale if !is_inferred_scale(written) => true,
         Kind::Scale if recognition::topic(question, written).is_some() => false,
         Kind::Scale => {
-            let mut points = question.choices.iter().filter(|choice| !choice.missing);
+            let mut points = question.choices().iter().filter(|choice| !choice.missing);
             let has_worded_points = points.any(|point| point.label != point.value);
             has_worded_points || is_in_grid || recognition::asks_for_a_view(&question.text)
         }
@@ -59,14 +59,15 @@ fn asks_opinion(question: &Question, written: &QuestionDefinition, is_in_grid: b
 
 /// For each question, whether it is a row of a grid.
 fn grid_rows(questions: &[Question]) -> Vec<bool> {
-    let runs = questions.chunk_by(|a, b| (a.kind, a.min, a.max) == (b.kind, b.min, b.max));
+    let runs =
+        questions.chunk_by(|a, b| (a.kind(), a.min(), a.max()) == (b.kind(), b.min(), b.max()));
     runs.flat_map(|run| run.iter().map(|row| row.group.is_some() || run.len() >= MIN_GRID_ROWS))
         .collect()
 }
 
 /// For the text beside an "Other" option, the index of the question that has the option.
 fn written_into(question: &Question, questions: &[Question]) -> Option<usize> {
-    let code = question.code.strip_suffix("_other").filter(|_| question.kind == Kind::Text)?;
+    let code = question.code.strip_suffix("_other").filter(|_| question.kind().is_open_text())?;
     let tested = question.show_if.iter().flat_map(Rule::tests).map(|(index, _)| index);
     tested.into_iter().find(|&index| questions[index].code == code)
 }

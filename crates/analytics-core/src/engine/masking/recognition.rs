@@ -1,7 +1,7 @@
 //! Recognises by its wording a question about who someone is. Missing one is safe, as it is then
 //! merely unlinked.
 
-use domain::{Kind, Question, QuestionDefinition, names::fold};
+use domain::{Question, QuestionDefinition, names::fold};
 
 /// One list per line, as `language list: word, word`. A final `*` allows any ending.
 const WORDS: &str = include_str!("words.txt");
@@ -20,13 +20,14 @@ pub(super) enum Topic {
 }
 
 pub(super) fn topic(question: &Question, written: &QuestionDefinition) -> Option<Topic> {
-    let can_be_a_group =
-        matches!(question.kind, Kind::Single | Kind::Number) || is_inferred_scale(written);
+    let can_be_a_group = question.kind().is_single_choice()
+        || question.kind().is_open_number()
+        || is_inferred_scale(written);
     if !can_be_a_group || written.background == Some(false) || question.group.is_some() {
         return None;
     }
     let text = Words::of(&question.text);
-    let options = || question.choices.iter().map(|choice| Words::of(&choice.label));
+    let options = || question.choices().iter().map(|choice| Words::of(&choice.label));
     // "Does your team meet weekly?" is not about which team that is.
     let is_about_something_else = text.count() > MAX_WORDS
         || text.has("view")
@@ -37,7 +38,7 @@ pub(super) fn topic(question: &Question, written: &QuestionDefinition) -> Option
         Some(Topic::Pay)
     } else if text.has("ordered") || written.background == Some(true) {
         Some(Topic::Person)
-    } else if question.kind != Kind::Single {
+    } else if !question.kind().is_single_choice() {
         None
     } else if text.has("place") && !text.has("person") {
         Some(Topic::Place)
@@ -48,7 +49,7 @@ pub(super) fn topic(question: &Question, written: &QuestionDefinition) -> Option
 
 /// The importer records the headers that it inferred a question from.
 pub(super) fn is_inferred_scale(written: &QuestionDefinition) -> bool {
-    written.kind == Kind::Scale && !written.headers.is_empty()
+    written.kind.is_scale() && !written.headers.is_empty()
 }
 
 /// Whether a wording asks what someone thinks.

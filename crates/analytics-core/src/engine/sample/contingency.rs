@@ -1,7 +1,6 @@
 //! Tests on a table of counts. A test uses every answer of the groups that are shown, so its table
 //! may hold cells that are withheld, and never leaves the engine.
 
-use domain::Kind;
 use stats::{Degenerate, Tally, TestResult};
 
 use super::{Sample, Share, SharesByGroup};
@@ -34,7 +33,7 @@ impl Sample<'_> {
         split: &Split,
     ) -> Result<(SharesByGroup, Vec<Contingency>)> {
         let mut counted = self.counted(subject, Some(split))?;
-        if subject.kind != Kind::Multi {
+        if !subject.kind().is_multi_select() {
             counted = self.on_one_base(counted);
         }
         let groups = self.count_by(&counted, split)?;
@@ -45,7 +44,7 @@ impl Sample<'_> {
             let table = rows().map(|shares| row(shares[option])).collect();
             Contingency { option: Some(label.clone()), table }
         };
-        let tables = if subject.kind == Kind::Multi {
+        let tables = if subject.kind().is_multi_select() {
             shares.labels.iter().enumerate().map(yes_or_no).collect()
         } else {
             let table = rows().map(|shares| shares.iter().map(|share| share.hits).collect());

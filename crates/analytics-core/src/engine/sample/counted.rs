@@ -111,7 +111,7 @@ impl<'a> Sample<'a> {
     }
 
     pub(super) fn note_late_options(&self, subject: Subject<'_>) {
-        let late = subject.choices.iter().filter(|choice| choice.added_at.is_some());
+        let late = subject.choices().iter().filter(|choice| choice.added_at.is_some());
         self.note(format!(
             "Added while the survey was open, and so counted only among those who saw them: {}.",
             prose::list(late.map(|choice| &choice.label))
@@ -177,7 +177,7 @@ impl Counted<'_> {
     fn find_offered(&mut self, snapshot: &Snapshot) -> Result<()> {
         self.offered.clear();
         // A breakdown's groups say nothing of who saw which option.
-        if self.is_by_groups || self.subject.choices.iter().all(|c| c.added_at.is_none()) {
+        if self.is_by_groups || self.subject.choices().iter().all(|c| c.added_at.is_none()) {
             return Ok(());
         }
         for (axis, category) in self.options.categories() {
@@ -185,7 +185,7 @@ impl Counted<'_> {
                 AxisKey::Option(_, choice) => choice,
                 _ => category - 1,
             };
-            let has_options = !self.subject.choices.iter().all(|choice| choice.missing);
+            let has_options = !self.subject.choices().iter().all(|choice| choice.missing);
             let offered = has_options.then(|| snapshot.offered(self.subject.index, choice));
             self.offered.push(offered.transpose()?.flatten());
         }

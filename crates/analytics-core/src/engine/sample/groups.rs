@@ -76,7 +76,7 @@ impl Sample<'_> {
             split.labels().map(|label| (fold(label), label)).collect();
         let label_of = |(place, name): (usize, &String)| {
             let by_value = question.and_then(|question| {
-                Some(&question.choices[question.find_named_choice(name)?].label)
+                Some(&question.choices()[question.find_named_choice(name)?].label)
             });
             let wanted = fold(by_value.unwrap_or(name));
             known.get(&wanted).map(|&label| label.to_owned()).ok_or_else(|| {

@@ -72,7 +72,7 @@ impl Sample<'_> {
 
 fn ensure_counted(subject: Subject<'_>, any_of: &[Literal]) -> Result<()> {
     let is_missing = |Literal(name): &Literal| {
-        subject.find_choice(name).is_some_and(|choice| subject.choices[choice].missing)
+        subject.find_choice(name).is_some_and(|choice| subject.choices()[choice].missing)
     };
     any_of.iter().position(is_missing).map_or(Ok(()), |place| {
         let problem =

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use domain::{Column, Field, Kind, RowSet};
+use domain::{Column, Field, RowSet};
 
 use super::Sample;
 use crate::{
@@ -44,7 +44,7 @@ impl<'a> Sample<'a> {
     /// The answer to a scale, an NPS or a number question as it was given.
     pub(crate) fn rating(&self, subject: Subject<'a>) -> Result<Measure<'a>> {
         let members = Arc::new(self.who_answered(subject)?);
-        if subject.kind == Kind::Number {
+        if subject.kind().is_open_number() {
             let dictionary = self.snapshot.dictionary(subject.index)?;
             let (partition, values) =
                 (Arc::clone(&dictionary.partition), Arc::clone(&dictionary.values));
@@ -52,7 +52,7 @@ impl<'a> Sample<'a> {
         }
         let partition =
             Arc::clone(&self.snapshot.axis(AxisKey::Question(subject.index))?.partition);
-        let scores = subject.choices.iter().map(|choice| choice.score.unwrap_or(f64::NAN));
+        let scores = subject.choices().iter().map(|choice| choice.score.unwrap_or(f64::NAN));
         Ok(Measure {
             subject,
             partition,
@@ -64,7 +64,7 @@ impl<'a> Sample<'a> {
     /// Like [`Sample::rating`], but an NPS answer scores -100, 0 or 100, so that its mean is the NPS.
     pub(crate) fn score(&self, subject: Subject<'a>) -> Result<Measure<'a>> {
         let rating = self.rating(subject)?;
-        Ok(if subject.kind == Kind::Nps { rating.map(nps_score) } else { rating })
+        Ok(if subject.kind().is_nps() { rating.map(nps_score) } else { rating })
     }
 
     /// The rank that one option of a ranking got, among those who ranked it.

@@ -1,7 +1,7 @@
 //! One figure for a question of any kind, as moments: its mean, its NPS, or the percentage who gave
 //! some answers, which is the mean of 100 for them and 0 for the others.
 
-use domain::{Kind, Literal, RowSet, names::quoted};
+use domain::{Literal, RowSet, names::quoted};
 use stats::{Moments, Tally};
 
 use super::{Group, Groups, Hits, Measure, Sample, Share, counted::Counted};
@@ -56,7 +56,7 @@ impl Metric<'_> {
 
     /// Reverses a score, as if its scale ran the other way. A share stays as it is.
     pub(crate) fn mirrored(mut self) -> Self {
-        let ends = self.subject.min.zip(self.subject.max);
+        let ends = self.subject.min().zip(self.subject.max());
         if let (Form::Score(measure), Some((min, max))) = (&mut self.form, ends) {
             *measure = measure.map(|score| min + max - score);
         }
@@ -77,8 +77,8 @@ impl<'a> Sample<'a> {
         }
         let (options, code) = (self.counted(subject, None)?, quoted(&subject.code));
         let labels: Vec<String> = options.options.labels().take(6).map(str::to_owned).collect();
-        let any_of = match (any_of, labels.len(), subject.kind) {
-            ([], 1, _) | ([], 2, Kind::Single) => &labels[..1],
+        let any_of = match (any_of, labels.len(), subject.kind().is_single_choice()) {
+            ([], 1, _) | ([], 2, true) => &labels[..1],
             ([], ..) => {
                 let problem = format!("{code} has no mean. Name the answers whose share you want");
                 return Err(Error::argument("any_of", problem).with_nearest(labels));

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use domain::{Condition, Kind, RowSet};
+use domain::{Condition, RowSet};
 use stats::Moments;
 
 use super::{Level, Metric, Sample};
@@ -29,7 +29,7 @@ impl Versus {
     /// The two options of a question mirror each other, so this keeps only the one that is more
     /// common in the first group.
     pub(crate) fn without_mirror(mut options: Vec<Self>, subject: Subject<'_>) -> Vec<Self> {
-        if let ([first, _], false) = (options.as_slice(), subject.kind == Kind::Multi) {
+        if let ([first, _], false) = (options.as_slice(), subject.kind().is_multi_select()) {
             let is_commoner = first.sides.is_some_and(|[a, b]| a.mean() >= b.mean());
             options.remove(usize::from(is_commoner));
         }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use domain::{Kind, Total, Totals, names::quoted};
+use domain::{Total, Totals, names::quoted};
 use stats::Tally;
 
 use super::{Groups, Sample, Share, counted::Counted};
@@ -66,7 +66,7 @@ impl Sample<'_> {
         let subject = counted.subject;
         self.ensure_enough(self.count(&counted.mask), quoted(&subject.code))?;
         self.ensure_distinct(subject, split)?;
-        if subject.kind == Kind::Ranking {
+        if subject.kind().is_ranking() {
             let code = prose::name(&subject.code);
             self.note(format!("{code} is counted by the option that people put first."));
         }
@@ -95,7 +95,7 @@ impl Sample<'_> {
     }
 
     pub(super) fn ensure_distinct(&self, subject: Subject<'_>, split: &Split) -> Result<()> {
-        if split.question != Some(subject.index) || subject.kind == Kind::Multi {
+        if split.question != Some(subject.index) || subject.kind().is_multi_select() {
             return Ok(());
         }
         let others = self.snapshot.questions_of(Kinds::SINGLE);
@@ -114,7 +114,7 @@ impl Sample<'_> {
         let total = tally(&totals.answered);
         self.ensure_enough(total.n, quoted(&subject.code))?;
         let listed =
-            subject.choices.iter().zip(&totals.choices).filter(|(choice, _)| !choice.missing);
+            subject.choices().iter().zip(&totals.choices).filter(|(choice, _)| !choice.missing);
         let (labels, options) = listed
             .map(|(choice, hits)| {
                 (choice.label.clone(), Some(Share { hits: tally(hits), base: total }))

@@ -47,7 +47,11 @@ fn stored(owner: &Browser) -> Questionnaire {
 }
 
 fn labels(owner: &Browser, question: usize) -> Vec<String> {
-    stored(owner).questions()[question].choices.iter().map(|choice| choice.label.clone()).collect()
+    stored(owner).questions()[question]
+        .choices()
+        .iter()
+        .map(|choice| choice.label.clone())
+        .collect()
 }
 
 /// What each question means, however it is spelt.
@@ -56,7 +60,7 @@ fn meaning(owner: &Browser) -> Vec<String> {
         let rules = (&q.show_if, &q.jumps);
         format!(
             "{:?}",
-            (q.kind, &q.group, &q.choices, q.min, q.max, rules, q.is_background, &q.bands)
+            (q.kind(), &q.group, q.choices(), q.min(), q.max(), rules, q.is_background, q.bands())
         )
     };
     stored(owner).questions().iter().map(describe).collect()
@@ -198,7 +202,7 @@ fn a_number_may_have_a_decimal_comma_and_one_that_is_unclear_keeps_the_form() {
     let (_site, _server, owner) = signed_in();
     create(&owner);
     assert_eq!(save(&owner, "age", &[("min", "2,5")]).status, 303);
-    assert_eq!(stored(&owner).questions()[3].min, Some(2.5));
+    assert_eq!(stored(&owner).questions()[3].min(), Some(2.5));
     for (code, field) in [("age", "max"), ("speed", "show.1.min")] {
         let refusal = save(&owner, code, &[(field, "1,250")]).text();
         assert!(refusal.contains("Enter 1250 or 1.25."), "{refusal}");

@@ -115,7 +115,7 @@ fn check_masking_kept(before: &Questionnaire, edited: &Questionnaire) -> Result<
         ("min_group", before.min_group() != edited.min_group()),
         ("background_order", before.background_order() != edited.background_order()),
         ("questions", questions().any(|(old, new)| old.background != new.background)),
-        ("questions", questions().any(|(old, new)| old.bands != new.bands)),
+        ("questions", questions().any(|(old, new)| old.bands() != new.bands())),
         ("timezone", old.timezone != new.timezone),
     ];
     let message = "Results of this anonymous survey have been released, which fixed K, the classes, \
@@ -131,8 +131,8 @@ fn is_reworded(old: &Question, new: &Question) -> bool {
         (&was.value, was.missing) == (&is.value, is.missing)
             && (was.label == is.label || old.find_choice(&is.label).is_none_or(|own| own == index))
     };
-    (&old.code, old.kind, old.min, old.max) == (&new.code, new.kind, new.min, new.max)
+    (&old.code, old.kind(), old.min(), old.max()) == (&new.code, new.kind(), new.min(), new.max())
         && (&old.show_if, &old.jumps) == (&new.show_if, &new.jumps)
-        && old.choices.len() == new.choices.len()
-        && old.choices.iter().zip(&new.choices).enumerate().all(is_same_choice)
+        && old.choices().len() == new.choices().len()
+        && old.choices().iter().zip(new.choices()).enumerate().all(is_same_choice)
 }

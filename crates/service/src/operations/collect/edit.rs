@@ -160,10 +160,10 @@ fn date_options(
         let old = before.find_code(&question.code).map(|index| &before.questions()[index]);
         let date = |choice: &Choice| {
             let old = old.filter(|_| !choice.missing && !question.is_rating())?;
-            let kept = old.find_value(&choice.value).map(|at| old.choices[at].added_at);
+            let kept = old.find_value(&choice.value).map(|at| old.choices()[at].added_at);
             Some((choice.value.clone(), kept.unwrap_or(added_at)?))
         };
-        written.options_added_at = question.choices.iter().filter_map(date).collect();
+        written.options_added_at = question.choices().iter().filter_map(date).collect();
     }
     Ok(())
 }

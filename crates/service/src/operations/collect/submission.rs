@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use domain::{
-    Answer, CellError, Field, Kind, Literal, Question, Questionnaire, Route, Sheet, limits,
-    names::quoted,
+    Answer, CellError, Field, Literal, Question, Questionnaire, Route, Sheet, limits, names::quoted,
 };
 use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
@@ -161,14 +160,14 @@ impl Given {
 
     fn read(&self, question: &Question) -> Result<Answer, CellError> {
         let point =
-            |number| question.choices.iter().position(|choice| choice.score == Some(number));
+            |number| question.choices().iter().position(|choice| choice.score == Some(number));
         match self {
             Self::Text(text) => question.read_typed(text),
             Self::Number(number) => match point(*number) {
                 Some(choice) => Ok(Answer::Choice(choice)),
                 None => question.read(&number.to_string()),
             },
-            Self::Options(names) if matches!(question.kind, Kind::Date | Kind::Text) => {
+            Self::Options(names) if !question.kind().has_choices() => {
                 Err(CellError::OptionCount(names.len()))
             }
             Self::Options(names) => {

@@ -1,6 +1,6 @@
 //! How the settings of a stored survey fare when a file is imported into it.
 
-use domain::{Breakdown, Definition, Kind, Question, Questionnaire};
+use domain::{Breakdown, Definition, Question, Questionnaire};
 
 use crate::Result;
 
@@ -18,7 +18,7 @@ pub(super) fn with_privacy_of(
     for (old, successor) in stored.definition().questions.iter().zip(&successors) {
         let Some(new) = successor.map(|at| &mut definition.questions[at]) else { continue };
         let is_stated = is_owners_definition && new.background.is_some();
-        if !is_stated && !matches!(new.kind, Kind::Nps | Kind::Text) {
+        if !is_stated && new.kind.can_be_background() {
             new.background = old.background.or(new.background);
         }
     }
@@ -27,8 +27,7 @@ pub(super) fn with_privacy_of(
             return Some(Breakdown::MONTH_NAME.to_owned());
         };
         let question = &definition.questions[successors[old]?];
-        let is_opinion =
-            matches!(question.kind, Kind::Nps | Kind::Text) || question.background == Some(false);
+        let is_opinion = !question.kind.can_be_background() || question.background == Some(false);
         (!is_opinion).then(|| question.code.clone())
     };
     if definition.background_order.is_empty() {
@@ -43,7 +42,7 @@ fn successor(old: &Question, newer: &Questionnaire) -> Option<usize> {
     let reads_same = |new: &Question| {
         !old.headers.is_empty()
             && new.headers == old.headers
-            && (new.kind == Kind::Text) == (old.kind == Kind::Text)
+            && (new.kind().is_open_text()) == (old.kind().is_open_text())
     };
     newer.questions().iter().position(reads_same).or_else(|| newer.find_code(&old.code))
 }
@@ -56,11 +55,11 @@ pub(super) fn with_options_of(
 ) -> Result<Questionnaire> {
     let mut definition = merged.definition().clone();
     for (kept, written) in merged.questions().iter().zip(&mut definition.questions) {
-        let is_list = matches!(kept.kind, Kind::Single | Kind::Multi | Kind::Ranking);
+        let is_list = kept.kind().picks_from_list();
         let Some(at) = given.find_code(&kept.code).filter(|_| is_list) else { continue };
         let mut others: Vec<_> = written.options.drain(..).map(Some).collect();
         let listed =
-            given.questions()[at].choices.iter().zip(&given.definition().questions[at].options);
+            given.questions()[at].choices().iter().zip(&given.definition().questions[at].options);
         for (choice, option) in listed {
             // The stored option keeps its value, to which answers and rules refer.
             let stored = kept.find_choice(&choice.label).and_then(|at| others.get_mut(at)?.take());

@@ -27,19 +27,11 @@ pub(super) struct OptionRow {
     pub(super) missing: bool,
 }
 
-pub(super) fn has_points(kind: Kind) -> bool {
-    matches!(kind, Kind::Scale | Kind::Nps | Kind::Number)
-}
-
-pub(super) fn has_choices(kind: Kind) -> bool {
-    matches!(kind, Kind::Single | Kind::Multi | Kind::Ranking)
-}
-
 impl Options {
     /// The options that a stored question lists, without the points that only its range implies.
     pub(super) fn of(question: &Question, written: &QuestionDefinition) -> Self {
         let is_listed = |name: &str| written.options.iter().any(|option| label_of(option) == name);
-        let listed = question.choices.iter().filter(|choice| is_listed(&choice.label));
+        let listed = question.choices().iter().filter(|choice| is_listed(&choice.label));
         let rows = listed.map(|choice| OptionRow {
             value: choice.value.clone(),
             label: choice.label.clone(),
@@ -57,7 +49,7 @@ impl Options {
             return Self { rows, set_aside };
         }
         set_aside.extend(rows);
-        if kind == Kind::Scale {
+        if kind.is_scale() {
             number_points(&mut set_aside);
         }
         let fits = |row: &OptionRow| match kind {
@@ -90,7 +82,7 @@ fn typed_rows(fields: &Fields, kind: Kind) -> Vec<OptionRow> {
     let mut rows: Vec<OptionRow> = Vec::new();
     for prefix in fields.rows("option", "label") {
         let text = |part| fields.get(&format!("{prefix}.{part}")).unwrap_or_default().to_owned();
-        let missing = kind == Kind::Number || !text("missing").is_empty();
+        let missing = kind.is_open_number() || !text("missing").is_empty();
         let moves_up = fields.raw("action") == format!("{prefix}.up");
         let place = rows.len().saturating_sub(usize::from(moves_up));
         rows.insert(place, OptionRow { value: text("value"), label: text("label"), missing });

@@ -51,7 +51,7 @@ impl OutlinePage<'_> {
 }
 
 fn options_of(question: &Question) -> String {
-    let labels: Vec<_> = question.choices.iter().map(|choice| choice.label.as_str()).collect();
+    let labels: Vec<_> = question.choices().iter().map(|choice| choice.label.as_str()).collect();
     shorten(&labels.join(" · "), 200)
 }
 

@@ -7,7 +7,7 @@ use domain::{
 use service::Error;
 
 use super::{
-    options::{OptionRow, Options, SPARE_ROWS, has_choices, has_points},
+    options::{OptionRow, Options, SPARE_ROWS},
     rename::{following_rename, rename},
     rules::Rule,
 };
@@ -103,7 +103,7 @@ impl QuestionForm {
         let range = range_in(fields, before, written.kind, &options);
         (written.min, written.max) = bounds_of(&range).unwrap_or_default();
         let mut form = Self { range, ..Self::new(survey, index, written, options) };
-        if form.written.kind == Kind::Number {
+        if form.written.kind.is_open_number() {
             fields.raw("bands").clone_into(&mut form.bands);
         }
         let fields = &following_rename(fields);
@@ -224,7 +224,13 @@ fn range_in(fields: &Fields, before: Kind, kind: Kind, options: &Options) -> (St
             let (lowest, highest) = options.range();
             (or_blank(Some(lowest)), or_blank(Some(highest)))
         }
-        _ => Default::default(),
+        Kind::Single
+        | Kind::Multi
+        | Kind::Nps
+        | Kind::Number
+        | Kind::Date
+        | Kind::Text
+        | Kind::Ranking => Default::default(),
     }
 }
 

@@ -3,7 +3,7 @@
 //! An argument's name tells whether it takes a question, an answer or a survey, and so gets a list
 //! to choose from. Any other is typed as its schema says, so that a new analysis needs nothing here.
 
-use domain::{Kind, Question};
+use domain::Question;
 use serde_json::{Value, json};
 use service::{Analysis, Error, operations::ListSurveys, wire::Object};
 
@@ -203,7 +203,7 @@ fn answers_for(name: &str, arguments: &Object, survey: &Survey) -> Option<Choice
     };
     let question = arguments.get(other).and_then(|code| question_at(code, survey));
     let choices =
-        question.into_iter().flat_map(|question| &question.choices).filter(|c| !c.missing);
+        question.into_iter().flat_map(|question| question.choices()).filter(|c| !c.missing);
     Some(choices.map(|choice| (choice.label.clone(), choice.label.clone())).collect())
 }
 
@@ -225,12 +225,12 @@ fn questions_for(
             grids.dedup();
             return Some(grids.into_iter().map(|grid| (grid.clone(), grid)).collect());
         }
-        "question" if analysis.reads_verbatims() => |question| question.kind == Kind::Text,
-        "question" if analysis == Analysis::GetNps => |question| question.kind == Kind::Nps,
-        "question" | "split_by" => |question| question.kind != Kind::Text,
+        "question" if analysis.reads_verbatims() => |question| question.kind().is_open_text(),
+        "question" if analysis == Analysis::GetNps => |question| question.kind().is_nps(),
+        "question" | "split_by" => |question| !question.kind().is_open_text(),
         "target" if schema["type"] != "string" => return None,
         "target" | "with" | "score" | "drivers" | "questions" | "reverse" => {
-            |question| question.is_rating() || question.kind == Kind::Number
+            |question| question.is_rating() || question.kind().is_open_number()
         }
         _ => return None,
     };
@@ -261,7 +261,7 @@ fn targets_in(query: &Fields, survey: &Survey) -> Value {
     let mut targets = Vec::new();
     for question in query.all(TARGETS).filter_map(|code| question_at(&json!(code), survey)) {
         let mut shares = Vec::new();
-        for label in question.choices.iter().map(|choice| &choice.label) {
+        for label in question.choices().iter().map(|choice| &choice.label) {
             let pct = number_at(query, &share_field(question, label));
             shares.extend((!pct.is_null()).then(|| json!({ "label": label, "pct": pct })));
         }
@@ -276,7 +276,7 @@ fn target_controls(targets: Option<&Value>, survey: &Survey) -> Vec<Control> {
     let chosen: Vec<_> = targets
         .filter_map(|t| Some((question_at(&t["question"], survey)?, &t["shares"])))
         .collect();
-    let singles = survey.questionnaire.questions().iter().filter(|q| q.kind == Kind::Single);
+    let singles = survey.questionnaire.questions().iter().filter(|q| q.kind().is_single_choice());
     let mut controls = vec![Control {
         name: TARGETS.to_owned(),
         label: "Known in the population".to_owned(),
@@ -288,7 +288,7 @@ fn target_controls(targets: Option<&Value>, survey: &Survey) -> Vec<Control> {
     for (question, shares) in chosen {
         let share_of =
             |label: &str| shares.as_array()?.iter().find(|share| share["label"] == label);
-        controls.extend(question.choices.iter().filter(|choice| !choice.missing).map(|choice| {
+        controls.extend(question.choices().iter().filter(|choice| !choice.missing).map(|choice| {
             Control {
                 name: share_field(question, &choice.label),
                 label: format!("{}, {} (%)", question.code, choice.label),

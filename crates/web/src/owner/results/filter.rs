@@ -40,17 +40,24 @@ impl Filter {
         let has_detail = owner.person.caller.has_detail_in(&survey.status.survey.workspace)
             && !survey.questionnaire.is_anonymous();
         let mut subjects = Vec::new();
-        for question in survey.questionnaire.questions().iter().filter(|q| q.kind != Kind::Text) {
+        for question in survey.questionnaire.questions().iter().filter(|q| !q.kind().is_open_text())
+        {
             let mut subject = Subject::of(question);
-            match question.kind {
+            match question.kind() {
                 Kind::Date => subject.tests = by_label(),
                 // The masked level knows most numbers only by their bands, so those come first.
                 Kind::Number if !has_detail => {
                     subject.tests = vec![Test::AnyOf, Test::NoneOf, Test::Between];
                 }
-                _ => {}
+                Kind::Single
+                | Kind::Multi
+                | Kind::Scale
+                | Kind::Nps
+                | Kind::Number
+                | Kind::Text
+                | Kind::Ranking => {}
             }
-            let has_bands = matches!(question.kind, Kind::Date | Kind::Number);
+            let has_bands = question.kind().is_date() || question.kind().is_open_number();
             if has_bands && chosen.contains(&question.code.as_str()) {
                 subject.answers = bands_of(&question.code, survey, owner).await;
             }

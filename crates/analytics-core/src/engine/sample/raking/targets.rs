@@ -13,7 +13,10 @@ use crate::{
 };
 
 /// Questions that put each person in one category.
-const KINDS: Kinds = Kinds(&[Kind::Single, Kind::Number, Kind::Date, Kind::Scale, Kind::Nps]);
+const KINDS: Kinds = Kinds(|kind| match kind {
+    Kind::Single | Kind::Scale | Kind::Nps | Kind::Number | Kind::Date => true,
+    Kind::Multi | Kind::Text | Kind::Ranking => false,
+});
 const MAX_TARGETS: usize = 12;
 const MAX_SHARES: usize = 500;
 /// Rounded percentages may miss 100 by this much.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use domain::{Answer, CellError, Kind, Question, Questionnaire, SurveyState, limits};
+use domain::{Answer, CellError, Question, Questionnaire, SurveyState, limits};
 
 use super::number::{read_number, write_number};
 use crate::operations::collect::held::Found;
@@ -124,7 +124,7 @@ impl Entry {
     pub(super) fn read(&self, question: &Question) -> Result<Answer, String> {
         let picked = || self.options.iter().filter(|value| !value.is_empty());
         // A ranking is stored without gaps, so closing one would move later options up.
-        if question.kind == Kind::Ranking
+        if question.kind().is_ranking()
             && let Some(gap) = self.options.iter().take(picked().count()).position(String::is_empty)
         {
             return Err(format!("Place {} is empty. Fill the places from the first on.", gap + 1));
@@ -135,7 +135,7 @@ impl Entry {
         let answer = match (choices.is_empty(), self.text.trim()) {
             (_, "") => question.choose(choices),
             (false, _) => return Err("Enter a number or tick the box, but not both.".to_owned()),
-            (true, text) if question.kind == Kind::Number => match read_number(text) {
+            (true, text) if question.kind().is_open_number() => match read_number(text) {
                 Ok(number) if question.find_value(text).is_none() => question.accept_number(number),
                 Err(advice) if question.find_choice(text).is_none() => return Err(advice),
                 _ => question.read(text),
@@ -147,7 +147,7 @@ impl Entry {
 }
 
 fn advice(question: &Question, cause: &CellError) -> String {
-    match (cause, question.min, question.max) {
+    match (cause, question.min(), question.max()) {
         (CellError::OutOfRange { .. }, Some(min), Some(max)) => {
             format!("Enter a number from {min} to {max}.")
         }

@@ -1,5 +1,8 @@
 //! A definition that has passed every check.
 
+mod rule_checker;
+mod rule_wording;
+
 use std::{collections::HashMap, sync::Arc};
 
 use jiff::tz::{TimeZone, TimeZoneDatabase};
@@ -9,11 +12,14 @@ use crate::{
     Breakdown, Definition, DefinitionError, Jump, Question, QuestionDefinition, Rule, limits,
     meter,
     names::{fold, nearest_by, quoted},
-    rule::{RuleChecker, each},
 };
+use rule_checker::{RuleChecker, check_each};
 
-/// A survey's questions and settings. Codes are unique, rules look back and jumps go forward.
-/// Clones share the questions.
+/// How many codes an error suggests, which keeps it to one line.
+const SUGGESTED_CODES: usize = 4;
+
+/// A survey's checked questions and settings. Codes are unique, rules test only earlier questions,
+/// and jumps only go forward. Clones share the questions.
 ///
 /// ```
 /// let questionnaire = domain::Questionnaire::from_json(
@@ -33,7 +39,7 @@ pub struct Questionnaire {
 }
 
 impl Questionnaire {
-    /// K, unless a definition gives another.
+    /// The default for K, the smallest group on which a figure may be based.
     pub const DEFAULT_MIN_GROUP: u32 = 5;
 
     /// Parses and checks a definition.
@@ -62,7 +68,7 @@ impl Questionnaire {
         written.filter_map(|(index, question)| Some((index, question.added_at?)))
     }
 
-    /// K: no figure may rest on fewer people.
+    /// K, the smallest group on which a figure may be based.
     pub fn min_group(&self) -> u32 {
         self.definition.min_group.unwrap_or(Self::DEFAULT_MIN_GROUP)
     }
@@ -87,7 +93,8 @@ impl Questionnaire {
         self.by_code.get(&fold(code)).copied()
     }
 
-    /// The index of the question with this code, or else of all with this text or column header.
+    /// The index of the question with this code. If there is none, the indexes of all questions
+    /// with this text or column header.
     pub fn find(&self, name: &str) -> &[usize] {
         let name = fold(name);
         match self.by_code.get(&name) {
@@ -101,7 +108,7 @@ impl Questionnaire {
         let names = self.questions.iter().flat_map(|question| {
             [&question.code, &question.text].map(|name| (name.as_str(), question.code.as_str()))
         });
-        nearest_by(name, names, 4)
+        nearest_by(name, names, SUGGESTED_CODES)
     }
 
     /// An estimate of the memory that it takes.
@@ -136,8 +143,17 @@ impl Questionnaire {
         let before = RuleChecker { questionnaire: self, visible: index };
         let after = RuleChecker { questionnaire: self, visible: index + 1 };
         let show_if = before.all(&written.show_if, 0).map_err(|error| error.within("show_if"))?;
-        let jumps = each(&written.jumps, |jump| after.jump(jump)).map_err(|e| e.within("jumps"))?;
+        let jumps =
+            check_each(&written.jumps, |jump| after.jump(jump)).map_err(|e| e.within("jumps"))?;
         Ok(((!written.show_if.is_empty()).then_some(show_if), jumps))
+    }
+
+    fn find_breakdown(&self, code: &str) -> Result<Breakdown, DefinitionError> {
+        let question = self.find_code(code).map(Breakdown::Question);
+        let month = (fold(code) == Breakdown::MONTH_NAME).then_some(Breakdown::Month);
+        question.or(month).ok_or_else(|| {
+            DefinitionError::new("", format!("no question has the code {}", quoted(code)))
+        })
     }
 
     fn check(definition: Definition, max_options: usize) -> Result<Self, DefinitionError> {
@@ -161,7 +177,7 @@ impl Questionnaire {
         let mut options = 0;
         for (index, written) in definition.questions.iter().enumerate() {
             let question = Question::without_routing(written).map_err(at(index))?;
-            options += question.choices.len();
+            options += question.choices().len();
             if options > max_options {
                 let problem =
                     format!("a survey has at most {max_options} options and scale points in all");
@@ -174,15 +190,9 @@ impl Questionnaire {
             let question = &mut Arc::make_mut(&mut checked.questions)[index];
             (question.show_if, question.jumps) = (show_if, jumps);
         }
-        let find = |code: &String| {
-            let problem = || format!("no question has the code {}", quoted(code));
-            let month = (fold(code) == Breakdown::MONTH_NAME).then_some(Breakdown::Month);
-            let question = checked.find_code(code).map(Breakdown::Question);
-            question.or(month).ok_or_else(|| DefinitionError::new("", problem()))
-        };
-        let background_order = each(&definition.background_order, find);
         let background_order =
-            background_order.map_err(|error| error.within("background_order"))?;
+            check_each(&definition.background_order, |code| checked.find_breakdown(code))
+                .map_err(|error| error.within("background_order"))?;
         Ok(Self { definition: Arc::new(definition), background_order, ..checked })
     }
 }
@@ -195,7 +205,8 @@ impl TryFrom<Definition> for Questionnaire {
     }
 }
 
-/// Reads back what was stored, which may be from before [`limits::TOTAL_OPTIONS`] applied.
+/// Reads a stored questionnaire. [`limits::TOTAL_OPTIONS`] is not applied, because it may have been
+/// stored before that limit existed.
 impl<'de> Deserialize<'de> for Questionnaire {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Self::check(Definition::deserialize(deserializer)?, usize::MAX).map_err(de::Error::custom)
@@ -204,7 +215,7 @@ impl<'de> Deserialize<'de> for Questionnaire {
 
 fn timezone_of(definition: &Definition) -> Result<TimeZone, DefinitionError> {
     let Some(name) = &definition.timezone else { return Ok(TimeZone::UTC) };
-    // The system's rules may be newer, but a small image has few of them or none.
+    // The system's time zone database may be newer, but a small container image may lack it.
     TimeZone::get(name).or_else(|_| TimeZoneDatabase::bundled().get(name)).map_err(|_| {
         let problem = format!("{} is not a time zone such as \"Europe/Amsterdam\"", quoted(name));
         DefinitionError::new("timezone", problem)

@@ -1,0 +1,40 @@
+//! The names of the columns that a data set can have.
+
+use serde::{Deserialize, Serialize};
+
+/// Names one column of a [`Dataset`](crate::Dataset).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Field {
+    /// The answers to the question with this index.
+    Answer(usize),
+    /// Each response's own id, as [`Column::Texts`](crate::Column::Texts). It never reaches a tool.
+    Id,
+    /// When each response began, as [`Column::Times`](crate::Column::Times).
+    StartedAt,
+    /// When each response was submitted, as [`Column::Times`](crate::Column::Times).
+    SubmittedAt,
+    /// Each response's weight, as [`Column::Numbers`](crate::Column::Numbers). All are above zero.
+    Weight,
+    /// Where each response gave up, as [`Column::Coded`](crate::Column::Coded): one more than the question's index, or 0
+    /// for a completion or a screen-out. Absent when the source cannot tell leaving from skipping.
+    Exit,
+    /// The batch in which each response was released to the masked level, as
+    /// [`Column::Coded`](crate::Column::Coded). Batches are numbered from 1, and 0 means not yet
+    /// released. Without this column, all responses are one batch.
+    Batch,
+    /// In a masked table, how far each row got at the question with this index. The routes cannot
+    /// be replayed there, since a row is not one person.
+    Status(usize),
+    /// In a masked table, how many of the later additions to this question's options each row saw.
+    OptionsSeen(usize),
+    /// In a masked table, the pooled rows of the breakdown at this index in the order of
+    /// breakdowns.
+    Pools(usize),
+    /// In a masked table, who was screened out, as code 1.
+    ScreenedOut,
+    /// In a masked table, who gave up, as code 1. It takes the place of [`Field::Exit`].
+    GaveUp,
+    /// In a masked table, the seconds from start to submission, as [`Column::Numbers`](crate::Column::Numbers).
+    Duration,
+}

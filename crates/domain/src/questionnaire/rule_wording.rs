@@ -1,0 +1,47 @@
+//! Puts a routing rule into words.
+
+use crate::{Question, Questionnaire, Rule, Test};
+
+impl Rule {
+    /// The rule in words, such as `role is Manager or Director`.
+    pub fn describe(&self, questionnaire: &Questionnaire) -> String {
+        let join = |rules: &[Rule], word: &str| {
+            let parts = rules.iter().map(|rule| match rule {
+                Self::All(inner) | Self::Any(inner) if inner.len() > 1 && rules.len() > 1 => {
+                    format!("({})", rule.describe(questionnaire))
+                }
+                _ => rule.describe(questionnaire),
+            });
+            parts.collect::<Vec<_>>().join(word)
+        };
+        match self {
+            Self::Answer(index, test) => describe_test(&questionnaire.questions()[*index], test),
+            Self::All(rules) if rules.is_empty() => "always".to_owned(),
+            Self::Any(rules) if rules.is_empty() => "never".to_owned(),
+            Self::All(rules) => join(rules, " and "),
+            Self::Any(rules) => join(rules, " or "),
+            Self::Not(rule) => format!("not ({})", rule.describe(questionnaire)),
+        }
+    }
+}
+
+fn describe_test(question: &Question, test: &Test) -> String {
+    let code = &question.code;
+    if *test == Test::ANSWERED {
+        return format!("{code} is answered");
+    }
+    let labels =
+        test.selector.choices.iter().map(|&choice| question.choices()[choice].label.clone());
+    let ranges = test.selector.ranges.iter().map(|range| match (*range.start(), *range.end()) {
+        (f64::NEG_INFINITY, max) => format!("at most {max}"),
+        (min, f64::INFINITY) => format!("at least {min}"),
+        (min, max) if min == max => min.to_string(),
+        (min, max) => format!("{min} to {max}"),
+    });
+    let mut answers: Vec<String> = labels.chain(ranges).collect();
+    let is_run = test.selector.choices.is_sorted_by(|a, b| a + 1 == *b);
+    if let (true, [first, _, .., last]) = (question.is_rating() && is_run, answers.as_slice()) {
+        answers = vec![format!("{first} to {last}")];
+    }
+    format!("{code} is {}{}", if test.negated { "not " } else { "" }, answers.join(" or "))
+}
