@@ -239,7 +239,7 @@ impl From<store::Error> for Error {
             store::Error::Superseded => {
                 Self::new(Code::Conflict, "The survey changed during this call. Try again.")
             }
-            store::Error::OutOfReach => {
+            store::Error::NotGranted => {
                 let message = "A survey with this id in this workspace is not open to you. Choose another id or workspace.";
                 Self::new(Code::Forbidden, message)
             }

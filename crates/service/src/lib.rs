@@ -44,6 +44,6 @@ pub use outlet::Outlet;
 pub use privacy::{BreakdownGroups, PrivacyReport, QuestionClass, ReadableGroup};
 pub use service::{Service, Settings};
 pub use share::Body;
-pub use store::{Group, Limits, Reach, Role, Roles};
+pub use store::{Grant, Group, Limits, Role, Roles};
 pub use tools::{REQUEST_BYTES, Reply, Tool};
 pub use upkeep::{Copied, back_up, copy_database};

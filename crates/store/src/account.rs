@@ -1,19 +1,23 @@
-//! The handle through which all that an account owns is reached.
+//! The handle through which everything that an account owns is read and written.
 
 use std::sync::{Arc, Mutex};
 
 use sea_orm::{
-    ActiveValue::Set, ColumnTrait, DatabaseConnection, DatabaseTransaction, EntityTrait, ExprTrait,
-    QueryFilter, sea_query::Expr,
+    ActiveValue::Set, ColumnTrait, Condition, DatabaseConnection, DatabaseTransaction, EntityTrait,
+    ExprTrait, QueryFilter, QuerySelect, QueryTrait, Select, sea_query::Expr,
 };
 
-use crate::{Reach, Result, Store, tables::account};
+use crate::{
+    Grant, Result, Store,
+    tables::{account, survey, workspace},
+};
 
-/// One account's part of the database. To a handle, what is out of its reach does not exist.
+/// One account's part of the database. Anything outside the handle's [`Grant`] appears not to
+/// exist.
 #[derive(Clone)]
 pub struct Account {
     handle: Arc<Handle>,
-    reach: Arc<Reach>,
+    grant: Arc<Grant>,
 }
 
 struct Handle {
@@ -23,7 +27,7 @@ struct Handle {
     revision: Mutex<Option<Revision>>,
 }
 
-/// Counts an account's writes. While it stays the same, so does everything that the account owns.
+/// Counts an account's writes. If it is unchanged, so is everything that the account owns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Revision(i64);
 
@@ -59,12 +63,12 @@ impl Account {
     pub(crate) fn new(store: &Store, row: account::Model) -> Self {
         let revision = Mutex::new(Some(Revision(row.revision)));
         let handle = Handle { store: store.clone(), id: row.id, name: row.name, revision };
-        Self { handle: Arc::new(handle), reach: Arc::default() }
+        Self { handle: Arc::new(handle), grant: Arc::default() }
     }
 
-    /// This handle, kept within `reach` as well.
-    pub fn within(&self, reach: &Reach) -> Self {
-        Self { handle: self.handle.clone(), reach: Arc::new(self.reach.and(reach)) }
+    /// This handle, further restricted to `grant`.
+    pub fn within(&self, grant: &Grant) -> Self {
+        Self { handle: self.handle.clone(), grant: Arc::new(self.grant.and(grant)) }
     }
 
     /// A new handle on the whole account, for another caller.
@@ -72,9 +76,9 @@ impl Account {
         self.store().account_or_new(self.name()).await
     }
 
-    /// What it can see.
-    pub fn reach(&self) -> &Reach {
-        &self.reach
+    /// The workspaces and surveys that this handle can see.
+    pub fn grant(&self) -> &Grant {
+        &self.grant
     }
 
     /// The account's key, which is never reused.
@@ -87,9 +91,9 @@ impl Account {
         &self.handle.name
     }
 
-    /// The revision that was read along with the account, which spares a cache a query of its own.
-    /// It is given once, and not after a write, so that a handle that is kept never vouches for
-    /// stale data.
+    /// The revision that was read along with the account, which saves a cache from running its own
+    /// query. It is returned only once, and never after a write, so a long-lived handle cannot make
+    /// stale data look current.
     pub fn take_revision(&self) -> Option<Revision> {
         self.handle.revision.lock().ok()?.take()
     }
@@ -102,16 +106,48 @@ impl Account {
         self.handle.store.readers()
     }
 
-    /// Starts the transaction that every write to the account goes through. Raising the revision
-    /// also locks the account's row, so that its writes take turns on any database.
+    /// Starts the transaction that every write to the account goes through. Incrementing the
+    /// revision also locks the account's row, which serialises its writes on any database.
     pub(crate) async fn begin(&self) -> Result<DatabaseTransaction> {
         self.take_revision();
-        let transaction = self.handle.store.begin_unordered().await?;
+        let transaction = self.handle.store.begin_without_global_lock().await?;
         account::Entity::update_many()
             .col_expr(account::Column::Revision, Expr::col(account::Column::Revision).add(1))
             .filter(account::Column::Id.eq(self.id()))
             .exec(&transaction)
             .await?;
         Ok(transaction)
+    }
+}
+
+impl Account {
+    /// See [`Grant::holds`].
+    pub fn is_granted(&self, workspace: &str, survey: Option<&str>) -> bool {
+        self.grant().holds(workspace, survey)
+    }
+
+    /// The granted surveys. Every query about a survey or its chunks starts here.
+    pub(crate) fn own_surveys(&self) -> Select<survey::Entity> {
+        let own = survey::Entity::find().filter(survey::Column::AccountId.eq(self.id()));
+        let workspaces = self.grant().workspaces.as_ref().map(|_| {
+            let keys = self.own_workspaces().column(workspace::Column::Id);
+            survey::Column::WorkspaceId.in_subquery(keys.into_query())
+        });
+        own.filter(self.named_surveys().add_option(workspaces)).select_only()
+    }
+
+    /// The workspaces that [`Grant::workspaces`] allows.
+    pub(crate) fn own_workspaces(&self) -> Select<workspace::Entity> {
+        let names = self.grant().workspaces.as_ref();
+        workspace::Entity::find()
+            .filter(workspace::Column::AccountId.eq(self.id()))
+            .apply_if(names, |query, names| query.filter(workspace::Column::Name.is_in(names)))
+            .select_only()
+    }
+
+    /// A condition that matches the surveys that [`Grant::surveys`] allows.
+    pub(crate) fn named_surveys(&self) -> Condition {
+        let names = self.grant().surveys.as_ref();
+        Condition::all().add_option(names.map(|names| survey::Column::Name.is_in(names)))
     }
 }

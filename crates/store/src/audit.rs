@@ -1,4 +1,4 @@
-//! The audit trail. Its rows never change, and go only by age.
+//! The audit trail. Its rows never change, and are removed only when they are old.
 
 use std::time::Duration;
 
@@ -53,8 +53,8 @@ impl Store {
         insert(self.auditor(), account, entry).await
     }
 
-    /// Up to `limit` records that follow the one with the id `after`, oldest first: of one account,
-    /// or for the server's operator of all.
+    /// Up to `limit` records after the id `after`, oldest first. Without `account`, this covers all
+    /// accounts, which is for the server's operator.
     pub async fn trail(
         &self,
         account: Option<&Account>,
@@ -68,10 +68,11 @@ impl Store {
         records(page.limit(limit), self.readers()).await
     }
 
-    /// Removes the calls before `cutoff`, and says how many. It works from the oldest row on, in
-    /// steps too short to hold up a call, and so needs no index.
+    /// Removes the calls before `cutoff`, and returns how many. It starts at the oldest row, so it
+    /// needs no index, and works in steps that are too short to delay a call.
     pub async fn prune_trail(&self, cutoff: Timestamp) -> Result<u64> {
-        let (cutoff, mut removed) = (cutoff.as_millisecond(), 0);
+        let cutoff = cutoff.as_millisecond();
+        let mut removed = 0;
         loop {
             let oldest: Vec<(i64, i64)> = audit::Entity::find()
                 .select_only()
@@ -93,7 +94,7 @@ impl Store {
 }
 
 impl Account {
-    /// Up to `limit` records, newest first: before the one with an id, and of one channel.
+    /// Up to `limit` records, newest first, optionally only those before an id or from one channel.
     pub async fn latest_calls(
         &self,
         before: Option<i64>,

@@ -14,8 +14,8 @@ use crate::{
     tables::{account, chunk, link, now, survey},
 };
 
-/// A survey that nobody else can write to until this is committed or dropped. Whatever is read of
-/// it in the meantime is therefore current. Dropping it undoes everything.
+/// A change to a survey. Nobody else can write to the survey until this is committed or dropped, so
+/// anything read from it in the meantime is current. Dropping it undoes everything.
 pub struct Change {
     pub(crate) account: Account,
     pub(crate) transaction: DatabaseTransaction,
@@ -26,7 +26,7 @@ pub struct Change {
     outline: Option<String>,
     row_groups: Option<String>,
     /// Whether something was removed that must not linger in the database's files.
-    pub(crate) leaves_traces: bool,
+    pub(crate) needs_scrubbing: bool,
 }
 
 impl Store {
@@ -60,7 +60,7 @@ impl Store {
 }
 
 impl Account {
-    /// Waits for the turn to change the survey with this id.
+    /// Takes the account's write lock to change the survey with this id.
     pub async fn change_survey(&self, name: &str) -> Result<Option<Change>> {
         let transaction = self.begin().await?;
         let Some(found) = self.heads(&transaction, Some(name)).await?.pop() else {
@@ -75,7 +75,7 @@ impl Account {
             head,
             outline: None,
             row_groups: None,
-            leaves_traces: false,
+            needs_scrubbing: false,
         }))
     }
 
@@ -98,12 +98,12 @@ impl PackedSurvey {
 }
 
 impl Change {
-    /// The survey as it was when the turn began.
+    /// The survey as it was when the lock was taken.
     pub fn found(&self) -> &SurveyHead {
         &self.found
     }
 
-    /// Moves the survey on in its life. `link` is the secret part of its form's address.
+    /// Sets the survey's state. `link` is the secret part of its form's address.
     pub fn set_state(&mut self, state: SurveyState, link: Option<String>) {
         (self.head.state, self.head.link) = (state, link);
         self.supersede();
@@ -154,9 +154,10 @@ impl Change {
         Ok(())
     }
 
-    /// Asks that what this change removes is gone from the database's files once it is committed.
+    /// Ensures that what this change removes is also wiped from the database's files after the
+    /// commit.
     pub fn leave_no_trace(&mut self) {
-        self.leaves_traces = true;
+        self.needs_scrubbing = true;
     }
 
     /// Makes the change durable, and gives the survey as it now is.
@@ -195,13 +196,14 @@ impl Change {
         self.found.version.key
     }
 
-    /// Makes what was loaded of the survey useless, where new responses alone would extend it.
+    /// Invalidates every loaded copy of the survey. Adding responses does not need this, because a
+    /// loaded copy can be extended with them.
     pub(crate) fn supersede(&mut self) {
         self.head.version.number = self.found.version.number + 1;
     }
 
     async fn finish(self) -> Result<()> {
         self.transaction.commit().await?;
-        if self.leaves_traces { self.account.store().scrub().await } else { Ok(()) }
+        if self.needs_scrubbing { self.account.store().scrub().await } else { Ok(()) }
     }
 }

@@ -19,13 +19,14 @@ use crate::{
     tables::{self, link, survey},
 };
 
-/// A chunk is held by the driver, as a copy, unpacked, and as a column.
+/// While it is read, a chunk is in memory four times: in the driver, as our copy, unpacked, and as
+/// a column.
 const UNPACKING_COPIES: usize = 4;
 
 /// One version of a stored survey, whose columns are read when they are asked for.
 ///
-/// Reading blocks, so it is for computing threads and not for the async runtime's. Once the survey
-/// has changed, reading fails with [`Error::Superseded`]: two versions are never mixed.
+/// Reading blocks the thread, so do not call it on the async runtime. Once the survey has changed,
+/// reading fails with [`Error::Superseded`], so that two versions are never mixed.
 pub struct StoredColumns {
     pub(crate) account: Account,
     pub(crate) version: SurveyVersion,
@@ -121,7 +122,8 @@ impl StoredColumns {
 
     /// Reads the responses in some rows, one chunk at a time. A row past the end is blank.
     pub fn read_rows(&self, rows: &[usize]) -> Result<Vec<Sheet>> {
-        let (mut sheets, mut start) = (vec![Sheet::default(); rows.len()], 0);
+        let mut sheets = vec![Sheet::default(); rows.len()];
+        let mut start = 0;
         for &group in &self.groups {
             let within = start..start + group.rows;
             start = within.end;
@@ -175,7 +177,8 @@ impl StoredColumns {
 
     /// The column's size is known, and charged, before any of it is fetched.
     pub(crate) fn read_groups(&self, field: Field, groups: &[RowGroup]) -> Result<Column> {
-        let (key, names) = (key_of(&self.outline, field), names_of(&self.outline, field));
+        let key = key_of(&self.outline, field);
+        let names = names_of(&self.outline, field);
         let mut column = Column::blank(&self.outline.questionnaire, field, 0);
         let sizes = match column.texts() {
             Some(_) => self.unpacked_sizes(&key, groups)?,
@@ -226,7 +229,8 @@ impl ColumnSource for StoredColumns {
     }
 }
 
-/// What a column is stored under. For answers that is the question's code and not its position.
+/// The key under which a column is stored. Answers use the question's code, because its position
+/// can change.
 pub(crate) fn key_of(outline: &Outline, field: Field) -> String {
     match field {
         Field::Answer(_) => {
@@ -249,7 +253,7 @@ pub(crate) fn key_of(outline: &Outline, field: Field) -> String {
     }
 }
 
-/// The stable names of what a column's positions stand for: options, or the questions of exits.
+/// The stable names behind a column's codes: option values, or question codes for the exit column.
 pub(crate) fn names_of(outline: &Outline, field: Field) -> Vec<&str> {
     if field == Field::Exit {
         return outline.questionnaire.questions().iter().map(|q| q.code.as_str()).collect();

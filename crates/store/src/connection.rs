@@ -19,7 +19,8 @@ use crate::{Error, Result};
 #[derive(Clone)]
 pub struct Store(Arc<Pools>);
 
-/// They are kept apart so that a writer can read, and so that neither holds up the audit trail.
+/// The pools are separate so that a writer can also read, and so that neither reads nor writes
+/// delay the audit trail.
 struct Pools {
     readers: DatabaseConnection,
     /// Its commits are on disk when they return.
@@ -39,7 +40,8 @@ impl Store {
         }
     }
 
-    /// As [`Store::open`], where a mistyped path must not become a new, empty database.
+    /// Like [`Store::open`], but fails if the file does not exist, so that a mistyped path does not
+    /// create an empty database.
     pub async fn open_existing(url: Option<&str>) -> Result<Self> {
         if !url.is_some_and(postgres::is_meant_by) {
             let path = sqlite::file_at(url)?.get_filename().to_owned();
@@ -59,7 +61,7 @@ impl Store {
         is_migrated(self.readers()).await.map(drop)
     }
 
-    /// Waits for running queries and closes every connection, which leaves one tidy file.
+    /// Waits for running queries and closes every connection. SQLite then leaves a single file.
     pub async fn close(&self) -> Result<()> {
         if let Some(scrubber) = &self.0.scrubber {
             scrubber.close().await?;
@@ -78,18 +80,20 @@ impl Store {
         &self.0.auditor
     }
 
-    /// Starts a durable transaction outside any account. These take turns across all servers.
+    /// Starts a durable transaction outside any account. Only one of these runs at a time, across
+    /// all servers.
     pub(crate) async fn begin(&self) -> Result<DatabaseTransaction> {
-        let transaction = self.begin_unordered().await?;
+        let transaction = self.begin_without_global_lock().await?;
         if self.is_postgres() {
-            transaction.execute_unprepared(postgres::TAKE_TURN).await?;
+            transaction.execute_unprepared(postgres::TAKE_GLOBAL_LOCK).await?;
         }
         Ok(transaction)
     }
 
-    /// Starts a durable transaction that must lock what it needs. On SQLite it takes the one write
-    /// lock at once, as SQLite does not wait for it once a transaction has read.
-    pub(crate) async fn begin_unordered(&self) -> Result<DatabaseTransaction> {
+    /// Starts a durable transaction whose caller takes the locks that it needs. On SQLite it takes
+    /// the write lock at once, because SQLite does not wait for that lock after a transaction has
+    /// read.
+    pub(crate) async fn begin_without_global_lock(&self) -> Result<DatabaseTransaction> {
         let options = TransactionOptions {
             sqlite_transaction_mode: Some(SqliteTransactionMode::Immediate),
             ..TransactionOptions::default()
@@ -97,17 +101,17 @@ impl Store {
         Ok(self.0.writer.begin_with_options(options).await?)
     }
 
-    /// Starts a transaction in which every read sees the same moment, and which holds up no writer.
+    /// Starts a transaction that reads one consistent snapshot and does not block writers.
     pub(crate) async fn begin_reading(&self) -> Result<DatabaseTransaction> {
         let transaction = self.readers().begin().await?;
         if self.is_postgres() {
-            transaction.execute_unprepared(postgres::FREEZE_VIEW).await?;
+            transaction.execute_unprepared(postgres::USE_SNAPSHOT).await?;
         }
         Ok(transaction)
     }
 
-    /// SQLite overwrites what is deleted, but keeps it in its log until that is emptied. What
-    /// PostgreSQL's files keep is out of a client's reach.
+    /// Wipes deleted data from the files. SQLite overwrites it in the database, but keeps it in the
+    /// write-ahead log until that is emptied. A client cannot wipe PostgreSQL's files.
     pub(crate) async fn scrub(&self) -> Result<()> {
         if let Some(scrubber) = &self.0.scrubber {
             scrubber.empty_log().await?;
@@ -122,7 +126,7 @@ impl Store {
     async fn migrated(pools: Pools) -> Result<Self> {
         let store = Self(Arc::new(pools));
         if !is_migrated(store.readers()).await? {
-            // The migrator looks again under the lock, so processes may start together.
+            // The migrator checks again under the lock, so several processes can start at once.
             let transaction = store.begin().await?;
             Migrator::up(&transaction, None).await?;
             transaction.commit().await?;

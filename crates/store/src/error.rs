@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use sea_orm::{DbErr, RuntimeErr};
 
-/// PostgreSQL's code for a byte that text cannot hold. In UTF-8 there is only one.
+/// PostgreSQL's error code for a byte that text cannot hold. In UTF-8 that can only be NUL.
 const NOT_IN_REPERTOIRE: &str = "22021";
 
 /// A result whose error is this crate's.
@@ -38,8 +38,8 @@ pub enum Error {
     NewerRelease,
     #[error("the survey was changed by someone else in the meantime")]
     Superseded,
-    #[error("the id or the workspace is out of reach")]
-    OutOfReach,
+    #[error("the id or the workspace is not granted to this caller")]
+    NotGranted,
     #[error("the operating system gives no random numbers: {0}")]
     NoRandomness(getrandom::Error),
     #[error("the stored {what} is damaged: {cause}")]
@@ -66,7 +66,7 @@ impl From<domain::DatasetError> for Error {
 }
 
 impl Error {
-    /// It is logged at once, since the caller who meets it is seldom the one who can repair it.
+    /// Creates the error and logs it, because the caller who meets it can seldom repair it.
     pub(crate) fn damaged(what: impl Into<String>, cause: impl ToString) -> Self {
         let damage = Self::Damaged { what: what.into(), cause: cause.to_string() };
         tracing::error!("{damage}");

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 /// Long enough for any question's code and any option's label that a person would type.
 const MAX_NAME_CHARS: usize = 200;
 
-/// The people who gave one answer to a breakdown question, such as a manager's own team. It holds
-/// by name, in every survey that has that question.
+/// The people who gave one answer to a breakdown question, such as a manager's own team. It is
+/// matched by name, so it applies in every survey that has that question.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Group {
     /// The question's code.
@@ -19,7 +19,7 @@ pub struct Group {
 }
 
 impl Group {
-    /// There is none unless both names are short, visible text.
+    /// Returns `None` unless both names are short and have no hidden characters.
     pub fn new(question: &str, answer: &str) -> Option<Self> {
         let name = |typed: &str| {
             let name = typed.trim();

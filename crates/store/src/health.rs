@@ -1,14 +1,14 @@
-//! Whether the database could take a call's audit row.
+//! Checks that the database can still take a call's audit row.
 
 use sea_orm::{ActiveModelTrait, EntityTrait, IntoActiveModel, TransactionTrait};
 
 use crate::{Result, Store, tables::audit};
 
-/// No call has this id, so a trial leaves no gap among theirs.
+/// No call has this id, so the trial row leaves no gap in the ids of real rows.
 const TRIAL_ID: i64 = -1;
 
 impl Store {
-    /// Adds a row to the audit trail and removes it, in one commit that needs room on the disk.
+    /// Adds a row to the audit trail and removes it in one commit, which fails if the disk is full.
     pub async fn try_recording(&self) -> Result<()> {
         let row = audit::Model {
             level: None,

@@ -1,11 +1,12 @@
 //! Surveys, tokens and the audit trail in a database.
 //!
-//! A [`Store`] finds accounts and tokens. Everything that an account owns is reached only through
-//! its [`Account`] handle, which adds the account, and its [`Reach`] there, to every query. This
-//! crate knows no protocol.
+//! A [`Store`] finds accounts and tokens. Everything that an account owns is accessed only through
+//! its [`Account`] handle, which restricts every query to that account and to the handle's
+//! [`Grant`]. This crate knows no protocol.
 
 mod account;
 mod actions;
+mod appender;
 mod audit;
 mod change;
 mod chunk;
@@ -13,15 +14,16 @@ mod columns;
 mod connection;
 mod copy;
 mod error;
+mod grant;
 mod group;
 mod health;
 mod packing;
-mod reach;
 mod roles;
 mod row_group;
 mod sent_forms;
 mod sheet;
 mod sign_ins;
+mod survey_head;
 mod surveys;
 mod tables;
 mod tail;
@@ -30,19 +32,25 @@ mod tokens;
 mod users;
 
 pub use account::{Account, Revision};
-pub use actions::*;
+pub use actions::{
+    ActionEffect, Approval, ApprovalState, ClaimedMail, ContactList, Decision, DecisionCount,
+    Delivery, DeliveryState, Details, NewReport, Proposal, Recipients, ReportHead, Rewrite,
+    Rewrites, Rewritten, SavedText, Segment, Subscription,
+};
+pub use appender::Appender;
 pub use audit::{AuditEntry, AuditRecord};
 pub use change::Change;
 pub use columns::{FoldedResponse, StoredColumns};
 pub use connection::Store;
 pub use copy::Copied;
 pub use error::{Error, Result};
+pub use grant::Grant;
 pub use group::Group;
-pub use packing::{Appender, PackedSurvey};
-pub use reach::Reach;
+pub use packing::PackedSurvey;
 pub use roles::{Member, Role, Roles};
 pub use sent_forms::FormClaim;
-pub use surveys::{SurveyHead, SurveyVersion, Workspace};
+pub use survey_head::{SurveyHead, SurveyVersion};
+pub use surveys::Workspace;
 pub use tail::{Arrival, RESUMABLE_FOR, ResponseKey, Tail, TailPart};
 pub use tail_columns::TailColumns;
 pub use tokens::{Bearer, Limits, NewToken, Token};

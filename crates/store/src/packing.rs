@@ -1,4 +1,4 @@
-//! A survey's responses on their way into chunks. All of this computes, and saves nothing.
+//! Packs a survey's responses into chunks. This is CPU work, and writes nothing to the database.
 
 use std::ops::Range;
 
@@ -7,14 +7,14 @@ use rayon::prelude::*;
 use sea_orm::ActiveValue::Set;
 
 use crate::{
-    Error, Result, StoredColumns, Tail,
+    Error, Result, StoredColumns,
     chunk::{self, Place},
     columns::{key_of, names_of},
     row_group::{self, MAX_GROUP_BYTES, RowGroup, total_rows},
     tables,
 };
 
-/// A group is laid out, compressed and sealed, each into a buffer of its own.
+/// A group is laid out, compressed and given its checksum, each step in a new buffer.
 const PACKING_COPIES: usize = 3;
 
 /// A data set, or a change to a stored one, that is ready to be saved.
@@ -29,23 +29,16 @@ pub struct PackedSurvey {
     pub(crate) replaces: Replaces,
 }
 
-/// Which stored chunks go when a [`PackedSurvey`] is saved.
+/// Which stored chunks are deleted when a [`PackedSurvey`] is saved.
 pub(crate) enum Replaces {
     Everything,
     Groups { keys: Vec<usize>, rows_before: usize },
     Column { key: String },
 }
 
-/// Adds responses at the end of a survey, a page at a time. It holds only the last row group.
-pub struct Appender {
-    outline: Outline,
-    groups: Vec<RowGroup>,
-    last: Dataset,
-}
-
 /// The row groups of a survey while some are being replaced.
-struct Packer {
-    groups: Vec<RowGroup>,
+pub(crate) struct Packer {
+    pub(crate) groups: Vec<RowGroup>,
     rows_before: usize,
     replaced: Vec<usize>,
     chunks: Vec<tables::chunk::ActiveModel>,
@@ -61,7 +54,7 @@ impl PackedSurvey {
 }
 
 impl StoredColumns {
-    /// Packs the row group that holds the response with this id, without it. This blocks.
+    /// Repacks the row group that holds the response with this id, leaving it out. This blocks.
     pub fn without(&self, id: &str) -> Result<Option<PackedSurvey>> {
         let mut packer = Packer::new(self.groups.clone());
         for &group in &self.groups {
@@ -84,7 +77,8 @@ impl StoredColumns {
         field: Field,
         column: &Column,
     ) -> Result<PackedSurvey> {
-        let (mut packer, mut start) = (Packer::new(self.groups.clone()), 0);
+        let mut packer = Packer::new(self.groups.clone());
+        let mut start = 0;
         for &group in &self.groups {
             let part = column.take(&Vec::from_iter(start..start + group.rows));
             packer.chunks.push(packed_chunk(outline, field, group, &part, 0..group.rows));
@@ -93,49 +87,24 @@ impl StoredColumns {
         let replaces = Replaces::Column { key: key_of(outline, field) };
         Ok(PackedSurvey { replaces, ..packer.finish(outline)? })
     }
-
-    /// Reads the last row group, to add to it. This blocks.
-    pub fn appender(&self) -> Result<Appender> {
-        let last = self.read_dataset(&self.groups[self.groups.len().saturating_sub(1)..])?;
-        Ok(Appender { outline: self.outline().clone(), groups: self.groups.clone(), last })
-    }
-}
-
-impl Appender {
-    /// The change that adds `page`. It must be saved before the next one.
-    pub fn append(mut self, page: Tail) -> Result<(Self, PackedSurvey)> {
-        let end = self.last.extended(&page.sheets(&self.outline.questionnaire)?)?;
-        let last_key = self.groups.last().map_or(0, |group| group.key);
-        let mut packer = Packer::new(self.groups);
-        packer.replace(last_key, &end);
-        self.groups = packer.groups.clone();
-        let (rows, last_rows) =
-            (end.outline().rows, self.groups.last().map_or(0, |last| last.rows));
-        self.last = if last_rows == rows {
-            end
-        } else {
-            end.take(&Vec::from_iter(rows - last_rows..rows))?
-        };
-        let packed = packer.finish(&self.outline)?;
-        Ok((self, packed))
-    }
 }
 
 impl Packer {
-    fn new(groups: Vec<RowGroup>) -> Self {
+    pub(crate) fn new(groups: Vec<RowGroup>) -> Self {
         Self { rows_before: total_rows(&groups), groups, replaced: Vec::new(), chunks: Vec::new() }
     }
 
-    /// Puts `dataset` in the place of the group with this key. It becomes several groups if it is
-    /// too large for one. Only the last group may gain rows, so their keys stay below the next one's.
-    fn replace(&mut self, key: usize, dataset: &Dataset) {
+    /// Replaces the group with this key by `dataset`, split into several groups if it is too large
+    /// for one. Only the last group may gain rows, so new keys never collide with a later group's.
+    pub(crate) fn replace(&mut self, key: usize, dataset: &Dataset) {
         self.groups.retain(|group| group.key != key);
         self.replaced.push(key);
-        // A survey without responses keeps one empty group, so that a lack of chunks is damage.
+        // A survey without responses keeps one empty group, so missing chunks always mean damage.
         if dataset.outline().rows == 0 && !self.groups.is_empty() {
             return;
         }
-        let (outline, columns) = (dataset.outline(), Vec::from_iter(dataset.columns()));
+        let outline = dataset.outline();
+        let columns = Vec::from_iter(dataset.columns());
         let _buffers =
             meter::Scratch::new(PACKING_COPIES * dataset.heap_bytes().min(MAX_GROUP_BYTES));
         for rows in row_group::divide(dataset) {
@@ -149,7 +118,7 @@ impl Packer {
         self.groups.sort_by_key(|group| group.key);
     }
 
-    fn finish(self, outline: &Outline) -> Result<PackedSurvey> {
+    pub(crate) fn finish(self, outline: &Outline) -> Result<PackedSurvey> {
         let rows = total_rows(&self.groups);
         let is_masked = outline.masking.is_some();
         Ok(PackedSurvey {
@@ -173,7 +142,8 @@ fn packed_chunk(
     column: &Column,
     rows: Range<usize>,
 ) -> tables::chunk::ActiveModel {
-    let (key, names) = (key_of(outline, field), names_of(outline, field));
+    let key = key_of(outline, field);
+    let names = names_of(outline, field);
     let place = Place { key: &key, first_row: group.key, names: &names };
     tables::chunk::ActiveModel {
         data: Set(chunk::encode(column, rows, &place)),

@@ -1,4 +1,4 @@
-//! What each user is in each workspace.
+//! The role of each user in each workspace.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Group;
 
-/// A user's standing. Each role may do all that those before it may.
+/// A user's role. Each role may do everything that the roles before it may.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
@@ -28,9 +28,9 @@ pub enum Role {
 /// All roles of one user. They are kept in the user's own row, as every call reads all of them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Roles {
-    /// The least that they are in any workspace, also one that comes later.
+    /// Their minimum role in every workspace, including those that are created later.
     pub everywhere: Option<Role>,
-    /// Where they are more than that.
+    /// The workspaces in which they have a higher role.
     pub by_workspace: BTreeMap<String, Role>,
     /// The group that the role in `everywhere` is limited to.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -40,14 +40,14 @@ pub struct Roles {
     group_by_workspace: BTreeMap<String, Group>,
 }
 
-/// A user, as far as their rights go.
+/// The part of a user that determines their rights.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Member {
     /// See [`User::id`](crate::User::id).
     pub id: i64,
     /// Their address.
     pub email: String,
-    /// What they are where.
+    /// Their roles.
     pub roles: Roles,
 }
 
@@ -57,7 +57,7 @@ impl Role {
 }
 
 impl Roles {
-    /// Those of an owner.
+    /// The roles of an owner.
     pub const OWNER: Self = Self {
         everywhere: Some(Role::Owner),
         by_workspace: BTreeMap::new(),
@@ -65,25 +65,26 @@ impl Roles {
         group_by_workspace: BTreeMap::new(),
     };
 
-    /// Whether they look after the account.
+    /// Whether they are an owner of the account.
     pub fn is_owner(&self) -> bool {
         self.everywhere == Some(Role::Owner)
     }
 
-    /// The workspaces in which they are at least `role`, unless that is every one.
+    /// The workspaces in which they have at least `role`, or `None` if that is all of them.
     pub fn workspaces_as(&self, role: Role) -> Option<BTreeSet<String>> {
         let enough = self.by_workspace.iter().filter(|(_, held)| **held >= role);
         (self.everywhere < Some(role)).then(|| enough.map(|(name, _)| name.clone()).collect())
     }
 
-    /// Gives a role or none in one workspace, or else in all, in the place of every other role.
+    /// Sets or removes the role in one workspace. Without a workspace, it replaces all roles with
+    /// this one in every workspace.
     pub fn set(&mut self, workspace: Option<String>, role: Option<Role>) {
         let Some(name) = workspace else {
             *self = Self { everywhere: role, ..Self::default() };
             return;
         };
         self.group_by_workspace.remove(&name);
-        // A limited role in all workspaces is less than any other.
+        // Any role in a workspace outranks an account-wide role that is limited to a group.
         let is_more =
             |&role: &Role| Some(role) > self.everywhere || self.group_everywhere.is_some();
         match role.filter(is_more) {
@@ -92,8 +93,8 @@ impl Roles {
         };
     }
 
-    /// As [`Roles::set`], for a viewer who is limited to one group. A higher role could read round
-    /// the limit, so there is no other limited role.
+    /// Like [`Roles::set`], for a viewer who is limited to one group. Only viewers can be limited,
+    /// because a higher role could get around the limit.
     pub fn set_limited(&mut self, workspace: Option<String>, group: Group) {
         self.set(workspace.clone(), Some(Role::Viewer));
         match workspace {
@@ -105,7 +106,8 @@ impl Roles {
         }
     }
 
-    /// The group that they are limited to in a workspace, or else by their role in all of them.
+    /// The group that they are limited to in a workspace. Without a role there, the limit of their
+    /// account-wide role applies.
     pub fn group_in(&self, workspace: Option<&str>) -> Option<&Group> {
         match workspace.filter(|name| self.by_workspace.contains_key(*name)) {
             Some(name) => self.group_by_workspace.get(name),
@@ -113,7 +115,7 @@ impl Roles {
         }
     }
 
-    /// What cannot be read gives no rights.
+    /// Unreadable JSON gives no rights.
     pub(crate) fn read(json: &str) -> Self {
         serde_json::from_str(json).unwrap_or_default()
     }

@@ -21,7 +21,8 @@ pub(crate) struct RowGroup {
     pub(crate) rows: usize,
 }
 
-/// The groups that a survey's row lists. Format 1 has no list, as all its groups but the last are full.
+/// Parses a survey's stored list of row groups. Format 1 has no list, because all its groups except
+/// the last are full.
 pub(crate) fn parse(list: Option<&str>, rows: usize) -> Result<Vec<RowGroup>> {
     let Some(list) = list else {
         let group = |key| RowGroup { key, rows: chunk::ROWS.min(rows - key) };
@@ -45,7 +46,9 @@ pub(crate) fn divide(dataset: &Dataset) -> Vec<Range<usize>> {
     let outline = dataset.outline();
     let row_bytes = outline.total_row_bytes();
     let texts: Vec<_> = dataset.columns().filter_map(|(_, column)| Column::texts(column)).collect();
-    let (mut groups, mut start, mut bytes) = (Vec::new(), 0, 0);
+    let mut groups = Vec::new();
+    let mut start = 0;
+    let mut bytes = 0;
     for first in (0..outline.rows).step_by(ROWS_PER_WORD) {
         if bytes >= MAX_GROUP_BYTES || first - start == chunk::ROWS {
             groups.push(start..first);

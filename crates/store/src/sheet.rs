@@ -1,5 +1,5 @@
 //! The stored form of one response. Like a chunk, it names questions by code and options by value,
-//! so it reads right after they are reordered or reworded.
+//! so it still reads correctly after they are reordered or reworded.
 
 use std::collections::BTreeMap;
 
@@ -54,7 +54,8 @@ pub(crate) fn decode(id: String, json: &str, questionnaire: &Questionnaire) -> R
     let exit = |code: String| {
         questionnaire.find_code(&code).ok_or_else(|| damaged("its last question is gone"))
     };
-    let (left_at, weight) = (left_at.map(exit).transpose()?, weight.map(f64::from_bits));
+    let left_at = left_at.map(exit).transpose()?;
+    let weight = weight.map(f64::from_bits);
     let mut sheet =
         Sheet { id, answers: BTreeMap::new(), left_at, started_at, submitted_at, weight };
     for (code, given) in answers {
@@ -63,7 +64,7 @@ pub(crate) fn decode(id: String, json: &str, questionnaire: &Questionnaire) -> R
             .and_then(|index| Some((index, answer(&questionnaire.questions()[index], given)?)))
         {
             Some((index, answer)) => sheet.set(index, answer),
-            // An edit does not wait for answers past `left_at`, which are in no result.
+            // Answers past `left_at` are in no result, so an edit may have invalidated them.
             None if left_at.is_some_and(|last| index.is_none_or(|index| index > last)) => {}
             None => return Err(damaged("an answer does not fit the questionnaire")),
         }

@@ -21,15 +21,15 @@ impl Store {
         self.user_among(users).await
     }
 
-    /// Counts an attempt to sign in as `email` until `expires_at`. Where `most` already count, it
-    /// gives the moment at which there is room again instead. Attempts from a browser in which they
-    /// have signed in before are counted apart.
+    /// Records an attempt to sign in as `email`, which counts until `expires_at`. If `max_attempts`
+    /// already count, it returns the time at which the next attempt is allowed instead. Attempts
+    /// from a browser in which the user has signed in before are counted separately.
     pub async fn count_attempt(
         &self,
         email: &str,
         is_familiar: bool,
         expires_at: Timestamp,
-        most: usize,
+        max_attempts: usize,
     ) -> Result<Option<Timestamp>> {
         use sign_in_attempt::{ActiveModel, Column, Entity};
 
@@ -50,7 +50,7 @@ impl Store {
             .filter(Column::IsFamiliar.eq(is_familiar))
             .filter(Column::Id.ne(id));
         let others = others.order_by_asc(Column::ExpiresAt).all(self.readers()).await?;
-        if others.len() < most {
+        if others.len() < max_attempts {
             return Ok(None);
         }
         // A refused attempt tried no password, so it does not prolong the wait.
@@ -62,8 +62,8 @@ impl Store {
 }
 
 impl Account {
-    /// Signs a user in and forgets their failed attempts. It says whether it did: not when they
-    /// were removed or reset since they were read.
+    /// Signs a user in and forgets their failed attempts. Returns false if the user has been
+    /// removed or reset since `user` was read.
     pub async fn sign_in(&self, user: &User, pass: Pass) -> Result<bool> {
         let transaction = self.begin().await?;
         let stored =

@@ -1,18 +1,17 @@
 //! Workspaces and the surveys in them.
 
 use domain::SurveyState;
-use jiff::Timestamp;
 use sea_orm::{
     ActiveModelTrait, ActiveValue::Set, ColumnTrait, ConnectionTrait, DatabaseTransaction,
     EntityTrait, FromQueryResult, JoinType, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
 };
 
 use crate::{
-    Account, Error, PackedSurvey, Result, Rewrite,
+    Account, Error, PackedSurvey, Result, SurveyHead, SurveyVersion,
     tables::{chunk, link, moment, now, read_state, response_key, survey, workspace},
 };
 
-/// Enough to keep statements few, and far below the number of values that one may bind.
+/// Large enough to need few statements, and far below the number of values that one can bind.
 const CHUNKS_PER_INSERT: usize = 64;
 
 /// A team or a client.
@@ -24,51 +23,9 @@ pub struct Workspace {
     pub surveys: usize,
 }
 
-/// What is known of a survey without reading its questionnaire.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SurveyHead {
-    /// The id that callers know it by, which is unique in the account.
-    pub name: String,
-    /// The name of its workspace.
-    pub workspace: String,
-    /// Its title.
-    pub title: String,
-    /// The number of responses.
-    pub responses: usize,
-    /// When it last changed.
-    pub updated_at: Timestamp,
-    /// Where it is in its life.
-    pub state: SurveyState,
-    /// The secret part of its form's address.
-    pub link: Option<String>,
-    /// When it next releases its results by itself.
-    pub release_due: Option<Timestamp>,
-    /// While it collects anonymously, the codes of the questions that could be breakdowns before
-    /// anybody had answered. Format 1 did not record them.
-    pub known_background: Option<Vec<String>>,
-    /// Which state of the survey this is.
-    pub version: SurveyVersion,
-}
-
-/// One state of one survey. It never comes back, even when a survey is erased and made again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SurveyVersion {
-    pub(crate) key: i64,
-    /// Counts the changes to its outline and chunks.
-    pub(crate) number: i64,
-    /// Counts the writes to its tail.
-    pub(crate) serial: i64,
-}
-
-impl SurveyVersion {
-    /// Whether this differs from `earlier` only by what has been written to the tail since.
-    pub fn extends(self, earlier: Self) -> bool {
-        (self.key, self.number) == (earlier.key, earlier.number) && self.serial >= earlier.serial
-    }
-}
-
 impl Account {
-    /// Every workspace, by name. A handle on single surveys sees only those that hold one.
+    /// Every workspace, by name. A handle that is limited to some surveys sees only their
+    /// workspaces.
     pub async fn workspaces(&self) -> Result<Vec<Workspace>> {
         let rows: Vec<(String, i64)> = self
             .own_workspaces()
@@ -87,7 +44,7 @@ impl Account {
             .collect())
     }
 
-    /// Every survey, the one that changed last first.
+    /// Every survey, most recently changed first.
     pub async fn surveys(&self) -> Result<Vec<SurveyHead>> {
         self.heads(self.readers(), None).await
     }
@@ -99,9 +56,9 @@ impl Account {
 
     /// Stores a survey in one durable transaction. Its workspace is created on first use.
     ///
-    /// `replaces` is the version that the caller has seen under this id, if any. When that is not
-    /// what is stored, or not a closed survey, nothing changes and the error is [`Error::Superseded`].
-    /// Nothing is stored out of reach either.
+    /// `replaces` is the version that the caller has seen under this id, if any. If another version
+    /// is stored, or the stored survey is not closed, this fails with [`Error::Superseded`]. It
+    /// also fails outside the handle's grant.
     pub async fn save_survey(
         &self,
         name: &str,
@@ -109,27 +66,9 @@ impl Account {
         packed: PackedSurvey,
         replaces: Option<SurveyVersion>,
     ) -> Result<()> {
-        self.save_survey_and(name, workspace, packed, replaces, None).await
-    }
-
-    /// As [`Account::save_survey`], and rewrites what was saved about the one that it replaces,
-    /// of which the database's files then keep nothing.
-    pub async fn save_survey_and(
-        &self,
-        name: &str,
-        workspace: &str,
-        packed: PackedSurvey,
-        replaces: Option<SurveyVersion>,
-        rewrite: Option<&dyn Rewrite>,
-    ) -> Result<()> {
         let transaction = self.begin().await?;
         self.write_survey(&transaction, name, workspace, packed, replaces).await?;
-        let Some((old, rewrite)) = replaces.zip(rewrite) else {
-            return Ok(transaction.commit().await?);
-        };
-        self.rewrite_saved(&transaction, old.key, rewrite).await?;
-        transaction.commit().await?;
-        self.store().scrub().await
+        Ok(transaction.commit().await?)
     }
 
     pub(crate) async fn write_survey(
@@ -142,8 +81,8 @@ impl Account {
     ) -> Result<()> {
         let found = self.heads(transaction, Some(name)).await?.pop();
         let is_hidden = found.is_none() && self.is_taken(name).await?;
-        if is_hidden || !self.reaches(workspace, Some(name)) {
-            return Err(Error::OutOfReach);
+        if is_hidden || !self.is_granted(workspace, Some(name)) {
+            return Err(Error::NotGranted);
         }
         let is_closed = found.iter().all(|head| head.state == SurveyState::Closed);
         if !is_closed || found.as_ref().map(|head| head.version) != replaces {
@@ -177,7 +116,7 @@ impl Account {
         insert_chunks(transaction, *key.as_ref(), packed.chunks).await
     }
 
-    /// Whether any survey of the account has this id, within reach or not.
+    /// Whether any survey of the account has this id, even one outside the handle's grant.
     pub async fn is_taken(&self, name: &str) -> Result<bool> {
         let named = survey::Entity::find()
             .filter(survey::Column::AccountId.eq(self.id()))

@@ -137,12 +137,12 @@ pub(crate) fn read_state<T: serde::de::DeserializeOwned>(name: String) -> Result
     serde_json::from_value(name.into()).map_err(|cause| Error::damaged("state", cause))
 }
 
-/// The present, as the tables hold a moment.
+/// The current time in milliseconds, as the tables store it.
 pub(crate) fn now() -> i64 {
     Timestamp::now().as_millisecond()
 }
 
-/// A stored moment. One out of range reads as long past, so that it never prolongs a token.
+/// Reads a stored time. An invalid one reads as long past, so that it never prolongs a token.
 pub(crate) fn moment(milliseconds: i64) -> Timestamp {
     Timestamp::from_millisecond(milliseconds).unwrap_or(Timestamp::UNIX_EPOCH)
 }

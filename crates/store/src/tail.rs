@@ -1,4 +1,5 @@
-//! The responses that are not in chunks yet, one row each, and the keys that they came with.
+//! The tail of a survey: the responses that are not in chunks yet, stored as one row each, and the
+//! keys that they were submitted with.
 
 use domain::{Outline, Questionnaire, Sheet, meter::Scratch};
 use jiff::{SignedDuration, Timestamp};
@@ -20,7 +21,7 @@ use crate::{
 /// How long after its last change an unfinished response stays where it can be continued.
 pub const RESUMABLE_FOR: SignedDuration = SignedDuration::from_hours(14 * 24);
 
-/// A tail can be of any size, so it is read in pages of at most so many responses.
+/// A tail can be of any size, so it is read in pages of at most this many responses.
 const MAX_PAGE_ROWS: usize = 5_000;
 /// A page also ends with the response that brings its JSON to this size.
 const MAX_PAGE_BYTES: usize = 4 << 20;
@@ -56,17 +57,17 @@ pub struct ResponseKey {
     pub fingerprint: Option<String>,
 }
 
-/// Whether the order and the times of responses may be kept.
+/// Whether the order and the times in which responses arrive may be recorded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arrival {
-    /// They are, so that a reader can ask what is new.
+    /// They are recorded, so that a reader can fetch only what is new.
     Noted,
-    /// They are not, and the survey keeps the time of its last change.
+    /// They are not recorded, and the survey's time of last change is left as it was.
     Unnoted,
 }
 
 impl Tail {
-    /// Reads the responses. This computes.
+    /// Parses the responses. This is CPU work.
     pub fn sheets(self, questionnaire: &Questionnaire) -> Result<Vec<Sheet>> {
         let read = |(id, stored, json): Row| {
             if stored != checksum(&id, &json) {
@@ -102,7 +103,8 @@ impl Tail {
         Ok(Self { rows: rows.into_tuple().all(database).await?, is_last: true })
     }
 
-    /// The first page of some ordered rows. It is small as JSON, and as columns of `outline`.
+    /// The first page of some ordered rows. Its size is bounded both as JSON and as columns of
+    /// `outline`.
     async fn first_page(
         rows: Select<tail::Entity>,
         outline: &Outline,
@@ -155,7 +157,7 @@ impl Account {
         self.confirm(version).await.map(|()| tail)
     }
 
-    /// Those of these keys that a survey has seen.
+    /// The keys among `hashes` that the survey has already seen.
     pub async fn response_keys(
         &self,
         version: SurveyVersion,
@@ -322,12 +324,12 @@ fn tail_of(survey: i64) -> Select<tail::Entity> {
     tail::Entity::find().filter(tail::Column::SurveyId.eq(survey))
 }
 
-/// The id is part of the sum, so sound answers under another id are noticed too.
+/// The checksum covers the id, so that intact answers under the wrong id are noticed too.
 fn checksum(id: &str, json: &str) -> i64 {
     XxHash3_64::oneshot_with_seed(XxHash3_64::oneshot(id.as_bytes()), json.as_bytes()).cast_signed()
 }
 
-/// Well short of the largest key, which a database's own counter must be able to pass.
+/// A random row key. It stays well below the maximum, so the database's counter can go past it.
 fn random_key() -> Result<i64> {
     Ok((getrandom::u64().map_err(Error::NoRandomness)? >> 2) as i64)
 }

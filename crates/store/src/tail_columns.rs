@@ -1,4 +1,4 @@
-//! A survey's tail as columns, which take a small part of the memory of its single responses.
+//! A survey's tail as columns, which take far less memory than the same responses as rows.
 
 use std::{collections::HashSet, sync::Arc};
 
@@ -21,10 +21,12 @@ impl StoredColumns {
         self.read_tail_as(self.outline())
     }
 
-    /// As [`StoredColumns::read_tail`], into the columns of another outline with the same
-    /// questions. The chunks of an anonymous survey are masked, and have other columns than its tail.
+    /// Like [`StoredColumns::read_tail`], but into the columns of another outline with the same
+    /// questions. An anonymous survey needs this, because its masked chunks have different columns
+    /// from its tail.
     pub fn read_tail_as(&self, outline: &Outline) -> Result<TailColumns> {
-        let (mut tail, mut last_id) = (TailColumns::default(), None);
+        let mut tail = TailColumns::default();
+        let mut last_id = None;
         loop {
             let page = self.account.tail_after(self.version, last_id, outline);
             let page = self.runtime.block_on(page)?;
@@ -40,7 +42,7 @@ impl StoredColumns {
         }
     }
 
-    /// `tail`, which was read at the version `since`, as it is now. This blocks.
+    /// Brings `tail`, which was read at the version `since`, up to date. This blocks.
     pub fn catch_up(&self, mut tail: TailColumns, since: SurveyVersion) -> Result<TailColumns> {
         let news = self.runtime.block_on(self.account.tail_since(since, self.outline()))?;
         if !news.is_last() {

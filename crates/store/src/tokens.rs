@@ -13,7 +13,7 @@ use sea_orm::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Account, Error, Group, Member, Reach, Result, Roles, Store,
+    Account, Error, Grant, Group, Member, Result, Roles, Store,
     tables::{account, link, moment, now, token, user},
 };
 
@@ -28,7 +28,8 @@ pub struct Token {
     pub scopes: Vec<String>,
     /// What it is narrowed to.
     pub limits: Limits,
-    /// The user whom it was made for, as they are now. Otherwise it is the account's own.
+    /// The user it was made for, with their current roles. `None` if it belongs to the account
+    /// itself.
     pub user: Option<Member>,
     /// When it was made.
     pub created_at: Timestamp,
@@ -43,7 +44,7 @@ pub struct Token {
 pub struct Limits {
     /// Its workspaces and surveys.
     #[serde(flatten)]
-    pub reach: Reach,
+    pub grant: Grant,
     /// The names of the only tools that it may call.
     pub tools: Option<BTreeSet<String>>,
     /// The only group whose results it reads.
@@ -68,7 +69,7 @@ pub struct NewToken {
     pub expires_at: Option<Timestamp>,
 }
 
-/// A token, valid or not, and the whole of its account.
+/// A token, which may be expired or revoked, and an unrestricted handle on its account.
 pub type Bearer = (Token, Account);
 
 impl Store {
@@ -87,7 +88,8 @@ impl Store {
         let BearerRow { token, account: name, revision, email, roles } = row;
         let account = Account::new(self, account::Model { id: token.account_id, name, revision });
         // A user who has been removed has no address, and no rights.
-        let (email, roles) = (email.unwrap_or_default(), Roles::read(&roles.unwrap_or_default()));
+        let email = email.unwrap_or_default();
+        let roles = Roles::read(&roles.unwrap_or_default());
         let user = token.user_id.map(|id| Member { id, email, roles });
         Ok((Token::read(token, user)?, account))
     }
@@ -203,7 +205,7 @@ impl Token {
 /// As in `workspaces: sales, support; tools: get_nps`, and empty where nothing is narrowed.
 impl fmt::Display for Limits {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { reach: Reach { workspaces, surveys }, tools, group } = self;
+        let Self { grant: Grant { workspaces, surveys }, tools, group } = self;
         let sets = [("workspaces", workspaces), ("surveys", surveys), ("tools", tools)];
         let parts = sets.into_iter().filter_map(|(kind, names)| {
             Some(format!("{kind}: {}", Vec::from_iter(names.clone()?).join(", ")))

@@ -20,9 +20,9 @@ pub struct User {
     pub email: String,
     /// The hash of their password, once they have chosen one.
     pub password_hash: Option<String>,
-    /// What they are in each workspace.
+    /// Their role in each workspace.
     pub roles: Roles,
-    /// Who they are at an identity provider, once that has been said.
+    /// Their identity at an identity provider, if one has been linked.
     pub subject: Option<Subject>,
     /// When they were added.
     pub created_at: Timestamp,
@@ -31,7 +31,7 @@ pub struct User {
 /// Someone as an identity provider knows them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Subject {
-    /// The provider's address. A name means nothing at any other.
+    /// The provider's address. A subject's name is meaningful only at that provider.
     pub issuer: String,
     /// What its tokens call them.
     pub name: String,
@@ -65,7 +65,7 @@ impl Store {
         self.user_among(known_as(subject)).await
     }
 
-    /// Stores a link for the first owner, and says whether one is needed: there is no user yet.
+    /// Stores a link for the first owner and returns true, unless there is already a user.
     pub async fn invite_first_owner(&self, link: Pass) -> Result<bool> {
         if user::Entity::find().one(self.readers()).await?.is_some() {
             return Ok(false);
@@ -117,7 +117,7 @@ impl Account {
     }
 
     /// Uses up a link and gives the user with this address a password. A link for the first owner
-    /// creates that user. There is no user when the link was used in the meantime.
+    /// creates that user. Returns `None` if the link has already been used.
     pub async fn redeem_link(
         &self,
         hash: &str,
@@ -152,7 +152,7 @@ impl Account {
         Ok(rows.into_iter().map(User::from).collect())
     }
 
-    /// The account's user with this id, and the whole of the account.
+    /// The account's user with this id, and an unrestricted handle on the account.
     pub async fn user(&self, id: i64) -> Result<Option<(User, Account)>> {
         self.store().user_among(self.own_users().filter(user::Column::Id.eq(id))).await
     }
@@ -169,7 +169,8 @@ impl Account {
         Ok(transaction.commit().await?)
     }
 
-    /// Changes a user's roles as they are under the account's lock, and gives the outcome.
+    /// Applies `change` to a user's current roles under the account's lock, and returns the new
+    /// roles.
     pub async fn change_roles(
         &self,
         user: &User,
@@ -187,7 +188,7 @@ impl Account {
         Ok(Some(roles))
     }
 
-    /// Links a user to a subject or to none, and says whether it did: no two users share one.
+    /// Links a user to a subject, or unlinks them. Returns false if another user has that subject.
     pub async fn link_user(&self, user: &User, subject: Option<Subject>) -> Result<bool> {
         let transaction = self.begin().await?;
         if let Some(subject) = &subject {
@@ -208,7 +209,8 @@ impl Account {
         Ok(true)
     }
 
-    /// Leaves `link` as a user's only way in, and says whether the account has them.
+    /// Removes a user's password, sign-ins and links, so that only `link` lets them in. Returns
+    /// false if the account has no such user.
     pub async fn reset_user(&self, email: &str, link: Pass) -> Result<bool> {
         let transaction = self.begin().await?;
         let named = self.own_users().filter(user::Column::Email.eq(email));
@@ -231,7 +233,7 @@ impl Account {
         user::Entity::find().filter(user::Column::AccountId.eq(self.id()))
     }
 
-    /// With any user there, the links for a first owner must never work again.
+    /// This also deletes the links for a first owner, which must not work once there is a user.
     async fn insert_user(
         &self,
         transaction: &DatabaseTransaction,

@@ -23,6 +23,7 @@ const ACYCLIC_CRATES: &[&str] = &[
     "render",
     "rest-api",
     "stats",
+    "store",
     "synthetic",
     "web",
 ];

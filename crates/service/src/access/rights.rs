@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use store::{Member, Reach, Role, Roles};
+use store::{Grant, Member, Role, Roles};
 
 use super::Actor;
 use crate::{Caller, Code, Error, Policy, Result, Scope, operations::FORM_POLICIES};
@@ -38,11 +38,11 @@ impl Caller {
 
 impl Actor {
     /// Where they may run an operation. If that is nowhere, the error says what is lacking.
-    pub(crate) fn reach_for(&self, policy: &Policy) -> Result<Reach> {
+    pub(crate) fn reach_for(&self, policy: &Policy) -> Result<Grant> {
         let name = policy.name;
         let refuse = |message: String| Err(Error::new(Code::Forbidden, message));
         if self.is_owner() || (matches!(self, Self::Respondent) && FORM_POLICIES.contains(policy)) {
-            return Ok(Reach::default());
+            return Ok(Grant::default());
         }
         if policy.scopes.is_empty() {
             return match self.scopes() {
@@ -69,7 +69,7 @@ impl Actor {
     }
 
     /// All that they can know to exist.
-    pub(crate) fn sight(&self) -> Reach {
+    pub(crate) fn sight(&self) -> Grant {
         let roles = self.scopes().into_iter().flatten().map(|scope| scope.role());
         self.reach_as(roles.min().unwrap_or(Role::Viewer))
     }
@@ -83,11 +83,11 @@ impl Actor {
         matches!(self, Self::Operator) || self.person().is_some_and(|user| user.roles.is_owner())
     }
 
-    fn reach_as(&self, role: Role) -> Reach {
+    fn reach_as(&self, role: Role) -> Grant {
         let workspaces = self.roles().and_then(|roles| roles.workspaces_as(role));
-        let by_role = Reach { workspaces, surveys: None };
+        let by_role = Grant { workspaces, surveys: None };
         match self {
-            Self::Token { limits, .. } => by_role.and(&limits.reach),
+            Self::Token { limits, .. } => by_role.and(&limits.grant),
             _ => by_role,
         }
     }

@@ -1,7 +1,7 @@
 //! Approving and rejecting. No token can do this.
 
 use serde_json::{Value, json};
-use store::{Approval, Deed};
+use store::{ActionEffect, Approval};
 
 use super::{Action, ApprovalEntry, Plan, Status, review, status};
 use crate::{Caller, Code, Context, Effect, Error, Operation, Policy, Result, audit::Attempt};
@@ -91,7 +91,7 @@ pub(super) async fn settle(
     status::find(id, context).await
 }
 
-async fn deed(approval: &Approval, proposer: &Caller) -> Result<Deed> {
+async fn deed(approval: &Approval, proposer: &Caller) -> Result<ActionEffect> {
     let context = proposer.context_for(&Action::of(approval)?.policy())?;
     let plan = Plan::from_stored(&context.account()?.details(approval).await?.plan)?;
     plan.deed(approval, &context).await

@@ -8,7 +8,7 @@ use domain::{
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use store::{Deed, Recipients};
+use store::{ActionEffect, Recipients};
 
 use super::{
     Action, line,
@@ -106,10 +106,14 @@ pub(super) async fn deed(
     definition: Definition,
     workspace: &str,
     context: &Context,
-) -> Result<Deed> {
+) -> Result<ActionEffect> {
     whole_workspace(workspace, context).await?;
     let id = free_id(&definition.title, context).await?;
-    Ok(Deed::Draft { id, packed: packed_draft(definition, context).await?, link: new_link()? })
+    Ok(ActionEffect::Draft {
+        id,
+        packed: packed_draft(definition, context).await?,
+        link: new_link()?,
+    })
 }
 
 impl From<DraftQuestion> for QuestionDefinition {

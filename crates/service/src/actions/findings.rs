@@ -6,7 +6,7 @@ use analytics_core::{Analysis, report::Report, wire::Object};
 use domain::untrusted::clean;
 use render::{Document, Section};
 use serde_json::json;
-use store::{Deed, NewReport, SurveyHead};
+use store::{ActionEffect, NewReport, SurveyHead};
 
 use super::audience::FindingLevel;
 use crate::{Code, Context, Error, Result, Tool, access::random_hex, tools};
@@ -102,12 +102,12 @@ impl SavedReport {
         Ok(())
     }
 
-    pub(super) async fn deed(self, survey: &SurveyHead, context: &Context) -> Result<Deed> {
+    pub(super) async fn deed(self, survey: &SurveyHead, context: &Context) -> Result<ActionEffect> {
         for section in &self.sections {
             allowed(&section.tool, survey, context)?;
         }
         self.check_readable(survey, context).await?;
-        Ok(Deed::Report(NewReport {
+        Ok(ActionEffect::Report(NewReport {
             id: random_hex::<8>()?,
             title: self.title.clone(),
             sources: self.sources(),

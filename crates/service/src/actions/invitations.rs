@@ -12,7 +12,7 @@ use domain::{
 use render::{Block, Letter};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use store::{Approval, Deed, Recipients, SurveyHead};
+use store::{ActionEffect, Approval, Recipients, SurveyHead};
 
 use super::{
     Action, line,
@@ -92,7 +92,7 @@ impl Invitation {
         survey: &SurveyHead,
         approval: &Approval,
         context: &Context,
-    ) -> Result<Deed> {
+    ) -> Result<ActionEffect> {
         if !self.form_link.ends_with(open_link(survey)?) {
             return Err(Error::new(Code::Conflict, "The survey has another link now."));
         }
@@ -101,7 +101,7 @@ impl Invitation {
         let listed: HashSet<_> =
             account.contacts(&list).await?.into_iter().map(|(to, _)| to).collect();
         if account.deliveries(approval).await?.iter().all(|mail| listed.contains(&mail.address)) {
-            return Ok(Deed::Mail);
+            return Ok(ActionEffect::Mail);
         }
         Err(Error::new(Code::Conflict, "Some recipients have been taken off the list."))
     }

@@ -4,7 +4,7 @@ use domain::Definition;
 use render::Letter;
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
-use store::{Approval, Deed, Recipients, SurveyHead};
+use store::{ActionEffect, Approval, Recipients, SurveyHead};
 
 use super::{
     Action, Preview, SavedReport, draft, invitations::Invitation, report_mail::ReportMail,
@@ -47,7 +47,7 @@ pub(crate) enum Plan {
 
 impl Plan {
     /// Checks that the plan still holds for its proposer, whose `context` this is.
-    pub(super) async fn deed(self, approval: &Approval, context: &Context) -> Result<Deed> {
+    pub(super) async fn deed(self, approval: &Approval, context: &Context) -> Result<ActionEffect> {
         let survey = async || {
             let head =
                 named_survey(approval.survey.as_deref().unwrap_or_default(), context).await?;

@@ -6,7 +6,7 @@ use domain::names::{counted, quoted};
 use render::{Block, Letter};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use store::{Approval, Deed, Recipients, SurveyHead, User};
+use store::{ActionEffect, Approval, Recipients, SurveyHead, User};
 
 use super::{
     Action, REPORT_PATH, SavedReport,
@@ -75,11 +75,13 @@ impl ReportMail {
         survey: &SurveyHead,
         approval: &Approval,
         context: &Context,
-    ) -> Result<Deed> {
+    ) -> Result<ActionEffect> {
         self.report.check_readable(survey, context).await?;
         let held = context.account()?.deliveries(approval).await?;
         let addresses: Vec<_> = held.into_iter().map(|mail| mail.address).collect();
-        allowed_addresses(&addresses, &self.report, survey, context).await.map(|_| Deed::Mail)
+        allowed_addresses(&addresses, &self.report, survey, context)
+            .await
+            .map(|_| ActionEffect::Mail)
     }
 
     pub(super) fn letter(&self) -> Letter {

@@ -14,7 +14,7 @@ use domain::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use store::{Deed, Recipients, Segment, SurveyHead};
+use store::{ActionEffect, Recipients, Segment, SurveyHead};
 
 use super::{
     Action, line,
@@ -103,10 +103,13 @@ impl SavedFilter {
         Table::new(["people for whom all of these hold"], rows)
     }
 
-    pub(super) async fn deed(self, survey: &SurveyHead, context: &Context) -> Result<Deed> {
+    pub(super) async fn deed(self, survey: &SurveyHead, context: &Context) -> Result<ActionEffect> {
         self.check_name(survey, context).await?;
         self.check_filter(survey, context).await?;
-        Ok(Deed::Segment(Segment { name: self.name, filter: json!(self.filter).to_string() }))
+        Ok(ActionEffect::Segment(Segment {
+            name: self.name,
+            filter: json!(self.filter).to_string(),
+        }))
     }
 
     async fn check_name(&self, survey: &SurveyHead, context: &Context) -> Result<()> {

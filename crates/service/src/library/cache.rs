@@ -79,7 +79,7 @@ impl SnapshotCache {
         let mut entries = lock(&self.entries);
         let entry = entries.get_mut(&(account.id(), survey.to_owned()))?;
         let is_current = entry.checked_at == Some(revision?);
-        (is_current && account.reaches(&entry.workspace, Some(survey)))
+        (is_current && account.is_granted(&entry.workspace, Some(survey)))
             .then(|| (self.lease(entry), entry.workspace.clone()))
     }
 

@@ -18,7 +18,7 @@ use domain::{
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
-use store::{Account, Reach};
+use store::{Account, Grant};
 
 pub use self::files::LocalFiles;
 pub(crate) use self::{
@@ -129,7 +129,7 @@ impl Library {
     }
 
     /// Leaves only what is within `reach` to work on.
-    pub(crate) fn narrow(&mut self, reach: &Reach) {
+    pub(crate) fn narrow(&mut self, reach: &Grant) {
         if let Self::Stored(stored) = self {
             stored.account = stored.account.within(reach);
         }

@@ -68,7 +68,7 @@ impl Stored {
     /// The survey that `name` means.
     pub(crate) async fn head(&self, name: &str) -> Result<SurveyHead> {
         let head = self.seen_head(name).await?;
-        if !self.account.reaches(&head.workspace, Some(&head.name)) {
+        if !self.account.is_granted(&head.workspace, Some(&head.name)) {
             let workspace = quoted(&head.workspace);
             let message = format!("Your role in the workspace {workspace} does not allow this.");
             return Err(Error::new(Code::Forbidden, message));
@@ -89,7 +89,7 @@ impl Stored {
 
     /// Where a new survey goes when no workspace is named: the only one within reach, if that is so.
     pub(crate) fn default_workspace(&self) -> String {
-        let only = self.account.reach().workspaces.as_ref().filter(|names| names.len() == 1);
+        let only = self.account.grant().workspaces.as_ref().filter(|names| names.len() == 1);
         only.and_then(|names| names.first().cloned()).unwrap_or_else(|| DEFAULT_NAME.to_owned())
     }
 

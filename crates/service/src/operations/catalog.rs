@@ -129,7 +129,7 @@ impl Operation for ListSurveys {
 pub(crate) async fn whole_workspace(name: &str, context: &Context) -> Result<String> {
     let found = workspace_named(name, context).await.map_err(|error| error.with_example(None))?;
     let refusal = || Error::new(Code::Forbidden, "This token is limited to single surveys.");
-    context.account()?.reaches(&found, None).then_some(found).ok_or_else(refusal)
+    context.account()?.is_granted(&found, None).then_some(found).ok_or_else(refusal)
 }
 
 /// The workspace that `name` means, as it is spelled.

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use domain::names::{nearest, quoted};
 use jiff::Timestamp;
 use serde_json::{Value, json};
-use store::{Group, Limits, Member, NewToken, Reach, Token};
+use store::{Grant, Group, Limits, Member, NewToken, Token};
 
 use super::{catalog::workspace_named, users::user_named};
 use crate::{
@@ -70,7 +70,7 @@ impl Operation for CreateToken {
         let new = NewToken {
             hash: secret.hash(),
             scopes: BTreeSet::from_iter(&self.scopes).into_iter().map(Scope::to_string).collect(),
-            limits: Limits { reach: self.reach(context).await?, tools, group: self.group.clone() },
+            limits: Limits { grant: self.reach(context).await?, tools, group: self.group.clone() },
             user: self.user(context).await?,
             name: self.name.unwrap_or_default(),
             expires_at: self.expires_at,
@@ -80,7 +80,7 @@ impl Operation for CreateToken {
 }
 
 impl CreateToken {
-    async fn reach(&self, context: &Context) -> Result<Reach> {
+    async fn reach(&self, context: &Context) -> Result<Grant> {
         let (mut workspaces, mut surveys) = (BTreeSet::new(), BTreeSet::new());
         for name in &self.workspaces {
             workspaces.insert(workspace_named(name, context).await?);
@@ -96,7 +96,7 @@ impl CreateToken {
             }
             surveys.insert(head.name);
         }
-        Ok(Reach { workspaces: unless_empty(workspaces), surveys: unless_empty(surveys) })
+        Ok(Grant { workspaces: unless_empty(workspaces), surveys: unless_empty(surveys) })
     }
 
     async fn user(&self, context: &Context) -> Result<Option<Member>> {

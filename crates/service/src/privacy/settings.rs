@@ -150,7 +150,7 @@ impl Draft<'_> {
             if !is_marked || self.is_in_order(&question.code) {
                 continue;
             }
-            if question.kind.is_scale() {
+            if question.kind().is_scale() {
                 let message = format!(
                     "{} is a scale that is marked as background. Keep it among the breakdowns, or name it among the opinions.",
                     quoted(&question.code)

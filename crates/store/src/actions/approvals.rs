@@ -30,7 +30,7 @@ pub struct Approval {
     pub tool: String,
     /// Who called it, as the audit trail names them.
     pub proposer: String,
-    /// The same caller as JSON, from which their present rights can be found.
+    /// The caller's identity as JSON, from which their current rights can be looked up.
     pub identity: String,
     /// The workspace that it touches.
     pub workspace: String,
@@ -42,7 +42,7 @@ pub struct Approval {
     pub state: ApprovalState,
     /// When it was proposed.
     pub created_at: Timestamp,
-    /// From when it can no longer be approved.
+    /// When it expires and can no longer be approved.
     pub expires_at: Timestamp,
     /// Who decided, and when.
     pub decided: Option<(String, Timestamp)>,
@@ -54,7 +54,7 @@ pub struct Approval {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ApprovalState {
-    /// Nothing yet.
+    /// It has not been decided yet.
     Pending,
     /// It was approved and carried out.
     Approved,
@@ -64,12 +64,12 @@ pub enum ApprovalState {
     Failed,
 }
 
-/// What an approval is bound to, as JSON. Only an erasure can take something out of it.
+/// Exactly what is being approved, as JSON. Only an erasure can remove something from it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Details {
     /// The arguments of the call.
     pub arguments: String,
-    /// What was worked out from them, to show and then to carry out.
+    /// The plan that was made from the arguments. It is shown for approval, and then carried out.
     pub plan: String,
 }
 
@@ -78,7 +78,7 @@ pub struct Details {
 pub struct Proposal {
     /// See [`Approval::id`].
     pub id: String,
-    /// The same for every retry of the call.
+    /// A hash that is the same for every retry of the call.
     pub fingerprint: String,
     /// See [`Approval::tool`].
     pub tool: String,
@@ -94,19 +94,19 @@ pub struct Proposal {
     pub intent: String,
     /// See [`Approval::expires_at`].
     pub expires_at: Timestamp,
-    /// What it is bound to.
+    /// Exactly what is being proposed.
     pub details: Details,
     /// The ids of the surveys that the findings in its plan draw on.
     pub sources: BTreeSet<String>,
     /// Who gets mail if it is approved.
     pub recipients: Recipients,
-    /// As they were before its plan was worked out.
+    /// The account's count of rewrites from before the plan was made.
     pub rewrites: Rewrites,
 }
 
 impl Account {
-    /// Stores a proposal, unless one has its fingerprint, and gives the one that has it now.
-    /// `replaces` is an earlier one that gives up the fingerprint first.
+    /// Stores a proposal and returns it. If another already has its fingerprint, returns that one
+    /// instead. `replaces` is an earlier proposal, whose fingerprint is cleared first.
     pub async fn propose(&self, new: Proposal, replaces: Option<&Approval>) -> Result<Approval> {
         let transaction = self.begin().await?;
         if self.rewrites_in(&transaction).await? != new.rewrites {
@@ -174,12 +174,12 @@ impl Account {
         self.newest_first(self.own_approvals().filter(is_open().not()).limit(count)).await
     }
 
-    /// What an approval is bound to.
+    /// The arguments and the plan of an approval.
     pub async fn details(&self, approval: &Approval) -> Result<Details> {
         details(self.readers(), approval.key).await
     }
 
-    /// Those on a survey within reach, and those on a workspace that is wholly within reach.
+    /// The approvals on a granted survey, and those on a workspace that is granted as a whole.
     pub(super) fn own_approvals(&self) -> Select<approval::Entity> {
         use approval::Column::{AccountId, SurveyId, Workspace};
         let on_survey =
@@ -187,9 +187,9 @@ impl Account {
         let workspaces = self.own_workspaces().column(workspace::Column::Name).into_query();
         let on_workspace =
             Condition::all().add(SurveyId.is_null()).add(Workspace.in_subquery(workspaces));
-        let on_workspace = self.reach().surveys.is_none().then_some(on_workspace);
-        let within_reach = Condition::any().add(on_survey).add_option(on_workspace);
-        approval::Entity::find().filter(AccountId.eq(self.id())).filter(within_reach)
+        let on_workspace = self.grant().surveys.is_none().then_some(on_workspace);
+        let granted = Condition::any().add(on_survey).add_option(on_workspace);
+        approval::Entity::find().filter(AccountId.eq(self.id())).filter(granted)
     }
 
     async fn newest_first(&self, query: Select<approval::Entity>) -> Result<Vec<Approval>> {
@@ -213,7 +213,7 @@ pub(super) async fn one(
 
 pub(super) async fn details(database: &impl ConnectionTrait, approval: i64) -> Result<Details> {
     let own = plan::Entity::find().filter(plan::Column::ApprovalId.eq(approval));
-    // It goes with its approval, when their survey is erased.
+    // The plan is deleted with its approval when their survey is erased.
     let row = own.one(database).await?.ok_or(Error::Superseded)?;
     Ok(Details { arguments: row.arguments, plan: row.plan })
 }

@@ -1,4 +1,4 @@
-//! Who may get mail: allowed domains, contact lists, and those who want no more.
+//! Who may get mail: allowed domains, contact lists, and those who have unsubscribed.
 
 use sea_orm::{
     ActiveModelTrait, ActiveValue::Set, ColumnTrait, DatabaseTransaction, EntityTrait, JoinType,
@@ -50,8 +50,11 @@ impl Account {
             .exec(&transaction)
             .await?;
         if is_allowed {
-            let (account_id, domain) = (Set(self.id()), Set(domain.to_owned()));
-            let row = mail_domain::ActiveModel { account_id, domain, ..Default::default() };
+            let row = mail_domain::ActiveModel {
+                account_id: Set(self.id()),
+                domain: Set(domain.to_owned()),
+                ..Default::default()
+            };
             insert_all(&transaction, vec![row]).await?;
         }
         transaction.commit().await?;
@@ -88,7 +91,7 @@ impl Account {
         Ok(rows.into_iter().map(list).collect())
     }
 
-    /// Stores a list in a workspace that exists, in place of any with its name.
+    /// Stores a list in an existing workspace, replacing any list with the same name.
     pub async fn save_contact_list(
         &self,
         workspace: &str,
@@ -105,8 +108,11 @@ impl Account {
             .filter(contact_list::Column::Name.eq(name))
             .exec(&transaction)
             .await?;
-        let (workspace_id, name) = (Set(home), Set(name.to_owned()));
-        let list = contact_list::ActiveModel { workspace_id, name, ..Default::default() };
+        let list = contact_list::ActiveModel {
+            workspace_id: Set(home),
+            name: Set(name.to_owned()),
+            ..Default::default()
+        };
         let list = list.insert(&transaction).await?.id;
         let member = |address| contact::ActiveModel {
             list_id: Set(list),
@@ -158,7 +164,7 @@ impl Store {
 }
 
 impl Subscription {
-    /// Unsubscribes, also from mail that is queued.
+    /// Unsubscribes the address. Mail that is already queued is not sent either.
     pub async fn end(&self) -> Result<()> {
         let transaction = self.account.begin().await?;
         subscription::Entity::update_many()

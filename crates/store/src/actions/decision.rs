@@ -10,8 +10,8 @@ use super::{
 };
 use crate::{Account, AuditEntry, Error, PackedSurvey, Result, audit, tables::now};
 
-/// An open approval, under its account's write lock. Whatever is read of the account in the
-/// meantime is therefore current. Dropping it decides nothing.
+/// An open approval that holds its account's write lock, so anything read from the account in the
+/// meantime is current. Dropping it leaves the approval undecided.
 pub struct Decision {
     account: Account,
     transaction: DatabaseTransaction,
@@ -19,7 +19,7 @@ pub struct Decision {
 }
 
 /// What an approved action writes.
-pub enum Deed {
+pub enum ActionEffect {
     /// A draft survey in the approval's workspace.
     Draft {
         /// Its id.
@@ -38,7 +38,8 @@ pub enum Deed {
 }
 
 impl Account {
-    /// Waits for the turn to decide on an approval. There is none once it is decided or expired.
+    /// Takes the account's write lock to decide on an approval. Returns `None` if the approval has
+    /// been decided or has expired.
     pub async fn decide(&self, id: &str) -> Result<Option<Decision>> {
         let transaction = self.begin().await?;
         let open = self.own_approvals().filter(approval::Column::Name.eq(id)).filter(is_open());
@@ -48,36 +49,38 @@ impl Account {
 }
 
 impl Decision {
-    /// Approves, and writes the deed. The actor of `entry` is who decided.
-    pub async fn approve(self, deed: Deed, entry: AuditEntry) -> Result<()> {
+    /// Approves the action and writes its effect. The actor of `entry` is recorded as the decider.
+    pub async fn approve(self, effect: ActionEffect, entry: AuditEntry) -> Result<()> {
         let Self { account, transaction, approval } = &self;
         let survey = || approval.survey_key.ok_or_else(|| Error::damaged("approval", "no survey"));
-        let made = match deed {
-            Deed::Draft { id, packed, link } => {
+        let made = match effect {
+            ActionEffect::Draft { id, packed, link } => {
                 let draft = packed.into_draft(link);
                 account.write_survey(transaction, &id, &approval.workspace, draft, None).await?;
                 Some(id)
             }
-            Deed::Segment(segment) => {
+            ActionEffect::Segment(segment) => {
                 saved::add_segment(transaction, survey()?, &segment).await?;
                 Some(segment.name)
             }
-            Deed::Report(report) => {
+            ActionEffect::Report(report) => {
                 let id = report.id.clone();
                 account.add_report(transaction, survey()?, report).await?;
                 Some(id)
             }
-            Deed::Mail => outbox::release(transaction, approval.key).await.map(|()| None)?,
+            ActionEffect::Mail => {
+                outbox::release(transaction, approval.key).await.map(|()| None)?
+            }
         };
         self.close(ApprovalState::Approved, made, entry).await
     }
 
-    /// Rejects.
+    /// Rejects the action.
     pub async fn reject(self, entry: AuditEntry) -> Result<()> {
         self.close(ApprovalState::Rejected, None, entry).await
     }
 
-    /// Uses the approval up without any effect, since it can no longer be carried out.
+    /// Marks the approval as failed, without any effect, because it can no longer be carried out.
     pub async fn fail(self, cause: String, entry: AuditEntry) -> Result<()> {
         self.close(ApprovalState::Failed, Some(cause), entry).await
     }

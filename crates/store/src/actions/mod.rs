@@ -1,4 +1,4 @@
-//! What agents propose, what comes of it, and the mail that it sends.
+//! The actions that agents propose, their outcomes, and the mail that they send.
 
 mod approvals;
 mod contacts;
@@ -12,7 +12,7 @@ mod tables;
 pub use self::{
     approvals::{Approval, ApprovalState, Details, Proposal},
     contacts::{ContactList, Subscription},
-    decision::{Decision, Deed},
+    decision::{ActionEffect, Decision},
     outbox::{ClaimedMail, Delivery, DeliveryState, Recipients},
     permissions::DecisionCount,
     saved::{NewReport, ReportHead, Segment},

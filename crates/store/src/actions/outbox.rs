@@ -1,4 +1,5 @@
-//! One row for each mail to each recipient. Any server can claim one, and only one server does.
+//! The outbox has one row per mail and recipient. Any server can claim a row, and only one
+//! succeeds.
 
 use std::fmt;
 
@@ -21,7 +22,7 @@ use crate::{
 /// Who gets the mail of one approval.
 #[derive(Clone, Debug, Default)]
 pub struct Recipients {
-    /// Each address once.
+    /// The addresses, without duplicates.
     pub addresses: Vec<String>,
     /// Whether they can unsubscribe from it.
     pub is_optional: bool,
@@ -36,7 +37,7 @@ pub struct Delivery {
     pub state: DeliveryState,
     /// How often it was tried.
     pub attempts: u64,
-    /// Why the last attempt failed. The mail server's words may hold the address.
+    /// Why the last attempt failed. The mail server's message may contain the address.
     pub detail: Option<String>,
 }
 
@@ -52,7 +53,7 @@ pub enum DeliveryState {
     Sending,
     /// The mail server accepted it.
     Sent,
-    /// It was refused for good, or too often.
+    /// It was refused permanently, or too many times.
     Failed,
     /// It may or may not have been accepted, so it is not sent again.
     Unknown,
@@ -64,7 +65,7 @@ pub enum DeliveryState {
 #[derive(Clone, Debug)]
 pub struct ClaimedMail {
     key: i64,
-    /// Tells it from every other mail.
+    /// A name that is unique among all mail.
     pub name: String,
     /// Whom it is for.
     pub address: String,
@@ -77,19 +78,19 @@ pub struct ClaimedMail {
 }
 
 impl Store {
-    /// Whether [`Store::claim_mail`] may find one. A claim that has run out is first given up as
-    /// unknown, since its server may have stopped on either side of the send.
+    /// Whether [`Store::claim_mail`] may find a mail. Expired claims are first marked as unknown,
+    /// because their server may have stopped either before or after sending.
     pub async fn has_due_mail(&self) -> Result<bool> {
         if due(DeliveryState::Sending).one(self.readers()).await?.is_some() {
-            let abandoned = moving(DeliveryState::Sending, DeliveryState::Unknown)
+            let abandoned = transition(DeliveryState::Sending, DeliveryState::Unknown)
                 .col_expr(mail::Column::Detail, Expr::val("Peil stopped while it was sending."));
             self.update_outbox(abandoned.filter(mail::Column::DueAt.lte(now()))).await?;
         }
         Ok(due(DeliveryState::Queued).one(self.readers()).await?.is_some())
     }
 
-    /// Claims the mail that has waited longest, up to `until`. It passes over whoever has
-    /// unsubscribed; `secret` is for a recipient who has no subscription yet.
+    /// Claims the mail that has waited longest, until the time `until`. Recipients who have
+    /// unsubscribed are skipped. `secret` is used if the recipient has no subscription yet.
     pub async fn claim_mail(&self, until: Timestamp, secret: &str) -> Result<Option<ClaimedMail>> {
         use DeliveryState::{Queued, Sending, Unsubscribed};
         loop {
@@ -104,8 +105,8 @@ impl Store {
                 ),
                 false => None,
             };
-            let is_wanted = subscription.iter().all(|wish| wish.ended_at.is_none());
-            let claim = moving(Queued, if is_wanted { Sending } else { Unsubscribed })
+            let is_wanted = subscription.iter().all(|row| row.ended_at.is_none());
+            let claim = transition(Queued, if is_wanted { Sending } else { Unsubscribed })
                 .col_expr(mail::Column::Attempts, Expr::val(row.attempts + i64::from(is_wanted)))
                 .col_expr(mail::Column::DueAt, Expr::val(until.as_millisecond()))
                 .filter(mail::Column::Id.eq(row.id))
@@ -120,7 +121,7 @@ impl Store {
                     address: row.address,
                     attempt: row.attempts.unsigned_abs() + 1,
                     plan,
-                    subscription: subscription.map(|wish| wish.secret),
+                    subscription: subscription.map(|row| row.secret),
                 }));
             }
         }
@@ -133,7 +134,7 @@ impl Store {
         (state, detail): (DeliveryState, Option<String>),
         due_at: Timestamp,
     ) -> Result<()> {
-        let update = moving(DeliveryState::Sending, state)
+        let update = transition(DeliveryState::Sending, state)
             .col_expr(mail::Column::Detail, Expr::val(detail))
             .col_expr(mail::Column::DueAt, Expr::val(due_at.as_millisecond()));
         self.update_outbox(update.filter(mail::Column::Id.eq(claimed.key))).await
@@ -189,7 +190,7 @@ impl Recipients {
 
 /// Queues the mail that was held with an approval.
 pub(super) async fn release(transaction: &DatabaseTransaction, approval: i64) -> Result<()> {
-    moving(DeliveryState::Held, DeliveryState::Queued)
+    transition(DeliveryState::Held, DeliveryState::Queued)
         .col_expr(mail::Column::DueAt, Expr::val(now()))
         .filter(mail::Column::ApprovalId.eq(approval))
         .exec(transaction)
@@ -208,8 +209,8 @@ fn due(state: DeliveryState) -> Select<mail::Entity> {
         .order_by_asc(mail::Column::DueAt)
 }
 
-/// Every change of state is conditional on the state that it leaves.
-fn moving(from: DeliveryState, to: DeliveryState) -> UpdateMany<mail::Entity> {
+/// An update that changes the state only of rows that are still in the state `from`.
+fn transition(from: DeliveryState, to: DeliveryState) -> UpdateMany<mail::Entity> {
     mail::Entity::update_many()
         .col_expr(mail::Column::State, Expr::val(to.to_string()))
         .filter(mail::Column::State.eq(from.to_string()))

@@ -22,7 +22,7 @@ pub struct DecisionCount {
 }
 
 impl Account {
-    /// All decisions that were taken, counted.
+    /// The number of decisions per tool, outcome and decider.
     pub async fn decision_counts(&self) -> Result<Vec<DecisionCount>> {
         use approval::Column::{DecidedBy, Id, State, Tool};
         let rows: Vec<(String, String, String, i64)> = self
@@ -58,8 +58,11 @@ impl Account {
             .exec(&transaction)
             .await?;
         if is_permitted {
-            let (account_id, tool) = (Set(self.id()), Set(tool.to_owned()));
-            let row = permission::ActiveModel { account_id, tool, ..Default::default() };
+            let row = permission::ActiveModel {
+                account_id: Set(self.id()),
+                tool: Set(tool.to_owned()),
+                ..Default::default()
+            };
             permission::Entity::insert(row).exec_without_returning(&transaction).await?;
         }
         Ok(transaction.commit().await?)

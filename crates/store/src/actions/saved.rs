@@ -46,7 +46,7 @@ pub struct NewReport {
     pub id: String,
     /// Its title.
     pub title: String,
-    /// All of it, as JSON.
+    /// The whole report, as JSON.
     pub contents: String,
     /// The ids of the surveys that its findings draw on.
     pub sources: BTreeSet<String>,
@@ -83,7 +83,7 @@ impl Account {
         Ok(rows.into_iter().map(head).collect())
     }
 
-    /// The id of the survey of the report with this id, and all of the report as JSON.
+    /// Finds the report with this id, and returns its survey's id and its contents as JSON.
     pub async fn report(&self, id: &str) -> Result<Option<(String, String)>> {
         let named = self.own_reports().filter(report::Column::Name.eq(id));
         let row = named.column(survey::Column::Name).column(report::Column::Contents);
@@ -108,8 +108,8 @@ impl Account {
         self.add_sources(transaction, Holder::Report(key), new.sources).await
     }
 
-    /// Replaces a report's contents by what `edit` makes of them, if anything. It holds the
-    /// account's lock, so it cannot put back a finding that an erasure has just withdrawn.
+    /// Replaces a report's contents with the result of `edit`, if that returns any. This holds the
+    /// account's lock, so it cannot restore a finding that an erasure has just withdrawn.
     pub async fn edit_report(
         &self,
         id: &str,

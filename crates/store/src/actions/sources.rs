@@ -1,4 +1,5 @@
-//! Which surveys each report and plan draws on, so that a change to one reaches all its findings.
+//! Records which surveys each report and plan draws on, so that all findings from a survey can be
+//! rewritten when it changes.
 
 use std::collections::BTreeSet;
 
@@ -13,7 +14,7 @@ use super::{
     tables::{approval, plan, report, rewrite_count, source},
 };
 use crate::{
-    Account, Change, Error, Result,
+    Account, Change, Error, PackedSurvey, Result, SurveyVersion,
     tables::{insert_all, survey},
 };
 
@@ -28,7 +29,7 @@ pub enum SavedText<'a> {
 
 /// A change to the reports and plans that draw on a survey.
 pub trait Rewrite: Sync {
-    /// What is to become of one of them.
+    /// Decides what happens to one report or plan.
     fn rewritten(&self, text: SavedText<'_>) -> Rewritten;
 
     /// Why a proposal whose plan was rewritten can no longer be approved.
@@ -42,11 +43,12 @@ pub enum Rewritten {
     Unchanged,
     /// This JSON takes its place.
     Replaced(String),
-    /// It is deleted. A plan takes its approval and its mail with it.
+    /// It is deleted. Deleting a plan also deletes its approval and its mail.
     Deleted,
 }
 
-/// Counts an account's rewrites. A proposal that was prepared before one would escape it.
+/// Counts an account's rewrites. A proposal that was prepared before a rewrite is refused, because
+/// the rewrite would have missed it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rewrites(Option<i64>);
 
@@ -58,7 +60,8 @@ pub(super) enum Holder {
 }
 
 impl Account {
-    /// The rewrites so far. Whatever is read through this handle afterwards is no older.
+    /// The current count of rewrites. Anything read through this handle afterwards is at least as
+    /// new.
     pub async fn rewrites(&self) -> Result<Rewrites> {
         self.take_revision();
         self.rewrites_in(self.readers()).await
@@ -67,6 +70,26 @@ impl Account {
     pub(super) async fn rewrites_in(&self, database: &impl ConnectionTrait) -> Result<Rewrites> {
         let row = rewrite_count::Entity::find_by_id(self.id()).one(database).await?;
         Ok(Rewrites(row.map(|row| row.rewrites)))
+    }
+
+    /// Like [`Account::save_survey`], but also rewrites the reports and plans that draw on the
+    /// replaced survey, and wipes the old data from the database's files.
+    pub async fn save_survey_and(
+        &self,
+        name: &str,
+        workspace: &str,
+        packed: PackedSurvey,
+        replaces: Option<SurveyVersion>,
+        rewrite: Option<&dyn Rewrite>,
+    ) -> Result<()> {
+        let transaction = self.begin().await?;
+        self.write_survey(&transaction, name, workspace, packed, replaces).await?;
+        let Some((old, rewrite)) = replaces.zip(rewrite) else {
+            return Ok(transaction.commit().await?);
+        };
+        self.rewrite_saved(&transaction, old.key, rewrite).await?;
+        transaction.commit().await?;
+        self.store().scrub().await
     }
 
     /// Records that `holder` draws on the surveys with these ids.
@@ -97,7 +120,8 @@ impl Account {
         insert_all(transaction, keys.into_iter().map(row).collect()).await
     }
 
-    /// This also rewrites what is out of this handle's reach, which may compare with the survey.
+    /// This also rewrites reports and plans outside the handle's grant, because they may hold a
+    /// comparison with this survey.
     pub(crate) async fn rewrite_saved(
         &self,
         transaction: &DatabaseTransaction,

@@ -28,8 +28,8 @@ impl Writer {
         self
     }
 
-    /// Most questions have under 16 options. Their codes are too random for LZ4, which is slow to
-    /// find that out, so they go two to a byte.
+    /// Most questions have fewer than 16 options. LZ4 cannot compress their codes, and is slow at
+    /// trying, so they are packed two per byte.
     pub(super) fn codes(&mut self, codes: &Codes) {
         match codes {
             Codes::Byte(codes) => {
@@ -71,7 +71,8 @@ impl Writer {
         strings.for_each(|string| self.bytes.extend_from_slice(string.as_bytes()));
     }
 
-    /// Every first byte, then every second one, and so on: the high bytes then form long runs.
+    /// Writes the first byte of every value, then the second, and so on. The high bytes then form
+    /// long runs, which compress well.
     fn planes<T: Copy, const N: usize>(&mut self, values: &[T], to_bytes: impl Fn(T) -> [u8; N]) {
         let whole: Vec<[u8; N]> = values.iter().map(|&value| to_bytes(value)).collect();
         for plane in 0..N {

@@ -6,7 +6,8 @@
 //! | 8 | XXH3 of the rest, seeded with the chunk's column and first row |
 //! | rest | One LZ4 block, led by its length: rows, option values, shape, and then the answers |
 //!
-//! A chunk names its options by value, so it reads right after they are reordered or reworded.
+//! A chunk names its options by value, so it still reads correctly after they are reordered or
+//! reworded.
 
 mod bytes;
 
@@ -17,7 +18,8 @@ use twox_hash::XxHash3_64;
 
 use self::bytes::{Reader, Writer};
 
-/// The most rows in a chunk. It is a multiple of 64, so that sets of rows split on whole words.
+/// The maximum number of rows in a chunk. It is a multiple of 64, so that row sets split on whole
+/// words.
 pub(crate) const ROWS: usize = 1 << 16;
 const FORMAT: u8 = 1;
 /// The format, the checksum and the length of the block.
@@ -68,7 +70,7 @@ pub(crate) fn encode(column: &Column, rows: Range<usize>, place: &Place) -> Vec<
 
 /// Unpacks a chunk, with its options in the order of `place`.
 pub(crate) fn decode(chunk: &[u8], place: &Place) -> Result<Column, Damage> {
-    let payload = unseal(chunk, place)?;
+    let payload = verified_payload(chunk, place)?;
     let mut input = Reader::new(&payload)?;
     let options = input.count()?;
     let stored_names = input.strings(options)?;
@@ -95,8 +97,8 @@ pub(crate) fn decode(chunk: &[u8], place: &Place) -> Result<Column, Damage> {
     })
 }
 
-/// The unpacked size of a chunk of `length` bytes, from its first [`HEADER_BYTES`]. They have not
-/// been checked yet, so the size is kept to what LZ4 could have made of that length.
+/// The unpacked size of a chunk of `length` bytes, read from its first [`HEADER_BYTES`]. The header
+/// has not been verified yet, so the size is capped at what LZ4 could expand that length to.
 pub(crate) fn unpacked_bytes(header: &[u8], length: usize) -> usize {
     const MAX_RATIO: usize = 255;
     let stated = header.last_chunk().filter(|_| header.len() == HEADER_BYTES);
@@ -105,7 +107,7 @@ pub(crate) fn unpacked_bytes(header: &[u8], length: usize) -> usize {
         .min(length.saturating_mul(MAX_RATIO))
 }
 
-fn unseal(chunk: &[u8], place: &Place) -> Result<Vec<u8>, Damage> {
+fn verified_payload(chunk: &[u8], place: &Place) -> Result<Vec<u8>, Damage> {
     let [FORMAT, rest @ ..] = chunk else { return Err("a chunk has an unknown format") };
     match rest.split_first_chunk() {
         Some((stored, block)) if *stored == checksum(block, place) => {
@@ -115,7 +117,7 @@ fn unseal(chunk: &[u8], place: &Place) -> Result<Vec<u8>, Damage> {
     }
 }
 
-/// The place is part of the sum, so a sound chunk in the wrong place is noticed too.
+/// The checksum covers the place, so that an intact chunk in the wrong place is noticed too.
 fn checksum(block: &[u8], place: &Place) -> [u8; 8] {
     let seed = XxHash3_64::oneshot_with_seed(place.first_row as u64, place.key.as_bytes());
     XxHash3_64::oneshot_with_seed(seed, block).to_le_bytes()
@@ -151,7 +153,8 @@ impl Order {
         Ok(codes.recode(&[0].into_iter().chain(moved).collect::<Vec<_>>()))
     }
 
-    /// Puts one part an option in the present order. An option that is new gets `blank`.
+    /// Puts `parts`, of which there is one per option, in the current order. A new option gets
+    /// `blank`.
     fn arrange<T: Clone + PartialEq>(&self, parts: Vec<T>, blank: T) -> Result<Vec<T>, Damage> {
         let mut arranged = vec![None; self.present];
         for (part, position) in parts.into_iter().zip(&self.positions) {

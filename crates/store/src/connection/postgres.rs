@@ -14,11 +14,12 @@ use super::Pools;
 use crate::{Error, Result};
 
 /// Waits for a lock that lasts until the transaction ends. Its key spells "peil" in ASCII.
-pub(super) const TAKE_TURN: &str = "SELECT pg_advisory_xact_lock(1885694316)";
-pub(super) const FREEZE_VIEW: &str = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY";
+pub(super) const TAKE_GLOBAL_LOCK: &str = "SELECT pg_advisory_xact_lock(1885694316)";
+pub(super) const USE_SNAPSHOT: &str = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY";
 
 /// A write locks its account's row and then reads, so each statement must see the latest commit,
-/// whatever the database's default is. A server that freezes must not keep that lock for good.
+/// whatever the database's default is. The timeouts keep a frozen server from holding that lock
+/// forever.
 const SESSION: &str = "SET default_transaction_isolation = 'read committed';
     SET lock_timeout = '60s';
     SET idle_in_transaction_session_timeout = '10min'";
@@ -27,11 +28,11 @@ const READERS: u32 = 8;
 const WRITERS: u32 = 8;
 const AUDITORS: u32 = 4;
 /// How long a call waits for a connection, and so for a database that is down.
-const PATIENCE: Duration = Duration::from_secs(5);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// Writers queue behind whole transactions.
-const WRITE_PATIENCE: Duration = Duration::from_secs(30);
-/// A connection that has rested longer is tried before use, as the database may have restarted.
-const TRUSTED_FOR: Duration = Duration::from_millis(500);
+const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
+/// A connection that has been idle longer is pinged before use, as the database may have restarted.
+const MAX_IDLE_WITHOUT_PING: Duration = Duration::from_millis(500);
 
 pub(super) fn is_meant_by(url: &str) -> bool {
     url.starts_with("postgres://") || url.starts_with("postgresql://")
@@ -43,15 +44,16 @@ pub(super) async fn open(url: &str) -> Result<Pools> {
     // A default PgBouncer refuses `extra_float_digits`. It only concerns numbers sent as text.
     let server =
         server.extra_float_digits(None).application_name("peil").disable_statement_logging();
-    // A pool would try again and again, and then report only that time is up.
-    let encoding = tokio::time::timeout(PATIENCE, encoding_of(&server)).await;
+    // Connect once without a pool, because a pool would keep retrying and then report only a
+    // timeout.
+    let encoding = tokio::time::timeout(CONNECT_TIMEOUT, encoding_of(&server)).await;
     let encoding =
         encoding.unwrap_or_else(|_| Err(io::Error::from(io::ErrorKind::TimedOut).into()));
     match encoding.map_err(Error::CannotConnect)? {
         encoding if encoding == "UTF8" => Ok(Pools {
-            readers: pool(READERS, PATIENCE, &server),
-            writer: pool(WRITERS, WRITE_PATIENCE, &server),
-            auditor: pool(AUDITORS, PATIENCE, &server),
+            readers: pool(READERS, CONNECT_TIMEOUT, &server),
+            writer: pool(WRITERS, WRITE_TIMEOUT, &server),
+            auditor: pool(AUDITORS, CONNECT_TIMEOUT, &server),
             scrubber: None,
         }),
         other => Err(Error::Encoding(other)),
@@ -64,17 +66,17 @@ async fn encoding_of(server: &PgConnectOptions) -> sqlx::Result<String> {
     connection.close().await.map(|()| encoding)
 }
 
-fn pool(connections: u32, patience: Duration, server: &PgConnectOptions) -> DatabaseConnection {
+fn pool(connections: u32, timeout: Duration, server: &PgConnectOptions) -> DatabaseConnection {
     PgPoolOptions::new()
         .max_connections(connections)
-        .acquire_timeout(patience)
+        .acquire_timeout(timeout)
         .after_connect(|connection, _| {
             Box::pin(async move { connection.execute(SESSION).await.map(drop) })
         })
         .test_before_acquire(false)
         .before_acquire(|connection, history| {
             Box::pin(async move {
-                Ok(history.idle_for < TRUSTED_FOR || connection.ping().await.is_ok())
+                Ok(history.idle_for < MAX_IDLE_WITHOUT_PING || connection.ping().await.is_ok())
             })
         })
         .connect_lazy_with(server.clone())

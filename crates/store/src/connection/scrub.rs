@@ -1,8 +1,8 @@
 //! Empties SQLite's write-ahead log, which still holds what has been erased from the database.
 //!
-//! Emptying it blocks writers while it waits for readers, and every call writes an audit row. So it
-//! is tried only once the older readers have left. Behind a long one, such as a backup, it goes on in
-//! the background.
+//! Emptying the log blocks writers while it waits for readers, and every call writes an audit row.
+//! It is therefore tried only after the older readers have finished. If one of them is slow, such
+//! as a backup, the attempts continue in the background.
 
 use std::{
     sync::{Mutex, PoisonError},
@@ -65,7 +65,7 @@ impl Scrubber {
         Ok(self.connection.close_by_ref().await?)
     }
 
-    /// The newest task empties the log of every earlier erasure too.
+    /// Replaces any earlier task, because emptying the log covers all earlier erasures too.
     fn set_background(&self, task: Option<JoinHandle<()>>) {
         let mut background = self.background.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(earlier) = std::mem::replace(&mut *background, task) {
@@ -84,7 +84,8 @@ impl Attempts {
         Ok(copied_pages >= self.log_pages && self.checkpoint("TRUNCATE").await?.is_some())
     }
 
-    /// The pages in the log, and those that are in the database too. `None` if a lock was taken.
+    /// The number of pages in the log, and how many of them have been copied to the database.
+    /// Returns `None` if someone else holds a lock.
     async fn checkpoint(&self, mode: &str) -> Result<Option<(i64, i64)>> {
         let sql =
             Statement::from_string(DbBackend::Sqlite, format!("PRAGMA wal_checkpoint({mode})"));

@@ -22,7 +22,7 @@ use crate::{Error, Result};
 
 const READERS: u32 = 8;
 /// How long a write waits for another, such as a large import.
-const WRITE_PATIENCE: Duration = Duration::from_secs(30);
+const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
 const PRAGMAS: [(&str, &str); 3] = [
     // The write-ahead log is cut back after a large import.
     ("journal_size_limit", "16777216"),
@@ -31,7 +31,7 @@ const PRAGMAS: [(&str, &str); 3] = [
     // On macOS, an ordinary flush does not survive a power cut.
     ("fullfsync", "on"),
 ];
-/// Between tries at a lock for which SQLite does not wait by itself.
+/// The pause between attempts to take a lock for which SQLite does not wait by itself.
 const PAUSE: Duration = Duration::from_millis(10);
 /// SQLite's code for a lock that someone else holds.
 const BUSY: &str = "5";
@@ -53,9 +53,9 @@ pub(super) fn file_at(url: Option<&str>) -> Result<File> {
 pub(super) async fn open(file: File) -> Result<Pools> {
     let path = file.get_filename();
     create_private(path).map_err(|cause| Error::CannotCreate { path: path.to_owned(), cause })?;
-    let file = file.busy_timeout(WRITE_PATIENCE).disable_statement_logging();
+    let file = file.busy_timeout(WRITE_TIMEOUT).disable_statement_logging();
 
-    // Choosing the journal writes to the file, so a newer release's is refused before that.
+    // Setting the journal mode writes to the file, so first refuse a file from a newer release.
     let untouched = pool(1, file.clone());
     let verdict = is_migrated(&untouched).await;
     untouched.close().await?;
@@ -69,7 +69,7 @@ pub(super) async fn open(file: File) -> Result<Pools> {
         readers: pool(READERS, flushing(SqliteSynchronous::Normal)),
         writer: pool(1, flushing(SqliteSynchronous::Full)),
         // Waiting for the disk would take longer than the call that is being recorded. An audit row
-        // survives a crash of the process at once, and a power cut from the next flush on.
+        // always survives a crash of the process, and survives a power cut after the next flush.
         auditor: pool(1, flushing(SqliteSynchronous::Normal)),
         scrubber: Some(Scrubber::new(pool(
             1,
@@ -83,14 +83,14 @@ fn pool(connections: u32, file: File) -> DatabaseConnection {
     pool.connect_lazy_with(file).into()
 }
 
-/// The first connection to a new file changes its journal, and for that SQLite does not wait for
-/// another process that is doing the same.
+/// The first connection to a new file sets its journal mode. SQLite does not wait if another
+/// process is doing the same, so this retries.
 async fn choose_journal(file: &File) -> sqlx::Result<()> {
     let began = Instant::now();
     loop {
         match file.connect().await {
             Err(sqlx::Error::Database(fault))
-                if fault.code().as_deref() == Some(BUSY) && began.elapsed() < WRITE_PATIENCE =>
+                if fault.code().as_deref() == Some(BUSY) && began.elapsed() < WRITE_TIMEOUT =>
             {
                 tokio::time::sleep(PAUSE).await;
             }
@@ -101,7 +101,8 @@ async fn choose_journal(file: &File) -> sqlx::Result<()> {
 
 /// Creates an empty file that only its owner can read. SQLite gives its logs the same mode.
 fn create_private(path: &Path) -> io::Result<()> {
-    let (mut folder, mut file) = (DirBuilder::new(), OpenOptions::new());
+    let mut folder = DirBuilder::new();
+    let mut file = OpenOptions::new();
     #[cfg(unix)]
     {
         use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};

@@ -27,7 +27,8 @@ impl Store {
     /// may go on writing; what they write from then on is not copied.
     pub async fn copy_to(&self, target: &Self) -> Result<Vec<Copied>> {
         let tables = schema::tables().await?;
-        let (from, to) = (self.begin_reading().await?, target.begin().await?);
+        let from = self.begin_reading().await?;
+        let to = target.begin().await?;
         if account::Entity::find().one(&from).await?.is_none() {
             return Err(Error::NothingToCopy);
         }
@@ -63,7 +64,7 @@ impl Store {
         let unfinished = scratch.path().join("peil.db");
         let backup = Self::open_file(&unfinished).await?;
         let copied = self.copy_to(&backup).await;
-        // Closing would empty the log too, but says nothing when the disk has no room for that.
+        // Closing would empty the log too, but would not report a full disk.
         let emptied = backup.scrub().await;
         backup.close().await?;
         let copied = copied.and_then(|copied| emptied.map(|()| copied))?;
@@ -92,7 +93,7 @@ async fn copy_rows(
             .from(table.name.clone())
             .and_where_option(last_id.map(|id: i64| Expr::col("id").gt(id)))
             .order_by("id", Order::Asc)
-            .limit(table.rows_a_page())
+            .limit(table.rows_per_page())
             .take();
         let rows = from.query_all(&page).await?;
         let Some(last) = rows.last() else { return Ok((count, last_id)) };

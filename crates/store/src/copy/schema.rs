@@ -1,4 +1,4 @@
-//! The tables that the migrations make, read from a database in memory, so that no list is kept.
+//! Lists the tables by migrating an in-memory database, so that there is no list to maintain.
 
 use migrations::{Migrator, MigratorTrait};
 use sea_orm::{
@@ -12,14 +12,19 @@ const COLUMNS: &str = "SELECT t.name, c.name, lower(c.type)
     WHERE t.type = 'table' AND t.name NOT IN ('sqlite_sequence', 'seaql_migrations')
     ORDER BY t.rowid, c.cid";
 
+/// Few enough rows that one statement can bind all their values.
+const ROWS_PER_PAGE: u64 = 500;
+/// Rows with a blob are large, so fewer are held in memory at once.
+const BLOB_ROWS_PER_PAGE: u64 = 32;
+
 /// A table whose key is the whole number `id`.
 pub(super) struct Table {
     pub(super) name: String,
-    columns: Vec<(String, Kind)>,
+    columns: Vec<(String, ColumnType)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum ColumnType {
     Integer,
     Real,
     Boolean,
@@ -34,7 +39,7 @@ pub(super) async fn tables() -> Result<Vec<Table>, DbErr> {
     let mut tables: Vec<Table> = Vec::new();
     for row in model.query_all_raw(Statement::from_string(DbBackend::Sqlite, COLUMNS)).await? {
         let (name, column, declared): (String, String, String) = row.try_get_many_by_index()?;
-        let column = (column, Kind::declared_as(&declared)?);
+        let column = (column, ColumnType::declared_as(&declared)?);
         match tables.last_mut().filter(|table| table.name == name) {
             Some(table) => table.columns.push(column),
             None => tables.push(Table { name, columns: vec![column] }),
@@ -48,19 +53,23 @@ impl Table {
         self.columns.iter().map(|(name, _)| name.clone())
     }
 
-    /// Few enough that a page is small in memory, and that one statement may bind its values.
-    pub(super) fn rows_a_page(&self) -> u64 {
-        if self.columns.iter().any(|(_, kind)| *kind == Kind::Bytes) { 32 } else { 500 }
+    /// How many rows to copy at once.
+    pub(super) fn rows_per_page(&self) -> u64 {
+        if self.columns.iter().any(|(_, kind)| *kind == ColumnType::Bytes) {
+            BLOB_ROWS_PER_PAGE
+        } else {
+            ROWS_PER_PAGE
+        }
     }
 
     /// The values of a row that has [`Table::column_names`].
     pub(super) fn values_of(&self, row: &QueryResult) -> Result<Vec<Expr>, DbErr> {
-        let value = |(index, (_, kind)): (usize, &(String, Kind))| match kind {
-            Kind::Integer => cell::<i64>(row, index),
-            Kind::Real => cell::<f64>(row, index),
-            Kind::Boolean => cell::<bool>(row, index),
-            Kind::Text => cell::<String>(row, index),
-            Kind::Bytes => cell::<Vec<u8>>(row, index),
+        let value = |(index, (_, kind)): (usize, &(String, ColumnType))| match kind {
+            ColumnType::Integer => cell::<i64>(row, index),
+            ColumnType::Real => cell::<f64>(row, index),
+            ColumnType::Boolean => cell::<bool>(row, index),
+            ColumnType::Text => cell::<String>(row, index),
+            ColumnType::Bytes => cell::<Vec<u8>>(row, index),
         };
         self.columns.iter().enumerate().map(value).collect()
     }
@@ -73,7 +82,7 @@ where
     Ok(Expr::val(row.try_get_by_index::<Option<T>>(index)?))
 }
 
-impl Kind {
+impl ColumnType {
     fn declared_as(declared: &str) -> Result<Self, DbErr> {
         match declared {
             "integer" | "bigint" => Ok(Self::Integer),

@@ -115,7 +115,7 @@ fn check_masking_kept(before: &Questionnaire, edited: &Questionnaire) -> Result<
         ("min_group", before.min_group() != edited.min_group()),
         ("background_order", before.background_order() != edited.background_order()),
         ("questions", questions().any(|(old, new)| old.background != new.background)),
-        ("questions", questions().any(|(old, new)| old.bands() != new.bands())),
+        ("questions", questions().any(|(old, new)| old.bands != new.bands)),
         ("timezone", old.timezone != new.timezone),
     ];
     let message = "Results of this anonymous survey have been released, which fixed K, the classes, \

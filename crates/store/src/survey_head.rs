@@ -1,0 +1,47 @@
+//! A survey's metadata and version, which can be read without its questionnaire.
+
+use domain::SurveyState;
+use jiff::Timestamp;
+
+/// What is known of a survey without reading its questionnaire.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SurveyHead {
+    /// The id that callers know it by, which is unique in the account.
+    pub name: String,
+    /// The name of its workspace.
+    pub workspace: String,
+    /// Its title.
+    pub title: String,
+    /// The number of responses.
+    pub responses: usize,
+    /// When it last changed.
+    pub updated_at: Timestamp,
+    /// Its lifecycle state.
+    pub state: SurveyState,
+    /// The secret part of its form's address.
+    pub link: Option<String>,
+    /// When its next automatic release of results is due.
+    pub release_due: Option<Timestamp>,
+    /// While it collects anonymously, the codes of the questions that could be breakdowns before
+    /// anybody had answered. Format 1 did not record them.
+    pub known_background: Option<Vec<String>>,
+    /// The version that this describes.
+    pub version: SurveyVersion,
+}
+
+/// One version of one survey. It is never reused, even if a survey is erased and created again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SurveyVersion {
+    pub(crate) key: i64,
+    /// Counts the changes to its outline and chunks.
+    pub(crate) number: i64,
+    /// Counts the writes to its tail.
+    pub(crate) serial: i64,
+}
+
+impl SurveyVersion {
+    /// Whether this differs from `earlier` only by what has been written to the tail since.
+    pub fn extends(self, earlier: Self) -> bool {
+        (self.key, self.number) == (earlier.key, earlier.number) && self.serial >= earlier.serial
+    }
+}
