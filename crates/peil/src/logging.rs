@@ -41,7 +41,7 @@ impl Logging {
         tracing_subscriber::registry().with(lines).with(levels).init();
     }
 
-    /// Whether a program collects standard error, where otherwise a person reads it.
+    /// Whether standard error goes to a log collector instead of a person.
     pub(crate) fn is_collected(self) -> bool {
         self.log_format == Format::Json
     }

@@ -15,7 +15,7 @@ use tokio::runtime::Builder;
 
 use crate::commands::Command;
 
-/// With the system's allocator, over half of a first answer goes on page faults.
+/// With the system's allocator, page faults take over half the time of a first analysis.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
@@ -42,7 +42,7 @@ fn main() -> ExitCode {
     command.logging().start();
     match run(command, database_url) {
         Err(error) if !is_broken_pipe(&error) => {
-            // With standard error gone there is nobody left to tell.
+            // If standard error is closed, there is no way to report anything.
             let _ =
                 writeln!(io::stderr(), "error: {}", terminal::safe_lines(&format!("{error:#}")));
             ExitCode::FAILURE
@@ -64,7 +64,8 @@ fn run(command: Command, database_url: Option<String>) -> anyhow::Result<()> {
     outcome
 }
 
-/// Computing and SQLite have threads of their own, and each spare one here is woken on every call.
+/// Half the cores. Analyses and SQLite have their own threads, and every idle async thread costs a
+/// wake-up on each call.
 fn async_threads() -> usize {
     std::thread::available_parallelism().map_or(1, |cores| cores.get().div_ceil(2))
 }

@@ -1,4 +1,4 @@
-//! Where people reach this server.
+//! The public address of this server.
 
 use std::{fmt, str::FromStr};
 
@@ -25,7 +25,7 @@ impl PublicUrl {
         format!("{self}/welcome/{secret}")
     }
 
-    /// The address that a request was sent to. Behind a proxy that ends TLS, the browser's `Origin`
+    /// The address that a request was sent to. Behind a proxy that terminates TLS, the browser's `Origin`
     /// or the proxy's own header gives the scheme.
     pub(crate) fn of_request(headers: &HeaderMap) -> Self {
         let text = |name: &str| headers.get(name)?.to_str().ok();

@@ -31,7 +31,7 @@ pub(crate) fn routes() -> Router<Site> {
     })
 }
 
-/// The address of a file. It changes with the contents, so that browsers may keep each for good.
+/// The address of a file. It changes with the contents, so browsers can cache each file forever.
 pub(crate) fn url(name: &str) -> String {
     static VERSION: LazyLock<u64> = LazyLock::new(|| {
         let mut hasher = DefaultHasher::new();

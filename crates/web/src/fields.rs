@@ -1,4 +1,4 @@
-//! What a browser sends for a form, in a query or a body, and its cookies.
+//! Reads a form's fields from a query or a body, and reads cookies.
 
 use std::{collections::BTreeMap, str::FromStr};
 
@@ -18,12 +18,12 @@ use crate::page::Failure;
 pub(crate) struct Fields(BTreeMap<String, Vec<String>>);
 
 impl Fields {
-    /// The first value of a field as it was typed, or nothing at all.
+    /// The first value of a field as it was typed, or an empty string.
     pub(crate) fn raw(&self, name: &str) -> &str {
         self.0.get(name).and_then(|values| values.first()).map_or("", String::as_str)
     }
 
-    /// The first value of a field without the space around it, unless it was left empty.
+    /// The first value of a field, trimmed. Returns `None` if it is empty.
     pub(crate) fn get(&self, name: &str) -> Option<&str> {
         Some(self.raw(name).trim()).filter(|value| !value.is_empty())
     }

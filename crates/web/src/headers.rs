@@ -1,11 +1,11 @@
-//! What every response tells the browser that it may not do.
+//! The security headers of every response.
 
 use axum::{
     http::{HeaderName, HeaderValue, header},
     response::Response,
 };
 
-/// No inline script or style, so that text which slipped past escaping still could not act.
+/// Inline scripts and styles are forbidden, so text could not run even if escaping missed it.
 const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; \
     connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 

@@ -19,14 +19,14 @@ use service::Service;
 pub use crate::address::PublicUrl;
 use crate::page::Failure;
 
-/// What every handler can reach.
+/// The state that every handler gets.
 #[derive(Clone)]
 pub struct Site {
-    /// The way to all data.
+    /// All data is accessed through this.
     pub service: Service,
     /// The address in links. Without one, it is the one that each request was sent to.
     pub public_url: Option<PublicUrl>,
-    /// The largest file that can be dropped in.
+    /// The largest file that can be uploaded.
     pub upload_bytes: usize,
 }
 
@@ -39,13 +39,13 @@ pub fn router(site: Site) -> Router {
         .merge(owner::routes(site.upload_bytes))
         .merge(unsubscribe::routes())
         .fallback(async || Failure::not_found())
-        .layer(middleware::from_fn_with_state(long_forms::turns(), long_forms::bound))
+        .layer(middleware::from_fn_with_state(long_forms::permits(), long_forms::bound))
         .layer(middleware::map_response(headers::protect))
         .with_state(site)
 }
 
 impl Site {
-    /// Where the sender of a request reaches this server.
+    /// This server's address, as the sender of a request sees it.
     fn url(&self, headers: &HeaderMap) -> PublicUrl {
         self.public_url.clone().unwrap_or_else(|| PublicUrl::of_request(headers))
     }

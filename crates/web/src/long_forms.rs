@@ -1,5 +1,5 @@
-//! Anyone can post a form, and it is read before its sender is known. This bounds the memory that
-//! long ones take together.
+//! Bounds the memory that long forms take together. Anyone can post a form, and it is read before
+//! its sender is known.
 
 use std::sync::Arc;
 
@@ -17,17 +17,18 @@ use crate::page::{Failure, Outcome};
 
 const MEDIA_TYPE: &[u8] = b"application/x-www-form-urlencoded";
 const SHORT_BYTES: u64 = 16 << 10;
-const MOST_BYTES: usize = 2 << 20;
-/// A field takes some fifty bytes once it is parsed, and can be sent in two.
-const MOST_FIELDS: usize = 50_000;
-const MOST_AT_ONCE: usize = 32;
+const MAX_BYTES: usize = 2 << 20;
+/// A field can be sent in two bytes but takes about fifty once parsed, so fields have their own
+/// limit.
+const MAX_FIELDS: usize = 50_000;
+const MAX_AT_ONCE: usize = 32;
 
-pub(crate) fn turns() -> Arc<Semaphore> {
-    Arc::new(Semaphore::new(MOST_AT_ONCE))
+pub(crate) fn permits() -> Arc<Semaphore> {
+    Arc::new(Semaphore::new(MAX_AT_ONCE))
 }
 
 pub(crate) async fn bound(
-    State(turns): State<Arc<Semaphore>>,
+    State(permits): State<Arc<Semaphore>>,
     request: Request,
     next: Next,
 ) -> Outcome<Response> {
@@ -36,18 +37,17 @@ pub(crate) async fn bound(
     if !is_form || request.body().size_hint().upper().is_some_and(|bytes| bytes <= SHORT_BYTES) {
         return Ok(next.run(request).await);
     }
-    let _turn = turns.try_acquire().map_err(|_| {
-        let message =
-            format!("This server takes {MOST_AT_ONCE} long forms at once. Send it again.");
+    let _permit = permits.try_acquire().map_err(|_| {
+        let message = format!("This server takes {MAX_AT_ONCE} long forms at once. Send it again.");
         Failure::new(Code::Unavailable, message)
     })?;
     let (parts, body) = request.into_parts();
-    match to_bytes(body, MOST_BYTES).await {
-        Ok(bytes) if bytes.split(|&byte| byte == b'&').count() <= MOST_FIELDS => {
+    match to_bytes(body, MAX_BYTES).await {
+        Ok(bytes) if bytes.split(|&byte| byte == b'&').count() <= MAX_FIELDS => {
             Ok(next.run(Request::from_parts(parts, Body::from(bytes))).await)
         }
         _ => {
-            let limit = format!("{} MiB in {MOST_FIELDS} fields", MOST_BYTES >> 20);
+            let limit = format!("{} MiB in {MAX_FIELDS} fields", MAX_BYTES >> 20);
             Err(Failure::new(Code::TooLarge, format!("A form may hold {limit}.")))
         }
     }

@@ -1,4 +1,4 @@
-//! Turns a template, or the reason that there is none, into a response.
+//! Turns a template or an error into a response.
 
 use askama::Template;
 use axum::{
@@ -43,7 +43,8 @@ pub(crate) fn encoded(text: &str) -> impl std::fmt::Display {
     utf8_percent_encode(text, RESERVED)
 }
 
-/// An error for a person, who has the form in front of them. Only a path into a definition helps.
+/// Words an error for a person who has the form in front of them. The field is named only if it is
+/// a path into a definition.
 pub(crate) fn advice(error: &Error) -> String {
     match (error.field().filter(|field| field.starts_with("questions[")), error.nearest()) {
         (Some(_), _) => error.to_string(),
@@ -59,7 +60,7 @@ pub(crate) fn or_blank(number: Option<f64>) -> String {
     number.map(service::operations::write_number).unwrap_or_default()
 }
 
-/// A page that only says why the request got no other.
+/// An error page.
 #[derive(Template)]
 #[template(path = "failure.html")]
 pub(crate) struct Failure(Error);

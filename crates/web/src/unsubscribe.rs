@@ -1,4 +1,5 @@
-//! Where an invitation's recipient stops further ones. Only a POST does, as mail filters open links.
+//! The page on which a recipient unsubscribes from invitations. Only a POST unsubscribes, because
+//! mail filters open links.
 
 use askama::Template;
 use axum::{

@@ -27,7 +27,7 @@ pub(crate) struct Approvals {
 
 #[derive(Subcommand)]
 enum Action {
-    /// List what waits for a decision, and then the latest of the rest (the default)
+    /// List the proposals that await a decision, and then the latest of the rest (the default)
     List,
     /// Show exactly what a proposal would do, and to whom
     Show { id: String },
@@ -60,7 +60,7 @@ impl Approvals {
 }
 
 async fn decide(operator: &Caller, approval: String, approve: bool) -> Result<String> {
-    Ok(standing(&operator.run(DecideApproval { approval, approve }).await?))
+    Ok(status_text(&operator.run(DecideApproval { approval, approve }).await?))
 }
 
 async fn permit(operator: &Caller, tool: String, is_permitted: bool) -> Result<String> {
@@ -91,7 +91,7 @@ fn list(entries: Vec<ApprovalEntry>) -> String {
     terminal::table(&Table::new(columns, entries.into_iter().map(row)))
 }
 
-fn standing(ApprovalEntry { approval, status, mail }: &ApprovalEntry) -> String {
+fn status_text(ApprovalEntry { approval, status, mail }: &ApprovalEntry) -> String {
     let mail = mail.map(|counts| format!(" Mail: {counts}.")).unwrap_or_default();
     terminal::safe_lines(&format!("{}\n{}{mail}", approval.intent, status.explain(approval)))
 }
@@ -101,7 +101,7 @@ fn review(Review { entry, token_name, arguments, preview, recipients }: Review) 
     let name = token_name.map(|name| format!(" ({})", clean(&name))).unwrap_or_default();
     let call = format!("{}{name} called {} with", approval.proposer, approval.tool);
     let mut blocks =
-        vec![standing(&entry), format!("{call}\n{}", terminal::json(&arguments, true))];
+        vec![status_text(&entry), format!("{call}\n{}", terminal::json(&arguments, true))];
     blocks.extend(preview.table.as_ref().map(terminal::table));
     if let Some(letter) = preview.letter {
         let columns = ["to", "state", "attempts", "detail"];

@@ -27,7 +27,7 @@ pub(crate) struct Audit {
     /// Only calls before this moment
     #[arg(long, value_name = "TIME", value_parser = moment)]
     until: Option<Timestamp>,
-    /// One JSON object a line
+    /// One JSON object per line
     #[arg(long)]
     json: bool,
 }
@@ -63,7 +63,9 @@ fn moment(text: &str) -> Result<Timestamp, jiff::Error> {
 
 fn row(line: AuditLine) -> Vec<Cell> {
     let AuditLine { at, account, actor, channel, tool, arguments, outcome, duration_ms, .. } = line;
-    let (at, duration) = (format!("{at:.0}"), format!("{duration_ms:.1}"));
-    let (account, arguments) = (account.unwrap_or_default(), terminal::json(&arguments, false));
+    let at = format!("{at:.0}");
+    let duration = format!("{duration_ms:.1}");
+    let account = account.unwrap_or_default();
+    let arguments = terminal::json(&arguments, false);
     [at, account, actor, channel, tool, outcome, duration, arguments].map(Cell::Text).into()
 }

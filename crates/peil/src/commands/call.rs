@@ -26,7 +26,7 @@ pub(crate) struct Call {
     files: Vec<PathBuf>,
     #[command(flatten)]
     reading: LocalReading,
-    /// The account whose stored surveys are asked
+    /// The account whose stored surveys are used
     #[arg(long, default_value = DEFAULT_NAME, conflicts_with = "files")]
     account: String,
     /// Print the answer as JSON, as MCP and REST give it

@@ -1,4 +1,4 @@
-//! `peil backup` and `peil copy`: a whole installation, as it is at one moment.
+//! `peil backup` and `peil copy`: a consistent snapshot of a whole installation.
 
 use std::{
     io::{Write, stdout},

@@ -20,7 +20,8 @@ pub(super) async fn run(options: ServerOptions, settings: Settings) -> Result<()
         operator.run(AddSurvey { survey: SURVEY.to_owned(), dataset: synthetic::demo() }).await?;
     let scopes = vec![Scope::Results, Scope::Detail, Scope::Verbatims];
     let create = CreateToken { name: Some(SURVEY.to_owned()), scopes, ..CreateToken::default() };
-    let (token, url) = (operator.run(create).await?.secret, server.url());
+    let token = operator.run(create).await?.secret;
+    let url = server.url();
     let state = if is_new { "has been generated" } else { "was already there" };
     writeln!(
         stdout(),

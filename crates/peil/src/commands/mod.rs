@@ -1,4 +1,4 @@
-//! The subcommands, a module each.
+//! The subcommands, with one module for each.
 
 mod approvals;
 mod audit;
@@ -43,7 +43,7 @@ pub(crate) enum Command {
     Call(call::Call),
     /// Create, list and revoke tokens
     Token(token::Token),
-    /// Look after the people who sign in, and their roles
+    /// Manage the people who sign in, and their roles
     User(user::User),
     /// See, approve and reject what agents propose
     Approvals(approvals::Approvals),

@@ -20,7 +20,7 @@ use service::{
 use super::{reading::Reading, with_service};
 use crate::terminal;
 
-/// The privacy settings that an import takes too.
+/// The privacy settings, which `peil import` also takes.
 #[derive(Args)]
 pub(super) struct Protection {
     /// No figure rests on fewer people; 1 lifts all small-group rules [default: the survey's, or 5]
@@ -115,15 +115,15 @@ impl Privacy {
         }
     }
 
-    /// The report, and what has become of any new settings.
+    /// The report, and a sentence that says whether any new settings were saved.
     async fn on_stored(
         &self,
         settings: SurveySettings,
         service: &Service,
     ) -> Result<(PrivacyReport, Option<String>)> {
         let editor = service.operator(&self.account).await?;
-        let (survey, options) =
-            (self.survey.clone().unwrap_or_default(), PrivacyOptions::default());
+        let survey = self.survey.clone().unwrap_or_default();
+        let options = PrivacyOptions::default();
         if settings == SurveySettings::default() {
             return Ok((editor.run(GetPrivacy { survey, options }).await?, None));
         }

@@ -65,12 +65,17 @@ impl Reading {
 }
 
 impl LocalReading {
-    /// The ids of its options, for clap's rules about what goes with what.
+    /// The ids of its options, for clap's rules on which options can be combined.
     pub(super) const OPTIONS: [&str; 4] = ["definition", "date_order", "decimal_mark", "min_group"];
 
     pub(super) fn files(self, paths: Vec<PathBuf>) -> LocalFiles {
         let (date_order, decimal_mark) = self.reading.notation();
-        let (definition, min_group) = (self.reading.definition, self.min_group);
-        LocalFiles { paths, definition, date_order, decimal_mark, min_group }
+        LocalFiles {
+            paths,
+            definition: self.reading.definition,
+            date_order,
+            decimal_mark,
+            min_group: self.min_group,
+        }
     }
 }

@@ -32,7 +32,7 @@ pub(crate) struct Contacts {
 
 #[derive(Subcommand)]
 enum ContactAction {
-    /// Store the addresses in a CSV or XLSX file as a list, in place of any with its name
+    /// Store the addresses in a CSV or XLSX file as a list, replacing any list with the same name
     Import {
         file: PathBuf,
         /// What agents call the list [default: the file's name without the ending]
@@ -69,7 +69,8 @@ enum DomainAction {
 
 impl Contacts {
     pub(super) async fn run(self, service: &Service) -> Result<()> {
-        let (operator, workspace) = (service.operator(&self.account).await?, self.workspace);
+        let operator = service.operator(&self.account).await?;
+        let workspace = self.workspace;
         match self.action {
             ContactAction::Import { file, name, column } => {
                 let name = name.unwrap_or_else(|| NamedFile::stem_of(&file));

@@ -46,7 +46,7 @@ pub(super) fn print_openapi() -> Result<()> {
     Ok(writeln!(stdout(), "{}", terminal::json(&rest_api::openapi(), true))?)
 }
 
-/// The generator panics when its reader has gone, so it writes to memory.
+/// The generator panics on a closed pipe, so it writes to memory first.
 pub(super) fn print_completions(shell: Shell) -> Result<()> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), "peil", &mut script);

@@ -122,8 +122,8 @@ fn row(token: operations::Token) -> Vec<Cell> {
         (None, None) => "active".to_owned(),
     };
     let created = format!("{:.0}", token.created_at);
-    let (user, limits) =
-        (token.user.map(|user| user.email).unwrap_or_default(), token.limits.to_string());
+    let user = token.user.map(|user| user.email).unwrap_or_default();
+    let limits = token.limits.to_string();
     [token.id.to_string(), token.name, token.scopes.join(","), user, limits, created, state]
         .map(Cell::Text)
         .into()

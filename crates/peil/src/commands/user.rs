@@ -50,9 +50,10 @@ enum Action {
         email: String,
         /// viewer, analyst, editor, owner or none
         #[arg(value_parser = role_or_none)]
-        // Spelled in full, clap takes the type for a value instead of an optional argument.
+        // With the full path, clap treats `Option` as the value's type, so the argument stays
+        // required.
         role: std::option::Option<Role>,
-        /// The workspace that it is for [default: all, in the place of every other role]
+        /// The workspace that it is for [default: all, replacing every other role]
         #[arg(long)]
         workspace: Option<String>,
         /// Limit a viewer to this breakdown group and the survey as a whole, as in team=Sales
@@ -65,7 +66,7 @@ enum Action {
         email: String,
         /// The `sub` of their tokens
         subject: String,
-        /// The identity provider, as the server has it
+        /// The identity provider, spelt as in the server's --oauth-issuer
         #[arg(long, env = "PEIL_OAUTH_ISSUER", value_name = "URL")]
         oauth_issuer: Issuer,
     },

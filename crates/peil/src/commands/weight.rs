@@ -23,10 +23,10 @@ pub(crate) struct Weight {
     /// A JSON file such as {"targets": [{"question": "role", "shares": [{"label": "Staff", "pct": 70}, ...]}]}
     #[arg(required_unless_present = "remove")]
     targets: Option<PathBuf>,
-    /// No weight is lower; weights average 1
+    /// The lowest weight allowed; weights average 1
     #[arg(long, value_name = "WEIGHT")]
     min_weight: Option<f64>,
-    /// No weight is higher
+    /// The highest weight allowed
     #[arg(long, value_name = "WEIGHT")]
     max_weight: Option<f64>,
     /// Print what raking would do, and store nothing
@@ -43,7 +43,8 @@ pub(crate) struct Weight {
 impl Weight {
     pub(super) async fn run(self, service: &Service) -> Result<()> {
         let Self { survey, dry_run, .. } = self;
-        let (owner, name) = (service.operator(&self.account).await?, quoted(&survey));
+        let owner = service.operator(&self.account).await?;
+        let name = quoted(&survey);
         let Some(targets) = self.targets else {
             owner.run(RemoveWeight { survey }).await?;
             return Ok(writeln!(stdout(), "{name} now has no weight.")?);

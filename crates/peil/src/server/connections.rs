@@ -34,26 +34,29 @@ use tokio_io_timeout::TimeoutWriter;
 
 use super::{
     metrics::Traffic,
-    pace::{BYTES_A_SECOND, Pace, PacedBody},
+    pace::{MIN_BYTES_PER_SECOND, Pace, PacedBody},
 };
 
 /// A request's line and headers together.
 const HEADER_BYTES: usize = 64 << 10;
 /// A body up to this length is read before the request is looked at.
 const SHORT_BODY_BYTES: u64 = 64 << 10;
-/// With every connection taken, those that have kept the server waiting this long are closed.
-const CROWDED_PATIENCE: Duration = Duration::from_secs(1);
-/// How long a newcomer waits for those to close.
+/// When the connection limit is reached, connections that have kept the server waiting this long
+/// are closed.
+const CROWDED_TIMEOUT: Duration = Duration::from_secs(1);
+/// How long a new connection waits for those to close.
 const CLOSING_TIME: Duration = Duration::from_millis(50);
+/// During shutdown, a slow client gets this long before its connection is dropped.
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// All the connections of one listener.
 pub(super) struct Connections {
     router: TowerToHyperService<Router>,
-    most: u16,
+    max_connections: u16,
     /// How long a client may keep the server waiting.
-    patience: Duration,
+    client_timeout: Duration,
     traffic: Traffic,
-    places: Arc<Semaphore>,
+    permits: Arc<Semaphore>,
     crowded: Notify,
     is_closing: watch::Sender<bool>,
 }
@@ -61,16 +64,16 @@ pub(super) struct Connections {
 impl Connections {
     pub(super) fn new(
         router: Router,
-        most: u16,
-        patience: Duration,
+        max_connections: u16,
+        client_timeout: Duration,
         traffic: Traffic,
     ) -> Arc<Self> {
         Arc::new(Self {
             router: TowerToHyperService::new(router),
-            most,
-            patience,
+            max_connections,
+            client_timeout,
             traffic,
-            places: Arc::new(Semaphore::new(most.into())),
+            permits: Arc::new(Semaphore::new(max_connections.into())),
             crowded: Notify::new(),
             is_closing: watch::Sender::new(false),
         })
@@ -86,13 +89,13 @@ impl Connections {
                     // Most likely the process has run out of file descriptors.
                     tracing::warn!("cannot accept a connection: {cause}");
                     self.crowded.notify_waiters();
-                    sleep(CROWDED_PATIENCE).await;
+                    sleep(CROWDED_TIMEOUT).await;
                     continue;
                 }
             };
-            match self.place().await {
-                Some(place) => drop(tokio::spawn(self.clone().serve(stream, place))),
-                None => self.turn_away(stream),
+            match self.acquire_permit().await {
+                Some(permit) => drop(tokio::spawn(self.clone().serve(stream, permit))),
+                None => self.refuse(stream),
             }
         }
     }
@@ -100,21 +103,22 @@ impl Connections {
     /// Closes each connection once its request is answered, and returns when all are closed.
     pub(super) async fn drain(&self) {
         self.is_closing.send_replace(true);
-        drop(self.places.acquire_many(self.most.into()).await);
+        drop(self.permits.acquire_many(self.max_connections.into()).await);
     }
 
-    async fn place(&self) -> Option<OwnedSemaphorePermit> {
-        if self.places.available_permits() == 0 {
+    async fn acquire_permit(&self) -> Option<OwnedSemaphorePermit> {
+        if self.permits.available_permits() == 0 {
             self.crowded.notify_waiters();
         }
-        timeout(CLOSING_TIME, self.places.clone().acquire_owned()).await.ok()?.ok()
+        timeout(CLOSING_TIME, self.permits.clone().acquire_owned()).await.ok()?.ok()
     }
 
     /// The refusal fits a new socket's buffer, so this does not wait for the client.
-    fn turn_away(&self, stream: TcpStream) {
+    fn refuse(&self, stream: TcpStream) {
         let status = StatusCode::SERVICE_UNAVAILABLE;
         self.traffic.answered(status);
-        let detail = format!("This server is at its limit of {} connections.", self.most);
+        let detail =
+            format!("This server is at its limit of {} connections.", self.max_connections);
         let body = serde_json::json!(Problem::new(status, Code::Unavailable, detail)).to_string();
         let refusal = format!(
             "HTTP/1.1 {status}\r\nContent-Type: application/problem+json\r\nRetry-After: 1\r\n\
@@ -125,21 +129,23 @@ impl Connections {
         let _ = stream.into_std().and_then(|mut stream| stream.write_all(refusal.as_bytes()));
     }
 
-    async fn serve(self: Arc<Self>, stream: TcpStream, _place: OwnedSemaphorePermit) {
-        let (_open, pace) = (self.traffic.opened(), Pace::new());
+    async fn serve(self: Arc<Self>, stream: TcpStream, _permit: OwnedSemaphorePermit) {
+        let _open = self.traffic.opened();
+        let pace = Pace::new();
         if let Err(cause) = stream.set_nodelay(true) {
             tracing::debug!("cannot turn off Nagle's algorithm: {cause}");
         }
         let mut stream = TimeoutWriter::new(stream);
-        stream.set_timeout(Some(self.patience));
+        stream.set_timeout(Some(self.client_timeout));
         let answer = |request| self.clone().answer(request, pace.clone());
         let connection = http1::Builder::new()
             .timer(TokioTimer::new())
-            .header_read_timeout(self.patience)
+            .header_read_timeout(self.client_timeout)
             .max_header_size(HEADER_BYTES)
             .serve_connection(TokioIo::new(Box::pin(stream)), service_fn(answer));
-        let (mut connection, mut closing) = (pin!(connection), self.is_closing.subscribe());
-        // However a connection ends, only its client needs to know.
+        let mut connection = pin!(connection);
+        let mut closing = self.is_closing.subscribe();
+        // A connection's errors concern only its client, so they are not logged.
         tokio::select! {
             biased;
             _ = connection.as_mut() => return,
@@ -149,14 +155,14 @@ impl Connections {
         connection.as_mut().graceful_shutdown();
         tokio::select! {
             _ = connection => {}
-            () = pace.falls_behind_by(CROWDED_PATIENCE * 5) => {}
+            () = pace.falls_behind_by(SHUTDOWN_TIMEOUT) => {}
         }
     }
 
     async fn crowded_out(&self, pace: &Pace) {
         loop {
             self.crowded.notified().await;
-            if pace.lag() >= CROWDED_PATIENCE {
+            if pace.lag() >= CROWDED_TIMEOUT {
                 return;
             }
         }
@@ -172,15 +178,16 @@ impl Connections {
         let response = tokio::select! {
             biased;
             response = self.route(request) => response,
-            () = pace.falls_behind_by(self.patience) => self.too_slow(),
+            () = pace.falls_behind_by(self.client_timeout) => self.too_slow(),
         };
         pace.start_waiting();
         self.traffic.answered(response.status());
         Ok(response)
     }
 
-    /// A connection whose last body is unread is closed, which would fail the client's next request.
-    /// So a short body is read even if the request is refused, and refusing a longer one says so.
+    /// A connection with an unread body gets closed, which would fail the client's next request. A
+    /// short body is therefore read even if the request is refused. A refusal of a longer one has
+    /// the header `Connection: close`.
     async fn route(&self, request: Request<PacedBody>) -> Response {
         let (parts, body) = request.into_parts();
         let is_short = body.size_hint().upper().is_some_and(|bytes| bytes <= SHORT_BODY_BYTES);
@@ -204,8 +211,9 @@ impl Connections {
     }
 
     fn too_slow(&self) -> Response {
-        let (rate, patience) = (BYTES_A_SECOND >> 10, self.patience.as_secs());
-        let detail = format!("The body fell {patience} s behind the least pace of {rate} KiB/s.");
+        let rate = MIN_BYTES_PER_SECOND >> 10;
+        let seconds = self.client_timeout.as_secs();
+        let detail = format!("The body fell {seconds} s behind the minimum rate of {rate} KiB/s.");
         let close = [(header::CONNECTION, HeaderValue::from_static("close"))];
         (close, Problem::new(StatusCode::REQUEST_TIMEOUT, "too_slow", detail)).into_response()
     }

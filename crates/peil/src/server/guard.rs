@@ -1,5 +1,5 @@
-//! Keeps web pages of other sites out. Such a page can make a browser send requests here, and by
-//! rebinding its own name to this address can even read the answers.
+//! Refuses requests from other sites' web pages. Such a page can make a browser send requests here,
+//! and with DNS rebinding it can even read the responses.
 
 use std::{net::IpAddr, sync::Arc};
 

@@ -1,11 +1,12 @@
-//! How the memory that this process may have is shared out.
+//! Divides the memory that this process may use.
 
 use service::Settings;
 
 /// For the program itself, its connections and the analyses under way.
 const RESERVE: usize = 256 << 20;
 
-/// The bytes for loaded surveys, unless their MiB are given, and for each of two files.
+/// The bytes for loaded surveys, and the bytes for each of two files that are processed at once.
+/// `budget_mib` overrides the first.
 pub(super) fn shares(budget_mib: Option<usize>) -> (usize, usize) {
     shares_of(ceiling().and_then(|bytes| bytes.try_into().ok()).unwrap_or(usize::MAX), budget_mib)
 }
@@ -17,7 +18,7 @@ fn shares_of(ceiling: usize, budget_mib: Option<usize>) -> (usize, usize) {
     (budget, (spare / 2).max(ceiling / 8))
 }
 
-/// The least of the machine's memory, the limits of the process and those of its control groups.
+/// The smallest of the machine's memory, the process's limits and its control groups' limits.
 #[cfg(target_os = "linux")]
 fn ceiling() -> Option<u64> {
     use std::{fs::read_to_string, path::Path};
@@ -29,7 +30,7 @@ fn ceiling() -> Option<u64> {
     let own = [Resource::Data, Resource::As].map(|resource| getrlimit(resource).current);
     let groups = read_to_string("/proc/self/cgroup").unwrap_or_default();
     let group = groups.lines().find_map(|line| line.strip_prefix("0::/")).unwrap_or_default();
-    // The last is where the first version of control groups has a container's limit.
+    // The last file is where cgroup v1 keeps a container's limit.
     let files = Path::new(group).ancestors().map(|group| group.join("memory.max"));
     let of_groups = files.chain(["memory/memory.limit_in_bytes".into()]).map(|file| {
         read_to_string(Path::new("/sys/fs/cgroup").join(file)).ok()?.trim().parse().ok()

@@ -16,7 +16,7 @@ use service::Service;
 
 const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
-/// What one listener has seen. Clones share their counts.
+/// The traffic counters of one listener. Clones share them.
 #[derive(Clone, Default)]
 pub(super) struct Traffic {
     connections: Gauge,
@@ -27,7 +27,8 @@ pub(super) struct Traffic {
 pub(super) struct Open(Gauge);
 
 pub(super) fn router(service: Service, traffic: Traffic) -> Router {
-    let (mut registry, loaded) = (Registry::with_prefix("peil"), <Gauge>::default());
+    let mut registry = Registry::with_prefix("peil");
+    let loaded = <Gauge>::default();
     service.register_metrics(&mut registry);
     registry.register("connections", "Open connections", traffic.connections);
     registry.register("http_responses", "HTTP responses", traffic.responses);

@@ -36,7 +36,7 @@ pub(crate) struct ServerOptions {
     /// The address to listen on
     #[arg(long, env = "PEIL_LISTEN", value_name = "ADDRESS", default_value = "127.0.0.1:8080")]
     listen: String,
-    /// Calls a minute for each token or user; 0 lifts the limit
+    /// Calls per minute for each token or user; 0 lifts the limit
     #[arg(long, env = "PEIL_RATE_LIMIT", value_name = "N", default_value_t = Settings::RATE_LIMIT)]
     rate_limit: u32,
     /// The memory that loaded surveys may take together [default: 1024, or a quarter of a smaller machine]
@@ -63,7 +63,7 @@ pub(crate) struct ServerOptions {
     acting: ActingOptions,
 }
 
-/// A server that has its database and its port, and does not answer yet.
+/// A server that has opened its database and its port, but does not answer requests yet.
 pub(crate) struct Server {
     service: Service,
     listener: TcpListener,
@@ -112,7 +112,8 @@ impl ServerOptions {
         oauth: Option<ProtectedResource>,
     ) -> Router {
         let public_url = self.public_url.clone();
-        let (mut hosts, mut origins) = (self.allowed_host.clone(), self.allowed_origin.clone());
+        let mut hosts = self.allowed_host.clone();
+        let mut origins = self.allowed_origin.clone();
         hosts.extend(public_url.iter().map(|url| url.authority().clone()));
         origins.extend(public_url.iter().map(PublicUrl::to_string));
         let guard = Guard { address: address.ip(), hosts, origins };
@@ -141,7 +142,8 @@ impl Server {
     pub(crate) async fn serve(self) -> Result<()> {
         let stop = Stop::listen()?;
         if self.operating.logging.is_collected() {
-            // The first owner's link is a secret, so here `peil user add` must make them.
+            // The first owner's link is a secret and must not be logged. Use `peil user add`
+            // instead.
             tracing::info!("Listening on {}", self.url());
         } else {
             writeln!(stderr(), "Listening on {}", self.url())?;

@@ -23,8 +23,8 @@ pub(super) struct OAuthOptions {
 }
 
 impl OAuthOptions {
-    /// Has the service trust the issuer, if there is one. The audience never comes from a request,
-    /// whose sender could name another server's.
+    /// Makes the service trust the issuer, if there is one. The audience is never taken from a
+    /// request, because its sender could name another server's audience.
     pub(super) fn apply(
         &self,
         service: &mut Service,
@@ -39,7 +39,8 @@ impl OAuthOptions {
                 "OAuth needs the https address that clients reach this server by; give --public-url"
             ),
         };
-        let (site, scopes) = (site.to_lowercase(), self.oauth_scope.clone());
+        let site = site.to_lowercase();
+        let scopes = self.oauth_scope.clone();
         let resource = ProtectedResource { site, issuer: issuer.clone(), scopes };
         service.trust(issuer, self.oauth_audience.clone().unwrap_or_else(|| resource.url()));
         Ok(Some(resource))

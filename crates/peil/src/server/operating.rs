@@ -1,4 +1,4 @@
-//! A running server's life: its limits, its metrics, its upkeep and its end.
+//! Runs a server: its limits, its metrics, its periodic tasks and its shutdown.
 
 use std::{convert::Infallible, time::Duration};
 
@@ -18,13 +18,15 @@ use crate::logging::Logging;
 /// Service managers commonly kill a process 30 seconds after they have asked it to stop.
 const DRAINING_TIME: Duration = Duration::from_secs(25);
 const PRUNE_EVERY: Duration = Duration::from_secs(3_600);
-/// A response that comes this long after a month has begun can still be in the earlier batch.
+/// How often to look for due monthly releases. A response that arrives up to this long after the
+/// start of a month can still be in the earlier batch.
 const RELEASE_CHECK_EVERY: Duration = Duration::from_secs(60);
-const SCRAPERS: u16 = 8;
+/// The connection limit of the metrics address, which only monitoring systems use.
+const MAX_SCRAPERS: u16 = 8;
 
 #[derive(Args)]
 pub(super) struct Operating {
-    /// The longest that a call may read, or wait for its turn to write
+    /// The longest that a call may read, or wait for the write lock
     #[arg(long, env = "PEIL_TIME_LIMIT", value_name = "SECONDS")]
     #[arg(default_value_t = Settings::TIME_LIMIT_SECONDS, value_parser = value_parser!(u16).range(1..))]
     time_limit: u16,
@@ -32,7 +34,7 @@ pub(super) struct Operating {
     #[arg(long, env = "PEIL_CLIENT_TIMEOUT", value_name = "SECONDS", default_value_t = 30)]
     #[arg(value_parser = value_parser!(u16).range(1..))]
     client_timeout: u16,
-    /// The most open connections; keep it 100 under the limit on open files
+    /// The maximum number of open connections; keep it 100 under the limit on open files
     #[arg(long, env = "PEIL_CONNECTION_LIMIT", value_name = "N", default_value_t = 900)]
     #[arg(value_parser = value_parser!(u16).range(1..))]
     connection_limit: u16,
@@ -60,17 +62,18 @@ impl Operating {
         mut stop: Stop,
     ) -> Result<()> {
         let traffic = Traffic::default();
-        let patience = Duration::from_secs(self.client_timeout.into());
+        let client_timeout = Duration::from_secs(self.client_timeout.into());
         if let Some(address) = &self.metrics_listen {
             let listener = TcpListener::bind(address).await;
             let listener =
                 listener.with_context(|| format!("cannot serve metrics on {address}"))?;
             tracing::info!("Metrics are at http://{}/metrics", listener.local_addr()?);
             let router = metrics::router(service.clone(), traffic.clone());
-            let scrapers = Connections::new(router, SCRAPERS, patience, Traffic::default());
+            let scrapers =
+                Connections::new(router, MAX_SCRAPERS, client_timeout, Traffic::default());
             tokio::spawn(scrapers.accept(listener));
         }
-        let connections = Connections::new(router, self.connection_limit, patience, traffic);
+        let connections = Connections::new(router, self.connection_limit, client_timeout, traffic);
         // In a task of its own, accepting runs on the threads that serve the connections.
         let accepting = tokio::spawn(connections.clone().accept(listener));
         let courier = Courier::start(service.clone());

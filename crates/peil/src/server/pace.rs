@@ -9,10 +9,12 @@ use std::{
 
 use hyper::body::{Body, Bytes, Frame, Incoming, SizeHint};
 
-/// A body that comes more slowly falls behind, so a trickle does not count as progress.
-pub(super) const BYTES_A_SECOND: u32 = 8 << 10;
+/// The minimum rate of a request body. A slower body falls behind, so a trickle cannot hold a
+/// connection open.
+pub(super) const MIN_BYTES_PER_SECOND: u32 = 8 << 10;
 
-/// Since when one connection's client is behind. While the server has work to do, it is not.
+/// The time since which the server has been waiting for one connection's client. It is `None` while
+/// the server has work to do.
 #[derive(Clone)]
 pub(super) struct Pace(Arc<Mutex<Option<Instant>>>);
 
@@ -44,17 +46,18 @@ impl Pace {
     }
 }
 
-/// A request's body that keeps its connection's [`Pace`].
+/// A request body that updates its connection's [`Pace`] as it is read.
 pub(super) struct PacedBody {
     body: Incoming,
     pace: Pace,
-    /// The moment up to which the bytes so far have kept pace. It starts with the first read.
-    paid_until: Option<Instant>,
+    /// The time by which the bytes so far were due at the minimum rate. It starts at the first
+    /// read.
+    on_time_until: Option<Instant>,
 }
 
 impl PacedBody {
     pub(super) fn new(body: Incoming, pace: Pace) -> Self {
-        Self { body, pace, paid_until: None }
+        Self { body, pace, on_time_until: None }
     }
 }
 
@@ -67,14 +70,14 @@ impl Body for PacedBody {
         context: &mut Context<'_>,
     ) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
         let now = Instant::now();
-        let paid_until = *self.paid_until.get_or_insert(now);
+        let on_time_until = *self.on_time_until.get_or_insert(now);
         let polled = Pin::new(&mut self.body).poll_frame(context);
         if let Poll::Ready(Some(Ok(frame))) = &polled {
             let bytes = frame.data_ref().map_or(0, Bytes::len);
-            let earned = Duration::from_secs(bytes as u64) / BYTES_A_SECOND;
-            self.paid_until = Some(now.min(paid_until + earned));
+            let earned = Duration::from_secs(bytes as u64) / MIN_BYTES_PER_SECOND;
+            self.on_time_until = Some(now.min(on_time_until + earned));
         }
-        *self.pace.since() = polled.is_pending().then_some(paid_until);
+        *self.pace.since() = polled.is_pending().then_some(on_time_until);
         polled
     }
 

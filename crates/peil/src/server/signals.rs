@@ -7,7 +7,8 @@ use tokio::signal::unix::{Signal, SignalKind, signal};
 #[cfg(windows)]
 use tokio::signal::windows::{CtrlC, CtrlShutdown, ctrl_c, ctrl_shutdown};
 
-/// Ctrl-C, and what a service manager sends. From its creation on, neither ends the process.
+/// Listens for Ctrl-C and for a service manager's stop signal. Once this exists, neither ends the
+/// process by itself.
 #[cfg(unix)]
 pub(super) struct Stop(Signal, Signal);
 #[cfg(windows)]

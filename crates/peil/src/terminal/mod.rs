@@ -1,5 +1,5 @@
-//! Everything that is printed for people. Text from surveys never reaches a terminal as it is,
-//! since control characters in it could rewrite the screen.
+//! Formats output for people. Text from surveys is always cleaned first, because control characters
+//! in it could rewrite the screen.
 
 mod privacy;
 mod table;
@@ -15,7 +15,7 @@ use service::{
 
 pub(crate) use self::{privacy::privacy, table::table};
 
-/// A smaller file is read before a bar could be seen.
+/// A smaller file is read too quickly for a progress bar to be seen.
 const PROGRESS_FROM_BYTES: usize = 2_000_000;
 const PROGRESS_STEPS: u64 = 1_000;
 
@@ -71,7 +71,7 @@ fn tabulate(records: &[&Object]) -> Table {
     Table::new(columns.clone(), rows)
 }
 
-/// JSON with the same meaning, in which what a terminal would act on or hide is escaped.
+/// Writes JSON, escaping every character that a terminal would act on or hide.
 pub(crate) fn json(value: &Value, is_indented: bool) -> String {
     let text = if is_indented { format!("{value:#}") } else { value.to_string() };
     let mut safe = String::with_capacity(text.len());
@@ -90,13 +90,13 @@ pub(crate) fn json(value: &Value, is_indented: bool) -> String {
     safe
 }
 
-/// Text that keeps its line breaks, and nothing else that a terminal would act on.
+/// Removes everything that a terminal would act on, except line breaks.
 pub(crate) fn safe_lines(text: &str) -> String {
     text.lines().map(clean).collect::<Vec<_>>().join("\n")
 }
 
-/// Shows how much of a large file has been read, when standard error is a terminal. The bar goes
-/// when the closure does.
+/// Shows how much of a large file has been read, if standard error is a terminal. The bar is
+/// removed when the closure is dropped.
 pub(crate) fn progress_bar(file: &NamedFile) -> impl Fn(f64) + Send + Sync + use<> {
     let is_long = file.bytes.len() >= PROGRESS_FROM_BYTES;
     let bar = if is_long { ProgressBar::new(PROGRESS_STEPS) } else { ProgressBar::hidden() };

@@ -7,7 +7,8 @@ use service::{
 };
 use unicode_width::UnicodeWidthStr;
 
-/// Text is cut here, so that the figures beside it stay on the screen. The last column is whole.
+/// Text is cut to this length, so that the figures beside it stay on the screen. The last column is
+/// never cut.
 const CELL_CHARS: usize = 60;
 
 /// Text is aligned to the left and figures to the right.
@@ -24,11 +25,12 @@ pub(crate) fn table(table: &Table) -> String {
 fn column(table: &Table, index: usize) -> Vec<String> {
     let cells = || table.rows.iter().map(|row| row.get(index).unwrap_or(&Cell::Empty));
     let is_text = cells().any(|cell| matches!(cell, Cell::Text(_)));
-    let most = if index + 1 == table.columns.len() { usize::MAX } else { CELL_CHARS };
+    let max_chars = if index + 1 == table.columns.len() { usize::MAX } else { CELL_CHARS };
     let texts = [table.columns[index].clone()].into_iter().chain(cells().map(Cell::to_string));
-    let mut lines: Vec<_> = texts.map(|text| shorten(&clean(&text), most)).collect();
+    let mut lines: Vec<_> = texts.map(|text| shorten(&clean(&text), max_chars)).collect();
     let width = lines.iter().map(|text| text.width()).max().unwrap_or(0);
-    lines.insert(1, "-".repeat(if most == CELL_CHARS { width } else { width.min(CELL_CHARS) }));
+    lines
+        .insert(1, "-".repeat(if max_chars == CELL_CHARS { width } else { width.min(CELL_CHARS) }));
     let pad = |text: String| {
         let padding = " ".repeat(width - text.width());
         if is_text { text + &padding } else { padding + &text }

@@ -27,7 +27,7 @@ use crate::{
 
 const COOKIE: &str = "peil_response";
 const COOKIE_LIFE: Duration = Duration::days(90);
-/// What the name of a control starts with, before its question's code.
+/// The prefixes of control names. The question's code follows.
 const OPTIONS: &str = "o:";
 const TEXT: &str = "t:";
 
@@ -52,7 +52,8 @@ async fn send(
     headers: HeaderMap,
     fields: Fields,
 ) -> Result<Response, Problem> {
-    // A browser does not send the cookie with another site's form, which so cannot answer for anyone.
+    // A browser does not send the cookie with another site's form, so such a form cannot answer on
+    // anyone's behalf.
     let Some(secret) = cookie_in(&headers, COOKIE) else {
         let message = "This survey needs a cookie to know where you are in it. Allow that, and open the link again.";
         return Err(Error::new(Code::Forbidden, message).into());
@@ -102,7 +103,7 @@ fn address(link: &str, view: &FormView) -> String {
     }
 }
 
-/// The cookie goes to this one form, so it ties no two surveys together.
+/// The cookie's path is this one form, so it cannot link a person's answers to two surveys.
 fn remember(
     respondent: &Respondent,
     link: &str,

@@ -1,4 +1,4 @@
-//! What the form's templates are filled with.
+//! The data behind the form's templates.
 
 use askama::Template;
 use axum::response::{IntoResponse, Response};
@@ -11,12 +11,12 @@ use service::{
 use super::{OPTIONS, TEXT};
 use crate::page::{encoded, show_with};
 
-/// A question with more options than this gets a list that drops down.
-const MOST_BUTTONS: usize = 21;
+/// A question with more options than this gets a drop-down list.
+const MAX_BUTTONS: usize = 21;
 /// The points of a scale stand in a row unless a label is longer than this.
 const ROW_LABEL_CHARS: usize = 4;
 /// Each place of a ranking lists every option, so a long one offers only its first places.
-const MOST_PLACES: usize = 30;
+const MAX_PLACES: usize = 30;
 
 #[derive(Template)]
 #[template(path = "form/screen.html")]
@@ -29,12 +29,12 @@ pub(super) struct Screen<'a> {
 struct Control<'a> {
     question: &'a Question,
     asked: &'a Asked,
-    /// Its wording, less what it shares with the other rows of its grid.
+    /// Its wording, without the part that it shares with the other rows of its grid.
     label: &'a str,
 }
 
 enum Widget {
-    /// A button a line.
+    /// One radio button per line.
     Radios,
     /// The points of a scale side by side.
     Row,
@@ -56,17 +56,7 @@ impl<'a> Screen<'a> {
         let asked = if let Stage::Page(page) = &view.stage { page.asked.as_slice() } else { &[] };
         let control = |asked: &'a Asked| {
             let question = &view.questionnaire.questions()[asked.question];
-            let row = question
-                .group
-                .as_ref()
-                .and_then(|group| question.text.strip_prefix(group.as_str()));
-            let row =
-                row.and_then(|row| row.trim_start().strip_prefix(['-', '–', ':'])).map(str::trim);
-            Control {
-                question,
-                asked,
-                label: row.filter(|row| !row.is_empty()).unwrap_or(&question.text),
-            }
+            Control { question, asked, label: row_label(question).unwrap_or(&question.text) }
         };
         Self { view, controls: asked.iter().map(control).collect() }
     }
@@ -90,16 +80,24 @@ impl<'a> Screen<'a> {
         self.controls.first()?.question.group.as_deref().filter(|group| !group.trim().is_empty())
     }
 
-    /// Whether the page has a radio button, which nothing else can switch off.
+    /// Whether the page has radio buttons, which a respondent cannot unselect without a Clear
+    /// button.
     fn needs_clearing(&self) -> bool {
         self.controls.iter().any(|control| matches!(control.widget(), Widget::Radios | Widget::Row))
     }
 
-    /// Whether no answer on this page could bring up another.
+    /// Whether this is the last page, whatever is answered on it.
     fn is_last(&self, page: &FormPage) -> bool {
         let last = page.asked.last().map_or(0, |asked| asked.question);
         last + 1 == self.view.questionnaire.questions().len()
     }
+}
+
+/// For a row of a grid, the part of its text that follows the grid's name and a separator.
+fn row_label(question: &Question) -> Option<&str> {
+    let rest = question.text.strip_prefix(question.group.as_deref()?)?;
+    let label = rest.trim_start().strip_prefix(['-', '–', ':'])?.trim();
+    (!label.is_empty()).then_some(label)
 }
 
 impl Control<'_> {
@@ -108,7 +106,7 @@ impl Control<'_> {
         let is_short = |choice: &&Choice| choice.label.chars().count() <= ROW_LABEL_CHARS;
         let inner = points.get(1..points.len().saturating_sub(1)).unwrap_or_default();
         match self.question.kind() {
-            Kind::Single | Kind::Scale if self.question.choices().len() > MOST_BUTTONS => {
+            Kind::Single | Kind::Scale if self.question.choices().len() > MAX_BUTTONS => {
                 Widget::List
             }
             Kind::Scale if inner.is_empty() || !inner.iter().all(is_short) => Widget::Radios,
@@ -162,7 +160,7 @@ impl Control<'_> {
         ends.iter().any(|end| !end.is_empty()).then_some(ends)
     }
 
-    /// What a point shows in a row, where a long label has no room.
+    /// The caption of a point in a row. A long label does not fit, so the value is shown instead.
     fn short<'c>(&self, point: &'c Choice) -> &'c str {
         if point.label.chars().count() <= ROW_LABEL_CHARS { &point.label } else { &point.value }
     }
@@ -200,7 +198,7 @@ impl Control<'_> {
     fn places(&self) -> impl Iterator<Item = (usize, &str)> {
         let ranked =
             self.asked.entry.options.iter().map(String::as_str).chain(std::iter::repeat(""));
-        (1..=self.question.choices().len().min(MOST_PLACES)).zip(ranked)
+        (1..=self.question.choices().len().min(MAX_PLACES)).zip(ranked)
     }
 }
 

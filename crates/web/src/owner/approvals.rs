@@ -75,7 +75,8 @@ async fn decide(Path(id): Path<String>, Posted(owner, fields): Posted) -> Outcom
 }
 
 async fn permit_tool(Posted(owner, fields): Posted) -> Outcome {
-    let (tool, is_permitted) = (fields.raw("tool").to_owned(), fields.raw("asks") == "no");
+    let tool = fields.raw("tool").to_owned();
+    let is_permitted = fields.raw("asks") == "no";
     owner.run(PermitTool { tool, is_permitted }).await?;
     Ok(Redirect::to("/approvals").into_response())
 }

@@ -1,4 +1,4 @@
-//! A survey's life: preview, publish, release, close, export and erase.
+//! A survey's lifecycle: preview, publish, release, close, export and erase.
 
 use askama::Template;
 use axum::{
@@ -35,7 +35,8 @@ pub(super) fn routes() -> Router<Site> {
 struct CollectPage<'a> {
     owner: Owner,
     survey: Survey,
-    /// What a release would show. A survey that cannot be read has none, and can still be erased.
+    /// What a release would show. It is `None` for an unreadable survey, so that the page can still
+    /// offer to erase it.
     report: Option<PrivacyReport>,
     /// What closing an anonymous survey would store.
     at_close: Option<PrivacyReport>,
@@ -52,7 +53,7 @@ impl<'a> CollectPage<'a> {
         Self { owner, survey, report, at_close, problem }
     }
 
-    /// The report, where there is something to release or soon will be.
+    /// The report, if there is something to release now or later.
     fn releasable(&self) -> Option<&PrivacyReport> {
         let has_use = |report: &&PrivacyReport| {
             self.survey.is(SurveyState::Open)

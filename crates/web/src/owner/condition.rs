@@ -8,6 +8,9 @@ use crate::{
     page::or_blank,
 };
 
+/// A longer label would make a drop-down list wider than the page.
+const LABEL_CHARS: usize = 90;
+
 /// What a condition can be about.
 #[derive(Clone)]
 pub(super) struct Subject {
@@ -71,8 +74,8 @@ impl Subject {
     }
 }
 
-/// What a condition calls a choice. Its value outlives rewording, but loses to another choice's
-/// label, as on a scale of numbers that was turned round.
+/// The name of a choice in a condition. This is its value, which survives rewording. If the value
+/// is also another choice's label, as on a reversed numeric scale, its own label is used.
 fn name_of(choice: &Choice, question: &Question) -> String {
     let found = question.find_choice(&choice.value).and_then(|at| question.choices().get(at));
     if found == Some(choice) { &choice.value } else { &choice.label }.clone()
@@ -81,8 +84,8 @@ fn name_of(choice: &Choice, question: &Question) -> String {
 /// A question in a list to choose from. Results name it by its code, so that goes first.
 pub(super) fn label_of(question: &Question) -> String {
     match question.text == question.code {
-        true => shorten(&question.code, 90),
-        false => shorten(&format!("{}: {}", question.code, question.text), 90),
+        true => shorten(&question.code, LABEL_CHARS),
+        false => shorten(&format!("{}: {}", question.code, question.text), LABEL_CHARS),
     }
 }
 
@@ -136,7 +139,7 @@ impl Draft {
         Ok((number_in(&self.min, &label)?, number_in(&self.max, &label)?))
     }
 
-    /// A rule that tests one question, in the spelling of the controls.
+    /// Converts a rule that tests one question to the values that the controls show.
     pub(super) fn of(rule: &RuleDefinition, questionnaire: &domain::Questionnaire) -> Option<Self> {
         let written = rule.question.as_ref()?;
         let question =
@@ -163,7 +166,7 @@ impl Draft {
         })
     }
 
-    /// The rule, once it says what to test.
+    /// The rule, if the draft is complete.
     pub(super) fn rule(&self) -> Option<RuleDefinition> {
         let mut rule = RuleDefinition::default();
         let values =
@@ -203,10 +206,11 @@ impl Controls<'_> {
         Some(format!("{question} {} {}", test.words(), what.join(", ")))
     }
 
-    /// Each answer to tick: its value, its label and whether it is ticked. One that is ticked stays
-    /// even where the question no longer has it, so that it is not lost unseen.
+    /// Each answer that can be ticked: its value, its label and whether it is ticked. A ticked
+    /// answer is listed even if the question no longer has it, so that it is not dropped silently.
     fn ticks(&self) -> Vec<(&str, &str, bool)> {
-        let (known, ticked) = (self.subject.map_or(&[][..], |s| &s.answers), &self.draft.values);
+        let known = self.subject.map_or(&[][..], |subject| &subject.answers);
+        let ticked = &self.draft.values;
         let listed =
             known.iter().map(|(value, label)| (&**value, &**label, ticked.contains(value)));
         let others = ticked.iter().filter(|value| known.iter().all(|(other, _)| other != *value));

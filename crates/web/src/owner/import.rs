@@ -1,5 +1,5 @@
-//! Dropping in an export. It is read once to show what was recognised, and again to be stored, so
-//! that nothing waits on any one server in between.
+//! Uploading an export. The file is sent once to show what was recognised, and again to be stored,
+//! so no server has to keep it in between.
 
 use std::path::Path;
 

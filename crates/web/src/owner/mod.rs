@@ -1,7 +1,7 @@
 //! The pages of a signed-in person.
 //!
-//! A handler takes an [`Owner`](person::Owner) to be for them alone, or a
-//! [`Posted`](person::Posted) where it changes something. It reaches data only through the gate.
+//! A handler requires a sign-in by taking an [`Owner`](person::Owner), or a
+//! [`Posted`](person::Posted) if it changes something. It accesses data only through the gate.
 
 mod approvals;
 mod audit;

@@ -20,6 +20,8 @@ use crate::{
 
 const COOKIE: &str = "peil_sign_in";
 pub(super) const BROWSER_COOKIE: &str = "peil_browser";
+/// Much longer than a sign-in, so that the browser is still familiar at the next one.
+const BROWSER_COOKIE_LIFE: Duration = Duration::days(365);
 const CSRF_FIELD: &str = "csrf";
 
 /// Each part of the navigation: its path and its name.
@@ -35,11 +37,11 @@ const SECTIONS: &[(&str, &str)] = &[
 /// The parts that only an owner of the account is shown.
 const FOR_OWNERS: &[&str] = &["/users", "/audit"];
 
-/// A signed-in person. Anyone else is sent to sign in, and from there back.
+/// A signed-in person. Anyone else is redirected to the sign-in page, and afterwards back here.
 #[derive(Clone)]
 pub(crate) struct Owner {
     pub(crate) person: SignedIn,
-    /// Where they reached this server.
+    /// The address at which they opened this server.
     pub(crate) site_url: PublicUrl,
     path: String,
     service: Service,
@@ -61,7 +63,8 @@ impl Owner {
 
     /// The names of the workspaces in which they have a role.
     pub(crate) async fn workspaces(&self) -> service::Result<Vec<String>> {
-        let (mut names, mut next) = (Vec::new(), Some(ListWorkspaces::default()));
+        let mut names = Vec::new();
+        let mut next = Some(ListWorkspaces::default());
         while let Some(list) = next.filter(|_| self.person.caller.may(&ListWorkspaces::POLICY)) {
             let page = self.run(list).await?;
             names.extend(page.workspaces.into_iter().map(|workspace| workspace.name));
@@ -78,7 +81,7 @@ impl Owner {
         Safe(fields.map(input).concat())
     }
 
-    /// A form with controls. Its name tells it from the others on its page.
+    /// A form with controls. Its name distinguishes it from the others on its page.
     pub(crate) fn form(&self, name: impl AsRef<str>) -> Form<'_> {
         self.submission.form(name.as_ref(), &self.hidden_fields().0)
     }
@@ -146,7 +149,8 @@ impl FromRequest<Site> for Posted {
     }
 }
 
-/// Sends the browser to `path`, signed in or else signed out. Its mark outlives a sign-in.
+/// Redirects to `path` and signs the browser in, or out if there is no admission. The cookie that
+/// marks a familiar browser stays after signing out.
 pub(super) fn redirect_with_cookie(
     path: &str,
     admission: Option<Admission>,
@@ -155,7 +159,7 @@ pub(super) fn redirect_with_cookie(
     let cookies = match admission {
         Some(Admission { secret, browser_mark }) => vec![
             (COOKIE, secret, Duration::seconds(SignedIn::LIFE.as_secs())),
-            (BROWSER_COOKIE, browser_mark, Duration::days(365)),
+            (BROWSER_COOKIE, browser_mark, BROWSER_COOKIE_LIFE),
         ],
         None => vec![(COOKIE, String::new(), Duration::ZERO)],
     };

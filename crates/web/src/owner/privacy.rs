@@ -44,7 +44,8 @@ impl PrivacyPage<'_> {
         self.privacy.breakdowns.iter().any(|by| by.question == Breakdown::MONTH_NAME)
     }
 
-    /// A refusal shows what was chosen. A preview shows what came of it, which Peil may have chosen.
+    /// After a refusal, the page selects what the user chose. In a preview it selects the resulting
+    /// class, which Peil may have chosen.
     fn selected(
         &self,
         form: &Form<'_>,
@@ -102,7 +103,8 @@ async fn change_settings(id: SurveyId, Posted(owner, fields): Posted) -> Outcome
     let stored = stored_privacy(&owner, &survey, false).await?;
     let change = async {
         revision::check(&fields, &revision_of(&survey))?;
-        let (survey, settings) = (survey.id(), settings_in(&fields, &stored)?);
+        let survey = survey.id();
+        let settings = settings_in(&fields, &stored)?;
         if fields.raw("action") == "save" {
             return owner.run(ChangeSettings { survey, settings }).await.map(|_| None);
         }
@@ -124,7 +126,7 @@ async fn change_settings(id: SurveyId, Posted(owner, fields): Posted) -> Outcome
     ))
 }
 
-/// A question that is added counts too, since an older form knows nothing of its class.
+/// Adding a question changes the revision too, because an older form has no class for it.
 fn revision_of(survey: &Survey) -> String {
     let Definition { min_group, background_order, release_monthly, questions, .. } =
         survey.definition();
@@ -133,7 +135,8 @@ fn revision_of(survey: &Survey) -> String {
     revision::of(&json!([min_group, marks, background_order, release_monthly]))
 }
 
-/// Only what differs from the stored settings, so that saving K does not fix Peil's choice.
+/// Only the settings that differ from the stored ones, so that saving K does not also freeze the
+/// breakdowns that Peil chose.
 fn settings_in(fields: &Fields, stored: &PrivacyReport) -> service::Result<SurveySettings> {
     let changed_to = |class: Class| -> Vec<String> {
         let others = stored.questions.iter().filter(|question| question.class != class);

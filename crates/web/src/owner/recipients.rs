@@ -49,7 +49,8 @@ struct RecipientsPage<'a> {
 }
 
 async fn show_recipients(owner: Owner, problem: Option<&Error>) -> Outcome {
-    let (caller, mut workspaces) = (&owner.person.caller, owner.workspaces().await?);
+    let caller = &owner.person.caller;
+    let mut workspaces = owner.workspaces().await?;
     workspaces.retain(|name| caller.may_in(&Action::SendSurveyInvitations.policy(), name));
     let domains = match caller.may(&ListDomains::POLICY) {
         true => Some(owner.run(ListDomains).await?),
@@ -66,8 +67,8 @@ async fn save_list(mut owner: Owner, form: Multipart) -> Outcome {
             file.ok_or_else(|| Error::argument("file", "Choose the file with the addresses."))?;
         let stem = || NamedFile::stem_of(Path::new(&file.name));
         let name = fields.get("name").map_or_else(stem, str::to_owned);
-        let (workspace, column) =
-            (fields.raw("workspace").to_owned(), fields.get("column").map(str::to_owned));
+        let workspace = fields.raw("workspace").to_owned();
+        let column = fields.get("column").map(str::to_owned);
         owner.run(SaveContactList { workspace, name, file, column }).await.map(drop)
     };
     let outcome = save.await;
@@ -81,7 +82,8 @@ async fn remove_list(Posted(owner, fields): Posted) -> Outcome {
 }
 
 async fn allow_domain(Posted(owner, fields): Posted) -> Outcome {
-    let (domain, is_allowed) = (fields.raw("domain").to_owned(), fields.get("remove").is_none());
+    let domain = fields.raw("domain").to_owned();
+    let is_allowed = fields.get("remove").is_none();
     let outcome = owner.run(AllowDomain { domain, is_allowed }).await;
     conclude(owner, outcome).await
 }

@@ -1,4 +1,4 @@
-//! Keeps a form from an older tab from undoing what was saved since it was opened.
+//! Prevents a form in an old tab from undoing changes that were saved after it was opened.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 

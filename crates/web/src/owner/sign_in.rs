@@ -82,7 +82,8 @@ async fn accept_welcome(
     match site.service.accept_welcome(&link, fields.raw("email"), password).await {
         Ok(admission) => Ok(redirect_with_cookie(HOME, Some(admission), &site.url(&headers))),
         Err(error) => {
-            let (welcome, problem) = (site.service.welcome(&link).await?, Some(&error));
+            let welcome = site.service.welcome(&link).await?;
+            let problem = Some(&error);
             Ok(show_with(problem, &WelcomePage { welcome, fields: &fields, problem }))
         }
     }

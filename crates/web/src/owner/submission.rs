@@ -1,5 +1,5 @@
-//! What holds for every form that a signed-in person posts: it acts at most once, and if it does
-//! not act, it comes back as it was filled in.
+//! Two guarantees for every form that a signed-in person posts: it takes effect at most once, and
+//! if it has no effect, it is shown again as it was filled in.
 
 use std::{
     borrow::Borrow,
@@ -30,7 +30,7 @@ pub(super) const PAGE_FIELD: &str = "page";
 /// The hidden field that says which of a page's forms was sent.
 const FORM_FIELD: &str = "form";
 
-/// What has become of the form in one request, if it has one.
+/// The state of the form in one request, if the request has one.
 #[derive(Default)]
 pub(super) struct Submission {
     fields: OnceLock<Fields>,
@@ -102,8 +102,8 @@ impl Submission {
         }
     }
 
-    /// An outcome is where the browser was sent. It is empty for a page that was shown instead,
-    /// which may hold a secret and so is not kept.
+    /// Records or replays the form's outcome, which is the address of its redirect. If a page was
+    /// shown instead, the outcome is empty, because the page may hold a secret.
     async fn conclude(&self, response: Response, path: &str) -> Response {
         let arrival = self.arrival.lock().await.take();
         match arrival {

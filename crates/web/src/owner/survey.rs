@@ -36,12 +36,12 @@ pub(super) struct Survey {
 pub(super) struct SurveyId(pub(super) String);
 
 impl Survey {
-    /// For a page of those who may change it.
+    /// Loads the survey for a page that needs the right to change it.
     pub(super) async fn open(owner: &Owner, SurveyId(survey): SurveyId) -> service::Result<Self> {
         Self::of(owner.run(GetStatus { survey }).await?)
     }
 
-    /// For a page of anyone who may read its results.
+    /// Loads the survey for a page that needs only the right to read its results.
     pub(super) async fn view(owner: &Owner, SurveyId(survey): SurveyId) -> service::Result<Self> {
         Self::of(owner.run(ViewSurvey { survey }).await?)
     }
@@ -51,7 +51,7 @@ impl Survey {
         Ok(Self { path: path_of(&status.survey.id), questionnaire, status })
     }
 
-    /// Whether this person's role in its workspace lets them run it.
+    /// Whether this person's role in its workspace lets them manage the survey.
     pub(super) fn is_run_by(&self, owner: &Owner) -> bool {
         owner.person.caller.may_in(&GetStatus::POLICY, &self.status.survey.workspace)
     }
@@ -89,8 +89,8 @@ impl Survey {
 
     /// How many have answered, in words.
     pub(super) fn responses(&self) -> String {
-        let (count, kind) =
-            (self.status.survey.responses, if self.is(SurveyState::Draft) { "test " } else { "" });
+        let count = self.status.survey.responses;
+        let kind = if self.is(SurveyState::Draft) { "test " } else { "" };
         service::names::counted(count, &format!("{kind}response"))
     }
 }

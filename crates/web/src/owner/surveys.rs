@@ -36,7 +36,7 @@ async fn list_surveys(owner: Owner, query: Fields) -> Outcome {
     Ok(show(&SurveysPage { owner, search: query.get("search").unwrap_or_default(), list }))
 }
 
-/// Goes to the page that has the most to say at this point in the survey's life.
+/// Redirects to the most useful page for the survey's current state.
 async fn open_survey(owner: Owner, id: SurveyId) -> Outcome {
     let survey = Survey::view(&owner, id).await?;
     Ok(survey.go_to(match survey.status.state {

@@ -53,7 +53,8 @@ struct TokensPage<'a> {
 }
 
 async fn show_tokens(owner: Owner, secret: Option<String>, problem: Option<&Error>) -> Outcome {
-    let (tokens, workspaces) = (owner.run(ListTokens).await?, owner.workspaces().await?);
+    let tokens = owner.run(ListTokens).await?;
+    let workspaces = owner.workspaces().await?;
     let users =
         if owner.person.caller.is_owner() { owner.run(ListUsers).await? } else { Vec::new() };
     Ok(show_with(problem, &TokensPage { owner, tokens, workspaces, users, secret, problem }))
@@ -141,7 +142,8 @@ struct Recipe {
 }
 
 fn recipes(site: &PublicUrl, secret: &str) -> [Recipe; 4] {
-    let (url, bearer) = (format!("{site}/mcp"), format!("Bearer {secret}"));
+    let url = format!("{site}/mcp");
+    let bearer = format!("Bearer {secret}");
     let headers = json!({ "Authorization": bearer });
     // Claude Desktop's file only starts local programs, so `mcp-remote` bridges to HTTP. The header
     // comes from a variable, as a space inside an argument does not survive on Windows.

@@ -46,8 +46,10 @@ async fn show_users(
     unfolded: &str,
     outcome: service::Result<Option<String>>,
 ) -> Outcome {
-    let (users, workspaces) = (owner.run(ListUsers).await?, owner.workspaces().await?);
-    let (has_oauth, problem) = (site.service.issuer().is_some(), outcome.as_ref().err());
+    let users = owner.run(ListUsers).await?;
+    let workspaces = owner.workspaces().await?;
+    let has_oauth = site.service.issuer().is_some();
+    let problem = outcome.as_ref().err();
     let link = outcome.iter().flatten().map(|secret| owner.site_url.welcome_link(secret)).next();
     Ok(show_with(
         problem,
@@ -55,14 +57,14 @@ async fn show_users(
     ))
 }
 
-/// Does what the pressed button says, and gives the secret of a one-time link if that makes one.
+/// Carries out the pressed button's action. Returns the secret of a one-time link, if it made one.
 async fn change_user(
     owner: &Owner,
     fields: &Fields,
     issuer: Option<&Issuer>,
 ) -> service::Result<Option<String>> {
-    let (email, workspace) =
-        (fields.raw("email").to_owned(), fields.get("workspace").map(str::to_owned));
+    let email = fields.raw("email").to_owned();
+    let workspace = fields.get("workspace").map(str::to_owned);
     let role = fields.get("role").map(str::parse).transpose();
     let role = role.map_err(|_| Error::argument("role", "Choose a role from the list."))?;
     // Taking a role away takes its group with it.
@@ -70,7 +72,7 @@ async fn change_user(
     match fields.raw("do") {
         "add" => owner.run(AddUser { email, role, workspace, group }).await.map(Some),
         "reset" => owner.run(ResetUser { email }).await.map(Some),
-        // An empty workspace means all of them, which must have been chosen.
+        // An empty workspace means all of them, so it must be chosen explicitly.
         "role" if !fields.has("workspace") => {
             Err(Error::argument("workspace", "Choose where they have this role."))
         }

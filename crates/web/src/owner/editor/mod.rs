@@ -111,7 +111,7 @@ async fn show_question(owner: Owner, id: SurveyId, query: Fields) -> Outcome {
     Ok(show(&EditPage { owner, survey, form, problem: None }))
 }
 
-/// Every button but one only changes the form, which comes back unsaved.
+/// Only the Save button saves. The others change the form, which is then shown again.
 async fn save_question(id: SurveyId, Posted(owner, fields): Posted) -> Outcome {
     let survey = Survey::open(&owner, id).await?;
     let form = QuestionForm::read(&fields, Some(&survey));
@@ -137,7 +137,8 @@ async fn show_definition(owner: Owner, id: SurveyId) -> Outcome {
 }
 
 async fn save_definition(id: SurveyId, Posted(owner, fields): Posted) -> Outcome {
-    let (survey, json) = (Survey::open(&owner, id).await?, fields.raw("definition"));
+    let survey = Survey::open(&owner, id).await?;
+    let json = fields.raw("definition");
     let saved = async {
         revision::check(&fields, &definition_revision(&survey))?;
         save(Definition::from_json(json)?, &survey, &owner).await

@@ -8,20 +8,22 @@ use crate::fields::Fields;
 /// The points that a new scale gets, unless its labels call for others.
 const DEFAULT_POINTS: (f64, f64) = (1.0, 5.0);
 
-/// Empty rows, to label more points in.
+/// Empty rows in which more points can be labelled.
 pub(super) static SPARE_ROWS: [OptionRow; 2] =
     [const { OptionRow { value: String::new(), label: String::new(), missing: false } }; 2];
 
 #[derive(Default)]
 pub(super) struct Options {
     pub(super) rows: Vec<OptionRow>,
-    /// Those that were typed for another kind. The form holds them until a kind can take them.
+    /// Options that were typed for another kind. The form keeps them until a kind that takes them
+    /// is chosen.
     pub(super) set_aside: Vec<OptionRow>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct OptionRow {
-    /// What answers and rules know it by, so that it can be reworded. On a scale, its point.
+    /// The value by which answers and rules refer to it, so that it can be reworded. On a scale,
+    /// this is its point.
     pub(super) value: String,
     pub(super) label: String,
     pub(super) missing: bool,
@@ -40,7 +42,7 @@ impl Options {
         Self { rows: rows.collect(), set_aside: Vec::new() }
     }
 
-    /// What was sent by a form that showed the kind `before`, for a question of the kind `kind`.
+    /// Reads the options from a form that showed the kind `before`, and converts them to `kind`.
     pub(super) fn read(fields: &Fields, before: Kind, kind: Kind) -> Self {
         let rows = typed_rows(fields, before);
         let mut set_aside: Vec<OptionRow> =
@@ -77,7 +79,7 @@ impl Options {
     }
 }
 
-/// The rows after what the pressed button asked for, and then those that were typed as lines.
+/// The option rows, with any move that a button asked for, followed by the options typed as lines.
 fn typed_rows(fields: &Fields, kind: Kind) -> Vec<OptionRow> {
     let mut rows: Vec<OptionRow> = Vec::new();
     for prefix in fields.rows("option", "label") {

@@ -18,6 +18,9 @@ use crate::{
     page::{Outcome, show, show_with},
 };
 
+/// The outline only hints at a question's options, in about two lines.
+const OPTIONS_CHARS: usize = 200;
+
 #[derive(Template)]
 #[template(path = "owner/editor/outline.html")]
 struct OutlinePage<'a> {
@@ -52,7 +55,7 @@ impl OutlinePage<'_> {
 
 fn options_of(question: &Question) -> String {
     let labels: Vec<_> = question.choices().iter().map(|choice| choice.label.as_str()).collect();
-    shorten(&labels.join(" · "), 200)
+    shorten(&labels.join(" · "), OPTIONS_CHARS)
 }
 
 pub(super) async fn show_outline(owner: Owner, id: SurveyId) -> Outcome {

@@ -41,7 +41,8 @@ pub(super) fn name_of(kind: Kind) -> &'static str {
 pub(super) struct QuestionForm {
     /// Its position, once it has been saved.
     pub(super) index: Option<usize>,
-    /// All but its bands and branching. What has no control stays as it was stored.
+    /// Everything except its bands and branching. Settings without a control keep their stored
+    /// values.
     written: QuestionDefinition,
     options: Options,
     /// Its lowest and its highest value, as they were typed.
@@ -49,7 +50,7 @@ pub(super) struct QuestionForm {
     /// The edges between a number's bands, as they were typed.
     bands: String,
     show_if: Rule,
-    /// Each with where it goes.
+    /// Each jump's rule and destination.
     jumps: Vec<(Rule, String)>,
     /// The questions before it, and then itself.
     subjects: Vec<Subject>,
@@ -71,7 +72,8 @@ impl QuestionForm {
 
     /// For the stored question at `index`.
     pub(super) fn of(survey: &Survey, index: usize) -> Self {
-        let (all, written) = (&survey.questionnaire, &survey.definition().questions[index]);
+        let all = &survey.questionnaire;
+        let written = &survey.definition().questions[index];
         let question = &all.questions()[index];
         let jump = |(jump, checked): (&JumpDefinition, &domain::Jump)| {
             let to = match checked.to {
@@ -90,8 +92,8 @@ impl QuestionForm {
         }
     }
 
-    /// The form as it was sent, after what its button asked for. Nothing that was typed is refused
-    /// here, so that the form can always be shown again.
+    /// Reads a submitted form, and applies the button that was pressed. Nothing is refused here, so
+    /// the form can always be shown again.
     pub(super) fn read(fields: &Fields, survey: Option<&Survey>) -> Self {
         let stored = survey.zip(fields.get("stored"));
         let index = stored.and_then(|(survey, code)| survey.questionnaire.find_code(code));
@@ -151,11 +153,10 @@ impl QuestionForm {
         written: QuestionDefinition,
         options: Options,
     ) -> Self {
-        let (show_if, jumps) = Default::default();
         let written = QuestionDefinition {
             options: options.rows.iter().map(OptionRow::written).collect(),
-            show_if,
-            jumps,
+            show_if: Vec::new(),
+            jumps: Vec::new(),
             ..written
         };
         let all = survey.map_or(&[][..], |survey| survey.questionnaire.questions());
@@ -196,7 +197,8 @@ fn subject_of(question: &Question) -> Subject {
     subject
 }
 
-/// The simple fields over what was stored. What belongs to another kind goes.
+/// The stored question, updated with the form's simple fields. If the kind changed, settings of the
+/// old kind are dropped.
 fn written_in(fields: &Fields, mut stored: QuestionDefinition) -> QuestionDefinition {
     let kind = fields.constant("kind").unwrap_or(Kind::Single);
     if kind != stored.kind {
@@ -238,7 +240,7 @@ fn bounds_of((min, max): &(String, String)) -> service::Result<(Option<f64>, Opt
     Ok((number_in(min, "Lowest")?, number_in(max, "Highest")?))
 }
 
-/// A comma separates only before a space, so that 1,500 is not taken for two edges.
+/// A comma is a separator only before a space, so that 1,500 is not read as two edges.
 fn edges_in(typed: &str) -> service::Result<Option<Vec<f64>>> {
     let edge = |word: &str| {
         word.trim_end_matches(',').parse().map_err(|_| {

@@ -33,7 +33,7 @@ fn rename_in(rules: &mut [RuleDefinition], follow: &impl Fn(&mut String)) {
     }
 }
 
-/// The fields of a question's form, with its own jumps on the code that was just typed.
+/// The fields of a question's form, with its own jumps updated to the code that was just typed.
 pub(super) fn following_rename(fields: &Fields) -> Fields {
     let (old, new) = (fields.raw("code.was"), fields.raw("code").trim());
     let mut followed = Fields::default();

@@ -11,9 +11,9 @@ use crate::{
 
 #[derive(Clone, Default)]
 pub(super) struct Rule {
-    /// Each with whether "or" joins it to those before.
+    /// The conditions. The flag is true if "or" joins a condition to those before it.
     conditions: Vec<(bool, Draft)>,
-    /// The JSON of a rule that nests deeper than the controls go. It is kept as it is.
+    /// The JSON of a rule that is nested too deeply for the controls. It is kept unchanged.
     nested: Option<String>,
 }
 
