@@ -76,7 +76,7 @@ async fn serve(State(endpoint): State<Arc<McpEndpoint>>, request: Request) -> Re
 }
 
 async fn read(body: Body, caller: &mut Caller) -> Result<Bytes, Error> {
-    caller.make_room(service::Body::Json(body.size_hint().exact())).await?;
+    caller.reserve_memory_for(service::Body::Json(body.size_hint().exact())).await?;
     to_bytes(body, REQUEST_BYTES).await.map_err(|_| Error::too_large(REQUEST_BYTES))
 }
 

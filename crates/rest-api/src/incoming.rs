@@ -62,7 +62,10 @@ impl Incoming {
 
     /// The body as a JSON object. An empty body is an empty object.
     pub(crate) async fn object(&mut self) -> Result<Object> {
-        let room = self.caller.make_room(Body::Json(self.request.body().size_hint().exact())).await;
+        let room = self
+            .caller
+            .reserve_memory_for(Body::Json(self.request.body().size_hint().exact()))
+            .await;
         self.or_refuse(room).await?;
         let read = match to_bytes(std::mem::take(self.request.body_mut()), REQUEST_BYTES).await {
             Ok(bytes) if bytes.trim_ascii().is_empty() => Ok(Object::new()),
@@ -129,7 +132,7 @@ async fn read_files<const N: usize>(
     if length.and_then(|length| length.parse::<usize>().ok()).is_some_and(|bytes| bytes > limit) {
         return Err(Error::too_large(limit));
     }
-    caller.make_room(Body::Upload).await?;
+    caller.reserve_memory_for(Body::Upload).await?;
     let expected = format!("multipart/form-data with the parts {}", names.join(" and "));
     let form = Multipart::from_request(request, &()).await;
     let mut form = form.map_err(|_| malformed("body", &format!("Expected {expected}")))?;

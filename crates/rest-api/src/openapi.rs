@@ -52,7 +52,7 @@ fn operation(
     let header = endpoint.header.map(|(name, about)| {
         json!({ "name": name, "in": "header", "description": about, "schema": { "type": "string" } })
     });
-    let scopes = endpoint.policy.scopes.iter().map(|scope| json!({ "token": [scope] }));
+    let scopes = endpoint.policy.scopes().iter().map(|scope| json!({ "token": [scope] }));
     let mut operation = json!({
         "operationId": endpoint.policy.name,
         "summary": endpoint.summary,

@@ -48,7 +48,7 @@ pub(crate) enum Lane {
 }
 
 /// How many permits a lane has.
-struct Quota {
+struct Permits {
     account: usize,
     server: usize,
 }
@@ -87,16 +87,16 @@ impl Lane {
     }
 
     /// An account can use every core, and never has more than half of the server's permits.
-    fn quota(self, cores: usize) -> Quota {
-        let half = |account| Quota { account, server: 2 * account };
+    fn permits(self, cores: usize) -> Permits {
+        let half = |account| Permits { account, server: 2 * account };
         match self {
             Self::Small => half(2 * cores),
             Self::Large => half(cores),
             Self::Import | Self::Upload => half(1),
             Self::LongBody => half(2),
-            Self::Password => Quota { account: 1, server: 1 },
-            Self::Write => Quota { account: 4, server: Semaphore::MAX_PERMITS },
-            Self::Locked | Self::Download => Quota { account: 1, server: Semaphore::MAX_PERMITS },
+            Self::Password => Permits { account: 1, server: 1 },
+            Self::Write => Permits { account: 4, server: Semaphore::MAX_PERMITS },
+            Self::Locked | Self::Download => Permits { account: 1, server: Semaphore::MAX_PERMITS },
         }
     }
 }
@@ -123,7 +123,7 @@ impl Compute {
     /// The server's permits, for work outside any account.
     pub(crate) fn new(memory: Arc<MemoryPool>) -> Self {
         let cores = thread::available_parallelism().map_or(2, NonZero::get).max(2);
-        let all = Lane::ALL.map(|lane| Arc::new(Semaphore::new(lane.quota(cores).server)));
+        let all = Lane::ALL.map(|lane| Arc::new(Semaphore::new(lane.permits(cores).server)));
         Self::sharing(all, cores, memory)
     }
 
@@ -188,7 +188,7 @@ impl Compute {
     }
 
     fn sharing(all: Semaphores, cores: usize, memory: Arc<MemoryPool>) -> Self {
-        let own = Lane::ALL.map(|lane| Arc::new(Semaphore::new(lane.quota(cores).account)));
+        let own = Lane::ALL.map(|lane| Arc::new(Semaphore::new(lane.permits(cores).account)));
         Self { own, all, cores, memory }
     }
 }
@@ -206,13 +206,21 @@ mod tests {
     use tokio::{sync::oneshot, time::timeout};
 
     use super::*;
-    use crate::{Code, library::SnapshotCache};
+    use crate::{Code, memory::Evictable};
+
+    struct NoCache;
+
+    impl Evictable for NoCache {
+        fn shrink_to(&self, _: usize) -> bool {
+            true
+        }
+    }
 
     /// Long enough that only a hang reaches it.
     const HANG: Duration = Duration::from_secs(60);
 
     fn server() -> Compute {
-        Compute::new(MemoryPool::new(4 << 20, 1 << 20, Arc::new(SnapshotCache::new(0))))
+        Compute::new(MemoryPool::new(4 << 20, 1 << 20, Arc::new(NoCache)))
     }
 
     #[tokio::test]

@@ -137,7 +137,7 @@ impl Error {
     }
 
     /// Whether the server is at fault, so that the same call may work later.
-    pub(crate) fn is_passing(&self) -> bool {
+    pub(crate) fn is_transient(&self) -> bool {
         matches!(self.code(), Code::Unavailable | Code::Internal)
     }
 
@@ -224,6 +224,11 @@ impl From<domain::DatasetError> for Error {
     fn from(misfit: domain::DatasetError) -> Self {
         store::Error::from(misfit).into()
     }
+}
+
+/// Whoever runs Peil may see the whole cause, unlike a caller.
+pub(crate) fn cannot(verb: &str, cause: &store::Error) -> Error {
+    Error::new(Code::Unavailable, format_args!("Cannot {verb}: {cause}."))
 }
 
 /// A clause as a sentence.

@@ -1,26 +1,42 @@
 //! The gate that every call to Peil passes through, with a database or local files behind it.
 //!
 //! A [`Service`] recognises a [`Caller`], and nothing else can make one. [`Caller::run`] is the
-//! gate: it checks an [`Operation`]'s scope and the caller's rate, runs it on the caller's own
+//! gate: it checks an [`Operation`]'s [`Permission`] and the caller's rate, runs it on the caller's own
 //! account, commits the audit row, and only then answers. This crate knows no MCP and no HTTP.
+//!
+//! Modules import only from their own layer or an earlier one:
+//!
+//! 1. `access` says who may do what, and `compute` and `memory` bound the work.
+//! 2. `library` is the source of surveys: a database or local files, and the cache.
+//! 3. `gate` runs and audits calls. `service` and `authentication` make its callers.
+//! 4. `catalog`, `analysis` and `segments` read surveys.
+//! 5. `actions` need a person's approval, and `courier` sends their mail.
+//! 6. `collect` takes a survey from its draft to its erasure.
+//! 7. `tools` and `operations` list what the interfaces can call.
 
 mod access;
 mod actions;
-mod audit;
+mod analysis;
+mod authentication;
+mod catalog;
+mod collect;
 mod compute;
+mod courier;
+mod drafts;
 mod error;
 mod export;
 mod gate;
 mod library;
 mod mail;
 mod memory;
-mod metrics;
+mod naming;
 pub mod operations;
-mod outlet;
 mod paging;
 mod privacy;
+mod relay;
+mod segments;
 mod service;
-mod share;
+mod site;
 mod tools;
 mod upkeep;
 
@@ -28,22 +44,19 @@ pub use analytics_core::{Analysis, Answer, Raking, RakingReport, report, wire};
 pub use domain::{Class, DateOrder, DecimalMark, Definition, SurveyState, names, untrusted};
 pub use import::{Omission, decode};
 
-pub use access::{
-    Admission, Caller, Channel, ClaimedForm, FormArrival, Identity, Password, Respondent, Scope,
-    SignedIn, Welcome,
-};
+pub use access::{Channel, Effect, Password, Permission, Policy, Scope};
 pub use actions::{Action, Status};
-pub use audit::AuditLine;
+pub use authentication::{Admission, ClaimedForm, FormArrival, Respondent, SignedIn, Welcome};
+pub use courier::Courier;
 pub use error::{Code, Error, Result};
 pub use export::{Export, NamedFile};
-pub use gate::{Context, Effect, Operation, Policy};
+pub use gate::{AuditLine, Body, Caller, Context, Identity, Operation};
 pub use library::{LocalFiles, SurveyEntry, WorkspaceEntry};
-pub use mail::{Courier, Relay};
 pub use oauth::{Issuer, is_protected};
-pub use outlet::Outlet;
 pub use privacy::{BreakdownGroups, PrivacyReport, QuestionClass, ReadableGroup};
+pub use relay::Relay;
 pub use service::{Service, Settings};
-pub use share::Body;
+pub use site::Site;
 pub use store::{Grant, Group, Limits, Role, Roles};
 pub use tools::{REQUEST_BYTES, Reply, Tool};
 pub use upkeep::{Copied, back_up, copy_database};

@@ -7,13 +7,7 @@ use import::{Allowance, ImportError};
 use store::StoredColumns;
 
 pub(crate) use self::pool::{Evictable, MemoryPool, Reservation};
-use crate::{Code, Context, Error, Result};
-
-impl Context {
-    pub(crate) fn file_memory(&self) -> Allowance {
-        self.caller().shared.file_memory
-    }
-}
+use crate::{Code, Error, Result};
 
 /// Every response in chunks, and the memory that is left. This blocks.
 pub(crate) fn load_within(

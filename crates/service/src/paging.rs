@@ -32,12 +32,12 @@ impl<T: Serialize> Page<T> {
             })
         })?;
         let mut bytes = 0;
-        let has_room = |item: &T| {
+        let fits = |item: &T| {
             let is_first = bytes == 0;
             bytes += encoded_len(item) + 1;
             is_first || bytes <= PAGE_BYTES
         };
-        let items: Vec<_> = all.skip(first).take(limit).take_while(has_room).collect();
+        let items: Vec<_> = all.skip(first).take(limit).take_while(fits).collect();
         let end = first + items.len();
         Ok(Self { items, next_cursor: (end < total).then(|| end.to_string()), first })
     }

@@ -8,23 +8,22 @@ use std::{
 };
 
 use import::Allowance;
+use prometheus_client::registry::Registry;
 use store::Store;
 use tokio::sync::{Mutex, watch};
 
 use crate::{
-    Caller, Channel, LocalFiles, Outlet, Result,
+    Caller, Channel, LocalFiles, Result, Site,
     access::{Actor, FormRate, RateLimit},
-    audit::Trail,
     compute::Compute,
+    error::cannot,
+    gate::{Metrics, Quotas, Shared, Trail},
     library::{Library, SnapshotCache, WatchedList},
     memory::MemoryPool,
-    metrics::Metrics,
-    share::Shares,
-    upkeep::cannot,
 };
 
-/// Anyone may ask whether a server is ready, so a trial write that succeeded holds this long.
-const TRIAL_LIFE: Duration = Duration::from_secs(1);
+/// Anyone may ask whether a server is ready, so a successful trial write is remembered this long.
+const TRIAL_INTERVAL: Duration = Duration::from_secs(1);
 
 /// The service on a database. Clones share everything.
 #[derive(Clone)]
@@ -34,21 +33,6 @@ pub struct Service {
     pub(crate) shared: Arc<Shared>,
     pub(crate) verifier: Option<Arc<oauth::Verifier>>,
     last_trial: Arc<Mutex<Option<Instant>>>,
-}
-
-/// What all callers of one service pass through.
-pub(crate) struct Shared {
-    pub(crate) trail: Trail,
-    pub(crate) rate: RateLimit,
-    pub(crate) forms: Option<FormRate>,
-    pub(crate) compute: Compute,
-    pub(crate) shares: Shares,
-    pub(crate) time_limit: Duration,
-    pub(crate) file_memory: Allowance,
-    pub(crate) metrics: Metrics,
-    /// Each call that is under way holds a receiver.
-    pub(crate) calls: watch::Sender<()>,
-    pub(crate) outlet: Outlet,
 }
 
 /// How a [`Service`] is set up.
@@ -66,7 +50,7 @@ pub struct Settings {
     /// The longest that a call may read, or wait for a permit to write.
     pub time_limit: Duration,
     /// Where links lead, and whether agents may act and send mail.
-    pub outlet: Outlet,
+    pub site: Site,
 }
 
 impl Settings {
@@ -86,7 +70,7 @@ impl Default for Settings {
             memory_budget: Self::MEMORY_BUDGET_MIB << 20,
             file_memory: usize::MAX,
             time_limit: Duration::from_secs(Self::TIME_LIMIT_SECONDS.into()),
-            outlet: Outlet::default(),
+            site: Site::default(),
         }
     }
 }
@@ -110,11 +94,16 @@ impl Service {
     pub async fn health(&self) -> Result<()> {
         self.store.ping().await?;
         let mut last_trial = self.last_trial.lock().await;
-        if last_trial.is_none_or(|at| at.elapsed() >= TRIAL_LIFE) {
+        if last_trial.is_none_or(|at| at.elapsed() >= TRIAL_INTERVAL) {
             self.store.try_recording().await?;
             *last_trial = Some(Instant::now());
         }
         Ok(())
+    }
+
+    /// Adds the number and the duration of calls to a registry.
+    pub fn register_metrics(&self, registry: &mut Registry) {
+        self.shared.metrics.register(registry);
     }
 
     /// The size past which no file fits in [`Settings::file_memory`].
@@ -146,12 +135,12 @@ impl Shared {
                 settings.file_memory,
                 cache,
             )),
-            shares: Shares::default(),
+            quotas: Quotas::default(),
             time_limit: settings.time_limit,
             file_memory: Allowance::of(settings.file_memory),
             metrics: Metrics::new(),
             calls: watch::Sender::new(()),
-            outlet: settings.outlet.clone(),
+            site: settings.site.clone(),
         })
     }
 }

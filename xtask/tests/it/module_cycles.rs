@@ -22,6 +22,7 @@ const ACYCLIC_CRATES: &[&str] = &[
     "peil",
     "render",
     "rest-api",
+    "service",
     "stats",
     "store",
     "synthetic",
@@ -33,6 +34,7 @@ const ACYCLIC_MODULES: &[(&str, &[&str])] = &[
     ("analytics-core", &["engine"]),
     ("analytics-core", &["engine", "masking"]),
     ("analytics-core", &["engine", "sample"]),
+    ("service", &["gate"]),
 ];
 
 /// The text of each file in a folder, by its path below that folder.

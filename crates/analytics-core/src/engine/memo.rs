@@ -24,7 +24,10 @@ pub(super) struct Index<K, V> {
 
 /// One [`Memo`] for each [`Index`] that has been used.
 #[derive(Default)]
-pub(super) struct Indexes(Mutex<HashMap<(&'static str, TypeId), Arc<dyn AnyMemo>>>);
+pub(super) struct Indexes(Mutex<HashMap<IndexId, Arc<dyn AnyMemo>>>);
+
+/// An index's name, and the type of its memo.
+type IndexId = (&'static str, TypeId);
 
 trait AnyMemo: Any + Send + Sync {
     fn heap_bytes(&self) -> usize;

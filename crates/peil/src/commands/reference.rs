@@ -32,7 +32,7 @@ impl Tools {
 }
 
 fn entry(tool: Tool) -> Value {
-    json!({ "scopes": tool.policy().scopes, "definition": mcp_adapter::definition(tool) })
+    json!({ "scopes": tool.policy().scopes(), "definition": mcp_adapter::definition(tool) })
 }
 
 /// A description starts with the question that its tool answers.

@@ -4,7 +4,7 @@ use std::{net::SocketAddr, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, builder::BoolishValueParser};
-use service::{NamedFile, Outlet, Relay};
+use service::{NamedFile, Relay, Site};
 use web::PublicUrl;
 
 use super::local_url;
@@ -27,7 +27,7 @@ pub(super) struct ActingOptions {
 }
 
 impl ActingOptions {
-    pub(super) fn outlet(&self, public_url: Option<&PublicUrl>, own: SocketAddr) -> Result<Outlet> {
+    pub(super) fn site(&self, public_url: Option<&PublicUrl>, own: SocketAddr) -> Result<Site> {
         let url = self.smtp_url.as_deref().filter(|url| !url.is_empty());
         let relay = url.map(|url| self.relay(url)).transpose()?;
         ensure!(
@@ -35,7 +35,7 @@ impl ActingOptions {
             "mail holds links to this server, so --smtp-url needs --public-url"
         );
         let site_url = public_url.map_or_else(|| local_url(own), PublicUrl::to_string);
-        Ok(Outlet { site_url, read_only: self.read_only, relay })
+        Ok(Site { url: site_url, read_only: self.read_only, relay })
     }
 
     fn relay(&self, url: &str) -> Result<Relay> {

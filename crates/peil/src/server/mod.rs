@@ -90,9 +90,9 @@ impl ServerOptions {
         })?;
         let address = listener.local_addr()?;
         let public_url = self.public_url.clone();
-        let outlet = self.acting.outlet(public_url.as_ref(), address)?;
+        let site = self.acting.site(public_url.as_ref(), address)?;
         let mut service =
-            Service::open(Settings { rate_limit, memory_budget, file_memory, outlet, ..settings })
+            Service::open(Settings { rate_limit, memory_budget, file_memory, site, ..settings })
                 .await?;
         let oauth = self.oauth.apply(&mut service, public_url.as_ref(), address)?;
         Ok(Server {

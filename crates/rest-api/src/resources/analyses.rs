@@ -7,7 +7,7 @@ use axum::{
     http::Method,
 };
 use serde_json::Value;
-use service::{Analysis, Effect, Error, Policy, Result, Scope, Tool, wire::Object};
+use service::{Analysis, Effect, Error, Permission, Policy, Result, Scope, Tool, wire::Object};
 
 use crate::{
     Problem,
@@ -46,7 +46,11 @@ pub(crate) async fn unknown_analysis(
     State(api): State<Api>,
     request: Request,
 ) -> Result<Json<Object>, Problem> {
-    let policy = Policy { name: "unknown_analysis", scopes: &Scope::ALL, effect: Effect::Read };
+    let policy = Policy {
+        name: "unknown_analysis",
+        needs: Permission::AnyScope(&Scope::ALL),
+        effect: Effect::Read,
+    };
     let request = Incoming::new(&api, policy, request).await?;
     Ok(Json(analyse(request.path("tool"), request).await?))
 }

@@ -3,8 +3,8 @@
 use analytics_core::{OwnGroup, Snapshot};
 use store::Group;
 
-use super::Actor;
-use crate::{Caller, Code, Error, Result, Scope};
+use super::{Actor, Scope};
+use crate::{Code, Error, Result};
 
 /// The table from which a caller's figures are computed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,12 +62,5 @@ impl Actor {
         let has_scope = self.scopes().is_none_or(|scopes| scopes.contains(&Scope::Detail));
         let workspaces = self.roles().and_then(|roles| roles.workspaces_as(Scope::Detail.role()));
         has_scope && workspaces.is_none_or(|names| names.contains(workspace))
-    }
-}
-
-impl Caller {
-    /// Whether they read the surveys of this workspace at the detail level, where those have one.
-    pub fn has_detail_in(&self, workspace: &str) -> bool {
-        matches!(self.actor.level_in(workspace), Ok(Level::Detail))
     }
 }

@@ -9,7 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::{Error, Result};
 
-const MOST_CHARS: usize = 256;
+const MAX_CHARS: usize = 256;
 const EMAIL_BYTES: usize = 254;
 
 /// A password as it was typed. It has no `Debug`, so that it cannot end up in a log.
@@ -17,18 +17,18 @@ pub struct Password(String);
 
 impl Password {
     /// The fewest characters of a new password.
-    pub const FEWEST_CHARS: usize = 12;
+    pub const MIN_CHARS: usize = 12;
 
     /// Keyboards differ in how they compose an accented letter, so the text is normalised.
     pub fn new(typed: &str) -> Self {
-        Self(typed.chars().take(4 * MOST_CHARS).nfkc().collect())
+        Self(typed.chars().take(4 * MAX_CHARS).nfkc().collect())
     }
 
     /// What is stored of a new password. This takes tens of milliseconds, on purpose.
-    pub(super) fn hash(&self) -> Result<String> {
-        if !(Self::FEWEST_CHARS..=MOST_CHARS).contains(&self.0.chars().count()) {
+    pub(crate) fn hash(&self) -> Result<String> {
+        if !(Self::MIN_CHARS..=MAX_CHARS).contains(&self.0.chars().count()) {
             let rule =
-                format!("Choose a password of {} to {MOST_CHARS} characters.", Self::FEWEST_CHARS);
+                format!("Choose a password of {} to {MAX_CHARS} characters.", Self::MIN_CHARS);
             return Err(Error::argument("password", rule));
         }
         let hash = Argon2::default().hash_password(self.0.as_bytes()).map_err(Error::internal)?;
@@ -36,7 +36,7 @@ impl Password {
     }
 
     /// Without a hash it takes as long, so that the time does not tell which users exist.
-    pub(super) fn matches(&self, hash: Option<&str>) -> bool {
+    pub(crate) fn matches(&self, hash: Option<&str>) -> bool {
         let (argon2, password) = (Argon2::default(), self.0.as_bytes());
         match hash.and_then(|hash| PasswordHash::new(hash).ok()) {
             Some(hash) => argon2.verify_password(password, &hash).is_ok(),
@@ -54,9 +54,9 @@ pub(crate) fn email_address(typed: &str) -> Result<String> {
     let is_part = |part: &str| {
         !part.is_empty() && !part.contains(|c: char| c.is_whitespace() || "@<>,;\"".contains(c))
     };
-    let is_sound = address.len() <= EMAIL_BYTES
+    let is_valid = address.len() <= EMAIL_BYTES
         && clean(&address) == address
         && address.split_once('@').is_some_and(|(name, host)| is_part(name) && is_part(host));
     let fault = || Error::argument("email", "Give an e-mail address, as in name@example.org.");
-    is_sound.then_some(address).ok_or_else(fault)
+    is_valid.then_some(address).ok_or_else(fault)
 }

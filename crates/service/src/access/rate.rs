@@ -11,11 +11,11 @@ use crate::{Error, Result};
 
 /// Callers who were not recognised get this many audit rows a minute between them, so that a
 /// stranger cannot fill the disk.
-const STRANGERS_AUDITED: NonZeroU32 = NonZeroU32::new(60).unwrap();
+const MAX_STRANGER_AUDITS: NonZeroU32 = NonZeroU32::new(60).unwrap();
 /// A form takes this many times the requests that a token may make, as each page is two of them.
 const FORM_FACTOR: NonZeroU32 = NonZeroU32::new(20).unwrap();
 /// A form's limiter forgets those who have gone quiet once it knows this many.
-const KEYS_KEPT: usize = 100_000;
+const MAX_KEYS: usize = 100_000;
 
 pub(crate) struct RateLimit {
     /// By the kind of caller and their id.
@@ -24,11 +24,11 @@ pub(crate) struct RateLimit {
 }
 
 impl RateLimit {
-    pub(crate) fn new(calls_a_minute: Option<NonZeroU32>) -> Self {
+    pub(crate) fn new(calls_per_minute: Option<NonZeroU32>) -> Self {
         Self {
-            callers: calls_a_minute
+            callers: calls_per_minute
                 .map(|calls| (calls, RateLimiter::keyed(Quota::per_minute(calls)))),
-            strangers: RateLimiter::direct(Quota::per_minute(STRANGERS_AUDITED)),
+            strangers: RateLimiter::direct(Quota::per_minute(MAX_STRANGER_AUDITS)),
         }
     }
 
@@ -63,27 +63,27 @@ pub(crate) struct FormRate {
 }
 
 impl FormRate {
-    pub(crate) fn new(calls_a_minute: NonZeroU32) -> Self {
+    pub(crate) fn new(calls_per_minute: NonZeroU32) -> Self {
         let limiter = |calls| RateLimiter::keyed(Quota::per_minute(calls));
         Self {
-            requests: limiter(calls_a_minute.saturating_mul(FORM_FACTOR)),
-            starts: limiter(calls_a_minute),
-            own_requests: limiter(calls_a_minute),
+            requests: limiter(calls_per_minute.saturating_mul(FORM_FACTOR)),
+            starts: limiter(calls_per_minute),
+            own_requests: limiter(calls_per_minute),
         }
     }
 
-    pub(super) fn admit_request(&self, link: &str, secret: &str) -> Result<()> {
+    pub(crate) fn admit_request(&self, link: &str, secret: &str) -> Result<()> {
         count_visit(&self.own_requests, secret)?;
         count_visit(&self.requests, link)
     }
 
-    pub(super) fn admit_start(&self, link: &str) -> Result<()> {
+    pub(crate) fn admit_start(&self, link: &str) -> Result<()> {
         count_visit(&self.starts, link)
     }
 }
 
 fn count_visit(limiter: &DefaultKeyedRateLimiter<String>, key: &str) -> Result<()> {
-    if limiter.len() % KEYS_KEPT == KEYS_KEPT - 1 {
+    if limiter.len() % MAX_KEYS == MAX_KEYS - 1 {
         limiter.retain_recent();
     }
     count(limiter, &key.to_owned(), |seconds| {

@@ -1,89 +1,69 @@
-//! What a caller may do, and where: the part that their scopes, limits and roles have in common.
+//! What an actor may do, and where. That is what their scopes, limits and roles all allow.
 
 use std::collections::BTreeSet;
 
 use store::{Grant, Member, Role, Roles};
 
-use super::Actor;
-use crate::{Caller, Code, Error, Policy, Result, Scope, operations::FORM_POLICIES};
-
-impl Caller {
-    /// Whether the gate would let this caller through to an operation, in any workspace.
-    pub fn may(&self, policy: &Policy) -> bool {
-        self.actor.reach_for(policy).is_ok()
-    }
-
-    /// Whether they may run it on the whole of this workspace.
-    pub fn may_in(&self, policy: &Policy, workspace: &str) -> bool {
-        self.actor.reach_for(policy).is_ok_and(|reach| reach.holds(workspace, None))
-    }
-
-    /// Whether they look after the account: its users, everyone's tokens and the audit trail.
-    pub fn is_owner(&self) -> bool {
-        self.actor.is_owner()
-    }
-
-    /// Whether they came with an OAuth token.
-    pub fn is_delegate(&self) -> bool {
-        matches!(self.actor, Actor::Delegate { .. })
-    }
-
-    /// The scope that an OAuth token lacks for an operation, if its user could grant it.
-    pub fn scope_to_ask_for(&self, policy: &Policy) -> Option<Scope> {
-        let Actor::Delegate { user, .. } = &self.actor else { return None };
-        let would_help = !self.may(policy) && Actor::User(user.clone()).reach_for(policy).is_ok();
-        policy.scopes.first().copied().filter(|_| would_help)
-    }
-}
+use super::{Actor, Permission, Policy, Scope};
+use crate::{Code, Error, Result};
 
 impl Actor {
     /// Where they may run an operation. If that is nowhere, the error says what is lacking.
-    pub(crate) fn reach_for(&self, policy: &Policy) -> Result<Grant> {
+    pub(crate) fn grant_for(&self, policy: &Policy) -> Result<Grant> {
         let name = policy.name;
-        let refuse = |message: String| Err(Error::new(Code::Forbidden, message));
-        if self.is_owner() || (matches!(self, Self::Respondent) && FORM_POLICIES.contains(policy)) {
-            return Ok(Grant::default());
+        let is_person = self.person().is_some();
+        match policy.needs {
+            _ if self.is_owner() => Ok(Grant::default()),
+            Permission::AnyScope(scopes) => self.grant_with_scope(name, scopes),
+            Permission::Role(role) if is_person => self.grant_with_role(name, role),
+            Permission::SignedIn if is_person => Ok(self.visible()),
+            Permission::Respondent if matches!(self, Self::Respondent) => Ok(Grant::default()),
+            Permission::Respondent | Permission::Owner if is_person => {
+                forbidden(format!("Only an owner of the account can run {name}."))
+            }
+            Permission::Role(_)
+            | Permission::SignedIn
+            | Permission::Respondent
+            | Permission::Owner => forbidden(format!("No token can run {name}.")),
         }
-        if policy.scopes.is_empty() {
-            return match self.scopes() {
-                Some(_) => refuse(format!("No token can run {name}.")),
-                None => refuse(format!("Only an owner of the account can run {name}.")),
-            };
-        }
-        let held = policy
-            .scopes
-            .iter()
-            .filter(|scope| self.scopes().is_none_or(|all| all.contains(scope)));
-        let Some(role) = held.map(|scope| scope.role()).min() else {
-            let scopes: Vec<_> = policy.scopes.iter().map(Scope::to_string).collect();
-            return refuse(format!("{name} needs a token with the scope {}.", scopes.join(" or ")));
+    }
+
+    fn grant_with_scope(&self, name: &str, scopes: &[Scope]) -> Result<Grant> {
+        let is_held = |scope: &&Scope| self.scopes().is_none_or(|all| all.contains(scope));
+        let Some(role) = scopes.iter().filter(is_held).map(|scope| scope.role()).min() else {
+            let scopes = scopes.iter().map(Scope::to_string).collect::<Vec<_>>().join(" or ");
+            return forbidden(format!("{name} needs a token with the scope {scopes}."));
         };
         if self.tools().is_some_and(|tools| !tools.contains(name)) {
-            return refuse(format!("This token is limited to other tools than {name}."));
+            return forbidden(format!("This token is limited to other tools than {name}."));
         }
-        let reach = self.reach_as(role);
-        if reach.workspaces.as_ref().is_some_and(BTreeSet::is_empty) {
-            return refuse(format!("{name} needs at least the role {role} in a workspace."));
-        }
-        Ok(reach)
+        self.grant_with_role(name, role)
     }
 
-    /// All that they can know to exist.
-    pub(crate) fn sight(&self) -> Grant {
+    fn grant_with_role(&self, name: &str, role: Role) -> Result<Grant> {
+        let grant = self.grant_as(role);
+        if grant.workspaces.as_ref().is_some_and(BTreeSet::is_empty) {
+            return forbidden(format!("{name} needs at least the role {role} in a workspace."));
+        }
+        Ok(grant)
+    }
+
+    /// The workspaces and surveys that they may know to exist.
+    pub(crate) fn visible(&self) -> Grant {
         let roles = self.scopes().into_iter().flatten().map(|scope| scope.role());
-        self.reach_as(roles.min().unwrap_or(Role::Viewer))
+        self.grant_as(roles.min().unwrap_or(Role::Viewer))
     }
 
-    /// The person who is signed in. Whoever only acts for one is not.
+    /// The person, if they are signed in to the pages. A token that acts for a person is not one.
     pub(crate) fn person(&self) -> Option<&Member> {
         if let Self::User(user) = self { Some(user) } else { None }
     }
 
-    fn is_owner(&self) -> bool {
+    pub(crate) fn is_owner(&self) -> bool {
         matches!(self, Self::Operator) || self.person().is_some_and(|user| user.roles.is_owner())
     }
 
-    fn reach_as(&self, role: Role) -> Grant {
+    fn grant_as(&self, role: Role) -> Grant {
         let workspaces = self.roles().and_then(|roles| roles.workspaces_as(role));
         let by_role = Grant { workspaces, surveys: None };
         match self {
@@ -92,7 +72,7 @@ impl Actor {
         }
     }
 
-    /// The roles that bound them, if any do.
+    /// The roles that limit them, if any do.
     pub(super) fn roles(&self) -> Option<&Roles> {
         match self {
             Self::Token { user, .. } => user.as_ref().map(|user| &user.roles),
@@ -101,7 +81,7 @@ impl Actor {
         }
     }
 
-    /// The scopes that bound them, if any do.
+    /// The scopes that limit them, if any do.
     pub(super) fn scopes(&self) -> Option<&[Scope]> {
         match self {
             Self::Token { scopes, .. } | Self::Delegate { scopes, .. } => Some(scopes),
@@ -113,4 +93,8 @@ impl Actor {
     fn tools(&self) -> Option<&BTreeSet<String>> {
         if let Self::Token { limits, .. } = self { limits.tools.as_ref() } else { None }
     }
+}
+
+fn forbidden(message: String) -> Result<Grant> {
+    Err(Error::new(Code::Forbidden, message))
 }

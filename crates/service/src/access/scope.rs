@@ -48,7 +48,7 @@ impl Scope {
     }
 
     /// The scopes among these names.
-    pub(super) fn among(names: &[String]) -> Vec<Self> {
+    pub(crate) fn among(names: &[String]) -> Vec<Self> {
         Self::ALL.into_iter().filter(|scope| names.contains(&scope.to_string())).collect()
     }
 }

@@ -1,9 +1,13 @@
 //! The part of a token that only its holder has.
 
+use jiff::{SignedDuration, Timestamp};
 use sha2::{Digest, Sha256};
+use store::Pass;
 
 use crate::{Error, Result};
 
+/// How long a one-time link works.
+pub(crate) const LINK_LIFETIME: SignedDuration = SignedDuration::from_hours(72);
 /// Lets people and secret scanners recognise a token.
 const PREFIX: &str = "peil_";
 
@@ -36,5 +40,12 @@ impl Secret {
     /// What is stored. A secret this random cannot be guessed, so it needs no salt or slow hash.
     pub(crate) fn hash(&self) -> String {
         digest(&self.0)
+    }
+
+    /// A new secret for a link or a cookie, and what is stored of it.
+    pub(crate) fn pass(life: SignedDuration) -> Result<(String, Pass)> {
+        let secret = Self::new()?;
+        let pass = Pass { hash: secret.hash(), expires_at: Timestamp::now() + life };
+        Ok((secret.0, pass))
     }
 }

@@ -4,12 +4,15 @@
 //! findings in view, so they can give away as much as the findings do.
 
 use analytics_core::Analysis;
+use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use store::SurveyHead;
 
 use super::{SavedReport, findings::allowed, saved};
-use crate::{Code, Context, Effect, Error, Operation, Policy, Result, Scope, access::Level};
+use crate::{
+    Code, Context, Effect, Error, Operation, Permission, Policy, Result, Role, access::Level,
+};
 
 /// The level at which a finding was computed. The first release knew only the real table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -79,7 +82,7 @@ impl SavedReport {
 }
 
 /// Lets everyone with a role in a report's workspace read it whatever their level, or undoes that.
-/// It takes an editor who is signed in; no token can do this.
+/// It is for editors, who could export the same responses. No token can do this.
 #[derive(Clone, Debug)]
 pub struct ShareReport {
     /// The report's id.
@@ -88,13 +91,14 @@ pub struct ShareReport {
     pub is_shared: bool,
 }
 
-/// Sharing is for those who could export the same responses.
-const AS_EDITOR: Policy = Policy { scopes: &[Scope::Manage], ..ShareReport::POLICY };
-
+#[async_trait]
 impl Operation for ShareReport {
     type Output = ();
-    const IS_PERSONAL: bool = true;
-    const POLICY: Policy = Policy { name: "share_report", scopes: &[], effect: Effect::Change };
+    const POLICY: Policy = Policy {
+        name: "share_report",
+        needs: Permission::Role(Role::Editor),
+        effect: Effect::Change,
+    };
 
     fn arguments(&self) -> Value {
         json!({ "report": self.report, "is_shared": self.is_shared })
@@ -119,7 +123,7 @@ impl Operation for ShareReport {
 pub(super) async fn may_share(report: &SavedReport, context: &Context) -> Result<bool> {
     for name in report.sources() {
         let survey = context.account()?.survey(&name).await?;
-        if survey.is_some_and(|survey| !context.may_on(&AS_EDITOR, &survey)) {
+        if survey.is_some_and(|survey| !context.may_on(&ShareReport::POLICY, &survey)) {
             return Ok(false);
         }
     }

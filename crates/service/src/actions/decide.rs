@@ -1,10 +1,14 @@
 //! Approving and rejecting. No token can do this.
 
+use async_trait::async_trait;
 use serde_json::{Value, json};
 use store::{ActionEffect, Approval};
 
 use super::{Action, ApprovalEntry, Plan, Status, review, status};
-use crate::{Caller, Code, Context, Effect, Error, Operation, Policy, Result, audit::Attempt};
+use crate::{
+    Caller, Code, Context, Effect, Error, Operation, Permission, Policy, Result, Role,
+    gate::Attempt,
+};
 
 /// Who decided, when nobody was asked.
 pub(super) const STANDING_PERMISSION: &str = "standing permission";
@@ -27,10 +31,14 @@ pub(super) enum Verdict {
     Permitted,
 }
 
+#[async_trait]
 impl Operation for DecideApproval {
     type Output = ApprovalEntry;
-    const IS_PERSONAL: bool = true;
-    const POLICY: Policy = Policy { name: "decide_approval", scopes: &[], effect: Effect::Change };
+    const POLICY: Policy = Policy {
+        name: "decide_approval",
+        needs: Permission::Role(Role::Analyst),
+        effect: Effect::Change,
+    };
 
     fn arguments(&self) -> Value {
         json!({ "approval": self.approval, "approve": self.approve })
@@ -41,7 +49,7 @@ impl Operation for DecideApproval {
             true => (Verdict::Approved, Status::Approved),
             false => (Verdict::Rejected, Status::Rejected),
         };
-        if context.outlet().read_only && self.approve {
+        if context.site().read_only && self.approve {
             return Err(Error::new(Code::Forbidden, "This server is read-only."));
         }
         let (found, _) = review::decidable(&self.approval, context).await?;
@@ -70,17 +78,17 @@ pub(super) async fn settle(
         "approval": id, "tool": tool, "proposer": proposer, "workspace": workspace, "survey": survey,
     });
     let attempt = Attempt::begin(decider, context.caller().channel, name, &about);
-    // Rights are read under the lock, so a token cannot be revoked between the check and the deed.
+    // Rights are read under the lock, so a token cannot be revoked between the check and the effect.
     if let Some(decision) = account.decide(id).await?
         && let Some(proposer) = status::proposer(found, context).await?
     {
         if verdict == Verdict::Rejected {
             decision.reject(attempt.end(None)).await?;
         } else {
-            match deed(found, &proposer).await {
-                Ok(deed) => decision.approve(deed, attempt.end(None)).await?,
+            match effect(found, &proposer).await {
+                Ok(effect) => decision.approve(effect, attempt.end(None)).await?,
                 // A fault of the server does not use the approval up.
-                Err(error) if error.is_passing() => return Err(error),
+                Err(error) if error.is_transient() => return Err(error),
                 Err(error) => {
                     let cause = error.message().to_owned();
                     decision.fail(cause, attempt.end(Some(error.code()))).await?;
@@ -91,8 +99,8 @@ pub(super) async fn settle(
     status::find(id, context).await
 }
 
-async fn deed(approval: &Approval, proposer: &Caller) -> Result<ActionEffect> {
+async fn effect(approval: &Approval, proposer: &Caller) -> Result<ActionEffect> {
     let context = proposer.context_for(&Action::of(approval)?.policy())?;
     let plan = Plan::from_stored(&context.account()?.details(approval).await?.plan)?;
-    plan.deed(approval, &context).await
+    plan.effect(approval, &context).await
 }

@@ -13,12 +13,13 @@ use store::{ActionEffect, Recipients};
 use super::{
     Action, line,
     plan::{Place, Plan, Prepared, Proposable},
-    segment::wording,
 };
 use crate::{
     Context, Result,
+    catalog::whole_workspace,
     compute::Lane,
-    operations::{free_id, new_link, packed_draft, whole_workspace},
+    drafts::{free_id, new_link, packed_draft},
+    segments::wording,
 };
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -102,7 +103,7 @@ impl Proposable for CreateSurveyDraft {
     }
 }
 
-pub(super) async fn deed(
+pub(super) async fn effect(
     definition: Definition,
     workspace: &str,
     context: &Context,

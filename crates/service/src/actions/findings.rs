@@ -9,7 +9,11 @@ use serde_json::json;
 use store::{ActionEffect, NewReport, SurveyHead};
 
 use super::audience::FindingLevel;
-use crate::{Code, Context, Error, Result, Tool, access::random_hex, tools};
+use crate::{
+    Code, Context, Error, Result,
+    access::random_hex,
+    analysis::{analyse, policy_of},
+};
 
 pub(super) const WHEN_WITHDRAWN: &str =
     "when responses were erased or replaced, or the privacy rules became stricter";
@@ -95,14 +99,18 @@ impl SavedReport {
                 Ok(()) => section.report.notes.insert(0, format!(
                     "This is computed from the survey as it is now, so the commentary may not fit. The saved finding was withdrawn {WHEN_WITHDRAWN}."
                 )),
-                Err(error) if error.is_passing() => return Err(error),
+                Err(error) if error.is_transient() => return Err(error),
                 Err(error) => section.report.notes.push(error.message().to_owned()),
             }
         }
         Ok(())
     }
 
-    pub(super) async fn deed(self, survey: &SurveyHead, context: &Context) -> Result<ActionEffect> {
+    pub(super) async fn effect(
+        self,
+        survey: &SurveyHead,
+        context: &Context,
+    ) -> Result<ActionEffect> {
         for section in &self.sections {
             allowed(&section.tool, survey, context)?;
         }
@@ -159,7 +167,7 @@ impl ReportSection {
             Some(name) => context.stored()?.head(name).await.ok().map(|head| head.name),
             None => None,
         };
-        let answer = tools::analyse(analysis, arguments, context).await?;
+        let answer = analyse(analysis, arguments, context).await?;
         // A level never drops, since the commentary stays when a finding is computed again.
         self.level = self.level.max(context.open(&self.survey, "survey").await?.level().into());
         if let Some(earlier) = &self.earlier_survey {
@@ -179,7 +187,7 @@ fn only_saying(summary: String) -> Report {
 
 /// The analysis with this name, if the caller could run it themselves.
 pub(super) fn allowed(tool: &str, survey: &SurveyHead, context: &Context) -> Result<()> {
-    let may_run = |&analysis: &Analysis| context.may_on(&Tool::Analysis(analysis).policy(), survey);
+    let may_run = |&analysis: &Analysis| context.may_on(&policy_of(analysis), survey);
     Analysis::from_name(tool).filter(may_run).map(drop).ok_or_else(|| {
         let message = format!("This report holds findings of {tool}, which you may not run.");
         Error::new(Code::Forbidden, message).at("tool")

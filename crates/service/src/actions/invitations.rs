@@ -18,10 +18,11 @@ use super::{
     Action, line,
     plan::{Place, Plan, Prepared, Proposable, named_survey},
 };
-use crate::{Code, Context, Error, Result, mail::contact_list, operations::FORM_PATH};
-
-/// What the path of every page on which to unsubscribe starts with.
-pub const UNSUBSCRIBE_PATH: &str = "/unsubscribe/";
+use crate::{
+    Code, Context, Error, Result,
+    mail::contact_list,
+    site::{FORM_PATH, UNSUBSCRIBE_PATH},
+};
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -52,7 +53,7 @@ impl Proposable for SendSurveyInvitations {
 
     async fn prepare(self, context: &Context) -> Result<Prepared> {
         let survey = named_survey(&self.survey, context).await?;
-        let form_link = context.outlet().link(FORM_PATH, open_link(&survey)?);
+        let form_link = context.site().link(FORM_PATH, open_link(&survey)?);
         line("message", &self.message)?;
         let subject = line("subject", &self.subject)?;
         let list = contact_list(&survey.workspace, &self.contacts, context).await?;
@@ -68,7 +69,7 @@ impl Proposable for SendSurveyInvitations {
             quoted(&list.name),
             quoted(&survey.name),
         );
-        let unsubscribe_link = context.outlet().link(UNSUBSCRIBE_PATH, "");
+        let unsubscribe_link = context.site().link(UNSUBSCRIBE_PATH, "");
         let (contacts, message) = (list.name, self.message);
         Ok(Prepared {
             place: Place::Survey(survey),
@@ -87,7 +88,7 @@ impl Proposable for SendSurveyInvitations {
 
 impl Invitation {
     /// Whoever joined the list since is not invited, as nobody approved that.
-    pub(super) async fn deed(
+    pub(super) async fn effect(
         self,
         survey: &SurveyHead,
         approval: &Approval,

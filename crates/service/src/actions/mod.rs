@@ -2,6 +2,7 @@
 //! and shown to a person. Approving carries out that plan and nothing else.
 
 mod audience;
+mod create_segment;
 mod decide;
 mod draft;
 mod findings;
@@ -13,7 +14,6 @@ mod report;
 mod report_mail;
 mod review;
 mod saved;
-pub(crate) mod segment;
 mod status;
 mod storage;
 mod withdrawal;
@@ -25,24 +25,23 @@ pub use self::{
     audience::ShareReport,
     decide::DecideApproval,
     findings::{ReportSection, SavedReport},
-    invitations::UNSUBSCRIBE_PATH,
     record::{PermitTool, ReadRecord, ToolRecord},
     review::{ApprovalEntry, ListApprovals, Preview, Review, ReviewApproval},
-    saved::{GetReport, ListReports, REPORT_PATH, ReportEntry, ReportList, ReportView},
-    status::{APPROVAL_PATH, ApprovalStatus, GetApproval, MailCounts, Status},
+    saved::{GetReport, ListReports, ReportEntry, ReportList, ReportView},
+    status::{ApprovalStatus, GetApproval, MailCounts, Status},
 };
 use self::{
-    draft::CreateSurveyDraft, invitations::SendSurveyInvitations, propose::propose,
-    report::CreateReport, report_mail::SendReportEmail, segment::CreateSegment,
+    create_segment::CreateSegment, draft::CreateSurveyDraft, invitations::SendSurveyInvitations,
+    propose::propose, report::CreateReport, report_mail::SendReportEmail,
 };
 pub(crate) use self::{
     plan::Plan,
     withdrawal::{Withdrawal, is_stricter},
 };
-use crate::{Context, Effect, Error, Policy, Result, Scope};
+use crate::{Context, Effect, Error, Permission, Policy, Result, Scope};
 
 /// Whoever may propose something may follow what comes of it.
-const MAY_FOLLOW: &[Scope] = &[Scope::Create, Scope::Send];
+const PROPOSING_SCOPES: &[Scope] = &[Scope::Create, Scope::Send];
 
 /// A tool that changes the world, once a person has approved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,7 +92,7 @@ impl Action {
     /// Who may propose it, and who may decide on it.
     pub fn policy(self) -> Policy {
         let scopes = if self.sends_mail() { &[Scope::Send] } else { &[Scope::Create] };
-        Policy { name: self.name(), scopes, effect: Effect::Create }
+        Policy { name: self.name(), needs: Permission::AnyScope(scopes), effect: Effect::Create }
     }
 
     pub(crate) fn input_schema(self) -> Object {

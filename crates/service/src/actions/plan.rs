@@ -8,9 +8,8 @@ use store::{ActionEffect, Approval, Recipients, SurveyHead};
 
 use super::{
     Action, Preview, SavedReport, draft, invitations::Invitation, report_mail::ReportMail,
-    segment::SavedFilter,
 };
-use crate::{Code, Context, Error, Result};
+use crate::{Code, Context, Error, Result, segments::SavedFilter};
 
 /// The arguments of an [`Action`].
 pub(super) trait Proposable: Serialize + DeserializeOwned + JsonSchema {
@@ -47,7 +46,11 @@ pub(crate) enum Plan {
 
 impl Plan {
     /// Checks that the plan still holds for its proposer, whose `context` this is.
-    pub(super) async fn deed(self, approval: &Approval, context: &Context) -> Result<ActionEffect> {
+    pub(super) async fn effect(
+        self,
+        approval: &Approval,
+        context: &Context,
+    ) -> Result<ActionEffect> {
         let survey = async || {
             let head =
                 named_survey(approval.survey.as_deref().unwrap_or_default(), context).await?;
@@ -55,11 +58,13 @@ impl Plan {
             (head.workspace == approval.workspace).then_some(head).ok_or_else(moved)
         };
         match self {
-            Self::Draft(definition) => draft::deed(definition, &approval.workspace, context).await,
-            Self::Segment(segment) => segment.deed(&survey().await?, context).await,
-            Self::Report(report) => report.deed(&survey().await?, context).await,
-            Self::ReportMail(mail) => mail.deed(&survey().await?, approval, context).await,
-            Self::Invitation(mail) => mail.deed(&survey().await?, approval, context).await,
+            Self::Draft(definition) => {
+                draft::effect(definition, &approval.workspace, context).await
+            }
+            Self::Segment(segment) => segment.effect(&survey().await?, context).await,
+            Self::Report(report) => report.effect(&survey().await?, context).await,
+            Self::ReportMail(mail) => mail.effect(&survey().await?, approval, context).await,
+            Self::Invitation(mail) => mail.effect(&survey().await?, approval, context).await,
         }
     }
 

@@ -17,11 +17,11 @@ use crate::{
 };
 
 /// How long a proposal can be approved.
-const LIFE: SignedDuration = SignedDuration::from_hours(24);
+const LIFETIME: SignedDuration = SignedDuration::from_hours(24);
 /// For this long after a decision, the same call is a retry and not a new proposal.
 const RETRY_WINDOW: SignedDuration = SignedDuration::from_hours(24);
 /// An agent in a loop cannot bury people in proposals.
-const MOST_PENDING: usize = 20;
+const MAX_PENDING: usize = 20;
 
 pub(super) async fn propose<P: Proposable>(
     mut arguments: Value,
@@ -36,7 +36,7 @@ pub(super) async fn propose<P: Proposable>(
         Some(earlier) if answers_retries(earlier) => earlier.clone(),
         _ => {
             let new = async {
-                check_room(context).await?;
+                check_pending_limit(context).await?;
                 let rewrites = account.rewrites().await?;
                 let prepared = call.prepare(context).await?;
                 let proposal =
@@ -76,13 +76,13 @@ fn answers_retries(approval: &Approval) -> bool {
     }
 }
 
-async fn check_room(context: &Context) -> Result<()> {
+async fn check_pending_limit(context: &Context) -> Result<()> {
     let (open, caller) = (context.account()?.open_approvals().await?, context.actor());
-    if open.iter().filter(|approval| approval.proposer == caller).count() < MOST_PENDING {
+    if open.iter().filter(|approval| approval.proposer == caller).count() < MAX_PENDING {
         return Ok(());
     }
     let advice = "Ask a person to decide on those first.";
-    Err(Error::new(Code::Conflict, format!("{MOST_PENDING} of your proposals wait. {advice}")))
+    Err(Error::new(Code::Conflict, format!("{MAX_PENDING} of your proposals wait. {advice}")))
 }
 
 fn proposal(
@@ -101,7 +101,7 @@ fn proposal(
         workspace: place.workspace().to_owned(),
         survey: if let Place::Survey(head) = place { Some(head) } else { None },
         intent,
-        expires_at: Timestamp::now() + LIFE,
+        expires_at: Timestamp::now() + LIFETIME,
         sources: plan.report().map(SavedReport::sources).unwrap_or_default(),
         details: Details { arguments, plan: plan.into_stored() },
         recipients,

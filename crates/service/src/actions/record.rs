@@ -1,11 +1,12 @@
 //! Each tool's record of decisions, on which an owner may let it run without asking.
 
+use async_trait::async_trait;
 use domain::names::quoted;
 use serde_json::{Value, json};
 use store::{ApprovalState, DecisionCount};
 
 use super::{Action, decide::STANDING_PERMISSION};
-use crate::{Context, Effect, Error, Operation, Policy, Result};
+use crate::{Context, Effect, Error, Operation, Permission, Policy, Result};
 
 /// Gives the record of every action.
 #[derive(Clone, Copy, Debug)]
@@ -35,9 +36,11 @@ pub struct PermitTool {
     pub is_permitted: bool,
 }
 
+#[async_trait]
 impl Operation for ReadRecord {
     type Output = [ToolRecord; Action::ALL.len()];
-    const POLICY: Policy = Policy { name: "read_record", scopes: &[], effect: Effect::Read };
+    const POLICY: Policy =
+        Policy { name: "read_record", needs: Permission::Owner, effect: Effect::Read };
 
     fn arguments(&self) -> Value {
         json!({})
@@ -65,9 +68,11 @@ impl ToolRecord {
     }
 }
 
+#[async_trait]
 impl Operation for PermitTool {
     type Output = ();
-    const POLICY: Policy = Policy { name: "permit_tool", scopes: &[], effect: Effect::Change };
+    const POLICY: Policy =
+        Policy { name: "permit_tool", needs: Permission::Owner, effect: Effect::Change };
 
     fn arguments(&self) -> Value {
         json!({ "tool": self.tool, "is_permitted": self.is_permitted })

@@ -9,13 +9,12 @@ use serde::{Deserialize, Serialize};
 use store::{ActionEffect, Approval, Recipients, SurveyHead, User};
 
 use super::{
-    Action, REPORT_PATH, SavedReport,
+    Action, GetReport, SavedReport,
     plan::{Place, Plan, Prepared, Proposable, named_survey},
     saved,
 };
 use crate::{
-    Code, Context, Error, Operation, Result, access::Identity, mail::address_in,
-    operations::ViewSurvey,
+    Code, Context, Error, Identity, Operation, Result, mail::address_in, site::REPORT_PATH,
 };
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -59,7 +58,7 @@ impl Proposable for SendReportEmail {
             counted(addresses.len(), "recipient"),
         );
         let message = self.message.filter(|text| !text.trim().is_empty());
-        let link = context.outlet().link(REPORT_PATH, &self.report);
+        let link = context.site().link(REPORT_PATH, &self.report);
         Ok(Prepared {
             place: Place::Survey(survey),
             intent,
@@ -70,7 +69,7 @@ impl Proposable for SendReportEmail {
 }
 
 impl ReportMail {
-    pub(super) async fn deed(
+    pub(super) async fn effect(
         self,
         survey: &SurveyHead,
         approval: &Approval,
@@ -158,12 +157,12 @@ async fn may_read(
         return Ok(false);
     };
     let check = async {
-        let context = reader.context_for(&ViewSurvey::POLICY)?;
+        let context = reader.context_for(&GetReport::POLICY)?;
         let survey = context.stored()?.exact_head(&survey.name).await?;
         report.check_readable(&survey, &context).await
     };
     match check.await {
-        Err(error) if error.is_passing() => Err(error),
+        Err(error) if error.is_transient() => Err(error),
         outcome => Ok(outcome.is_ok()),
     }
 }

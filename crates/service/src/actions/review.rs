@@ -1,14 +1,15 @@
 //! What a person sees before they decide, and after. No token can see this.
 
 use analytics_core::report::Table;
+use async_trait::async_trait;
 use render::Letter;
 use serde_json::{Value, json};
 use store::{Approval, Delivery};
 
 use super::{Action, MailCounts, Plan, SavedReport, Status, status, stored};
-use crate::{Code, Context, Effect, Error, Operation, Policy, Result};
+use crate::{Code, Context, Effect, Error, Operation, Permission, Policy, Result, Role};
 
-const CLOSED_LISTED: u64 = 50;
+const MAX_CLOSED_LISTED: u64 = 50;
 
 /// Lists what the caller could decide on, newest first, and then the latest of the rest.
 #[derive(Clone, Copy, Debug)]
@@ -58,10 +59,14 @@ pub struct Preview {
     pub report: Option<SavedReport>,
 }
 
+#[async_trait]
 impl Operation for ListApprovals {
     type Output = Vec<ApprovalEntry>;
-    const IS_PERSONAL: bool = true;
-    const POLICY: Policy = Policy { name: "list_approvals", scopes: &[], effect: Effect::Read };
+    const POLICY: Policy = Policy {
+        name: "list_approvals",
+        needs: Permission::Role(Role::Viewer),
+        effect: Effect::Read,
+    };
 
     fn arguments(&self) -> Value {
         json!({})
@@ -69,7 +74,7 @@ impl Operation for ListApprovals {
 
     async fn run(self, context: &Context) -> Result<Vec<ApprovalEntry>> {
         let (account, mut entries) = (context.account()?, Vec::new());
-        let closed = account.closed_approvals(CLOSED_LISTED).await?;
+        let closed = account.closed_approvals(MAX_CLOSED_LISTED).await?;
         for approval in account.open_approvals().await?.into_iter().chain(closed) {
             if may_decide(&approval, context)? {
                 entries.push(ApprovalEntry::of(approval, context).await?);
@@ -79,10 +84,14 @@ impl Operation for ListApprovals {
     }
 }
 
+#[async_trait]
 impl Operation for ReviewApproval {
     type Output = Review;
-    const IS_PERSONAL: bool = true;
-    const POLICY: Policy = Policy { name: "review_approval", scopes: &[], effect: Effect::Read };
+    const POLICY: Policy = Policy {
+        name: "review_approval",
+        needs: Permission::Role(Role::Analyst),
+        effect: Effect::Read,
+    };
 
     fn arguments(&self) -> Value {
         json!({ "approval": self.approval })

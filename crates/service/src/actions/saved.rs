@@ -1,5 +1,6 @@
 //! Finding and reading saved reports.
 
+use async_trait::async_trait;
 use domain::names::{counted, quoted};
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -7,13 +8,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use store::{ReportHead, SurveyHead};
 
-use super::{MAY_FOLLOW, SavedReport, audience::may_share};
+use super::{PROPOSING_SCOPES, SavedReport, audience::may_share};
 use crate::{
-    Code, Context, Effect, Error, Operation, Policy, Result, library::check_name, paging::Page,
+    Code, Context, Effect, Error, Operation, Permission, Policy, Result, Role, naming::check_name,
+    paging::Page, site::REPORT_PATH,
 };
-
-/// What the path of every report's page starts with.
-pub const REPORT_PATH: &str = "/reports/";
 
 /// Lists saved reports, newest first.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -78,10 +77,14 @@ impl ListReports {
     }
 }
 
+#[async_trait]
 impl Operation for ListReports {
     type Output = ReportList;
-    const POLICY: Policy =
-        Policy { name: "list_reports", scopes: MAY_FOLLOW, effect: Effect::Read };
+    const POLICY: Policy = Policy {
+        name: "list_reports",
+        needs: Permission::AnyScope(PROPOSING_SCOPES),
+        effect: Effect::Read,
+    };
 
     fn arguments(&self) -> Value {
         json!(self)
@@ -95,7 +98,7 @@ impl Operation for ListReports {
         }
         let all = listable(all, context).await?;
         let entry = |ReportHead { id, survey, title, created_at }| ReportEntry {
-            link: context.outlet().link(REPORT_PATH, &id),
+            link: context.site().link(REPORT_PATH, &id),
             id,
             survey,
             title,
@@ -110,10 +113,10 @@ impl Operation for ListReports {
 
 struct BrowseReports(ListReports);
 
+#[async_trait]
 impl Operation for BrowseReports {
     type Output = ReportList;
-    const IS_PERSONAL: bool = true;
-    const POLICY: Policy = Policy { scopes: &[], ..ListReports::POLICY };
+    const POLICY: Policy = Policy { needs: Permission::Role(Role::Viewer), ..ListReports::POLICY };
 
     fn arguments(&self) -> Value {
         self.0.arguments()
@@ -124,10 +127,11 @@ impl Operation for BrowseReports {
     }
 }
 
+#[async_trait]
 impl Operation for GetReport {
     type Output = ReportView;
-    const IS_PERSONAL: bool = true;
-    const POLICY: Policy = Policy { name: "get_report", scopes: &[], effect: Effect::Read };
+    const POLICY: Policy =
+        Policy { name: "get_report", needs: Permission::Role(Role::Viewer), effect: Effect::Read };
 
     fn arguments(&self) -> Value {
         json!({ "report": self.report })

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use async_trait::async_trait;
 use domain::names::quoted;
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -9,11 +10,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use store::{Approval, ApprovalState, DeliveryState};
 
-use super::{Action, MAY_FOLLOW, stored};
-use crate::{Caller, Code, Context, Effect, Error, Operation, Policy, Result, library::check_name};
-
-/// What the path of every approval's page starts with.
-pub const APPROVAL_PATH: &str = "/approvals/";
+use super::{Action, PROPOSING_SCOPES, stored};
+use crate::{
+    Caller, Code, Context, Effect, Error, Operation, Permission, Policy, Result,
+    naming::check_name, site::APPROVAL_PATH,
+};
 
 /// Tells what has become of one of the caller's own proposals.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -79,10 +80,14 @@ pub struct MailCounts {
     pub unsubscribed: usize,
 }
 
+#[async_trait]
 impl Operation for GetApproval {
     type Output = ApprovalStatus;
-    const POLICY: Policy =
-        Policy { name: "get_approval", scopes: MAY_FOLLOW, effect: Effect::Read };
+    const POLICY: Policy = Policy {
+        name: "get_approval",
+        needs: Permission::AnyScope(PROPOSING_SCOPES),
+        effect: Effect::Read,
+    };
 
     fn arguments(&self) -> Value {
         json!(self)
@@ -101,7 +106,7 @@ impl ApprovalStatus {
     pub(super) async fn of(approval: Approval, context: &Context) -> Result<Self> {
         let status = Status::of(&approval, context).await?;
         let mail = MailCounts::of(&approval, context).await?;
-        let link = context.outlet().link(APPROVAL_PATH, &approval.id);
+        let link = context.site().link(APPROVAL_PATH, &approval.id);
         let next = match (status, mail) {
             (Status::Pending, _) => format!(" Give the user this link to decide on it: {link}"),
             (Status::Rejected, _) => " Do not propose it again unless the user asks.".to_owned(),
@@ -179,7 +184,7 @@ impl MailCounts {
     }
 }
 
-/// The approval with this id, if it is within the caller's reach.
+/// The approval with this id, if it is within the caller's grant.
 pub(super) async fn find(id: &str, context: &Context) -> Result<Approval> {
     check_name("approval", id).map_err(|_| no_such_approval(id))?;
     context.account()?.approval(id).await?.ok_or_else(|| no_such_approval(id))

@@ -68,7 +68,7 @@ impl SnapshotCache {
         Self { budget, entries: Mutex::default(), bytes: Arc::default(), loading: Mutex::default() }
     }
 
-    /// The snapshot and its workspace, if it is within reach and the account has not been written
+    /// The snapshot and its workspace, if it is within the caller's grant and the account has not been written
     /// to since it was checked.
     pub(super) fn at_revision(
         self: &Arc<Self>,

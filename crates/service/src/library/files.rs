@@ -42,7 +42,7 @@ pub struct LocalFiles {
 
 pub(crate) struct Files {
     given: LocalFiles,
-    surveys: Mutex<HashMap<Found, Arc<Survey>>>,
+    surveys: Mutex<HashMap<SurveyFile, Arc<Survey>>>,
     /// The surveys that are loaded, with the one that was used last at the end.
     recent: Mutex<Vec<Weak<Survey>>>,
     /// The bytes that those may take together, besides the one in use.
@@ -59,7 +59,7 @@ struct Survey {
 
 /// A survey file that has been named, or seen in a folder.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Found {
+struct SurveyFile {
     id: String,
     path: PathBuf,
     definition: Option<PathBuf>,
@@ -86,7 +86,7 @@ impl LocalFiles {
         Ok(Files { given: self, surveys: Mutex::default(), recent: Mutex::default(), budget })
     }
 
-    fn scan(&self) -> Result<Vec<Found>> {
+    fn scan(&self) -> Result<Vec<SurveyFile>> {
         let mut seen = BTreeSet::new();
         let mut found = Vec::new();
         for given in &self.paths {
@@ -96,12 +96,12 @@ impl LocalFiles {
                     || DEFINITIONS.iter().map(|end| path.with_extension(end)).find(|p| p.is_file());
                 let definition = self.definition.clone().or_else(|| is_folder.then(beside)?);
                 if seen.insert(path.clone()) {
-                    found.push(Found { id: NamedFile::stem_of(&path), path, definition });
+                    found.push(SurveyFile { id: NamedFile::stem_of(&path), path, definition });
                 }
             }
         }
-        rename_namesakes(&mut found, NamedFile::name_of);
-        rename_namesakes(&mut found, |path| path.display().to_string());
+        disambiguate_ids(&mut found, NamedFile::name_of);
+        disambiguate_ids(&mut found, |path| path.display().to_string());
         Ok(found)
     }
 
@@ -163,7 +163,7 @@ impl Files {
     }
 
     /// Looks at the folders again, and lets go of surveys whose file has left them.
-    fn scan(&self) -> Result<Vec<Found>> {
+    fn scan(&self) -> Result<Vec<SurveyFile>> {
         let found = self.given.scan()?;
         let mut surveys = self.surveys.lock().unwrap_or_else(PoisonError::into_inner);
         let mut kept = std::mem::take(&mut *surveys);
@@ -171,7 +171,7 @@ impl Files {
         Ok(found)
     }
 
-    fn entry(&self, found: &Found) -> Result<SurveyEntry> {
+    fn entry(&self, found: &SurveyFile) -> Result<SurveyEntry> {
         let (survey, paths) = (self.survey(found), found.paths());
         let load = |files, at| self.given.load(&found.id, files, at);
         if survey.loaded.kept().is_some() {
@@ -181,7 +181,7 @@ impl Files {
         Result::clone(&*survey.entry.current(&paths, entry)?)
     }
 
-    fn snapshot(&self, found: &Found) -> Result<Arc<Snapshot>> {
+    fn snapshot(&self, found: &SurveyFile) -> Result<Arc<Snapshot>> {
         let survey = self.survey(found);
         self.unload_past_budget(&survey);
         let load = |files, at| self.given.load(&found.id, files, at);
@@ -204,13 +204,13 @@ impl Files {
         *recent = others.iter().chain([used]).map(Arc::downgrade).collect();
     }
 
-    fn survey(&self, found: &Found) -> Arc<Survey> {
+    fn survey(&self, found: &SurveyFile) -> Arc<Survey> {
         let mut surveys = self.surveys.lock().unwrap_or_else(PoisonError::into_inner);
         surveys.entry(found.clone()).or_default().clone()
     }
 }
 
-impl Found {
+impl SurveyFile {
     fn paths(&self) -> Vec<&Path> {
         [&self.path].into_iter().chain(&self.definition).map(PathBuf::as_path).collect()
     }
@@ -232,7 +232,7 @@ fn tables_in(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 /// Gives files that share an id a longer one each.
-fn rename_namesakes(found: &mut [Found], longer: fn(&Path) -> String) {
+fn disambiguate_ids(found: &mut [SurveyFile], longer: fn(&Path) -> String) {
     let mut uses = HashMap::<String, usize>::new();
     found.iter().for_each(|found| *uses.entry(found.id.clone()).or_default() += 1);
     for found in found.iter_mut().filter(|found| uses[&found.id] > 1) {

@@ -25,7 +25,7 @@ pub(crate) use self::{
     cache::{Lease, SnapshotCache},
     list::WatchedList,
     live::real_table,
-    stored::{RESTARTS, Stored},
+    stored::{MAX_RESTARTS, Stored},
 };
 use crate::{
     Code, Error, Result,
@@ -33,7 +33,6 @@ use crate::{
     compute::{Compute, Lane},
 };
 
-const NAME_CHARS: usize = 100;
 const TITLE_CHARS: usize = 200;
 
 #[derive(Clone)]
@@ -124,14 +123,14 @@ impl Opened {
 impl Library {
     /// All that an actor can know of an account.
     pub(crate) fn of(account: &Account, actor: &Actor, cache: Arc<SnapshotCache>) -> Self {
-        let sight = account.within(&actor.sight());
-        Self::Stored(Stored { account: sight.clone(), sight, cache })
+        let visible = account.within(&actor.visible());
+        Self::Stored(Stored { account: visible.clone(), visible, cache })
     }
 
-    /// Leaves only what is within `reach` to work on.
-    pub(crate) fn narrow(&mut self, reach: &Grant) {
+    /// Leaves only what is within `grant` to work on.
+    pub(crate) fn narrow(&mut self, grant: &Grant) {
         if let Self::Stored(stored) = self {
-            stored.account = stored.account.within(reach);
+            stored.account = stored.account.within(grant);
         }
     }
 
@@ -196,21 +195,9 @@ fn resolve(name: &str, surveys: &[(&str, &str)]) -> Result<usize> {
         .ok_or_else(|| no_such_survey(name, surveys))
 }
 
-/// A survey out of reach, or another account's, gets this same error, since it is never among `surveys`.
+/// A survey outside the caller's grant, or another account's, gets this same error, since it is never among `surveys`.
 fn no_such_survey(name: &str, surveys: &[(&str, &str)]) -> Error {
     let names = surveys.iter().flat_map(|&(id, other)| [(id, id), (other, id)]);
     let message = format!("There is no survey {}; list_surveys gives every id.", quoted(name));
     Error::new(Code::NotFound, message).with_nearest(nearest_by(name, names, 4))
-}
-
-/// Checks the name of something new, which will appear in addresses, lists and messages.
-pub(crate) fn check_name(field: &str, name: &str) -> Result<()> {
-    let is_sound = (1..=NAME_CHARS).contains(&name.chars().count())
-        && name.trim() == name
-        && clean(name) == name
-        && !name.contains('/')
-        && !matches!(name, "." | "..");
-    let rule = "visible characters, without a slash or a space at either end";
-    let message = || format!("{} will not do. Give 1 to {NAME_CHARS} {rule}.", quoted(name));
-    if is_sound { Ok(()) } else { Err(Error::argument(field, message())) }
 }

@@ -6,20 +6,24 @@ use domain::names::quoted;
 use store::{Account, Revision, SurveyHead};
 
 use super::{
-    Catalog, Lease, Opened, SnapshotCache, SurveyEntry, WorkspaceEntry, check_name, live::Live,
-    resolve,
+    Catalog, Lease, Opened, SnapshotCache, SurveyEntry, WorkspaceEntry, live::Live, resolve,
 };
-use crate::{Code, Error, Result, access::Actor, compute::Compute, operations::DEFAULT_NAME};
+use crate::{
+    Code, Error, Result,
+    access::Actor,
+    compute::Compute,
+    naming::{DEFAULT_NAME, check_name},
+};
 
 /// How often a read starts again because the survey was changed under it.
-pub(crate) const RESTARTS: usize = 3;
+pub(crate) const MAX_RESTARTS: usize = 3;
 
 #[derive(Clone)]
 pub(crate) struct Stored {
     /// What the running operation may work on.
     pub(crate) account: Account,
     /// What the caller can know to exist, which is more where their role differs by workspace.
-    pub(super) sight: Account,
+    pub(super) visible: Account,
     pub(crate) cache: Arc<SnapshotCache>,
 }
 
@@ -50,7 +54,7 @@ impl Stored {
                 level: actor.level_in(&workspace)?,
             });
         }
-        let mut restarts = 0..RESTARTS;
+        let mut restarts = 0..MAX_RESTARTS;
         loop {
             let head = self.head(name).await?;
             let level = actor.level_in(&head.workspace)?;
@@ -67,7 +71,7 @@ impl Stored {
 
     /// The survey that `name` means.
     pub(crate) async fn head(&self, name: &str) -> Result<SurveyHead> {
-        let head = self.seen_head(name).await?;
+        let head = self.visible_head(name).await?;
         if !self.account.is_granted(&head.workspace, Some(&head.name)) {
             let workspace = quoted(&head.workspace);
             let message = format!("Your role in the workspace {workspace} does not allow this.");
@@ -76,18 +80,18 @@ impl Stored {
         Ok(head)
     }
 
-    async fn seen_head(&self, name: &str) -> Result<SurveyHead> {
+    async fn visible_head(&self, name: &str) -> Result<SurveyHead> {
         if check_name("survey", name).is_ok()
-            && let Some(head) = self.sight.survey(name).await?
+            && let Some(head) = self.visible.survey(name).await?
         {
             return Ok(head);
         }
-        let heads = self.sight.surveys().await?;
+        let heads = self.visible.surveys().await?;
         let names: Vec<_> = heads.iter().map(|head| (&*head.name, &*head.title)).collect();
         Ok(heads[resolve(name, &names)?].clone())
     }
 
-    /// Where a new survey goes when no workspace is named: the only one within reach, if that is so.
+    /// Where a new survey goes when no workspace is named: the only one within the caller's grant, if that is so.
     pub(crate) fn default_workspace(&self) -> String {
         let only = self.account.grant().workspaces.as_ref().filter(|names| names.len() == 1);
         only.and_then(|names| names.first().cloned()).unwrap_or_else(|| DEFAULT_NAME.to_owned())

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use async_trait::async_trait;
 use domain::names::{fold, nearest, quoted, quoted_list};
 use import::List;
 use serde_json::{Value, json};
@@ -9,11 +10,11 @@ use store::ContactList;
 
 use super::address_in;
 use crate::{
-    Action, Code, Context, Effect, Error, NamedFile, Operation, Policy, Result, compute::Lane,
-    library::check_name, operations::whole_workspace,
+    Code, Context, Effect, Error, NamedFile, Operation, Permission, Policy, Result, Role,
+    catalog::whole_workspace, compute::Lane, naming::check_name,
 };
 
-const MOST_CONTACTS: usize = 50_000;
+const MAX_CONTACTS: usize = 50_000;
 
 /// Stores the addresses in a table as a contact list, in place of any with its name. Nothing else
 /// in the table is kept.
@@ -47,12 +48,15 @@ impl SaveContactList {
     pub const FILE_BYTES: usize = 32 << 20;
 }
 
+#[async_trait]
 impl Operation for SaveContactList {
     /// How many different addresses it holds.
     type Output = usize;
-    const IS_PERSONAL: bool = true;
-    const POLICY: Policy =
-        Policy { name: "save_contact_list", scopes: &[], effect: Effect::Change };
+    const POLICY: Policy = Policy {
+        name: "save_contact_list",
+        needs: Permission::Role(Role::Editor),
+        effect: Effect::Change,
+    };
 
     fn arguments(&self) -> Value {
         json!({ "workspace": self.workspace, "name": self.name })
@@ -60,7 +64,7 @@ impl Operation for SaveContactList {
 
     async fn run(self, context: &Context) -> Result<usize> {
         let Self { workspace, name, file, column } = self;
-        let workspace = for_inviting(&workspace, context).await?;
+        let workspace = whole_workspace(&workspace, context).await?;
         check_name("name", &name)?;
         if file.bytes.len() > Self::FILE_BYTES {
             return Err(Error::too_large(Self::FILE_BYTES));
@@ -79,34 +83,42 @@ impl Operation for SaveContactList {
     }
 }
 
+#[async_trait]
 impl Operation for ListContactLists {
     type Output = Vec<ContactList>;
-    const IS_PERSONAL: bool = true;
-    const POLICY: Policy = Policy { name: "list_contact_lists", scopes: &[], effect: Effect::Read };
+    const POLICY: Policy = Policy {
+        name: "list_contact_lists",
+        needs: Permission::Role(Role::Editor),
+        effect: Effect::Read,
+    };
 
     fn arguments(&self) -> Value {
         json!({})
     }
 
     async fn run(self, context: &Context) -> Result<Vec<ContactList>> {
-        let mut lists = context.account()?.contact_lists().await?;
-        lists.retain(|list| may_invite(&list.workspace, context));
+        let account = context.account()?;
+        let mut lists = account.contact_lists().await?;
+        lists.retain(|list| account.is_granted(&list.workspace, None));
         Ok(lists)
     }
 }
 
+#[async_trait]
 impl Operation for RemoveContactList {
     type Output = ();
-    const IS_PERSONAL: bool = true;
-    const POLICY: Policy =
-        Policy { name: "remove_contact_list", scopes: &[], effect: Effect::Change };
+    const POLICY: Policy = Policy {
+        name: "remove_contact_list",
+        needs: Permission::Role(Role::Editor),
+        effect: Effect::Change,
+    };
 
     fn arguments(&self) -> Value {
         json!({ "workspace": self.workspace, "name": self.name })
     }
 
     async fn run(self, context: &Context) -> Result<()> {
-        let workspace = for_inviting(&self.workspace, context).await?;
+        let workspace = whole_workspace(&self.workspace, context).await?;
         let list = contact_list(&workspace, &self.name, context).await?;
         Ok(context.account()?.remove_contact_list(&list).await?)
     }
@@ -128,17 +140,6 @@ pub(crate) async fn contact_list(
     })
 }
 
-fn may_invite(workspace: &str, context: &Context) -> bool {
-    context.may_in(&Action::SendSurveyInvitations.policy(), workspace)
-}
-
-async fn for_inviting(workspace: &str, context: &Context) -> Result<String> {
-    let workspace = whole_workspace(workspace, context).await?;
-    let refusal =
-        || Error::new(Code::Forbidden, "Your role in this workspace sends no invitations.");
-    may_invite(&workspace, context).then_some(workspace).ok_or_else(refusal)
-}
-
 /// Each address in a table's column of addresses, once. Nobody is left out in silence.
 fn addresses_in(table: &List, column: Option<&str>) -> Result<Vec<String>> {
     let column = column_of_addresses(table, column)?;
@@ -152,10 +153,10 @@ fn addresses_in(table: &List, column: Option<&str>) -> Result<Vec<String>> {
             Error::new(Code::InvalidFile, message)
         })?;
         addresses.insert(address.to_string());
-        if addresses.len() > MOST_CONTACTS {
+        if addresses.len() > MAX_CONTACTS {
             return Err(Error::new(
                 Code::TooLarge,
-                format!("A list holds {MOST_CONTACTS} addresses."),
+                format!("A list holds {MAX_CONTACTS} addresses."),
             ));
         }
     }

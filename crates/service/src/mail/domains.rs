@@ -1,10 +1,11 @@
 //! The domains that reports may go to, besides the account's users. No token can see or set them.
 
+use async_trait::async_trait;
 use domain::names::quoted;
 use serde_json::{Value, json};
 
 use super::address_in;
-use crate::{Code, Context, Effect, Error, Operation, Policy, Result};
+use crate::{Code, Context, Effect, Error, Operation, Permission, Policy, Result};
 
 /// Lists the allowed domains.
 #[derive(Clone, Copy, Debug)]
@@ -19,9 +20,11 @@ pub struct AllowDomain {
     pub is_allowed: bool,
 }
 
+#[async_trait]
 impl Operation for ListDomains {
     type Output = Vec<String>;
-    const POLICY: Policy = Policy { name: "list_domains", scopes: &[], effect: Effect::Read };
+    const POLICY: Policy =
+        Policy { name: "list_domains", needs: Permission::Owner, effect: Effect::Read };
 
     fn arguments(&self) -> Value {
         json!({})
@@ -32,9 +35,11 @@ impl Operation for ListDomains {
     }
 }
 
+#[async_trait]
 impl Operation for AllowDomain {
     type Output = ();
-    const POLICY: Policy = Policy { name: "allow_domain", scopes: &[], effect: Effect::Change };
+    const POLICY: Policy =
+        Policy { name: "allow_domain", needs: Permission::Owner, effect: Effect::Change };
 
     fn arguments(&self) -> Value {
         json!({ "domain": self.domain, "is_allowed": self.is_allowed })

@@ -1,9 +1,7 @@
-//! Mail: who may get it, and how the outbox is emptied into an SMTP server.
+//! Who may get mail: contact lists, allowed domains, and those who unsubscribe.
 
 mod contacts;
-mod courier;
 mod domains;
-mod relay;
 mod subscription;
 
 use lettre::{Address, message::Mailbox};
@@ -11,9 +9,7 @@ use lettre::{Address, message::Mailbox};
 pub(crate) use self::contacts::contact_list;
 pub use self::{
     contacts::{ListContactLists, RemoveContactList, SaveContactList},
-    courier::Courier,
     domains::{AllowDomain, ListDomains},
-    relay::Relay,
 };
 use crate::access::email_address;
 

@@ -3,7 +3,7 @@
 use serde_json::json;
 use store::Subscription;
 
-use crate::{Channel, Code, Error, Result, Service, audit::Attempt, library::check_name};
+use crate::{Channel, Code, Error, Result, Service, gate::Attempt, naming::check_name};
 
 impl Service {
     /// Whether the holder of a link has unsubscribed. Looking changes nothing, since mail filters

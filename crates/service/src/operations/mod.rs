@@ -1,8 +1,6 @@
 //! What callers can ask for besides a [`Tool`](crate::Tool). Each runs through
 //! [`Caller::run`](crate::Caller::run).
 
-mod catalog;
-mod collect;
 mod import;
 mod suggest;
 mod surveys;
@@ -11,10 +9,7 @@ mod trail;
 mod users;
 mod weight;
 
-pub(crate) use self::catalog::whole_workspace;
 pub use self::{
-    catalog::{ListSurveys, ListWorkspaces, SurveyList, WorkspaceList},
-    collect::*,
     import::{ImportOptions, ImportOutcome, ImportSurvey},
     suggest::SuggestArguments,
     surveys::{AddSurvey, GetDefinition, GetSurvey},
@@ -23,22 +18,17 @@ pub use self::{
     users::{AddUser, LinkUser, ListUsers, RemoveUser, ResetUser, SetRole},
     weight::{RakeOptions, RakeSurvey, RemoveWeight},
 };
-use crate::{Effect, Policy, Scope};
 pub use crate::{
     actions::{
-        APPROVAL_PATH, ApprovalEntry, ApprovalStatus, DecideApproval, GetApproval, GetReport,
-        ListApprovals, ListReports, MailCounts, PermitTool, Preview, REPORT_PATH, ReadRecord,
-        ReportEntry, ReportList, ReportSection, ReportView, Review, ReviewApproval, SavedReport,
-        ShareReport, ToolRecord, UNSUBSCRIBE_PATH,
+        ApprovalEntry, ApprovalStatus, DecideApproval, GetApproval, GetReport, ListApprovals,
+        ListReports, MailCounts, PermitTool, Preview, ReadRecord, ReportEntry, ReportList,
+        ReportSection, ReportView, Review, ReviewApproval, SavedReport, ShareReport, ToolRecord,
     },
+    catalog::{ListSurveys, ListWorkspaces, SurveyList, WorkspaceList},
+    collect::*,
     mail::{AllowDomain, ListContactLists, ListDomains, RemoveContactList, SaveContactList},
+    naming::DEFAULT_NAME,
     privacy::SurveySettings,
+    site::{APPROVAL_PATH, FORM_PATH, REPORT_PATH, UNSUBSCRIBE_PATH},
 };
 pub use store::{Approval, ContactList, Delivery, DeliveryState, Subject, Token, User};
-
-/// The name of the account and of the workspace that are used when none is given.
-pub const DEFAULT_NAME: &str = "default";
-
-const fn managing(name: &'static str, effect: Effect) -> Policy {
-    Policy { name, scopes: &[Scope::Manage], effect }
-}

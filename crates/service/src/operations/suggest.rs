@@ -3,9 +3,10 @@
 use std::iter;
 
 use analytics_core::{Analysis, Snapshot, wire::Object};
+use async_trait::async_trait;
 use serde_json::{Value, json};
 
-use crate::{Context, Effect, Group, Operation, Policy, Result, Scope, access::Level};
+use crate::{Context, Effect, Group, Operation, Permission, Policy, Result, Scope, access::Level};
 
 /// Each try runs the analysis, so their number bounds how long a page takes to open.
 const MAX_RATINGS_TRIED: usize = 6;
@@ -19,10 +20,14 @@ pub struct SuggestArguments {
     pub analysis: Analysis,
 }
 
+#[async_trait]
 impl Operation for SuggestArguments {
     type Output = Object;
-    const POLICY: Policy =
-        Policy { name: "suggest_arguments", scopes: &[Scope::Results], effect: Effect::Read };
+    const POLICY: Policy = Policy {
+        name: "suggest_arguments",
+        needs: Permission::AnyScope(&[Scope::Results]),
+        effect: Effect::Read,
+    };
 
     fn arguments(&self) -> Value {
         json!({ "survey": self.survey, "analysis": self.analysis.name() })

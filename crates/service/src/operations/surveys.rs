@@ -1,12 +1,16 @@
 //! One stored survey as a whole.
 
+use async_trait::async_trait;
 use domain::{Dataset, Definition};
 use serde_json::{Value, json};
 use store::PackedSurvey;
 
-use super::{DEFAULT_NAME, GetStatus, catalog::MAY_LOOK, collect::as_stored, managing};
 use crate::{
-    Context, Effect, Operation, Policy, Result, SurveyEntry, compute::Lane, library::check_name,
+    Context, Effect, Operation, Permission, Policy, Result, SurveyEntry,
+    catalog::LISTING_SCOPES,
+    collect::{GetStatus, as_stored},
+    compute::Lane,
+    naming::{DEFAULT_NAME, check_name},
 };
 
 /// Looks up one survey.
@@ -16,9 +20,14 @@ pub struct GetSurvey {
     pub survey: String,
 }
 
+#[async_trait]
 impl Operation for GetSurvey {
     type Output = SurveyEntry;
-    const POLICY: Policy = Policy { name: "get_survey", scopes: MAY_LOOK, effect: Effect::Read };
+    const POLICY: Policy = Policy {
+        name: "get_survey",
+        needs: Permission::AnyScope(LISTING_SCOPES),
+        effect: Effect::Read,
+    };
 
     fn arguments(&self) -> Value {
         json!({ "survey": self.survey })
@@ -36,9 +45,10 @@ pub struct GetDefinition {
     pub survey: String,
 }
 
+#[async_trait]
 impl Operation for GetDefinition {
     type Output = Definition;
-    const POLICY: Policy = managing("get_definition", Effect::Read);
+    const POLICY: Policy = Policy::managing("get_definition", Effect::Read);
 
     fn arguments(&self) -> Value {
         json!({ "survey": self.survey })
@@ -58,10 +68,11 @@ pub struct AddSurvey {
     pub dataset: Dataset,
 }
 
+#[async_trait]
 impl Operation for AddSurvey {
     /// Whether it was stored.
     type Output = bool;
-    const POLICY: Policy = managing("add_survey", Effect::Create);
+    const POLICY: Policy = Policy::managing("add_survey", Effect::Create);
 
     fn arguments(&self) -> Value {
         json!({ "survey": self.survey })

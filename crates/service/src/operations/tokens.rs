@@ -3,16 +3,18 @@
 
 use std::collections::BTreeSet;
 
+use async_trait::async_trait;
 use domain::names::{nearest, quoted};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use store::{Grant, Group, Limits, Member, NewToken, Token};
 
-use super::{catalog::workspace_named, users::user_named};
+use super::users::user_named;
 use crate::{
-    Code, Context, Effect, Error, Operation, Policy, Result, Scope, Tool,
+    Code, Context, Effect, Error, Operation, Permission, Policy, Result, Scope, Tool,
     access::{Secret, email_address},
-    library::check_name,
+    catalog::workspace_named,
+    naming::check_name,
 };
 
 /// Makes a token for the caller's account. Each list that is not empty narrows it further.
@@ -45,10 +47,11 @@ pub struct TokenCreated {
     pub token: Token,
 }
 
+#[async_trait]
 impl Operation for CreateToken {
     type Output = TokenCreated;
-    const IS_PERSONAL: bool = true;
-    const POLICY: Policy = Policy { name: "create_token", scopes: &[], effect: Effect::Create };
+    const POLICY: Policy =
+        Policy { name: "create_token", needs: Permission::SignedIn, effect: Effect::Create };
 
     fn arguments(&self) -> Value {
         let Self { name, scopes, workspaces, surveys, tools, group, user, expires_at } = self;
@@ -70,7 +73,7 @@ impl Operation for CreateToken {
         let new = NewToken {
             hash: secret.hash(),
             scopes: BTreeSet::from_iter(&self.scopes).into_iter().map(Scope::to_string).collect(),
-            limits: Limits { grant: self.reach(context).await?, tools, group: self.group.clone() },
+            limits: Limits { grant: self.grant(context).await?, tools, group: self.group.clone() },
             user: self.user(context).await?,
             name: self.name.unwrap_or_default(),
             expires_at: self.expires_at,
@@ -80,7 +83,7 @@ impl Operation for CreateToken {
 }
 
 impl CreateToken {
-    async fn reach(&self, context: &Context) -> Result<Grant> {
+    async fn grant(&self, context: &Context) -> Result<Grant> {
         let (mut workspaces, mut surveys) = (BTreeSet::new(), BTreeSet::new());
         for name in &self.workspaces {
             workspaces.insert(workspace_named(name, context).await?);
@@ -124,7 +127,7 @@ fn tool_named(name: &str, scopes: &[Scope]) -> Result<String> {
         let error = Error::argument("tool", format!("There is no tool {}.", quoted(name)));
         return Err(error.with_nearest(nearest(name, Tool::for_tokens().map(Tool::name), 3)));
     };
-    match tool.policy().scopes {
+    match tool.policy().scopes() {
         needed @ [first, ..] if !needed.iter().any(|scope| scopes.contains(scope)) => {
             Err(Error::argument("tool", format!("{name} also needs the scope {first}.")))
         }
@@ -140,10 +143,11 @@ fn unless_empty(names: BTreeSet<String>) -> Option<BTreeSet<String>> {
 #[derive(Clone, Copy, Debug)]
 pub struct ListTokens;
 
+#[async_trait]
 impl Operation for ListTokens {
     type Output = Vec<Token>;
-    const IS_PERSONAL: bool = true;
-    const POLICY: Policy = Policy { name: "list_tokens", scopes: &[], effect: Effect::Read };
+    const POLICY: Policy =
+        Policy { name: "list_tokens", needs: Permission::SignedIn, effect: Effect::Read };
 
     fn arguments(&self) -> Value {
         json!({})
@@ -165,10 +169,11 @@ pub struct AddScope {
     pub scope: Scope,
 }
 
+#[async_trait]
 impl Operation for AddScope {
     type Output = ();
-    const IS_PERSONAL: bool = true;
-    const POLICY: Policy = Policy { name: "add_scope", scopes: &[], effect: Effect::Change };
+    const POLICY: Policy =
+        Policy { name: "add_scope", needs: Permission::SignedIn, effect: Effect::Change };
 
     fn arguments(&self) -> Value {
         json!({ "id": self.id, "scope": self.scope })
@@ -191,10 +196,11 @@ pub struct RevokeToken {
     pub id: i64,
 }
 
+#[async_trait]
 impl Operation for RevokeToken {
     type Output = ();
-    const IS_PERSONAL: bool = true;
-    const POLICY: Policy = Policy { name: "revoke_token", scopes: &[], effect: Effect::Change };
+    const POLICY: Policy =
+        Policy { name: "revoke_token", needs: Permission::SignedIn, effect: Effect::Change };
 
     fn arguments(&self) -> Value {
         json!({ "id": self.id })

@@ -1,9 +1,10 @@
 //! An account's own audit trail. Only its owners can read it.
 
+use async_trait::async_trait;
 use serde_json::{Value, json};
 use store::AuditRecord;
 
-use crate::{AuditLine, Context, Effect, Operation, Policy, Result};
+use crate::{AuditLine, Context, Effect, Operation, Permission, Policy, Result};
 
 /// Gives the latest calls in the caller's account, newest first.
 #[derive(Clone, Debug, Default)]
@@ -19,9 +20,11 @@ impl ReadTrail {
     pub const LINES: usize = 50;
 }
 
+#[async_trait]
 impl Operation for ReadTrail {
     type Output = Vec<AuditLine>;
-    const POLICY: Policy = Policy { name: "read_trail", scopes: &[], effect: Effect::Read };
+    const POLICY: Policy =
+        Policy { name: "read_trail", needs: Permission::Owner, effect: Effect::Read };
 
     fn arguments(&self) -> Value {
         json!({ "before": self.before, "channel": self.channel })

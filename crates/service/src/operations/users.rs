@@ -1,13 +1,14 @@
 //! The people who sign in, and their roles. Only owners and the operator can do any of this.
 
+use async_trait::async_trait;
 use domain::{names::quoted, untrusted::clean};
 use serde_json::{Value, json};
 use store::{Group, Role, Roles, Subject, User};
 
-use super::catalog::workspace_named;
 use crate::{
-    Code, Context, Effect, Error, Operation, Policy, Result,
-    access::{LINK_LIFE, Secret, email_address},
+    Code, Context, Effect, Error, Operation, Permission, Policy, Result,
+    access::{LINK_LIFETIME, Secret, email_address},
+    catalog::workspace_named,
 };
 
 /// OpenID Connect allows no longer one.
@@ -26,10 +27,12 @@ pub struct AddUser {
     pub group: Option<Group>,
 }
 
+#[async_trait]
 impl Operation for AddUser {
     /// The secret of the one-time link by which they choose a password.
     type Output = String;
-    const POLICY: Policy = Policy { name: "add_user", scopes: &[], effect: Effect::Create };
+    const POLICY: Policy =
+        Policy { name: "add_user", needs: Permission::Owner, effect: Effect::Create };
 
     fn arguments(&self) -> Value {
         json!({ "email": self.email, "role": self.role, "workspace": self.workspace, "group": self.group })
@@ -42,7 +45,7 @@ impl Operation for AddUser {
         let role = self.role.or(Some(if founds { Role::Owner } else { Role::Viewer }));
         let mut roles = Roles::default();
         Assignment::new(role, self.workspace, self.group, context).await?.apply(&mut roles);
-        let (secret, link) = Secret::pass(LINK_LIFE)?;
+        let (secret, link) = Secret::pass(LINK_LIFETIME)?;
         let added = account.add_user(&email, &roles, link).await?;
         let taken = || Error::new(Code::Conflict, format!("{} is already a user.", quoted(&email)));
         added.map(|_| secret).ok_or_else(taken)
@@ -62,10 +65,12 @@ pub struct SetRole {
     pub group: Option<Group>,
 }
 
+#[async_trait]
 impl Operation for SetRole {
     /// All their roles afterwards.
     type Output = Roles;
-    const POLICY: Policy = Policy { name: "set_role", scopes: &[], effect: Effect::Change };
+    const POLICY: Policy =
+        Policy { name: "set_role", needs: Permission::Owner, effect: Effect::Change };
 
     fn arguments(&self) -> Value {
         json!({ "email": self.email, "role": self.role, "workspace": self.workspace, "group": self.group })
@@ -142,9 +147,11 @@ pub struct LinkUser {
     pub subject: Option<Subject>,
 }
 
+#[async_trait]
 impl Operation for LinkUser {
     type Output = ();
-    const POLICY: Policy = Policy { name: "link_user", scopes: &[], effect: Effect::Change };
+    const POLICY: Policy =
+        Policy { name: "link_user", needs: Permission::Owner, effect: Effect::Change };
 
     fn arguments(&self) -> Value {
         let subject = self.subject.as_ref().map(|subject| [&subject.issuer, &subject.name]);
@@ -152,9 +159,9 @@ impl Operation for LinkUser {
     }
 
     async fn run(self, context: &Context) -> Result<()> {
-        let is_sound =
+        let is_valid =
             |name: &str| (1..=SUBJECT_BYTES).contains(&name.len()) && clean(name).trim() == name;
-        if !self.subject.iter().all(|subject| is_sound(&subject.name)) {
+        if !self.subject.iter().all(|subject| is_valid(&subject.name)) {
             let message = "Give the sub claim of their tokens, exactly as the provider spells it.";
             return Err(Error::argument("subject", message));
         }
@@ -170,9 +177,11 @@ impl Operation for LinkUser {
 #[derive(Clone, Copy, Debug)]
 pub struct ListUsers;
 
+#[async_trait]
 impl Operation for ListUsers {
     type Output = Vec<User>;
-    const POLICY: Policy = Policy { name: "list_users", scopes: &[], effect: Effect::Read };
+    const POLICY: Policy =
+        Policy { name: "list_users", needs: Permission::Owner, effect: Effect::Read };
 
     fn arguments(&self) -> Value {
         json!({})
@@ -190,17 +199,19 @@ pub struct ResetUser {
     pub email: String,
 }
 
+#[async_trait]
 impl Operation for ResetUser {
     /// The secret of the one-time link by which they choose a new password.
     type Output = String;
-    const POLICY: Policy = Policy { name: "reset_user", scopes: &[], effect: Effect::Change };
+    const POLICY: Policy =
+        Policy { name: "reset_user", needs: Permission::Owner, effect: Effect::Change };
 
     fn arguments(&self) -> Value {
         json!({ "email": self.email })
     }
 
     async fn run(self, context: &Context) -> Result<String> {
-        let (email, (secret, link)) = (email_address(&self.email)?, Secret::pass(LINK_LIFE)?);
+        let (email, (secret, link)) = (email_address(&self.email)?, Secret::pass(LINK_LIFETIME)?);
         let is_known = context.account()?.reset_user(&email, link).await?;
         is_known.then_some(secret).ok_or_else(|| no_such_user(&email))
     }
@@ -213,9 +224,11 @@ pub struct RemoveUser {
     pub email: String,
 }
 
+#[async_trait]
 impl Operation for RemoveUser {
     type Output = ();
-    const POLICY: Policy = Policy { name: "remove_user", scopes: &[], effect: Effect::Change };
+    const POLICY: Policy =
+        Policy { name: "remove_user", needs: Permission::Owner, effect: Effect::Change };
 
     fn arguments(&self) -> Value {
         json!({ "email": self.email })

@@ -1,13 +1,13 @@
 //! Gives a stored survey a raked weight, or takes its weight away.
 
 use analytics_core::{Raking, RakingReport, Snapshot};
+use async_trait::async_trait;
 use domain::{Column, Dataset, Definition, Field, Numbers, Outline, SurveyState, names::quoted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use store::{PackedSurvey, StoredColumns};
 
-use super::managing;
 use crate::{Code, Context, Effect, Error, Operation, Policy, Result, SurveyEntry, compute::Lane};
 
 /// Rakes a survey to population targets, and stores the weight in the place of an earlier raked one.
@@ -36,9 +36,10 @@ pub struct RemoveWeight {
     pub survey: String,
 }
 
+#[async_trait]
 impl Operation for RakeSurvey {
     type Output = RakingReport;
-    const POLICY: Policy = managing("rake_survey", Effect::Change);
+    const POLICY: Policy = Policy::managing("rake_survey", Effect::Change);
 
     fn arguments(&self) -> Value {
         json!({ "survey": self.survey, "raking": self.raking, "options": self.options })
@@ -67,9 +68,10 @@ impl Operation for RakeSurvey {
     }
 }
 
+#[async_trait]
 impl Operation for RemoveWeight {
     type Output = SurveyEntry;
-    const POLICY: Policy = managing("remove_weight", Effect::Change);
+    const POLICY: Policy = Policy::managing("remove_weight", Effect::Change);
 
     fn arguments(&self) -> Value {
         json!({ "survey": self.survey })

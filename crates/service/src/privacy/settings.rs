@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::classes::{Classes, is_imported_scale, possible_classes};
-use crate::{Error, Result, operations::question_with};
+use crate::{Error, Result, naming::question_with};
 
 /// How a survey's results are protected. A setting that is left out stays as it is.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -1,6 +1,5 @@
 //! The tools: operations that take JSON and give a short JSON answer, on every interface alike.
 
-mod analysis;
 mod items;
 mod reply;
 
@@ -13,16 +12,15 @@ use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-pub(crate) use self::analysis::analyse;
 use self::items::{CountItems, ItemCounts, ItemPage, ListItems, SearchItems};
 pub use self::reply::Reply;
 use crate::{
-    Action, Caller, Code, Context, Effect, Error, Operation, Policy, Result, Scope,
+    Action, Caller, Code, Context, Effect, Error, Operation, Permission, Policy, Result, Scope,
+    actions::{ApprovalStatus, GetApproval, ListReports, ReportList},
+    analysis::{self, analyse},
+    catalog::{ListSurveys, ListWorkspaces, SurveyList, WorkspaceList},
+    gate::BoxFuture,
     library::Library,
-    operations::{
-        ApprovalStatus, GetApproval, ListReports, ListSurveys, ListWorkspaces, ReportList,
-        SurveyList, WorkspaceList,
-    },
 };
 
 /// The most bytes in the request of one call, on any interface.
@@ -79,7 +77,7 @@ impl Tool {
 
     /// The tools that a token can be given.
     pub fn for_tokens() -> impl Iterator<Item = Self> {
-        Self::all().filter(|tool| !tool.policy().scopes.is_empty())
+        Self::all().filter(|tool| !tool.policy().scopes().is_empty())
     }
 
     /// Its name.
@@ -99,16 +97,17 @@ impl Tool {
 
     /// Who may call it, and what it does to the world.
     pub fn policy(self) -> Policy {
-        let scopes: &[Scope] = match self {
-            Self::ListWorkspaces | Self::ListSurveys => &[Scope::Results, Scope::Verbatims],
-            Self::Analysis(analysis) if analysis.reads_verbatims() => &[Scope::Verbatims],
-            Self::Analysis(_) => &[Scope::Results],
+        let needs = match self {
+            Self::ListWorkspaces | Self::ListSurveys => {
+                Permission::AnyScope(&[Scope::Results, Scope::Verbatims])
+            }
+            Self::Analysis(analysis) => return analysis::policy_of(analysis),
             Self::Action(action) => return action.policy(),
             Self::ListReports => return ListReports::POLICY,
             Self::GetApproval => return GetApproval::POLICY,
-            Self::ListItems | Self::SearchItems | Self::CountItems => &[],
+            Self::ListItems | Self::SearchItems | Self::CountItems => Permission::Owner,
         };
-        Policy { name: self.name(), scopes, effect: Effect::Read }
+        Policy { name: self.name(), needs, effect: Effect::Read }
     }
 
     /// The JSON Schema of its arguments.
@@ -140,8 +139,12 @@ impl Tool {
     }
 
     /// Arguments are checked inside the gate, so that a malformed call is audited like any other.
-    async fn answer(self, arguments: Value, context: &Context) -> Result<Reply> {
-        let reply = match self {
+    fn answer(self, arguments: Value, context: &Context) -> BoxFuture<'_, Result<Reply>> {
+        Box::pin(async move { self.dispatch(arguments, context).await?.under_ceiling() })
+    }
+
+    async fn dispatch(self, arguments: Value, context: &Context) -> Result<Reply> {
+        match self {
             Self::ListWorkspaces => list::<ListWorkspaces>(arguments, context).await,
             Self::ListSurveys => list::<ListSurveys>(arguments, context).await,
             Self::Analysis(analysis) => {
@@ -155,8 +158,7 @@ impl Tool {
             Self::ListItems => items::run::<ListItems>(arguments, context).await,
             Self::SearchItems => items::run::<SearchItems>(arguments, context).await,
             Self::CountItems => items::run::<CountItems>(arguments, context).await,
-        };
-        reply?.under_ceiling()
+        }
     }
 }
 
@@ -196,9 +198,8 @@ impl Caller {
         let tools: Vec<_> = tools.collect();
         if let Some(&tool) = tools.iter().find(|tool| tool.name() == name) {
             let attempt = self.attempt(name, &arguments);
-            let call = self.pass(tool.policy(), false, attempt, move |context| {
-                Box::pin(tool.answer(arguments, context))
-            });
+            let call =
+                self.pass(tool.policy(), attempt, move |context| tool.answer(arguments, context));
             return call.await;
         }
         let allowed = tools.iter().filter(|tool| self.may(&tool.policy()));
@@ -209,9 +210,17 @@ impl Caller {
 
     fn offered_tools(&self) -> impl Iterator<Item = Tool> + use<'_> {
         Tool::all().filter(|&tool| match Tool::ACTING.contains(&tool) {
-            true => self.has_database() && self.shared.outlet.offers(tool),
+            true => self.has_database() && self.site_offers(tool),
             false => Tool::ON_LISTS.contains(&tool) == self.has_list(),
         })
+    }
+
+    /// Whether one of [`Tool::ACTING`] exists on this server.
+    fn site_offers(&self, tool: Tool) -> bool {
+        match tool {
+            Tool::Action(action) if action.sends_mail() => self.shared.site.relay().is_some(),
+            _ => !self.shared.site.read_only,
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use service::{
-    Caller, Context, Effect, Identity, Operation, Policy, Result, Role, Scope,
+    Caller, Context, Effect, Identity, Operation, Permission, Policy, Result, Role, Scope,
     operations::{AddUser, CreateToken, GetDefinition, RevokeToken, SetRole},
 };
 
@@ -10,9 +10,11 @@ use crate::Site;
 
 struct Recall(Identity);
 
+#[async_trait::async_trait]
 impl Operation for Recall {
     type Output = Option<Caller>;
-    const POLICY: Policy = Policy { name: "recall", scopes: &[], effect: Effect::Read };
+    const POLICY: Policy =
+        Policy { name: "recall", needs: Permission::Owner, effect: Effect::Read };
 
     fn arguments(&self) -> Value {
         json!({})

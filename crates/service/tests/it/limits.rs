@@ -4,7 +4,8 @@ use std::{sync::Arc, time::Duration};
 
 use serde_json::{Value, json};
 use service::{
-    Body, Caller, Channel, Code, Context, Effect, NamedFile, Operation, Policy, Scope, Settings,
+    Body, Caller, Channel, Code, Context, Effect, NamedFile, Operation, Permission, Policy, Scope,
+    Settings,
     operations::{CreateToken, ExportFormat, ExportResponses, ImportOptions, ImportSurvey},
 };
 use tokio::{sync::Semaphore, task::JoinSet, time::timeout};
@@ -44,11 +45,12 @@ impl<const WRITES: bool> Wait<WRITES> {
     }
 }
 
+#[async_trait::async_trait]
 impl<const WRITES: bool> Operation for Wait<WRITES> {
     type Output = ();
     const POLICY: Policy = Policy {
         name: "wait",
-        scopes: &[Scope::Results],
+        needs: Permission::AnyScope(&[Scope::Results]),
         effect: if WRITES { Effect::Change } else { Effect::Read },
     };
 
@@ -116,12 +118,15 @@ async fn a_write_that_has_begun_outlasts_the_time_limit_and_one_that_cannot_begi
 async fn an_upload_holds_up_only_the_uploads_of_its_own_account() {
     let (_site, mut busy, mut other) = hurried().await;
     let mut second = busy.clone();
-    busy.make_room(Body::Upload).await.unwrap();
-    assert_eq!(second.make_room(Body::Upload).await.unwrap_err().code(), Code::Unavailable);
-    second.make_room(Body::Json(None)).await.unwrap();
-    other.make_room(Body::Upload).await.unwrap();
+    busy.reserve_memory_for(Body::Upload).await.unwrap();
+    assert_eq!(
+        second.reserve_memory_for(Body::Upload).await.unwrap_err().code(),
+        Code::Unavailable
+    );
+    second.reserve_memory_for(Body::Json(None)).await.unwrap();
+    other.reserve_memory_for(Body::Upload).await.unwrap();
     drop(busy);
-    second.make_room(Body::Upload).await.unwrap();
+    second.reserve_memory_for(Body::Upload).await.unwrap();
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -171,7 +176,7 @@ async fn slow_downloads_hold_up_only_the_next_export_of_their_own_account() {
         crate::replace_poll(operator.clone(), "Soup,9").await;
         unsent.push(operator.run(export()).await.unwrap());
     }
-    busy.make_room(Body::Upload).await.unwrap();
+    busy.reserve_memory_for(Body::Upload).await.unwrap();
     let operator = site.service.operator("busy").await.unwrap();
     assert!(timeout(Duration::from_millis(100), operator.run(export())).await.is_err());
     unsent.pop();

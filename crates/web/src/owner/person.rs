@@ -89,7 +89,7 @@ impl Owner {
     /// Checks that a posted form is from one of their own pages, and has not acted before. `files`
     /// describes any that came with it.
     pub(super) async fn receive(&self, fields: &Fields, files: &str) -> Outcome<()> {
-        if !self.person.vouches_for(fields.raw(CSRF_FIELD)) {
+        if !self.person.has_csrf_token(fields.raw(CSRF_FIELD)) {
             let message = "This form is from an earlier sign-in or another site. Reload the page.";
             return Err(Failure::new(Code::Forbidden, message));
         }
@@ -158,7 +158,7 @@ pub(super) fn redirect_with_cookie(
 ) -> Response {
     let cookies = match admission {
         Some(Admission { secret, browser_mark }) => vec![
-            (COOKIE, secret, Duration::seconds(SignedIn::LIFE.as_secs())),
+            (COOKIE, secret, Duration::seconds(SignedIn::LIFETIME.as_secs())),
             (BROWSER_COOKIE, browser_mark, BROWSER_COOKIE_LIFE),
         ],
         None => vec![(COOKIE, String::new(), Duration::ZERO)],

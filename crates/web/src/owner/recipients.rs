@@ -10,7 +10,7 @@ use axum::{
     routing::{get, post},
 };
 use service::{
-    Action, Error, NamedFile, Operation,
+    Error, NamedFile, Operation,
     operations::{
         AllowDomain, ContactList, ListContactLists, ListDomains, RemoveContactList, SaveContactList,
     },
@@ -51,12 +51,15 @@ struct RecipientsPage<'a> {
 async fn show_recipients(owner: Owner, problem: Option<&Error>) -> Outcome {
     let caller = &owner.person.caller;
     let mut workspaces = owner.workspaces().await?;
-    workspaces.retain(|name| caller.may_in(&Action::SendSurveyInvitations.policy(), name));
+    workspaces.retain(|name| caller.may_in(&SaveContactList::POLICY, name));
     let domains = match caller.may(&ListDomains::POLICY) {
         true => Some(owner.run(ListDomains).await?),
         false => None,
     };
-    let lists = owner.run(ListContactLists).await?;
+    let lists = match caller.may(&ListContactLists::POLICY) {
+        true => owner.run(ListContactLists).await?,
+        false => Vec::new(),
+    };
     Ok(show_with(problem, &RecipientsPage { owner, lists, workspaces, domains, problem }))
 }
 

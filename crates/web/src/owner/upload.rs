@@ -19,7 +19,7 @@ pub(super) struct Upload {
 impl Upload {
     /// Reads a form, and checks that it is from one of the owner's pages.
     pub(super) async fn posted(owner: &mut Owner, form: Multipart) -> Outcome<Self> {
-        owner.person.caller.make_room(service::Body::Upload).await?;
+        owner.person.caller.reserve_memory_for(service::Body::Upload).await?;
         let upload = Self::read(form).await;
         let upload =
             upload.map_err(|cause| Failure::unreadable(cause.status(), &cause.body_text()))?;

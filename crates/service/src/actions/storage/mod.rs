@@ -13,9 +13,9 @@ use serde_json::json;
 use self::finding::StoredFinding;
 use super::{
     Plan, ReportSection, SavedReport, audience::FindingLevel, invitations::Invitation,
-    report_mail::ReportMail, segment::SavedFilter,
+    report_mail::ReportMail,
 };
-use crate::{Error, Result};
+use crate::{Error, Result, segments::SavedFilter};
 
 const VERSION: u32 = 1;
 

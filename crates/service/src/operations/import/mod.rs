@@ -4,6 +4,7 @@ mod combine;
 mod settings;
 
 use analytics_core::Snapshot;
+use async_trait::async_trait;
 use domain::{DateOrder, DecimalMark, Definition};
 use import::{OnProgress, Report};
 use schemars::JsonSchema;
@@ -12,15 +13,12 @@ use serde_json::{Value, json};
 use store::{PackedSurvey, Rewrite, SurveyHead};
 
 use self::combine::{Combined, Target};
-use super::{
-    collect::{as_stored, check_importable, check_promise},
-    managing,
-};
 use crate::{
     Context, Effect, Export, NamedFile, Operation, Policy, PrivacyReport, Result,
     actions::{Withdrawal, is_stricter},
+    collect::{as_stored, check_importable, check_promise},
     compute::Lane,
-    library::check_name,
+    naming::check_name,
     privacy::SurveySettings,
 };
 
@@ -115,9 +113,10 @@ pub struct ImportOutcome {
     pub privacy: Option<PrivacyReport>,
 }
 
+#[async_trait]
 impl Operation for ImportSurvey {
     type Output = ImportOutcome;
-    const POLICY: Policy = managing("import_survey", Effect::Change);
+    const POLICY: Policy = Policy::managing("import_survey", Effect::Change);
 
     fn arguments(&self) -> Value {
         let describe = |file: &NamedFile| json!({ "name": file.name, "bytes": file.bytes.len() });

@@ -1,0 +1,77 @@
+//! Who is acting, and through which interface.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use store::{Limits, Member, Token};
+
+use super::Scope;
+
+/// The interface that a call came through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Channel {
+    /// MCP, over HTTP or stdio.
+    Mcp,
+    /// The REST API.
+    Rest,
+    /// The command line.
+    Command,
+    /// The pages.
+    Page,
+}
+
+/// Who acts.
+#[derive(Clone, Debug)]
+pub(crate) enum Actor {
+    /// Whoever runs Peil, and so can open its database or files directly.
+    Operator,
+    /// The holder of a token.
+    Token { id: i64, scopes: Vec<Scope>, limits: Limits, user: Option<Member> },
+    /// A client to which a user has lent some of their rights through OAuth.
+    Delegate { user: Member, scopes: Vec<Scope> },
+    /// A person who is signed in to the pages.
+    User(Member),
+    /// Someone who holds the link to a form.
+    Respondent,
+}
+
+impl Channel {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Mcp => "mcp",
+            Self::Rest => "rest",
+            Self::Command => "command",
+            Self::Page => "page",
+        }
+    }
+}
+
+/// As the audit trail names them.
+impl fmt::Display for Actor {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Operator => formatter.write_str("operator"),
+            Self::Respondent => formatter.write_str("respondent"),
+            Self::Token { id, .. } => write!(formatter, "token:{id}"),
+            Self::Delegate { user, .. } => write!(formatter, "oauth:{}", user.email),
+            Self::User(user) => write!(formatter, "user:{}", user.email),
+        }
+    }
+}
+
+impl From<Token> for Actor {
+    fn from(Token { id, scopes, limits, user, .. }: Token) -> Self {
+        let mut scopes = Scope::among(&scopes);
+        // Any other scope would be a way round the group.
+        scopes.retain(|&scope| limits.group.is_none() || scope == Scope::Results);
+        Self::Token { id, scopes, limits, user }
+    }
+}
+
+/// Why a token no longer works, if it does not.
+pub(crate) fn why_invalid(token: &Token) -> Option<&'static str> {
+    if token.revoked_at.is_some() {
+        return Some("revoked token");
+    }
+    token.expires_at.filter(|&end| end <= Timestamp::now()).map(|_| "expired token")
+}

@@ -1,0 +1,13 @@
+//! The ways to become a caller of a service on a database.
+
+mod delegate;
+mod respondent;
+mod sent_form;
+mod sign_in;
+mod token;
+
+pub use self::{
+    respondent::Respondent,
+    sent_form::{ClaimedForm, FormArrival},
+    sign_in::{Admission, SignedIn, Welcome},
+};

@@ -1,0 +1,232 @@
+//! How a person becomes a caller: with a password, or once with a link to choose one.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use jiff::{SignedDuration, Timestamp};
+use serde_json::{Value, json};
+use store::{Account, Invitee, User};
+
+use crate::{
+    Caller, Channel, Code, Context, Effect, Error, Operation, Permission, Policy, Result, Service,
+    access::{Actor, LINK_LIFETIME, Password, Secret, digest, email_address, random_hex},
+    compute::Lane,
+    gate::Attempt,
+    naming::DEFAULT_NAME,
+};
+
+/// One address gets this many attempts within [`ATTEMPT_WINDOW`], on all servers together.
+/// Its owner's browsers get as many of their own, so that a stranger cannot lock them out.
+const MAX_ATTEMPTS: usize = 10;
+const ATTEMPT_WINDOW: SignedDuration = SignedDuration::from_mins(15);
+
+/// A person who is signed in.
+#[derive(Clone)]
+pub struct SignedIn {
+    /// Their way through the gate.
+    pub caller: Caller,
+    /// Their address.
+    pub email: String,
+    /// What their forms must carry. It follows from their secret, which other sites cannot read.
+    pub csrf_token: String,
+    /// New for each request. It tells the forms on one page from those on any other.
+    pub page_id: String,
+    pub(super) user_id: i64,
+    hash: String,
+}
+
+/// What a browser is to keep after a sign-in.
+pub struct Admission {
+    /// What [`Service::signed_in`] recognises.
+    pub secret: String,
+    /// Shows a later [`Service::sign_in`] that this browser has had the password. It opens nothing.
+    pub browser_mark: String,
+}
+
+/// Whom a one-time link is for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Welcome {
+    /// Whoever sets up a server that has no users.
+    FirstOwner,
+    /// The user with this address.
+    User(String),
+}
+
+impl Service {
+    /// Recognises a person by the secret in their cookie, as the database has it now.
+    pub async fn signed_in(&self, secret: &str) -> Result<Option<SignedIn>> {
+        let hash = digest(secret);
+        let Some((user, account)) = self.store.signed_in(&hash).await? else { return Ok(None) };
+        let csrf_token = digest(&format!("csrf {secret}"));
+        let caller = self.caller(account, actor(&user), Channel::Page);
+        let page_id = random_hex::<16>()?;
+        Ok(Some(SignedIn {
+            caller,
+            email: user.email,
+            csrf_token,
+            page_id,
+            user_id: user.id,
+            hash,
+        }))
+    }
+
+    /// Checks a password. A refusal does not tell whether the address is known.
+    pub async fn sign_in(
+        &self,
+        email: &str,
+        password: Password,
+        browser_mark: Option<&str>,
+    ) -> Result<Admission> {
+        let email = email_address(email)?;
+        let found = self.store.user(&email).await?;
+        let attempt = attempt("sign_in", found.as_ref().map(|(user, _)| user));
+        let outcome = self.check_password(&email, found.as_ref(), password, browser_mark).await;
+        self.conclude(attempt, found.as_ref().map(|(_, account)| account), outcome).await
+    }
+
+    /// The secret of a new link for the first owner, as long as there is no user at all.
+    pub async fn first_owner_link(&self) -> Result<Option<String>> {
+        let (secret, pass) = Secret::pass(LINK_LIFETIME)?;
+        Ok(self.store.invite_first_owner(pass).await?.then_some(secret))
+    }
+
+    /// Whom a link is for. Looking does not use it up.
+    pub async fn welcome(&self, link: &str) -> Result<Welcome> {
+        Ok(match self.invitee(link).await? {
+            Invitee::FirstOwner => Welcome::FirstOwner,
+            Invitee::User(user, _) => Welcome::User(user.email),
+        })
+    }
+
+    /// Uses up a link to set a password, and signs in. Only the first owner chooses `email`.
+    pub async fn accept_welcome(
+        &self,
+        link: &str,
+        email: &str,
+        password: Password,
+    ) -> Result<Admission> {
+        let (email, account) = match self.invitee(link).await? {
+            Invitee::FirstOwner => {
+                (email_address(email)?, self.store.account_or_new(DEFAULT_NAME).await?)
+            }
+            Invitee::User(user, account) => (user.email, account),
+        };
+        let hashed = self.shared.compute.run(Lane::Password, move || password.hash()).await?;
+        let user = account.redeem_link(&digest(link), &email, hashed).await?;
+        let user = user.ok_or_else(spent_link)?;
+        let attempt = attempt("set_password", Some(&user));
+        self.conclude(attempt, Some(&account), begin_sign_in(&user, &account).await).await
+    }
+
+    async fn invitee(&self, link: &str) -> Result<Invitee> {
+        self.store.invitee(&digest(link)).await?.ok_or_else(spent_link)
+    }
+
+    async fn check_password(
+        &self,
+        email: &str,
+        found: Option<&(User, Account)>,
+        password: Password,
+        shown_mark: Option<&str>,
+    ) -> Result<Admission> {
+        let (now, mark) = (Timestamp::now(), found.and_then(|(user, _)| browser_mark(user)));
+        let is_familiar = mark.zip(shown_mark).is_some_and(|(own, shown)| is_same(&own, shown));
+        let counted =
+            self.store.count_attempt(email, is_familiar, now + ATTEMPT_WINDOW, MAX_ATTEMPTS);
+        if let Some(free) = counted.await? {
+            let minutes = free.duration_since(now).as_mins().unsigned_abs() + 1;
+            let message = format!("There were too many attempts. Try again in {minutes} min.");
+            return Err(Error::rate_limited(message, Duration::from_mins(minutes)));
+        }
+        let hash = found.and_then(|(user, _)| user.password_hash.clone());
+        let check = move || Ok(password.matches(hash.as_deref()));
+        match (self.shared.compute.run(Lane::Password, check).await?, found) {
+            (true, Some((user, account))) => begin_sign_in(user, account).await,
+            _ => Err(wrong_password()),
+        }
+    }
+
+    /// Anyone can cause a refusal, so refusals count against the strangers' limit on audit rows.
+    async fn conclude(
+        &self,
+        attempt: Attempt,
+        account: Option<&Account>,
+        outcome: Result<Admission>,
+    ) -> Result<Admission> {
+        let code = outcome.as_ref().err().map(Error::code);
+        if code.is_none() || self.shared.rate.audits_stranger() {
+            self.shared.trail.record(account, attempt, code).await?;
+        }
+        outcome
+    }
+}
+
+impl SignedIn {
+    /// How long a sign-in lasts.
+    pub const LIFETIME: SignedDuration = SignedDuration::from_hours(14 * 24);
+
+    /// Whether a form carried [`SignedIn::csrf_token`].
+    pub fn has_csrf_token(&self, token: &str) -> bool {
+        is_same(token, &self.csrf_token)
+    }
+
+    /// Ends this sign-in on every server.
+    pub async fn sign_out(self) -> Result<()> {
+        self.caller.run(SignOut { hash: self.hash }).await
+    }
+}
+
+struct SignOut {
+    hash: String,
+}
+
+#[async_trait]
+impl Operation for SignOut {
+    type Output = ();
+    const POLICY: Policy =
+        Policy { name: "sign_out", needs: Permission::SignedIn, effect: Effect::Change };
+
+    fn arguments(&self) -> Value {
+        json!({})
+    }
+
+    async fn run(self, context: &Context) -> Result<()> {
+        Ok(context.account()?.sign_out(&self.hash).await?)
+    }
+}
+
+async fn begin_sign_in(user: &User, account: &Account) -> Result<Admission> {
+    let (secret, pass) = Secret::pass(SignedIn::LIFETIME)?;
+    let admission = Admission { secret, browser_mark: browser_mark(user).unwrap_or_default() };
+    account.sign_in(user, pass).await?.then_some(admission).ok_or_else(wrong_password)
+}
+
+/// The stored hash has a random salt, so its digest cannot be guessed, is no help in guessing the
+/// password, and ends with it.
+fn browser_mark(user: &User) -> Option<String> {
+    user.password_hash.as_ref().map(|hash| digest(&format!("browser {hash}")))
+}
+
+/// Hashes are compared, so that the time this takes says nothing about a secret.
+fn is_same(one: &str, other: &str) -> bool {
+    digest(one) == digest(other)
+}
+
+fn actor(user: &User) -> Actor {
+    Actor::User(user.clone().into())
+}
+
+/// An unknown address is not kept, as people type passwords into the wrong field.
+fn attempt(name: &str, user: Option<&User>) -> Attempt {
+    let actor = user.map_or_else(|| "unknown".to_owned(), |user| actor(user).to_string());
+    Attempt::begin(actor, Channel::Page, name, &json!({}))
+}
+
+fn wrong_password() -> Error {
+    Error::new(Code::Unauthenticated, "The e-mail address or the password is wrong.")
+}
+
+fn spent_link() -> Error {
+    let advice = "Sign in, or ask whoever runs this server for a new link.";
+    Error::new(Code::NotFound, format!("This link has been used or has expired. {advice}"))
+}

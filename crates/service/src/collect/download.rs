@@ -1,0 +1,181 @@
+//! All of a survey's responses as a file.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use domain::{
+    Dataset, meter,
+    plain::{PlainColumn, guarded},
+};
+use import::Allowance;
+use rust_xlsxwriter::{Format, Workbook, XlsxError};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::locked::StoredSurvey;
+use crate::{
+    Code, Context, Effect, Error, Operation, Policy, Result,
+    compute::{Lane, Permit},
+    memory::{Reservation, load_within, too_large},
+};
+
+const WORKBOOK_CELLS: usize = 5_000_000;
+/// A workbook is built in memory.
+const WORKBOOK_CELL_BYTES: usize = 200;
+/// Without it, Excel reads a CSV in a local code page.
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// Gives every response, in the plain response file's columns.
+#[derive(Clone, Debug)]
+pub struct ExportResponses {
+    /// The survey's id.
+    pub survey: String,
+    /// The kind of file.
+    pub format: ExportFormat,
+}
+
+/// A kind of file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ExportFormat {
+    /// Comma-separated UTF-8.
+    #[default]
+    Csv,
+    /// An Excel workbook.
+    Xlsx,
+}
+
+/// A file to download. It holds its memory, and its account's permit to download, until it is dropped.
+pub struct ExportedFile {
+    /// A name for it, of ASCII letters, digits, dashes and one dot.
+    pub name: String,
+    /// Its media type.
+    pub media_type: &'static str,
+    bytes: Vec<u8>,
+    _permit: Permit,
+    _memory: Arc<Reservation>,
+}
+
+impl AsRef<[u8]> for ExportedFile {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+impl ExportFormat {
+    /// The media type of such a file.
+    pub fn media_type(self) -> &'static str {
+        match self {
+            Self::Csv => "text/csv; charset=utf-8",
+            Self::Xlsx => "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+        }
+    }
+}
+
+#[async_trait]
+impl Operation for ExportResponses {
+    type Output = ExportedFile;
+    const POLICY: Policy = Policy::managing("export_responses", Effect::Read);
+
+    fn arguments(&self) -> Value {
+        json!({ "survey": self.survey, "format": self.format })
+    }
+
+    async fn run(self, context: &Context) -> Result<ExportedFile> {
+        let format = self.format;
+        let export = |survey: StoredSurvey| async move {
+            survey.check_rows_are_open()?;
+            let permit = context.compute().permit(Lane::Download).await?;
+            let stem = survey.head.name.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+            let memory = context.file_memory();
+            let write = move || {
+                let tail = survey.stored.read_tail()?;
+                let memory = memory.less_columns(tail.heap_bytes()).map_err(too_large)?;
+                let (in_chunks, memory) = load_within(&survey.stored, memory)?;
+                let dataset = tail.following(in_chunks)?;
+                let (extension, mut bytes) = match format {
+                    ExportFormat::Csv => ("csv", csv(&dataset, memory)?),
+                    ExportFormat::Xlsx => ("xlsx", workbook(&dataset, memory)?),
+                };
+                bytes.shrink_to_fit();
+                Ok((extension, bytes))
+            };
+            let ((extension, bytes), memory) =
+                context.compute().run_keeping_memory(Lane::Import, write).await?;
+            memory.keep_for_download(bytes.len())?;
+            Ok(ExportedFile {
+                name: format!("{stem}.{extension}"),
+                media_type: format.media_type(),
+                bytes,
+                _permit: permit,
+                _memory: memory,
+            })
+        };
+        StoredSurvey::reading(context, &self.survey, export).await
+    }
+}
+
+fn csv(dataset: &Dataset, memory: Allowance) -> Result<Vec<u8>> {
+    let columns = dataset.plain_columns();
+    let mut file = csv::Writer::from_writer(Vec::from(BYTE_ORDER_MARK));
+    file.write_record(columns.iter().map(|column| guarded(column.header).into_owned()))
+        .map_err(Error::internal)?;
+    for row in 0..dataset.outline().rows {
+        meter::checkpoint();
+        for column in &columns {
+            let cell = column.cell(row);
+            let is_negative = cell.starts_with('-') && number_in(column, &cell).is_some();
+            file.write_field(&*if is_negative { cell.as_ref().into() } else { guarded(&cell) })
+                .map_err(Error::internal)?;
+        }
+        file.write_record(None::<&str>).map_err(Error::internal)?;
+        // The buffer doubles as it grows.
+        memory.less(file.get_ref().len(), 2).map_err(too_large)?;
+    }
+    file.into_inner().map_err(Error::internal)
+}
+
+fn workbook(dataset: &Dataset, memory: Allowance) -> Result<Vec<u8>> {
+    let (columns, rows) = (dataset.plain_columns(), dataset.outline().rows);
+    let misfit = |cause: &dyn std::fmt::Display| {
+        Error::new(
+            Code::TooLarge,
+            format!("This survey does not fit a workbook ({cause}). Export it as CSV."),
+        )
+    };
+    if rows.saturating_mul(columns.len()) > WORKBOOK_CELLS {
+        return Err(misfit(&format_args!("the limit is {WORKBOOK_CELLS} cells")));
+    }
+    let left = memory.less(rows * columns.len(), WORKBOOK_CELL_BYTES);
+    // A text is held as a shared string, as XML and in the archive.
+    left.and_then(|left| left.less_columns(dataset.heap_bytes()))
+        .map_err(|cause| misfit(&cause))?;
+    fill_workbook(&columns, rows).map_err(|cause| misfit(&cause))
+}
+
+/// A cell that is written as a string is never a formula, whatever it starts with.
+fn fill_workbook(columns: &[PlainColumn<'_>], rows: usize) -> Result<Vec<u8>, XlsxError> {
+    let mut workbook = Workbook::new();
+    let sheet = workbook.add_worksheet().set_name("Responses")?.set_freeze_panes(1, 0)?;
+    for (column, across) in columns.iter().zip(0..=u16::MAX) {
+        meter::checkpoint();
+        sheet.write_string_with_format(0, across, column.header, &Format::new().set_bold())?;
+        for (row, down) in (0..rows).zip(1..) {
+            let cell = column.cell(row);
+            match number_in(column, &cell) {
+                Some(number) => sheet.write_number(down, across, number)?,
+                // Import drops an apostrophe that looks like a guard, so that one needs another.
+                None if cell.starts_with('\'') => {
+                    sheet.write_string(down, across, guarded(&cell))?
+                }
+                None => sheet.write_string(down, across, cell)?,
+            };
+        }
+    }
+    workbook.save_to_buffer()
+}
+
+fn number_in(column: &PlainColumn<'_>, cell: &str) -> Option<f64> {
+    column.is_numeric.then(|| cell.parse().ok()).flatten().filter(|number: &f64| number.is_finite())
+}

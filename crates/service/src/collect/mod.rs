@@ -1,0 +1,42 @@
+//! A survey that collects its own responses, from its draft to its erasure.
+
+mod anonymity;
+mod download;
+mod draft;
+mod edit;
+mod form;
+mod intake;
+mod lifecycle;
+mod locked;
+mod privacy;
+mod release;
+mod resume;
+mod rows;
+mod sealing;
+mod status;
+mod submission;
+mod submit;
+
+pub(crate) use self::{
+    anonymity::{as_stored, check_importable, check_promise},
+    release::ReleaseMonthly,
+};
+pub use self::{
+    download::{ExportFormat, ExportResponses, ExportedFile},
+    draft::CreateDraft,
+    edit::{ChangeSettings, EditSurvey},
+    form::{Asked, Entry, FormPage, FormView, Move, Stage, Step, read_number, write_number},
+    lifecycle::{CloseSurvey, EraseSurvey, Erased, PublishSurvey},
+    privacy::{GetPrivacy, PreviewPrivacy, PrivacyOptions},
+    release::{ReleaseResults, Released},
+    rows::{EraseResponse, ListResponses, Paging, ResponseList, ResponseRecord},
+    status::{GetStatus, SurveyStatus, ViewSurvey},
+    submission::{Given, Submission},
+    submit::{Batch, Receipt, SubmitBatch, SubmitResponse, UpdateResponse},
+};
+use crate::{Code, Error};
+
+/// Refuses what the survey's state does not allow.
+fn conflict(message: impl std::fmt::Display) -> Error {
+    Error::new(Code::Conflict, message)
+}

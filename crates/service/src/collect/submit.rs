@@ -1,0 +1,221 @@
+//! Storing responses that programs send.
+
+use std::collections::HashMap;
+
+use async_trait::async_trait;
+use domain::{Sheet, SurveyState, names::quoted};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use store::ResponseKey;
+
+use super::{
+    Submission, conflict,
+    locked::{LockedSurvey, StoredSurvey},
+};
+use crate::{
+    Code, Context, Effect, Error, Operation, Permission, Policy, Result, Scope, access::digest,
+};
+
+const BATCH: usize = 1_000;
+
+/// Stores one new response.
+#[derive(Clone, Debug)]
+pub struct SubmitResponse {
+    /// The survey's id.
+    pub survey: String,
+    /// The response.
+    pub response: Submission,
+}
+
+/// Stores several new responses: all of them, or none.
+#[derive(Clone, Debug)]
+pub struct SubmitBatch {
+    /// The survey's id.
+    pub survey: String,
+    /// The responses.
+    pub batch: Batch<Submission>,
+}
+
+/// Continues a response that is not finished.
+#[derive(Clone, Debug)]
+pub struct UpdateResponse {
+    /// The survey's id.
+    pub survey: String,
+    /// The response's id.
+    pub id: String,
+    /// What is to change.
+    pub response: Submission,
+}
+
+/// Several responses.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "{T}Batch")]
+pub struct Batch<T> {
+    /// In the order in which they were sent.
+    #[schemars(length(max = BATCH))]
+    pub responses: Vec<T>,
+}
+
+/// Says that a response is on disk, and is in every analysis from now on.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Receipt {
+    /// Its id, by which it can be continued and erased. An anonymous response has none.
+    pub id: Option<String>,
+    /// Whether it had been stored before, under the same key.
+    pub replayed: bool,
+    /// Whether it is a test response to a draft.
+    pub test: bool,
+}
+
+const fn collecting(name: &'static str, effect: Effect) -> Policy {
+    Policy { name, needs: Permission::AnyScope(&[Scope::Collect]), effect }
+}
+
+#[async_trait]
+impl Operation for SubmitResponse {
+    type Output = Receipt;
+    const POLICY: Policy = collecting("submit_response", Effect::Create);
+
+    fn arguments(&self) -> Value {
+        json!({ "survey": self.survey })
+    }
+
+    async fn run(self, context: &Context) -> Result<Receipt> {
+        let mut receipts =
+            submit(&self.survey, vec![self.response], |_, error| error, context).await?;
+        receipts.pop().ok_or_else(|| Error::internal("a response got no receipt"))
+    }
+}
+
+#[async_trait]
+impl Operation for SubmitBatch {
+    type Output = Batch<Receipt>;
+    const POLICY: Policy = collecting("submit_batch", Effect::Create);
+
+    fn arguments(&self) -> Value {
+        json!({ "survey": self.survey, "responses": self.batch.responses.len() })
+    }
+
+    async fn run(self, context: &Context) -> Result<Batch<Receipt>> {
+        if self.batch.responses.len() > BATCH {
+            let message = format!("A batch holds at most {BATCH} responses.");
+            return Err(Error::new(Code::TooLarge, message).at("responses"));
+        }
+        let locate = |index, error: Error| {
+            let field = format!("responses[{index}].{}", error.field().unwrap_or("answers"));
+            error.at(field)
+        };
+        Ok(Batch { responses: submit(&self.survey, self.batch.responses, locate, context).await? })
+    }
+}
+
+/// `locate` says which response a fault is in.
+async fn submit(
+    name: &str,
+    responses: Vec<Submission>,
+    locate: fn(usize, Error) -> Error,
+    context: &Context,
+) -> Result<Vec<Receipt>> {
+    let mut locked = LockedSurvey::survey(context, name).await?;
+    locked.survey.hide_time_of(context);
+    let hashes = responses.iter().filter_map(key_hash).collect();
+    let seen = context.account()?.response_keys(locked.survey.head.version, hashes).await?;
+    let check = move |survey: &StoredSurvey| {
+        let mut intake = Intake {
+            seen: seen.into_iter().map(|key| (key.hash.clone(), key)).collect(),
+            ..Intake::default()
+        };
+        let take =
+            |(index, response)| intake.take(response, survey).map_err(|error| locate(index, error));
+        let receipts = responses.iter().enumerate().map(take).collect::<Result<Vec<_>>>()?;
+        Ok((intake, receipts))
+    };
+    let (intake, receipts) = locked.survey.compute_briefly(context, check).await?;
+    if !intake.sheets.is_empty() {
+        locked.change.add_keys(&intake.keys).await?;
+        locked.add(&intake.sheets, context).await?;
+    }
+    Ok(receipts)
+}
+
+/// What a call is about to store.
+#[derive(Default)]
+struct Intake {
+    sheets: Vec<Sheet>,
+    keys: Vec<ResponseKey>,
+    seen: HashMap<String, ResponseKey>,
+}
+
+impl Intake {
+    fn take(&mut self, response: &Submission, survey: &StoredSurvey) -> Result<Receipt> {
+        // Kept beside a key that its sender knows, a hash of the answers would give them away.
+        let fingerprint = (!survey.is_anonymous()).then(|| digest(&json!(response).to_string()));
+        let hash = key_hash(response);
+        if let Some(earlier) = hash.as_ref().and_then(|hash| self.seen.get(hash)) {
+            if earlier.fingerprint != fingerprint {
+                return Err(conflict("This key was used for another response.").at("key"));
+            }
+            return Ok(Receipt { replayed: true, ..Receipt::of(earlier.response.clone(), survey) });
+        }
+        survey.check_collecting()?;
+        let sheet = response.applied_to(survey.new_sheet(self.sheets.last())?, survey)?;
+        let id = Some(sheet.id.clone()).filter(|_| !survey.is_anonymous());
+        if let Some(hash) = hash {
+            let key = ResponseKey { hash: hash.clone(), response: id.clone(), fingerprint };
+            self.seen.insert(hash, key.clone());
+            self.keys.push(key);
+        }
+        self.sheets.push(sheet);
+        Ok(Receipt::of(id, survey))
+    }
+}
+
+/// An empty key is none, so that a sender's blank field does not make all responses one.
+fn key_hash(response: &Submission) -> Option<String> {
+    response.key.as_ref().filter(|key| !key.is_empty()).map(|key| digest(&format!("key:{key}")))
+}
+
+impl Receipt {
+    fn of(id: Option<String>, survey: &StoredSurvey) -> Self {
+        Self { id, replayed: false, test: survey.head.state == SurveyState::Draft }
+    }
+}
+
+#[async_trait]
+impl Operation for UpdateResponse {
+    type Output = Receipt;
+    const POLICY: Policy = collecting("update_response", Effect::Change);
+
+    fn arguments(&self) -> Value {
+        json!({ "survey": self.survey, "response": self.id })
+    }
+
+    async fn run(self, context: &Context) -> Result<Receipt> {
+        let locked = LockedSurvey::survey(context, &self.survey).await?;
+        let survey = locked.survey.clone();
+        survey.hide_time_of(context);
+        survey.check_collecting()?;
+        survey.check_rows_are_open()?;
+        let Some(stored) = survey.response(&self.id, context).await? else {
+            let message =
+                format!("No response that was collected has the id {}.", quoted(&self.id));
+            return Err(Error::new(Code::NotFound, message));
+        };
+        let earlier = &stored.sheet;
+        let sheet = self.response.applied_to(earlier.clone(), &survey);
+        let receipt = Receipt::of(Some(self.id), &survey);
+        match (earlier.left_at, sheet) {
+            (Some(_), _) if stored.is_final => {
+                Err(conflict("This response has been released as it stood, and no longer changes."))
+            }
+            (Some(_), sheet) => locked.replace(&stored, &sheet?, context).await.map(|()| receipt),
+            // The update that finished it may be sent again.
+            (None, Ok(sheet)) if sheet.left_at.is_none() && sheet.answers == earlier.answers => {
+                Ok(Receipt { replayed: true, ..receipt })
+            }
+            (None, _) => Err(conflict("This response is finished, and no longer changes.")),
+        }
+    }
+}

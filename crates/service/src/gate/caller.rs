@@ -1,0 +1,91 @@
+//! Someone who has been recognised, and what they share with other callers.
+
+use std::{sync::Arc, time::Duration};
+
+use import::Allowance;
+use tokio::sync::watch;
+
+use super::{
+    audit::Trail,
+    metrics::Metrics,
+    quota::{Quota, Quotas},
+};
+use crate::{
+    Channel, Policy, Scope, Site,
+    access::{Actor, FormRate, Level, RateLimit},
+    compute::{Compute, Permit},
+    library::Library,
+};
+
+/// A recognised caller, bound to one account or to local files.
+///
+/// A server recognises its caller anew on every request, so that a revoked token stops at once.
+#[derive(Clone)]
+pub struct Caller {
+    pub(crate) shared: Arc<Shared>,
+    pub(crate) library: Library,
+    pub(crate) actor: Actor,
+    pub(crate) channel: Channel,
+    pub(crate) quota: Arc<Quota>,
+    /// The permit that the body of their request holds.
+    pub(crate) body_permit: Option<Arc<Permit>>,
+}
+
+/// What all callers of one service pass through.
+pub(crate) struct Shared {
+    pub(crate) trail: Trail,
+    pub(crate) rate: RateLimit,
+    pub(crate) forms: Option<FormRate>,
+    pub(crate) compute: Compute,
+    pub(crate) quotas: Quotas,
+    pub(crate) time_limit: Duration,
+    pub(crate) file_memory: Allowance,
+    pub(crate) metrics: Metrics,
+    /// Each call that is under way holds a receiver.
+    pub(crate) calls: watch::Sender<()>,
+    pub(crate) site: Site,
+}
+
+impl Caller {
+    pub(crate) fn new(
+        shared: Arc<Shared>,
+        library: Library,
+        actor: Actor,
+        channel: Channel,
+    ) -> Self {
+        let quota = shared.quotas.of(library.account().map(store::Account::id), &shared.compute);
+        Self { shared, library, actor, channel, quota, body_permit: None }
+    }
+
+    /// Whether the gate would let this caller through to an operation, in any workspace.
+    pub fn may(&self, policy: &Policy) -> bool {
+        self.actor.grant_for(policy).is_ok()
+    }
+
+    /// Whether they may run it on the whole of this workspace.
+    pub fn may_in(&self, policy: &Policy, workspace: &str) -> bool {
+        self.actor.grant_for(policy).is_ok_and(|grant| grant.holds(workspace, None))
+    }
+
+    /// Whether they look after the account: its users, everyone's tokens and the audit trail.
+    pub fn is_owner(&self) -> bool {
+        self.actor.is_owner()
+    }
+
+    /// Whether they came with an OAuth token.
+    pub fn is_delegate(&self) -> bool {
+        matches!(self.actor, Actor::Delegate { .. })
+    }
+
+    /// The scope that an OAuth token lacks for an operation, if its user could grant it.
+    pub fn scope_to_ask_for(&self, policy: &Policy) -> Option<Scope> {
+        let Actor::Delegate { user, .. } = &self.actor else { return None };
+        let would_help = !self.may(policy) && Actor::User(user.clone()).grant_for(policy).is_ok();
+        policy.scopes().first().copied().filter(|_| would_help)
+    }
+
+    /// Whether they read the surveys of this workspace at the detail level, where those have one.
+    pub fn has_detail_in(&self, workspace: &str) -> bool {
+        matches!(self.actor.level_in(workspace), Ok(Level::Detail))
+    }
+}

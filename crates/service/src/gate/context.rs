@@ -1,0 +1,114 @@
+//! What the gate hands to an operation that it lets through.
+
+use std::sync::{
+    OnceLock,
+    atomic::{AtomicBool, Ordering::Relaxed},
+};
+
+use import::Allowance;
+use store::{Account, SurveyHead};
+
+use super::{Attempt, Caller};
+use crate::{
+    Code, Error, Policy, Result, Site,
+    access::Level,
+    compute::Compute,
+    library::{Library, Opened, Stored},
+};
+
+/// All that a running operation can use. It is limited to the part of the caller's account in
+/// which they may run that operation.
+pub struct Context {
+    caller: Caller,
+    notes: AuditNotes,
+}
+
+/// What an operation adds to its audit row while it runs.
+#[derive(Default)]
+struct AuditNotes {
+    is_by_day: AtomicBool,
+    /// The level of the first survey that it opened.
+    level: OnceLock<&'static str>,
+}
+
+impl Context {
+    pub(super) fn new(caller: Caller) -> Self {
+        Self { caller, notes: AuditNotes::default() }
+    }
+
+    /// `attempt` with what the operation has added to it.
+    pub(super) fn annotated(&self, attempt: Attempt) -> Attempt {
+        let attempt = attempt.at_level(self.notes.level.get().copied());
+        if self.notes.is_by_day.load(Relaxed) { attempt.by_day() } else { attempt }
+    }
+
+    /// Whether the caller may run an operation on the whole of this workspace.
+    pub fn may_in(&self, policy: &Policy, workspace: &str) -> bool {
+        self.caller.may_in(policy, workspace)
+    }
+
+    /// Whether the caller may run an operation on this survey.
+    pub(crate) fn may_on(&self, policy: &Policy, survey: &SurveyHead) -> bool {
+        let grant = self.caller.actor.grant_for(policy);
+        grant.is_ok_and(|grant| grant.holds(&survey.workspace, Some(&survey.name)))
+    }
+
+    /// The level at which the caller reads the surveys of a workspace.
+    pub(crate) fn level_in(&self, workspace: &str) -> Result<Level> {
+        self.caller.actor.level_in(workspace)
+    }
+
+    /// The survey that `name` means, at the caller's level. A fault is reported at `field`.
+    pub(crate) async fn open(&self, name: &str, field: &str) -> Result<Opened> {
+        let survey = self.library().open(name, field, &self.caller.actor, self.compute()).await?;
+        self.notes.level.get_or_init(|| survey.level().name());
+        Ok(survey)
+    }
+
+    /// The caller, as the audit trail names them.
+    pub(crate) fn actor(&self) -> String {
+        self.caller.actor.to_string()
+    }
+
+    pub(crate) fn site(&self) -> &Site {
+        &self.caller.shared.site
+    }
+
+    pub(crate) fn caller(&self) -> &Caller {
+        &self.caller
+    }
+
+    /// The surveys or the list that the caller can see.
+    pub(crate) fn library(&self) -> &Library {
+        &self.caller.library
+    }
+
+    /// The caller's stored surveys.
+    pub(crate) fn stored(&self) -> Result<&Stored> {
+        let message = "This needs a database; local files are only ever read.";
+        match self.library() {
+            Library::Stored(stored) => Ok(stored),
+            Library::Files(_) | Library::List(_) => Err(Error::new(Code::Forbidden, message)),
+        }
+    }
+
+    /// The caller's part of the database.
+    pub(crate) fn account(&self) -> Result<&Account> {
+        Ok(&self.stored()?.account)
+    }
+
+    /// Makes the audit trail keep only the day of this call, without its time or duration.
+    pub(crate) fn audit_by_day(&self) {
+        self.notes.is_by_day.store(true, Relaxed);
+    }
+
+    /// The threads for work that computes or blocks.
+    pub(crate) fn compute(&self) -> &Compute {
+        &self.caller.quota.compute
+    }
+
+    /// The memory that one import or export may take.
+    pub(crate) fn file_memory(&self) -> Allowance {
+        self.caller().shared.file_memory
+    }
+}

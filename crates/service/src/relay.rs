@@ -1,0 +1,152 @@
+//! The SMTP server that takes Peil's mail.
+
+use std::{fmt, net::IpAddr, time::Duration};
+
+use lettre::{
+    message::Mailbox,
+    transport::smtp::{
+        self, SMTP_PORT, SUBMISSION_PORT, SUBMISSIONS_PORT,
+        authentication::{Credentials, DEFAULT_MECHANISMS},
+        client::{AsyncSmtpConnection, Certificate, TlsParameters},
+        extension::ClientId,
+    },
+};
+use percent_encoding::percent_decode_str;
+use url::Url;
+
+use crate::{Error, Result};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// An SMTP server, how to reach it safely, and whom mail is from.
+#[derive(Clone)]
+pub struct Relay {
+    host: String,
+    port: u16,
+    security: Security,
+    credentials: Option<Credentials>,
+    pub(crate) sender: Mailbox,
+}
+
+#[derive(Clone)]
+enum Security {
+    /// TLS from the first byte.
+    Wrapped(TlsParameters),
+    /// STARTTLS, without which nothing is sent.
+    Upgraded(TlsParameters),
+    Off,
+}
+
+impl Relay {
+    /// Reads `smtp://USER:PASSWORD@HOST:PORT`, which requires STARTTLS, or `smtps://…`. Only
+    /// `smtp://HOST?tls=off` goes without TLS. `root` is one more trusted certificate, in PEM.
+    ///
+    /// lettre's own reading of a URL is not used, since there `smtp://` means no TLS.
+    pub fn new(url: &str, sender: &str, root: Option<&[u8]>) -> Result<Self> {
+        // The URL holds a password, so no message repeats it.
+        let malformed = || {
+            let forms = "smtp://USER:PASSWORD@HOST:587, smtps://… or smtp://HOST:25?tls=off";
+            Error::argument("--smtp-url", format!("Give {forms}, with signs percent-encoded."))
+        };
+        let url =
+            Url::parse(url).ok().filter(|url| url.fragment().is_none()).ok_or_else(malformed)?;
+        let host = url.host_str().ok_or_else(malformed)?.trim_matches(['[', ']']).to_owned();
+        let (security, port) = match (url.scheme(), url.query()) {
+            ("smtps", None) => (Security::Wrapped(tls(&host, root)?), SUBMISSIONS_PORT),
+            ("smtp", None | Some("tls=required")) => {
+                (Security::Upgraded(tls(&host, root)?), SUBMISSION_PORT)
+            }
+            ("smtp", Some("tls=off")) => (Security::Off, SMTP_PORT),
+            _ => return Err(malformed()),
+        };
+        let decoded = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
+        let credentials =
+            url.password().map(|secret| Credentials::new(decoded(url.username()), decoded(secret)));
+        let sender = sender.parse().map_err(|_| {
+            Error::argument("--mail-from", "Give an address, as in Surveys <surveys@example.org>.")
+        })?;
+        let relay = Self { host, port: url.port().unwrap_or(port), security, credentials, sender };
+        if matches!(relay.security, Security::Off)
+            && relay.credentials.is_some()
+            && !relay.is_local()
+        {
+            return Err(Error::argument(
+                "--smtp-url",
+                "A password leaves this machine only with TLS.",
+            ));
+        }
+        Ok(relay)
+    }
+
+    /// Whether it runs on this machine.
+    pub fn is_local(&self) -> bool {
+        self.host == "localhost" || self.host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+    }
+
+    /// A connection that is ready for mail. A failure here has certainly sent nothing.
+    pub(crate) async fn connect(&self) -> Result<AsyncSmtpConnection, String> {
+        match tokio::time::timeout(CONNECT_TIMEOUT, self.greet()).await {
+            Ok(outcome) => outcome.map_err(|cause| format!("Cannot use the mail server: {cause}")),
+            Err(_) => Err("The mail server does not answer.".to_owned()),
+        }
+    }
+
+    async fn greet(&self) -> Result<AsyncSmtpConnection, smtp::Error> {
+        let name = ClientId::Domain(self.sender.email.domain().to_owned());
+        let wrapper =
+            if let Security::Wrapped(tls) = &self.security { Some(tls.clone()) } else { None };
+        let server = (self.host.as_str(), self.port);
+        let mut connection =
+            AsyncSmtpConnection::connect_tokio1(server, None, &name, wrapper, None).await?;
+        if let Security::Upgraded(tls) = &self.security {
+            connection.starttls(tls.clone(), &name).await?;
+        }
+        if let Some(credentials) = &self.credentials {
+            connection.auth(DEFAULT_MECHANISMS, credentials).await?;
+        }
+        Ok(connection)
+    }
+}
+
+fn tls(host: &str, root: Option<&[u8]>) -> Result<TlsParameters> {
+    let mut parameters = TlsParameters::builder(host.to_owned());
+    if let Some(pem) = root {
+        let unreadable = |_| Error::argument("--smtp-ca", "This is no certificate in PEM.");
+        parameters =
+            parameters.add_root_certificate(Certificate::from_pem(pem).map_err(unreadable)?);
+    }
+    parameters.build().map_err(|cause| Error::argument("--smtp-url", format!("No TLS: {cause}.")))
+}
+
+/// Without the password.
+impl fmt::Debug for Relay {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Relay({}:{})", self.host, self.port)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn relay(url: &str) -> Result<Relay> {
+        Relay::new(url, "Surveys <surveys@example.org>", None)
+    }
+
+    #[test]
+    fn tls_is_required_unless_it_is_turned_off_by_name() {
+        let read = |url| relay(url).map(|relay| (relay.security, relay.port)).unwrap();
+        assert!(matches!(read("smtp://mail.example"), (Security::Upgraded(_), 587)));
+        assert!(matches!(read("smtps://u:p@mail.example"), (Security::Wrapped(_), 465)));
+        assert!(matches!(read("smtp://[::1]:2525?tls=off"), (Security::Off, 2525)));
+    }
+
+    #[test]
+    fn a_refusal_never_repeats_the_password() {
+        for rest in ["@mail.example?tls=off", "@mail.example?tls=opportunistic", "#1@mail.example"]
+        {
+            let refusal = relay(&format!("smtp://user:hunter2{rest}")).unwrap_err().to_string();
+            assert!(refusal.starts_with("--smtp-url: ") && !refusal.contains("hunter2"), "{rest}");
+        }
+    }
+}
