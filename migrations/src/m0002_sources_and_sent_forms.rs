@@ -106,12 +106,16 @@ fn compared_surveys(json: &str) -> Option<Vec<String>> {
     Some(names.map(str::to_owned).collect())
 }
 
-fn table(name: &'static str) -> TableCreateStatement {
+pub(crate) fn table(name: &'static str) -> TableCreateStatement {
     Table::create().table(name).col(big_pk_auto("id")).take()
 }
 
 /// Adds a column that refers to a row of `parent`, with which its own row is deleted.
-fn belongs_to(table: &mut TableCreateStatement, column: ColumnDef, parent: &'static str) {
+pub(crate) fn belongs_to(
+    table: &mut TableCreateStatement,
+    column: ColumnDef,
+    parent: &'static str,
+) {
     let mut key = ForeignKey::create();
     key.from_col(column.get_column_name()).to(parent, "id").on_delete(ForeignKeyAction::Cascade);
     table.col(column).foreign_key(&mut key);

@@ -259,6 +259,16 @@ impl Dataset {
     }
 }
 
+impl<T: ColumnSource> ColumnSource for Arc<T> {
+    fn column(&self, field: Field) -> Result<Arc<Column>, SourceError> {
+        T::column(self, field)
+    }
+
+    fn working_bytes(&self) -> usize {
+        T::working_bytes(self)
+    }
+}
+
 impl ColumnSource for Dataset {
     fn column(&self, field: Field) -> Result<Arc<Column>, SourceError> {
         Ok(self.columns.get(&field).ok_or(DatasetError::Misfit(field))?.clone())

@@ -39,8 +39,8 @@ pub struct StoredColumns {
 pub struct FoldedResponse {
     /// Its answers.
     pub sheet: Sheet,
-    /// Whether it has been released in a batch.
-    pub is_released: bool,
+    /// The batch that it was released in, if any.
+    pub batch: Option<usize>,
 }
 
 impl Account {
@@ -149,14 +149,23 @@ impl StoredColumns {
         let mut start = 0;
         for &group in &self.groups {
             if let Some(&row) = self.rows_with_id(id, group)?.first() {
-                let is_released = self.outline.has(Field::Batch)
-                    && self.read_groups(Field::Batch, &[group])?.answered().contains(row);
+                let batch = self.batch_of(row, group)?;
                 let sheet = self.read_rows(&[start + row])?.pop();
-                return Ok(sheet.map(|sheet| FoldedResponse { sheet, is_released }));
+                return Ok(sheet.map(|sheet| FoldedResponse { sheet, batch }));
             }
             start += group.rows;
         }
         Ok(None)
+    }
+
+    fn batch_of(&self, row: usize, group: RowGroup) -> Result<Option<usize>> {
+        if !self.outline.has(Field::Batch) {
+            return Ok(None);
+        }
+        let Column::Coded(batches) = self.read_groups(Field::Batch, &[group])? else {
+            return Ok(None);
+        };
+        Ok(Some(batches.get(row)).filter(|&batch| batch > 0))
     }
 
     /// The rows of `group`, counted from its start, that have this id.

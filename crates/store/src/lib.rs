@@ -18,6 +18,7 @@ mod grant;
 mod group;
 mod health;
 mod packing;
+mod released_versions;
 mod roles;
 mod row_group;
 mod sent_forms;

@@ -7,7 +7,7 @@ use sea_orm::{
 };
 
 use crate::{
-    Account, Error, PackedSurvey, Result, SurveyHead, SurveyVersion,
+    Account, Error, PackedSurvey, Result, SurveyHead, SurveyVersion, released_versions,
     tables::{chunk, link, moment, now, read_state, response_key, survey, workspace},
 };
 
@@ -107,6 +107,8 @@ impl Account {
             row.id = sea_orm::Unchanged(old.key);
             let old_chunks = chunk::Column::SurveyId.eq(old.key);
             chunk::Entity::delete_many().filter(old_chunks).exec(transaction).await?;
+            // The responses that they belong to may be gone or corrected.
+            released_versions::remove(transaction, old.key, None).await?;
             if packed.state == SurveyState::Sealed {
                 let old_keys = response_key::Column::SurveyId.eq(old.key);
                 response_key::Entity::delete_many().filter(old_keys).exec(transaction).await?;

@@ -113,7 +113,7 @@ impl TailColumns {
     }
 }
 
-fn columns_of(sheets: &[Sheet], outline: &Outline) -> Result<Dataset, DatasetError> {
+pub(crate) fn columns_of(sheets: &[Sheet], outline: &Outline) -> Result<Dataset, DatasetError> {
     Dataset::from_fn(Outline { rows: sheets.len(), ..outline.clone() }, |field| {
         let mut column = Column::blank(&outline.questionnaire, field, 0);
         sheets.iter().for_each(|sheet| sheet.push_to(field, &mut column));

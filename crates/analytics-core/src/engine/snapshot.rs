@@ -26,6 +26,8 @@ use crate::{Error, ErrorCode, Result, report::Source};
 pub struct Snapshot {
     outline: Arc<Outline>,
     pub(super) source: Arc<dyn ColumnSource>,
+    /// What the masked table is made from, where that is not `source`.
+    released_source: Option<Arc<dyn ColumnSource>>,
     cache: Arc<Cache>,
     id: Arc<str>,
     as_of: Option<Timestamp>,
@@ -71,6 +73,7 @@ impl Snapshot {
         let links = outline.masking.as_ref().map(|masking| link::links(questionnaire, masking));
         Self {
             source: source.into(),
+            released_source: None,
             cache: Arc::default(),
             id: questionnaire.title().into(),
             as_of: None,
@@ -106,6 +109,12 @@ impl Snapshot {
         Self { unreleased: self.unreleased + responses, ..self }
     }
 
+    /// Makes the masked table from `released`, which has the same rows and columns. It is for a
+    /// survey whose responses can change after their release, as a batch must not.
+    pub fn released_as(self, released: Box<dyn ColumnSource>) -> Self {
+        Self { released_source: Some(released.into()), ..self }
+    }
+
     /// Uses only the vector instructions that every processor of this architecture has. The
     /// figures are the same.
     pub fn portable(self) -> Self {
@@ -134,6 +143,12 @@ impl Snapshot {
         Self { cache: Arc::default(), ..self.clone() }
     }
 
+    /// The responses as they were released, with nothing loaded or derived yet.
+    pub(super) fn as_released(&self) -> Self {
+        let source = Arc::clone(self.released_source.as_ref().unwrap_or(&self.source));
+        Self { source, released_source: None, ..self.without_indexes() }
+    }
+
     /// The masked `table` of this survey, under this one's name and settings.
     pub(super) fn with_data_of(&self, table: &Self) -> Self {
         Self {
@@ -158,7 +173,12 @@ impl Snapshot {
             outline.extras.sort_unstable();
         }
         let source = Overlay { field, column: Arc::new(column), rest: Arc::clone(&self.source) };
-        Self { outline: Arc::new(outline), source: Arc::new(source), ..self.without_indexes() }
+        Self {
+            outline: Arc::new(outline),
+            source: Arc::new(source),
+            released_source: None,
+            ..self.without_indexes()
+        }
     }
 
     pub(crate) fn questionnaire(&self) -> &Questionnaire {
@@ -204,8 +224,7 @@ impl Snapshot {
     /// Takes over the masked table of `earlier`, if that has been made. The two must differ only in
     /// responses that are in no batch.
     pub fn keep_masked_table_of(&self, earlier: &Self) {
-        // Before the first batch the table is empty, and its breakdowns follow those who wait.
-        if let Some(table) = earlier.cache.masked.peek(&()).filter(|table| table.rows() > 0) {
+        if let Some(table) = earlier.cache.masked.peek(&()) {
             self.cache.masked.get((), || Ok(table)).ok();
         }
     }

@@ -79,9 +79,16 @@ impl Snapshot {
         self.questions().filter(move |subject| kinds.has(subject))
     }
 
+    /// The questions of some kinds for an example call. Those that can be crossed come first.
+    pub(crate) fn example_questions(&self, kinds: Kinds) -> impl Iterator<Item = Subject<'_>> {
+        let mut questions: Vec<_> = self.questions_of(kinds).collect();
+        questions.sort_by_key(|subject| self.link_of(subject.index).strictness());
+        questions.into_iter()
+    }
+
     /// The code of the first question of some kinds, for an example call.
     pub(crate) fn first_code(&self, kinds: Kinds) -> Option<&str> {
-        self.questions_of(kinds).next().map(|subject| subject.question().code.as_str())
+        self.example_questions(kinds).next().map(|subject| subject.question().code.as_str())
     }
 
     /// A question to split by in an example call: a single choice that everybody was asked, and

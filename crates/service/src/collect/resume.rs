@@ -1,8 +1,8 @@
 //! Finding a collected response in order to continue it.
 //!
 //! An unfinished response is folded into the chunks when its survey closes, or when it has been
-//! left alone for long. It moves back to the tail if its respondent goes on after all, unless it has
-//! been released: a batch that changed by one person would give that person away.
+//! left alone for long. It moves back to the tail if its respondent goes on after all. If it has been
+//! released, its batch keeps the version that was released.
 
 use domain::Sheet;
 use store::FoldedResponse;
@@ -16,8 +16,8 @@ use crate::{Context, Result};
 /// A response as it is stored now.
 pub(super) struct StoredResponse {
     pub(super) sheet: Sheet,
-    /// Whether it is in a batch that masked results rest on.
-    pub(super) is_final: bool,
+    /// The batch that it was released in, if any.
+    batch: Option<usize>,
     is_folded: bool,
 }
 
@@ -34,16 +34,15 @@ impl StoredSurvey {
         }
         let in_tail = context.account()?.tail_response(self.head.version, id).await?;
         if let Some(sheet) = in_tail.sheets(self.questionnaire())?.pop() {
-            return Ok(Some(StoredResponse { sheet, is_final: false, is_folded: false }));
+            return Ok(Some(StoredResponse { sheet, batch: None, is_folded: false }));
         }
         let id = id.to_owned();
         let folded = self
             .compute_briefly(context, move |survey| Ok(survey.stored.read_response(&id)?))
             .await?;
-        let is_masked = self.questionnaire().min_group() > 1;
-        Ok(folded.map(|FoldedResponse { sheet, is_released }| StoredResponse {
+        Ok(folded.map(|FoldedResponse { sheet, batch }| StoredResponse {
             sheet,
-            is_final: is_released && is_masked,
+            batch,
             is_folded: true,
         }))
     }
@@ -59,6 +58,9 @@ impl LockedSurvey {
     ) -> Result<()> {
         let Self { survey, mut change } = self;
         let sheets = std::slice::from_ref(sheet);
+        if let Some(batch) = earlier.batch {
+            change.keep_released_version(&earlier.sheet, batch, survey.questionnaire()).await?;
+        }
         if earlier.is_folded {
             let id = sheet.id.clone();
             let others = survey.compute_briefly(context, move |survey| survey.without(&id)).await?;

@@ -207,9 +207,6 @@ impl Operation for UpdateResponse {
         let sheet = self.response.applied_to(earlier.clone(), &survey);
         let receipt = Receipt::of(Some(self.id), &survey);
         match (earlier.left_at, sheet) {
-            (Some(_), _) if stored.is_final => {
-                Err(conflict("This response has been released as it stood, and no longer changes."))
-            }
             (Some(_), sheet) => locked.replace(&stored, &sheet?, context).await.map(|()| receipt),
             // The update that finished it may be sent again.
             (None, Ok(sheet)) if sheet.left_at.is_none() && sheet.answers == earlier.answers => {

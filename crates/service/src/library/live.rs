@@ -11,7 +11,7 @@ use domain::{
 };
 use store::{Account, StoredColumns, SurveyHead, SurveyVersion, TailColumns};
 
-use super::SurveyEntry;
+use super::{SurveyEntry, released::AsReleased};
 use crate::{
     Result,
     compute::{Compute, Lane},
@@ -60,7 +60,10 @@ impl Live {
         let outline = stored.outline().clone();
         let live = match head.state {
             SurveyState::Closed | SurveyState::Sealed => {
-                return Ok((None, snapshot_of(head, outline, Box::new(stored))));
+                let stored = Arc::new(stored);
+                let released = AsReleased::new(stored.clone(), stored.clone());
+                let snapshot = snapshot_of(head, outline, Box::new(stored));
+                return Ok((None, snapshot.released_as(Box::new(released))));
             }
             SurveyState::Open if outline.questionnaire.is_anonymous() => {
                 Self::Batches(snapshot_of(head, outline, Box::new(stored)))
@@ -95,7 +98,10 @@ impl Live {
     fn snapshot(&self, head: &SurveyHead) -> Snapshot {
         match self {
             Self::Responses(responses, _) => {
+                let stored = responses.chunks.stored.clone();
+                let released = AsReleased::new(Arc::new(responses.clone()), stored);
                 snapshot_of(head, responses.outline(head), Box::new(responses.clone()))
+                    .released_as(Box::new(released))
             }
             Self::Batches(batches) => {
                 let waiting = head.responses.saturating_sub(batches.outline().rows);

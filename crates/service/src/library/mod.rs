@@ -4,6 +4,7 @@ mod cache;
 mod files;
 mod list;
 mod live;
+mod released;
 mod stored;
 mod watched;
 

@@ -58,7 +58,8 @@ impl Snapshot {
             Some(masking) if masking.unreleased == 0 => return Ok(self.clone()),
             Some(masking) => self.masked_table(|| Ok(self.without_last(masking.unreleased)))?,
             None => self.masked_table(|| {
-                MaskedTable::new(self, None, Purpose::Reading).map(MaskedTable::into_snapshot)
+                MaskedTable::new(&self.as_released(), None, Purpose::Reading)
+                    .map(MaskedTable::into_snapshot)
             })?,
         };
         Ok(self.with_data_of(&table))

@@ -62,7 +62,7 @@ struct Words(String);
 
 impl Words {
     fn of(text: &str) -> Self {
-        Self(format!(" {} ", fold(&text.replace(|c: char| !c.is_alphanumeric(), " "))))
+        Self(format!(" {} ", fold(&text.replace(|c: char| !c.is_alphabetic(), " "))))
     }
 
     fn count(&self) -> usize {
@@ -107,6 +107,7 @@ mod tests {
             ("Which team are you in?", Topic::Place),
             ("Op welke afdeling werk je?", Topic::Place),
             ("business_unit", Topic::Place),
+            ("age3", Topic::Person),
             ("What is your role in the team?", Topic::Person),
             ("Which of these best describes your gender?", Topic::Person),
             ("Wie alt sind Sie?", Topic::Person),

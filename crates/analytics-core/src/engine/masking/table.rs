@@ -13,7 +13,11 @@ use domain::{
 use jiff::civil::Date;
 use rayon::prelude::*;
 
-use super::{batches::Batches, breakdowns, digest, layout::Layout};
+use super::{
+    batches::{Batch, Batches},
+    breakdowns, digest,
+    layout::Layout,
+};
 use crate::{
     Error, Result, Unit,
     engine::{
@@ -59,7 +63,11 @@ impl MaskedTable {
         // What masking reads is dropped with this copy, and so is not kept twice.
         let reader = survey.without_indexes();
         let _scratch = Scratch::new(survey.rows() * LAYOUT_BYTES_PER_ROW);
-        let batches = Batches::of(&reader)?;
+        let mut batches = Batches::of(&reader)?;
+        if purpose == Purpose::Reading {
+            // Before the first batch, those who wait must not decide the breakdowns or their bands.
+            batches.waiting = Batch::default();
+        }
         let mut masking = match earlier {
             Some(masking) => masking.clone(),
             None => breakdowns::settings(&reader, batches.first())?,

@@ -45,7 +45,7 @@ fn too_few_at_closing_wait_for_the_next_batch() {
 }
 
 #[test]
-fn an_unfinished_response_waits_and_is_final_once_closing_has_released_it() {
+fn an_unfinished_response_waits_and_can_go_on_after_closing_without_changing_its_batch() {
     let poll = Poll::open(&staff(), false);
     let begin = || {
         let unfinished = json!({ "answers": { "team": "Sales", "nps": 0 }, "completed": false });
@@ -64,10 +64,23 @@ fn an_unfinished_response_waits_and_is_final_once_closing_has_released_it() {
     poll.ok("POST", "/close", &Value::Null);
     poll.ok("POST", "/publish", &json!({}));
     assert_eq!(poll.viewers_nps(), (60.0, 5));
-    assert!(poll.refusal("PATCH", &late, &finish).contains("released as it stood"));
+    poll.ok("PATCH", &late, &finish);
     browser.press("next", "o:team=Legal");
-    assert!(browser.page.contains("was not saved") && browser.page.contains("already part of"));
+    assert!(!browser.page.contains("was not saved"));
+    assert_eq!(poll.ask("get_nps", json!({}))["nps"], 100.0);
     assert_eq!(poll.viewers_nps(), (60.0, 5));
+
+    // They count once, in their first batch, whatever is released later.
+    poll.answer_as(5, "Sales", 0);
+    poll.ok("POST", "/close", &Value::Null);
+    assert_eq!(poll.viewers_nps(), (-20.0, 10));
+    assert_eq!(poll.ask("get_nps", json!({}))["nps"], 0.0);
+
+    poll.ok("DELETE", &late, &Value::Null);
+    assert_eq!(poll.viewers_nps().1, 9);
+    let tables = poll.site.run("backup backup.db");
+    let versions = tables.lines().find(|line| line.starts_with("released_versions")).unwrap();
+    assert!(versions.ends_with(" 1"), "only the browser's is left: {versions}");
 }
 
 #[test]

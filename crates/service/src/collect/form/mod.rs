@@ -61,8 +61,6 @@ enum Progress {
     Started(StoredResponse),
     /// Their response was anonymous, and is now part of a masked batch.
     Masked,
-    /// Their response was released before they had finished it.
-    CutShort,
 }
 
 impl Visit {
@@ -78,7 +76,6 @@ impl Visit {
         let Some(id) = key.response else { return Ok(Progress::Masked) };
         Ok(match survey.response(&id, context).await? {
             None => Progress::New { replaced: Some(id) },
-            Some(stored) if stored.is_final && stored.sheet.left_at.is_some() => Progress::CutShort,
             Some(stored) => Progress::Started(stored),
         })
     }
@@ -91,7 +88,6 @@ impl Progress {
             Self::Closed => Stage::Closed,
             Self::New { .. } => Stage::Welcome,
             Self::Masked => Stage::Completed,
-            Self::CutShort => Stage::CutShort,
             Self::Started(stored) => Pages::of(&stored.sheet, survey.questionnaire()).stage(at),
         };
         FormView::of(survey, stage)

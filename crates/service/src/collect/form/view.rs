@@ -31,8 +31,6 @@ pub enum Stage {
     Completed,
     /// The rest of the survey is not for them.
     ScreenedOut,
-    /// Their unfinished response has been released in results, so it cannot go on.
-    CutShort,
     /// The survey takes no more responses.
     Closed,
 }
