@@ -3,22 +3,12 @@
 //! A batch that changed by one person would give that person away. So the masked level keeps
 //! reading the released version, while everything else reads the response as it is now.
 
-#![expect(unreachable_pub, reason = "sea-orm's derives need public models")]
-
 use domain::{Codes, Column, Dataset, Field, Questionnaire, Sheet};
-use sea_orm::{
-    ActiveValue::Set, ColumnTrait, DatabaseTransaction, EntityTrait, QueryFilter, QueryTrait,
-    sea_query::OnConflict,
+use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter, sea_query::OnConflict};
+
+use crate::{
+    Change, Result, StoredColumns, sheet, tables::released_version, tail_columns::columns_of,
 };
-
-use crate::{Change, Result, StoredColumns, sheet, tables::table, tail_columns::columns_of};
-
-table!(released_version = "released_versions" {
-    survey_id: i64,
-    response: String,
-    batch: i64,
-    sheet: String,
-});
 
 impl Change {
     /// Keeps `sheet` as the version that is in `batch`, unless an earlier one is kept already.
@@ -44,6 +34,14 @@ impl Change {
             .await?;
         Ok(())
     }
+
+    /// Removes the released version of a response that is being erased.
+    pub async fn remove_released_version(&mut self, id: &str) -> Result<()> {
+        use released_version::{Column, Entity};
+        let of_survey = Entity::delete_many().filter(Column::SurveyId.eq(self.key()));
+        of_survey.filter(Column::Response.eq(id)).exec(&self.transaction).await?;
+        Ok(())
+    }
 }
 
 impl StoredColumns {
@@ -66,18 +64,4 @@ impl StoredColumns {
             .set(Field::Batch, Column::Coded(Codes::collect(last_batch, batches.into_iter())))?;
         Ok(Some(versions))
     }
-}
-
-/// Removes the released version of one response, or of all.
-pub(crate) async fn remove(
-    transaction: &DatabaseTransaction,
-    survey: i64,
-    response: Option<&str>,
-) -> Result<()> {
-    use released_version::{Column, Entity};
-    let versions = Entity::delete_many()
-        .filter(Column::SurveyId.eq(survey))
-        .apply_if(response, |versions, id| versions.filter(Column::Response.eq(id)));
-    versions.exec(transaction).await?;
-    Ok(())
 }

@@ -7,8 +7,10 @@ use sea_orm::{
 };
 
 use crate::{
-    Account, Error, PackedSurvey, Result, SurveyHead, SurveyVersion, released_versions,
-    tables::{chunk, link, moment, now, read_state, response_key, survey, workspace},
+    Account, Error, PackedSurvey, Result, SurveyHead, SurveyVersion,
+    tables::{
+        chunk, link, moment, now, read_state, released_version, response_key, survey, workspace,
+    },
 };
 
 /// Large enough to need few statements, and far below the number of values that one can bind.
@@ -108,7 +110,8 @@ impl Account {
             let old_chunks = chunk::Column::SurveyId.eq(old.key);
             chunk::Entity::delete_many().filter(old_chunks).exec(transaction).await?;
             // The responses that they belong to may be gone or corrected.
-            released_versions::remove(transaction, old.key, None).await?;
+            let old_versions = released_version::Column::SurveyId.eq(old.key);
+            released_version::Entity::delete_many().filter(old_versions).exec(transaction).await?;
             if packed.state == SurveyState::Sealed {
                 let old_keys = response_key::Column::SurveyId.eq(old.key);
                 response_key::Entity::delete_many().filter(old_keys).exec(transaction).await?;

@@ -70,6 +70,13 @@ table!(response_key = "response_keys" {
     fingerprint: Option<String>,
 });
 
+table!(released_version = "released_versions" {
+    survey_id: i64,
+    response: String,
+    batch: i64,
+    sheet: String,
+});
+
 table!(chunk = "chunks" { survey_id: i64, field: String, first_row: i64, data: Vec<u8> });
 
 table!(token = "tokens" {

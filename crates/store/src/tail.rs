@@ -285,7 +285,6 @@ impl Change {
     /// Removes a response's keys, and the response if it is in the tail. Says whether it was.
     pub async fn remove(&mut self, id: &str) -> Result<bool> {
         self.remove_keys(Some(id)).await?;
-        crate::released_versions::remove(&self.transaction, self.key(), Some(id)).await?;
         Ok(self.delete(Some(tail::Column::Name.eq(id))).await? > 0)
     }
 

@@ -222,6 +222,7 @@ impl Operation for EraseResponse {
             };
             change.set_chunks(packed).await?;
         }
+        change.remove_released_version(&id).await?;
         change.rewrite_saved(&Withdrawal(&name)).await?;
         change.leave_no_trace();
         let left = change.commit().await?.responses;
