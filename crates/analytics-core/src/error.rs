@@ -6,6 +6,8 @@ use domain::names::quoted_list;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::Analysis;
+
 /// The result of anything that can refuse a call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -20,6 +22,7 @@ struct Refusal {
     message: String,
     nearest: Vec<String>,
     example: Option<Value>,
+    alternative: Option<Analysis>,
 }
 
 /// The kind of an [`Error`]. Its serialised name is stable.
@@ -50,7 +53,14 @@ impl Error {
 
     pub(crate) fn new(code: ErrorCode, message: impl fmt::Display) -> Self {
         let message = sentence(message.to_string());
-        Self(Box::new(Refusal { code, field: None, message, nearest: Vec::new(), example: None }))
+        Self(Box::new(Refusal {
+            code,
+            field: None,
+            message,
+            nearest: Vec::new(),
+            example: None,
+            alternative: None,
+        }))
     }
 
     pub(crate) fn at(mut self, field: impl Into<String>) -> Self {
@@ -68,6 +78,17 @@ impl Error {
     pub fn with_example(mut self, arguments: Value) -> Self {
         self.0.example = Some(arguments);
         self
+    }
+
+    /// Points to another analysis. The message says in words what that one does.
+    pub(crate) fn with_alternative(mut self, analysis: Analysis) -> Self {
+        self.0.alternative = Some(analysis);
+        self
+    }
+
+    /// Another analysis that can help where this one cannot.
+    pub fn alternative(&self) -> Option<Analysis> {
+        self.0.alternative
     }
 
     /// The kind of refusal.
@@ -90,13 +111,13 @@ impl Error {
         &self.0.nearest
     }
 
-    /// Arguments with which the call works, less `survey`.
+    /// Arguments with which the call works, without `survey`.
     pub fn example(&self) -> Option<&Value> {
         self.0.example.as_ref()
     }
 
-    /// Whether the data, and not the call or the storage, is why there is no answer. An analysis
-    /// that scans many questions passes over these.
+    /// Whether the cause lies in the data, and not in the call or the storage. An analysis that scans
+    /// many questions skips a question with such an error.
     pub(crate) fn is_about_the_data(&self) -> bool {
         matches!(
             self.code(),
@@ -105,7 +126,7 @@ impl Error {
     }
 }
 
-/// `None` where the data has no answer.
+/// Turns an error whose cause lies in the data into `None`.
 pub(crate) fn if_answerable<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
         Err(error) if error.is_about_the_data() => Ok(None),
@@ -120,13 +141,16 @@ fn sentence(mut text: String) -> String {
     text
 }
 
-/// Gives the field, the cause and the nearest values. Each interface spells the example itself.
+/// Gives everything but the example, which each interface formats in its own way.
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(field) = self.field() {
             write!(formatter, "{field}: ")?;
         }
         formatter.write_str(self.message())?;
+        if let Some(analysis) = self.alternative() {
+            write!(formatter, " Try the tool {}.", analysis.name())?;
+        }
         if !self.nearest().is_empty() {
             write!(formatter, " Nearest valid values: {}.", quoted_list(self.nearest()))?;
         }

@@ -22,10 +22,13 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A server reaches the same analyses by name, with JSON arguments, through [`Analysis`].
+//! A server reaches the same analyses by name, with JSON arguments, through [`Analysis`] and
+//! [`Call`].
 
 pub mod analyses;
+pub mod arguments;
 mod calendar;
+mod dispatch;
 mod engine;
 mod error;
 mod language;
@@ -35,11 +38,12 @@ mod request;
 pub mod wire;
 
 pub use calendar::Unit;
+pub use dispatch::{Answer, Call};
 pub use domain::{self, Condition, Dataset, Definition, Questionnaire, Responses};
 pub use engine::{
     BreakdownPreview, GroupPreview, MaskingPreview, OwnGroup, QuestionPreview, Raking,
     RakingReport, Sample, Scope, Snapshot, Target, TargetShare, Weights,
 };
 pub use error::{Error, ErrorCode, Result};
-pub use registry::{Analysis, Answer};
-pub use request::Request;
+pub use registry::Analysis;
+pub use request::{MenuSection, Request};

@@ -7,18 +7,30 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use crate::{
-    Error, ErrorCode, Result, Sample, Scope, Snapshot,
-    report::{Finding, Present},
+    Analysis, Error, ErrorCode, Result, Sample, Scope, Snapshot,
+    registry::Registered,
+    report::{Finding, NextStep, Present},
+    wire,
 };
 
 /// A question that can be asked of a survey. Its fields are its arguments.
-pub trait Request: DeserializeOwned + JsonSchema {
+///
+/// This trait is sealed: only the analyses in the registry implement it.
+pub trait Request: Registered + Serialize + DeserializeOwned + JsonSchema {
     /// What it finds, apart from the summary, base, source and notes that every finding has.
     type Figures: Serialize + JsonSchema + Present + Send + Sync + 'static;
 
+    /// Its name for people, short enough for a menu.
+    const TITLE: &'static str;
+    /// Where a menu lists it, if at all.
+    const MENU: Option<MenuSection> = Some(MenuSection::Comparisons);
+    /// An analysis that takes the same arguments, and whose result a page shows below this one's.
+    const COMPANION: Option<Analysis> = None;
+    /// Whether it takes `earlier_survey`.
+    const TAKES_EARLIER_SURVEY: bool = false;
     /// Whether it reads answers, and so takes `filter` and `weighted`.
     const TAKES_SCOPE: bool = true;
-    /// Whether it is answered, as if nobody had responded, while no response has been released.
+    /// Whether it works before any response is released. It then sees a survey without responses.
     const WORKS_WITHOUT_ANSWERS: bool = false;
     /// Whether it returns words that respondents wrote.
     const READS_VERBATIMS: bool = false;
@@ -28,6 +40,32 @@ pub trait Request: DeserializeOwned + JsonSchema {
 
     /// Arguments that suit `survey`, if it has the questions for it.
     fn example(survey: &Snapshot) -> Option<Value>;
+
+    /// This request as a suggestion in another finding. `purpose` tells a person what it does.
+    fn to_next_step(&self, purpose: &'static str) -> NextStep {
+        NextStep {
+            purpose,
+            analysis: Self::ANALYSIS,
+            arguments: wire::write(self),
+            takes_scope: Self::TAKES_SCOPE,
+        }
+    }
+}
+
+/// The parts of a menu of analyses, from top to bottom.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum MenuSection {
+    /// Where a reader starts.
+    Overview,
+    /// The results that most readers want.
+    Results,
+    /// Comparisons between groups or questions.
+    Comparisons,
+    /// Comparisons with an earlier wave.
+    Change,
+    /// Checks of the data and of the sample.
+    Quality,
 }
 
 impl Snapshot {
@@ -65,7 +103,7 @@ impl Snapshot {
         })
     }
 
-    /// Refuses while all responses wait for their batch.
+    /// Refuses a survey that has responses, none of which has been released yet.
     fn ensure_released(&self) -> Result<()> {
         if self.rows() > 0 || self.unreleased() == 0 {
             return Ok(());
@@ -107,5 +145,10 @@ pub(crate) fn answer<R: Request>(
     if !R::WORKS_WITHOUT_ANSWERS {
         [survey].into_iter().chain(earlier.as_deref()).try_for_each(Snapshot::ensure_released)?;
     }
-    request.run(&Sample::new(survey, earlier.as_deref(), scope)?)
+    let mut finding = request.run(&Sample::new(survey, earlier.as_deref(), scope)?)?;
+    finding.next_steps.retain(|step| step.analysis != R::ANALYSIS);
+    for step in finding.next_steps.iter_mut().filter(|step| step.takes_scope) {
+        step.arguments.extend(wire::write(scope));
+    }
+    Ok(finding)
 }

@@ -2,7 +2,7 @@
 
 use std::{fmt, time::Duration};
 
-use analytics_core::{ErrorCode, wire::asks_nothing};
+use analytics_core::{Analysis, ErrorCode, wire::asks_nothing};
 use domain::names::quoted_list;
 use serde::Serialize;
 use serde_json::Value;
@@ -21,6 +21,7 @@ struct Details {
     field: Option<String>,
     nearest: Vec<String>,
     example: Option<Value>,
+    alternative: Option<Analysis>,
     retry_after: Option<Duration>,
 }
 
@@ -70,6 +71,7 @@ impl Error {
             field: None,
             nearest: Vec::new(),
             example: None,
+            alternative: None,
             retry_after: None,
         }))
     }
@@ -166,6 +168,11 @@ impl Error {
         self.0.example.as_ref()
     }
 
+    /// Another analysis that can help where the one that was called cannot.
+    pub fn alternative(&self) -> Option<Analysis> {
+        self.0.alternative
+    }
+
     /// How long a caller who is over the rate should wait.
     pub fn retry_after(&self) -> Option<Duration> {
         self.0.retry_after
@@ -177,6 +184,9 @@ impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let field = self.field().map(|field| format!("{field}: ")).unwrap_or_default();
         write!(formatter, "{field}{}", self.message())?;
+        if let Some(analysis) = self.alternative() {
+            write!(formatter, " Try the tool {}.", analysis.name())?;
+        }
         match self.nearest() {
             [] => Ok(()),
             values => write!(formatter, " Nearest valid values: {}.", quoted_list(values)),
@@ -210,6 +220,7 @@ impl From<analytics_core::Error> for Error {
         };
         let mut error = Self::new(code, refusal.message()).with_nearest(refusal.nearest());
         error.0.field = refusal.field().map(str::to_owned);
+        error.0.alternative = refusal.alternative();
         error.with_example(refusal.example().cloned())
     }
 }

@@ -40,7 +40,7 @@ mod site;
 mod tools;
 mod upkeep;
 
-pub use analytics_core::{Analysis, Answer, Raking, RakingReport, report, wire};
+pub use analytics_core::{Analysis, Answer, Call, Raking, RakingReport, arguments, report, wire};
 pub use domain::{Class, DateOrder, DecimalMark, Definition, SurveyState, names, untrusted};
 pub use import::{Omission, decode};
 

@@ -3,12 +3,14 @@
 //! The engine does not know segments. A call's segment becomes part of its filter, so the privacy
 //! rules treat it like conditions that were written out.
 
-use analytics_core::report::{Cell, Table};
+use analytics_core::{
+    Scope,
+    report::{Cell, Table},
+};
 use domain::{
     Condition, Literal,
     names::{fold, nearest, quoted, quoted_list, shorten},
 };
-use serde_json::{Value, json};
 use store::Segment;
 
 use crate::{Context, Error, Result};
@@ -25,30 +27,22 @@ pub(crate) struct SavedFilter {
 
 impl SavedFilter {
     /// The segment of a survey that a call names.
-    pub(crate) async fn find(named: &Value, survey: &str, context: &Context) -> Result<Self> {
-        let name = named.as_str().map_or_else(|| named.to_string(), str::to_owned);
+    pub(crate) async fn find(name: &str, survey: &str, context: &Context) -> Result<Self> {
         let all = of_survey(survey, context).await?;
-        if let Some(found) = all.iter().find(|segment| fold(&segment.name) == fold(&name)) {
+        if let Some(found) = all.iter().find(|segment| fold(&segment.name) == fold(name)) {
             return Ok(Self {
                 name: found.name.clone(),
                 filter: serde_json::from_str(&found.filter).map_err(Error::internal)?,
             });
         }
-        let message = format!("This survey has no segment {}. Use filter instead.", quoted(&name));
-        let near = nearest(&name, all.iter().map(|segment| segment.name.as_str()), 5);
+        let message = format!("This survey has no segment {}. Use filter instead.", quoted(name));
+        let near = nearest(name, all.iter().map(|segment| segment.name.as_str()), 5);
         Err(Error::argument("segment", message).with_nearest(near))
     }
 
     /// Adds its conditions after a call's own, whose places in an error thus stay right.
-    pub(crate) fn narrow(&self, arguments: &mut Value) {
-        let Value::Object(fields) = arguments else { return };
-        let filter = fields.entry("filter").or_insert(Value::Null);
-        match filter {
-            Value::Null => *filter = json!(self.filter),
-            Value::Array(own) => own.extend(self.filter.iter().map(|condition| json!(condition))),
-            // The analysis refuses any other filter.
-            _ => {}
-        }
+    pub(crate) fn narrow(&self, scope: &mut Scope) {
+        scope.filter.extend_from_slice(&self.filter);
     }
 
     /// Says whom a finding is about.

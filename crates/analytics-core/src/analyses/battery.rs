@@ -4,25 +4,27 @@ use domain::names::{fold, nearest, quoted};
 use serde_json::{Value, json};
 
 use crate::{
-    Error, ErrorCode, Result, Sample, Snapshot,
+    Analysis, Error, ErrorCode, Result, Sample, Snapshot,
+    arguments::{NumericQuestion, QuestionName},
     engine::{Kinds, Subject},
     report::prose,
 };
 
-/// At least two questions with a mean. With neither argument, they are the survey's only grid.
+/// The questions that a call lists, or the rows of the grid that it names. There must be at least
+/// two. A call that gives neither gets the survey's only grid.
 pub(super) fn named<'a>(
     survey: &'a Snapshot,
-    questions: &[String],
+    questions: &[NumericQuestion],
     group: Option<&str>,
 ) -> Result<Vec<Subject<'a>>> {
     let (field, items) = match (questions, group) {
         ([], group) => ("group", rows_of(survey, group)?),
-        (names, None) => ("questions", survey.question_list("questions", names, Kinds::NUMERIC)?),
+        (names, None) => ("questions", NumericQuestion::find_all(names, survey, "questions")?),
         (_, Some(_)) => return Err(Error::argument("group", "Give questions or group, not both")),
     };
     if items.len() < 2 {
-        let problem = "This needs at least two different questions; get_distribution describes one";
-        return Err(Error::argument(field, problem));
+        let problem = "This needs at least two different questions. A distribution describes one";
+        return Err(Error::argument(field, problem).with_alternative(Analysis::GetDistribution));
     }
     Ok(items)
 }
@@ -54,22 +56,24 @@ fn rows_of<'a>(survey: &'a Snapshot, name: Option<&str>) -> Result<Vec<Subject<'
     Ok(found)
 }
 
-/// The figures of each question. One that the data has none for is passed over with a note, as
-/// long as `least` are left.
-pub(super) fn each_possible<'a, T>(
+/// The figures of each question. A question that the data cannot answer is skipped with a note,
+/// unless fewer than `min_answered` would be left.
+pub(super) fn skip_unanswerable<'a, T>(
     sample: &Sample<'_>,
     subjects: &[Subject<'a>],
-    least: usize,
+    min_answered: usize,
     mut figures_of: impl FnMut(Subject<'a>) -> Result<T>,
 ) -> Result<Vec<T>> {
-    let (mut found, mut passed_over, mut cause) = (Vec::new(), Vec::new(), None);
+    let mut found = Vec::new();
+    let mut left_out = Vec::new();
+    let mut cause = None;
     for &subject in subjects {
         match figures_of(subject) {
             Ok(figures) => found.push(figures),
             Err(error) if error.is_about_the_data() => {
                 // What the masked level leaves out has a note of its own.
                 if error.code() != ErrorCode::NeedsDetail {
-                    passed_over.push(&subject.question().code);
+                    left_out.push(&subject.question().code);
                 }
                 cause.get_or_insert(error);
             }
@@ -77,10 +81,10 @@ pub(super) fn each_possible<'a, T>(
         }
     }
     match cause {
-        Some(cause) if found.len() < least => return Err(cause),
-        Some(_) if !passed_over.is_empty() => sample.note(format!(
+        Some(cause) if found.len() < min_answered => return Err(cause),
+        Some(_) if !left_out.is_empty() => sample.note(format!(
             "Left out, as too few answered or the answers do not vary: {}.",
-            prose::list(passed_over)
+            prose::list(left_out)
         )),
         _ => {}
     }

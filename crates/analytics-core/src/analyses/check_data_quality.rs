@@ -8,15 +8,16 @@ use serde_json::{Value, json};
 
 use super::shift::{self, Shift};
 use crate::{
-    Error, Request, Result, Sample, Snapshot,
+    Error, MenuSection, Request, Result, Sample, Snapshot,
+    arguments::NumericQuestion,
     engine::{Carelessness, Kinds},
     error::if_answerable,
     report::{Figure, Finding, Pct, Present, Table, prose, row},
 };
 
-/// Of the questions with a fault, the worst few are listed.
-const LISTED: usize = 5;
-/// The percentage without an answer from which a question is listed.
+/// The longest list of questions with a fault. The worst are kept.
+const MAX_LISTED: usize = 5;
+/// A question is listed if at least this percentage gave no usable answer.
 const NOTABLE_NON_RESPONSE: f64 = 10.0;
 
 /// Signs of careless or missing answers, and whether the careless ones move the scores.
@@ -34,17 +35,19 @@ const NOTABLE_NON_RESPONSE: f64 = 10.0;
 /// assert_eq!(finding.non_response[0].pct.to_string(), "25.0");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct CheckDataQuality {
     /// Scores to check; by default the main ones.
     #[serde(default)]
     #[schemars(length(max = 8))]
-    pub questions: Vec<String>,
+    pub questions: Vec<NumericQuestion>,
 }
 
 /// How sound the answers look.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Quality {
     /// Speeders and straight-liners together. Null when neither can be checked.
     pub flagged: Option<u64>,
@@ -68,6 +71,7 @@ pub struct Quality {
 
 /// A question that many passed over.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct NonResponse {
     /// The question's code.
     pub question: String,
@@ -83,6 +87,7 @@ pub struct NonResponse {
 
 /// A question that was answered by people whose route skips it.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct OffRoute {
     /// The question's code.
     pub question: String,
@@ -92,6 +97,9 @@ pub struct OffRoute {
 
 impl Request for CheckDataQuality {
     type Figures = Quality;
+
+    const TITLE: &'static str = "Data quality";
+    const MENU: Option<MenuSection> = Some(MenuSection::Quality);
 
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<Quality>> {
         let scores = shift::scores(sample.survey(), &self.questions)?;
@@ -114,7 +122,7 @@ impl Request for CheckDataQuality {
             shifts,
             non_response: non_response(sample)?,
             off_route_answers: off_route.iter().map(|question| question.count).sum(),
-            off_route: off_route.drain(..).take(LISTED).collect(),
+            off_route: off_route.drain(..).take(MAX_LISTED).collect(),
         };
         Ok(sample.finding(quality.summary(base.n), base, quality))
     }
@@ -126,7 +134,7 @@ impl Request for CheckDataQuality {
 
 fn note_limits(sample: &Sample<'_>, found: &Carelessness, lacks_shifts: bool) {
     sample.note(match found.is_timed {
-        true => "A speeder completed in under a third of the median time a question.",
+        true => "A speeder completed in under a third of the median time per question.",
         false => {
             "Speeding is not checked: that needs the times at which people started and finished."
         }
@@ -160,12 +168,12 @@ fn non_response(sample: &Sample<'_>) -> Result<Vec<NonResponse>> {
         }
     }
     listed.sort_by(|a, b| b.pct.0.total_cmp(&a.pct.0));
-    if listed.len() > LISTED {
+    if listed.len() > MAX_LISTED {
         sample.note(format!(
-            "Of {} questions that many passed over, the worst {LISTED} are listed.",
+            "Of {} questions that many passed over, the worst {MAX_LISTED} are listed.",
             listed.len()
         ));
-        listed.truncate(LISTED);
+        listed.truncate(MAX_LISTED);
     }
     Ok(listed)
 }
@@ -197,7 +205,7 @@ impl Quality {
                 kinds.concat()
             ),
         };
-        let passed_over = match self.non_response.first() {
+        let left_out = match self.non_response.first() {
             Some(worst) => format!(
                 "{} was passed over most, by {}% of those asked.",
                 prose::name(&worst.question),
@@ -214,7 +222,7 @@ impl Quality {
             None => String::new(),
         };
         format!(
-            "{flagged}{} {passed_over}{off_route}",
+            "{flagged}{} {left_out}{off_route}",
             shift::summary("Leaving them out", &self.shifts)
         )
     }

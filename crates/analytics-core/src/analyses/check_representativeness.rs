@@ -7,7 +7,8 @@ use stats::{Degenerate, SIGNIFICANCE_LEVEL, Tally};
 
 use super::shift::{self, Shift};
 use crate::{
-    Request, Result, Sample, Snapshot, Target,
+    MenuSection, Request, Result, Sample, Snapshot,
+    arguments::{NumericQuestion, PopulationTargets},
     engine::{Margin, Shares},
     report::{Cell, Chart, Figure, Finding, Mark, Pct, Present, Table, prose, row},
 };
@@ -24,24 +25,26 @@ use crate::{
 /// let answers = [["Manager"], ["Staff"]].repeat(10);
 /// let survey = Snapshot::new(Dataset::from_rows(Questionnaire::from_json(json)?, answers)?);
 /// let targets = vec![Target::new("role", [("Manager", 20.0), ("Staff", 80.0)])];
-/// let finding = survey.ask(&CheckRepresentativeness { targets, questions: Vec::new() })?;
+/// let finding = survey.ask(&CheckRepresentativeness::new(targets))?;
 /// assert_eq!(finding.effective_n.unwrap().to_string(), "14.7");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct CheckRepresentativeness {
     /// The population's percentages.
     #[schemars(length(min = 1, max = 12))]
-    pub targets: Vec<Target>,
+    pub targets: PopulationTargets,
     /// Scores to check; by default the main ones.
     #[serde(default)]
     #[schemars(length(max = 8))]
-    pub questions: Vec<String>,
+    pub questions: Vec<NumericQuestion>,
 }
 
 /// The sample beside its population.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Representativeness {
     /// The test of each target question.
     pub tests: Vec<Fit>,
@@ -55,6 +58,7 @@ pub struct Representativeness {
 
 /// Whether the answers to one question are spread as in the population.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Fit {
     /// The question's code.
     pub question: String,
@@ -72,6 +76,7 @@ pub struct Fit {
 
 /// One option in the sample and in the population.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Gap {
     /// The question's code.
     pub question: String,
@@ -85,14 +90,24 @@ pub struct Gap {
     pub gap: Option<Pct>,
 }
 
+impl CheckRepresentativeness {
+    /// Compares the sample with `targets`, and checks the main scores.
+    pub fn new(targets: impl Into<PopulationTargets>) -> Self {
+        Self { targets: targets.into(), questions: Vec::new() }
+    }
+}
+
 impl Request for CheckRepresentativeness {
     type Figures = Representativeness;
+
+    const TITLE: &'static str = "Representativeness";
+    const MENU: Option<MenuSection> = Some(MenuSection::Quality);
 
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<Representativeness>> {
         let margins = sample.margins(&self.targets)?;
         let scores = shift::scores(sample.survey(), &self.questions)?;
         if sample.is_weighted() {
-            sample.note("This is the sample with its present weight. Set weighted to false to see who really answered.");
+            sample.note("This is the sample with its present weight. Turn the weighting off to see who really answered.");
         }
         let mut found = Representativeness::default();
         let mut base = None;
@@ -128,8 +143,9 @@ impl Request for CheckRepresentativeness {
 }
 
 impl Representativeness {
-    /// Options without a target are left out of the shares, unless they are hidden. The hidden ones
-    /// are tested as one, whose size follows from the base.
+    /// Adds the gaps and the test of one question. Options without a target are left out of the
+    /// shares, unless they are hidden. Hidden options are tested as one category, whose size is
+    /// the base minus the options that are shown.
     fn compare(&mut self, sample: &Sample<'_>, margin: &Margin<'_>, shares: &Shares) {
         let question = &margin.subject.code;
         let options =
@@ -162,7 +178,7 @@ impl Representativeness {
             false => stats::goodness_of_fit(&observed, &expected),
         };
         let p_value = match test {
-            // One person in a group that the population lacks settles it.
+            // A single person in a group that the population lacks proves a difference.
             Err(Degenerate::UnexpectedCategory) => Some(0.0),
             test => test.ok().map(|test| test.p_value),
         };
@@ -178,6 +194,7 @@ impl Representativeness {
         });
     }
 
+    /// Applies Holm's correction to the tests.
     fn correct(&mut self) {
         let p_values: Vec<f64> = self.tests.iter().filter_map(|fit| Some(fit.p_value?.0)).collect();
         let tested = self.tests.iter_mut().filter(|fit| fit.p_value.is_some());

@@ -8,22 +8,22 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    scan::{About, Comparison, Gap, Scan, Scanned, bounded},
-    waves::{Pairing, Waves, When},
+    scan::{About, Comparison, Gap, Scan, Scanned, limit_scan},
+    waves::{Pairing, Periods, Waves},
 };
 use crate::{
-    Request, Result, Sample, Snapshot,
+    MenuSection, Request, Result, Sample, Snapshot,
+    arguments::{ComparableQuestion, QuestionName},
     engine::{Kinds, Level, Subject, Versus},
     error::if_answerable,
     report::{Chart, Finding, Present, Score, Statistic, Table, prose, row},
 };
 
-/// Unless the call names its questions.
-const MOST_LISTED: usize = 8;
-/// Of changed, new and dropped questions each.
-const MOST_NAMED: usize = 20;
-/// The answers to a date question move with the calendar.
-const COMPARABLE: Kinds = Kinds(Kind::has_choices);
+/// The longest list of changes, unless the call names more questions.
+const MAX_LISTED: usize = 8;
+/// The longest list of reworded, of new and of dropped questions.
+const MAX_NAMED: usize = 20;
+const COMPARABLE: Kinds = ComparableQuestion::ACCEPTS.kinds();
 
 /// Every score and share of this survey against an earlier survey, or of one period against an
 /// earlier one, under Benjamini and Hochberg's correction.
@@ -43,12 +43,10 @@ const COMPARABLE: Kinds = Kinds(Kind::has_choices);
 /// assert_eq!(finding.changes[0].gap.difference.to_string(), "1.5");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct CompareWaves {
-    /// The id of the earlier survey. In Rust, [`Snapshot::ask_against`] is enough.
-    #[schemars(description = "")]
-    pub earlier_survey: Option<String>,
     /// Such as 2026-Q1 or 2026-01.
     pub earlier_period: Option<String>,
     /// Default: the latest.
@@ -56,11 +54,12 @@ pub struct CompareWaves {
     /// Default: all.
     #[serde(default)]
     #[schemars(length(max = 30))]
-    pub questions: Vec<String>,
+    pub questions: Vec<ComparableQuestion>,
 }
 
 /// What changed between two waves.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct WaveComparison {
     /// The later wave.
     pub wave: String,
@@ -87,6 +86,7 @@ pub struct WaveComparison {
 
 /// One figure in both waves.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Change {
     /// The question's code in the later wave.
     pub question: String,
@@ -121,6 +121,7 @@ pub struct Change {
 /// Comparisons that answer one question, and so are corrected together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Family {
     /// The NPS.
     Headline,
@@ -151,6 +152,7 @@ impl Family {
 
 /// How a question differs from its earlier self.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Rewording {
     /// The question's code in the later wave.
     pub question: String,
@@ -163,13 +165,16 @@ pub struct Rewording {
 impl Request for CompareWaves {
     type Figures = WaveComparison;
 
+    const TITLE: &'static str = "Waves";
+    const MENU: Option<MenuSection> = Some(MenuSection::Change);
+    const TAKES_EARLIER_SURVEY: bool = true;
+
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<WaveComparison>> {
-        let when = When {
-            earlier_survey: self.earlier_survey.as_deref(),
+        let periods = Periods {
             earlier_period: self.earlier_period.as_deref(),
             period: self.period.as_deref(),
         };
-        let waves = Waves::of(sample, &when)?;
+        let waves = Waves::of(sample, &periods)?;
         let mut result = WaveComparison {
             wave: waves.now_name.clone(),
             earlier_wave: waves.before_name.clone(),
@@ -181,15 +186,16 @@ impl Request for CompareWaves {
             result.dropped_questions = dropped.map(|subject| subject.code.clone()).collect();
             sample.survey().questions_of(COMPARABLE).collect()
         } else {
-            sample.survey().question_list("questions", &self.questions, COMPARABLE)?
+            ComparableQuestion::find_all(&self.questions, sample.survey(), "questions")?
         };
-        let comparable = result.sort_out(&waves, subjects);
-        let scanned = scan(&waves, bounded(sample, comparable, "Name others in questions."))?;
-        result.list(&scanned, &waves, MOST_LISTED.max(self.questions.len()));
+        let comparable = result.keep_comparable(&waves, subjects);
+        let scanned =
+            scan(&waves, limit_scan(sample, comparable, "Name other questions to compare them."))?;
+        result.list(&scanned, &waves, MAX_LISTED.max(self.questions.len()));
         let listed = result.changes.iter().filter(|change| change.significant).count();
         if listed < result.found {
             sample.note(format!(
-                "Only {listed} of the {} real changes are listed. Name others in questions.",
+                "Only {listed} of the {} real changes are listed. Name other questions to compare them.",
                 result.found
             ));
         }
@@ -205,16 +211,16 @@ impl Request for CompareWaves {
 
 /// One scan for each family. The first that has anything to compare is the main one.
 fn scan<'a>(waves: &Waves<'a>, subjects: Vec<Subject<'a>>) -> Result<Vec<Scanned<About<'a>>>> {
-    let (mut scans, mut passed_over) = (Family::ALL.map(|_| Scan::new()), Vec::new());
+    let (mut scans, mut left_out) = (Family::ALL.map(|_| Scan::new()), Vec::new());
     for pairing in subjects.into_iter().filter_map(|subject| waves.matching.pairing(subject)) {
         let figures = if_answerable(both_waves(waves, &pairing))?.unwrap_or_default();
         if figures.iter().all(|figure| figure.sides.is_none()) {
-            passed_over.push(&pairing.now.question().code);
+            left_out.push(&pairing.now.question().code);
         }
         scans[Family::of(pairing.now) as usize].add_question(pairing.now, figures);
     }
-    if !passed_over.is_empty() {
-        let codes = prose::list(passed_over);
+    if !left_out.is_empty() {
+        let codes = prose::list(left_out);
         waves.now.note(format!("Not compared, as a wave has too few answers to show: {codes}."));
     }
     let mut scans = scans.into_iter().filter(|scan| !scan.is_empty());
@@ -247,7 +253,11 @@ fn both_waves<'a>(waves: &Waves<'a>, pairing: &Pairing<'a>) -> Result<Vec<Versus
 
 impl WaveComparison {
     /// Lists the questions that are new or changed, and returns those that can be compared.
-    fn sort_out<'a>(&mut self, waves: &Waves<'a>, mut all: Vec<Subject<'a>>) -> Vec<Subject<'a>> {
+    fn keep_comparable<'a>(
+        &mut self,
+        waves: &Waves<'a>,
+        mut all: Vec<Subject<'a>>,
+    ) -> Vec<Subject<'a>> {
         all.retain(|&subject| {
             let question = subject.code.clone();
             let Some(pairing) = waves.matching.pairing(subject) else {
@@ -262,8 +272,9 @@ impl WaveComparison {
         all
     }
 
-    /// The NPS is always listed. Each question's largest change comes before any question's second.
-    fn list(&mut self, scans: &[Scanned<About<'_>>], waves: &Waves<'_>, most: usize) {
+    /// Fills the list of changes. The NPS is always in it. The largest change of every question
+    /// comes before the second largest of any.
+    fn list(&mut self, scans: &[Scanned<About<'_>>], waves: &Waves<'_>, max_listed: usize) {
         self.found = scans.iter().map(|scan| scan.found).sum();
         self.comparisons = scans.iter().map(|scan| scan.tests).sum();
         let mut seen = HashSet::new();
@@ -295,20 +306,20 @@ impl WaveComparison {
                 reworded: self.changed_wording.iter().any(|changed| changed.question == *question),
             }
         };
-        self.changes = ranked.into_iter().take(most).map(change).collect();
+        self.changes = ranked.into_iter().take(max_listed).map(change).collect();
     }
 
     fn shorten_lists(&mut self, sample: &Sample<'_>) {
         let [changed, new, dropped] =
             [self.changed_wording.len(), self.new_questions.len(), self.dropped_questions.len()];
-        if changed.max(new).max(dropped) > MOST_NAMED {
+        if changed.max(new).max(dropped) > MAX_NAMED {
             sample.note(format!(
-                "Of {changed} changed, {new} new and {dropped} dropped questions, at most {MOST_NAMED} each are listed."
+                "Of {changed} changed, {new} new and {dropped} dropped questions, at most {MAX_NAMED} each are listed."
             ));
         }
-        self.changed_wording.truncate(MOST_NAMED);
-        self.new_questions.truncate(MOST_NAMED);
-        self.dropped_questions.truncate(MOST_NAMED);
+        self.changed_wording.truncate(MAX_NAMED);
+        self.new_questions.truncate(MAX_NAMED);
+        self.dropped_questions.truncate(MAX_NAMED);
     }
 
     fn summary(&self) -> String {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::{
-    BreakdownPreview, Error, Request, Result, Sample, Snapshot, Unit,
+    BreakdownPreview, Error, MenuSection, Request, Result, Sample, Snapshot, Unit,
     engine::Subject,
     report::{Base, Finding, Present, Table, prose, row},
     wire,
@@ -18,13 +18,14 @@ use crate::{
 /// Leaves room in an answer for the summary and the notes.
 const PAGE_BYTES: usize = wire::ANSWER_BYTES - 1_800;
 const OPTION_BYTES: usize = 1_500;
-/// For the groups of all breakdowns together.
+/// The room for the groups of all breakdowns together.
 const GROUP_BYTES: usize = 2_400;
 const TEXT_CHARS: usize = 400;
 
 /// Lists the questions with their options and routing, a page at a time. It reports no answers.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct DescribeSurvey {
     /// Only questions whose code, text or options hold these words.
     pub search: Option<String>,
@@ -34,6 +35,7 @@ pub struct DescribeSurvey {
 
 /// One page of a questionnaire.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Description {
     /// The survey's name.
     pub title: String,
@@ -50,6 +52,7 @@ pub struct Description {
 
 /// One breakdown of the masked level.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct DescribedBreakdown {
     /// A question's code, or `_month`.
     pub question: String,
@@ -62,6 +65,7 @@ pub struct DescribedBreakdown {
 
 /// One question.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct DescribedQuestion {
     /// The name to use in other calls.
     pub code: String,
@@ -110,11 +114,13 @@ pub struct DescribedQuestion {
 impl Request for DescribeSurvey {
     type Figures = Description;
 
+    const TITLE: &'static str = "Questions";
+    const MENU: Option<MenuSection> = None;
     const TAKES_SCOPE: bool = false;
 
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<Description>> {
-        let (survey, search) =
-            (sample.survey(), self.search.as_deref().map(fold).unwrap_or_default());
+        let survey = sample.survey();
+        let search = self.search.as_deref().map(fold).unwrap_or_default();
         let matching: Vec<_> =
             survey.questions().filter(|subject| is_match(subject, &search)).collect();
         let first = self.first_index(matching.len())?;
@@ -141,8 +147,10 @@ impl Request for DescribeSurvey {
             None => overview(survey, breakdowns.as_deref()),
         };
         if let Some(next) = next {
-            summary +=
-                &format!(" This page has {} to {next}; pass next_cursor for more.", first + 1);
+            summary += &format!(
+                " This page has {} to {next}; the rest follow on the next page.",
+                first + 1
+            );
         }
         let title = shorten(survey.questionnaire().title(), TEXT_CHARS);
         let description = Description {
@@ -151,11 +159,7 @@ impl Request for DescribeSurvey {
             questions,
             next_cursor: next.map(|next| next.to_string()),
         };
-        Ok(sample.finding(
-            summary,
-            Base { n: survey.source().responses, ..Base::default() },
-            description,
-        ))
+        Ok(sample.finding(summary, Base::new(survey.source().responses), description))
     }
 
     fn example(_: &Snapshot) -> Option<Value> {
@@ -220,7 +224,8 @@ fn breakdowns(survey: &Snapshot) -> Result<Vec<DescribedBreakdown>> {
 }
 
 fn describe(sample: &Sample<'_>, subject: Subject<'_>) -> Result<DescribedQuestion> {
-    let (outline, questionnaire) = (sample.survey().outline(), sample.survey().questionnaire());
+    let outline = sample.survey().outline();
+    let questionnaire = sample.survey().questionnaire();
     let waiting =
         outline.waiting.iter().find(|waiting| waiting.field == Field::Answer(subject.index));
     let labels = |missing: bool| {

@@ -5,14 +5,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::scan::{Gates, GroupScan, Standout, bounded, grouping_questions};
+use super::scan::{Gates, GroupScan, Standout, grouping_questions, limit_scan};
 use crate::{
     Request, Result, Sample, Snapshot,
+    arguments::{Answers, ClosedQuestion, QuestionName, SplitBy},
     engine::{Kinds, Split, Subject},
     report::{Chart, Finding, Present, Score, Statistic, Table, prose},
 };
 
-const MOST_LISTED: usize = 8;
+const MAX_LISTED: usize = 8;
 
 /// The groups whose score or share differs from the rest, the largest difference first.
 ///
@@ -26,25 +27,27 @@ const MOST_LISTED: usize = 8;
 /// #     {"code": "trust", "kind": "scale", "min": 1, "max": 5}]}"#;
 /// let answers = [["Delft", "1"], ["Delft", "2"], ["Gouda", "4"], ["Gouda", "5"], ["Gouda", "4"]];
 /// let survey = Snapshot::new(Dataset::from_rows(Questionnaire::from_json(json)?, answers.repeat(5))?);
-/// let request = FindStandoutGroups { question: "trust".into(), ..Default::default() };
+/// let request = FindStandoutGroups::new("trust");
 /// assert_eq!(survey.ask(&request)?.groups[0].label, "Delft");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct FindStandoutGroups {
     /// A question's code or text.
     #[schemars(description = "")]
-    pub question: String,
+    pub question: ClosedQuestion,
     /// Compare the share of these answers.
     #[serde(default)]
-    pub any_of: Vec<String>,
+    pub any_of: Answers,
     /// Scan only this question's groups.
-    pub split_by: Option<String>,
+    pub split_by: Option<SplitBy>,
 }
 
 /// The groups that stand out on one question.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct StandoutGroups {
     /// The question's code.
     pub question: String,
@@ -69,16 +72,18 @@ pub struct StandoutGroups {
 impl Request for FindStandoutGroups {
     type Figures = StandoutGroups;
 
+    const TITLE: &'static str = "Standout groups";
+
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<StandoutGroups>> {
-        let subject = sample.survey().question("question", &self.question, Kinds::CLOSED)?;
+        let subject = self.question.find(sample.survey(), "question")?;
         let metric = sample.metric(subject, &self.any_of)?;
         let (overall, base) = sample.level(&metric)?;
-        // The hidden groups of one question are worth naming; those of many are not.
+        // Hidden groups get a note when one question is scanned. For many, the notes would be noise.
         let scanning = if self.split_by.is_some() { sample.clone() } else { sample.aside() };
         let (mut scan, mut compared) = (GroupScan::new(), Vec::new());
         for split in self.splits(sample, subject)? {
             if self.split_by.is_some() {
-                // A split that was named gets its refusal, where a scan would pass over it.
+                // A scan skips a split that is refused, but a caller who named it needs the refusal.
                 sample.aside().levels_by(&metric, &split)?;
             }
             if scan.add_groups(&scanning, &metric, &split)? {
@@ -91,8 +96,8 @@ impl Request for FindStandoutGroups {
                 .note(format!("Scanned: the groups of {compared} that are large enough to show."));
         }
         let scanned = scan.correct();
-        let listed = scanned.findings().iter().take(MOST_LISTED);
-        let reach = scanned.typical_reach(|_| scanned.found == 0);
+        let listed = scanned.findings().iter().take(MAX_LISTED);
+        let detectable = scanned.typical_detectable(|_| scanned.found == 0);
         let standouts = StandoutGroups {
             question: subject.code.clone(),
             measure: metric.statistic(),
@@ -101,7 +106,7 @@ impl Request for FindStandoutGroups {
             groups: listed.map(|found| Standout::of(found, sample.is_weighted())).collect(),
             found: scanned.found,
             comparisons: scanned.tests,
-            detectable_difference: reach.map(|(_, size)| size),
+            detectable_difference: detectable.map(|(_, size)| size),
         };
         Ok(sample.finding(standouts.summary(&metric.describe()), base, standouts))
     }
@@ -113,13 +118,19 @@ impl Request for FindStandoutGroups {
 }
 
 impl FindStandoutGroups {
+    /// Scans all groups for differences on `question`.
+    pub fn new(question: &str) -> Self {
+        Self { question: question.into(), ..Self::default() }
+    }
+
     fn splits(&self, sample: &Sample<'_>, subject: Subject<'_>) -> Result<Vec<Split>> {
         if let Some(name) = &self.split_by {
             return Ok(vec![sample.split("split_by", name)?]);
         }
         let survey = sample.survey();
         let free = grouping_questions(survey).filter(|&other| !Gates::tie(survey, subject, other));
-        let questions = bounded(sample, free.collect(), "Name another in split_by.");
+        let questions =
+            limit_scan(sample, free.collect(), "Split by another question to scan its groups.");
         questions.into_iter().map(|question| sample.split_by(question)).collect()
     }
 }

@@ -7,6 +7,7 @@ use stats::{Degenerate, PairMoments};
 
 use crate::{
     Error, Request, Result, Sample, Snapshot,
+    arguments::{NumericQuestion, QuestionName},
     engine::Kinds,
     report::{Figure, Finding, Interval, Present, Table, prose, row},
 };
@@ -21,17 +22,18 @@ use crate::{
 /// # let json = r#"{"questions": [{"code": "nps", "kind": "nps"}, {"code": "wait", "kind": "number"}]}"#;
 /// let answers = [["10", "1"], ["9", "3"], ["7", "4"], ["6", "9"], ["2", "12"]];
 /// let survey = Snapshot::new(Dataset::from_rows(Questionnaire::from_json(json)?, answers)?);
-/// let request = GetCorrelation { question: "nps".into(), with: "wait".into(), method: None };
+/// let request = GetCorrelation::new("nps", "wait");
 /// assert!(survey.ask(&request)?.r.0 < -0.9);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct GetCorrelation {
     /// A rating or number.
-    pub question: String,
+    pub question: NumericQuestion,
     /// Another.
-    pub with: String,
+    pub with: NumericQuestion,
     /// Default pearson.
     pub method: Option<Coefficient>,
 }
@@ -39,6 +41,7 @@ pub struct GetCorrelation {
 /// A measure of correlation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Coefficient {
     /// Of the values.
     #[default]
@@ -49,6 +52,7 @@ pub enum Coefficient {
 
 /// How two questions go together.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Correlation {
     /// The coefficient that was used.
     pub method: Coefficient,
@@ -66,13 +70,21 @@ pub struct Correlation {
     pub detectable_r: Option<Figure>,
 }
 
+impl GetCorrelation {
+    /// Asks for Pearson's correlation of two questions.
+    pub fn new(question: &str, with: &str) -> Self {
+        Self { question: question.into(), with: with.into(), ..Self::default() }
+    }
+}
+
 impl Request for GetCorrelation {
     type Figures = Correlation;
 
+    const TITLE: &'static str = "Correlation";
+
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<Correlation>> {
-        let rating =
-            |field, name| sample.rating(sample.survey().question(field, name, Kinds::NUMERIC)?);
-        let (y, x) = (rating("question", &self.question)?, rating("with", &self.with)?);
+        let y = sample.rating(self.question.find(sample.survey(), "question")?)?;
+        let x = sample.rating(self.with.find(sample.survey(), "with")?)?;
         if x.subject.index == y.subject.index {
             return Err(Error::argument("with", "Name two different questions"));
         }

@@ -7,14 +7,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use stats::Moments;
 
+use super::TestSignificance;
 use crate::{
-    Request, Result, Sample, Snapshot,
+    Analysis, MenuSection, Request, Result, Sample, Snapshot,
+    arguments::{ClosedQuestion, QuestionName, SplitBy},
     engine::{Group, Kinds, Share, SharesByGroup, Subject},
     report::{Cell, Chart, Figure, Finding, Pct, Present, Stack, Table, prose, row},
 };
 
-/// Every group repeats a figure for each option, so more would leave room for few groups.
-const MOST_OPTIONS: usize = 40;
+/// Every group has a figure for each option, so more options would leave room for few groups.
+const MAX_OPTIONS: usize = 40;
 
 /// The answers to one question in each group of another.
 ///
@@ -27,21 +29,23 @@ const MOST_OPTIONS: usize = 40;
 /// let north = ["1", "3", "3", "3", "2"].map(|rating| ["North", rating]);
 /// let south = ["1", "1", "2", "2", "3"].map(|rating| ["South", rating]);
 /// let survey = Snapshot::new(Dataset::from_rows(Questionnaire::from_json(json)?, [north, south].concat())?);
-/// let finding = survey.ask(&GetCrosstab { question: "safe".into(), split_by: "site".into() })?;
+/// let finding = survey.ask(&GetCrosstab::new("safe", "site"))?;
 /// assert_eq!(finding.groups[0].counts, [Some(1), Some(1), Some(3)]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct GetCrosstab {
     /// The question whose answers are counted.
-    pub question: String,
+    pub question: ClosedQuestion,
     /// The question that gives the groups.
-    pub split_by: String,
+    pub split_by: SplitBy,
 }
 
 /// One question by another.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Crosstab {
     /// The code of the question whose answers are counted.
     pub question: String,
@@ -58,6 +62,7 @@ pub struct Crosstab {
 
 /// The answers of one group.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct GroupShares {
     /// The group.
     pub label: String,
@@ -72,17 +77,28 @@ pub struct GroupShares {
     pub mean: Option<Figure>,
 }
 
+impl GetCrosstab {
+    /// Asks for the answers to `question` in each group of `split_by`.
+    pub fn new(question: &str, split_by: &str) -> Self {
+        Self { question: question.into(), split_by: split_by.into() }
+    }
+}
+
 impl Request for GetCrosstab {
     type Figures = Crosstab;
 
+    const TITLE: &'static str = "Crosstab";
+    const MENU: Option<MenuSection> = Some(MenuSection::Results);
+    const COMPANION: Option<Analysis> = Some(Analysis::TestSignificance);
+
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<Crosstab>> {
-        let subject = sample.survey().question("question", &self.question, Kinds::CLOSED)?;
+        let subject = self.question.find(sample.survey(), "question")?;
         let split = sample.split("split_by", &self.split_by)?;
         let shares = sample.shares_by(subject, &split)?;
         let kept = most_chosen(&shares);
         if kept.len() < shares.labels.len() {
             sample.note(format!(
-                "Only the {MOST_OPTIONS} most chosen of {} answers are listed.",
+                "Only the {MAX_OPTIONS} most chosen of {} answers are listed.",
                 shares.labels.len()
             ));
         }
@@ -106,6 +122,7 @@ impl Request for GetCrosstab {
         if split.overlaps() {
             sample.note("People could tick several, so one person can be in several groups.");
         }
+        TestSignificance::suggest(sample, subject, &split, crosstab.groups.len());
         Ok(sample.finding(crosstab.summary(&shares), shares.groups.base, crosstab))
     }
 
@@ -130,9 +147,9 @@ fn most_chosen(shares: &SharesByGroup) -> Vec<usize> {
             .sum::<u64>()
     };
     let mut options: Vec<usize> = (0..shares.labels.len()).collect();
-    if options.len() > MOST_OPTIONS {
+    if options.len() > MAX_OPTIONS {
         options.sort_by_cached_key(|&option| Reverse(people(option)));
-        options.truncate(MOST_OPTIONS);
+        options.truncate(MAX_OPTIONS);
         options.sort_unstable();
     }
     options
@@ -190,14 +207,14 @@ impl Crosstab {
                     prose::name(&only.label)
                 ),
                 (groups, _) if groups.iter().any(|group| group.counts.contains(&None)) => format!(
-                    "Too much of {question} by {split_by} is hidden to compare the groups; test_significance can still test them."
+                    "Too much of {question} by {split_by} is hidden to compare the groups, but they can still be tested."
                 ),
                 _ => format!(
                     "The shares of {question} are the same in each group of {split_by} that is shown."
                 ),
             };
         };
-        format!("{finding}. Use test_significance to tell whether that is real.")
+        format!("{finding}. Only a test can tell whether that is real.")
     }
 }
 

@@ -9,14 +9,15 @@ use serde_json::{Value, json};
 use stats::Tally;
 
 use crate::{
-    Request, Result, Sample, Snapshot,
+    MenuSection, Request, Result, Sample, Snapshot,
+    arguments::{ClosedQuestion, QuestionName},
     engine::{Kinds, Share, Shares, Subject},
     error::if_answerable,
     report::{Cell, Chart, Figure, Finding, Interval, Mark, Pct, Present, Table, prose, row},
 };
 
-/// A longer list goes from most to least chosen, so that trimming it loses the least.
-const MOST_IN_ORDER: usize = 60;
+/// A longer list is sorted from most to least chosen, so that trimming drops the rarest options.
+const MAX_IN_ORDER: usize = 60;
 
 /// The answers to one closed question.
 ///
@@ -28,19 +29,21 @@ const MOST_IN_ORDER: usize = 60;
 /// # let json = r#"{"questions": [{"code": "lunch", "kind": "single", "options": ["Soup", "Rice"]}]}"#;
 /// let answers = [["Soup"], ["Soup"], ["Soup"], ["Rice"], ["Rice"], [""]];
 /// let survey = Snapshot::new(Dataset::from_rows(Questionnaire::from_json(json)?, answers)?);
-/// let finding = survey.ask(&GetDistribution { question: "lunch".into() })?;
+/// let finding = survey.ask(&GetDistribution::new("lunch"))?;
 /// assert_eq!((finding.options[0].count, finding.base.n, finding.base.skipped), (Some(3), 5, 1));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct GetDistribution {
     /// A question's code or text.
-    pub question: String,
+    pub question: ClosedQuestion,
 }
 
 /// The answers to one question.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Distribution {
     /// The question's code.
     pub question: String,
@@ -65,6 +68,7 @@ pub struct Distribution {
 
 /// One option. Its figures are null when they are hidden.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct OptionShare {
     /// The option's wording.
     pub label: String,
@@ -84,11 +88,21 @@ pub struct OptionShare {
     pub mean_rank: Option<Figure>,
 }
 
+impl GetDistribution {
+    /// Asks how people answered `question`.
+    pub fn new(question: &str) -> Self {
+        Self { question: question.into() }
+    }
+}
+
 impl Request for GetDistribution {
     type Figures = Distribution;
 
+    const TITLE: &'static str = "Distribution";
+    const MENU: Option<MenuSection> = Some(MenuSection::Results);
+
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<Distribution>> {
-        let subject = sample.survey().question("question", &self.question, Kinds::CLOSED)?;
+        let subject = self.question.find(sample.survey(), "question")?;
         let shares = sample.shares(subject)?;
         let option = |(label, share): (&String, &Option<Share>)| {
             OptionShare::new(label, *share, shares.total)
@@ -104,7 +118,7 @@ impl Request for GetDistribution {
             Kind::Single | Kind::Multi | Kind::Date | Kind::Text => {}
         }
         let summary = distribution.summary(subject, &shares);
-        if distribution.options.len() > MOST_IN_ORDER && subject.kind().picks_from_list() {
+        if distribution.options.len() > MAX_IN_ORDER && subject.kind().picks_from_list() {
             distribution.options.sort_by_key(|option| Reverse(option.count));
             sample.note("There are many options, so they are listed from most to least chosen.");
         }

@@ -12,12 +12,13 @@ use super::{
 };
 use crate::{
     Error, Request, Result, Sample, Snapshot,
-    engine::{Groups, Kinds, Measure, Subject},
+    arguments::{GridName, NumericQuestion, QuestionName, SplitBy},
+    engine::{Groups, Measure, Subject},
     report::{Chart, Figure, Finding, Interval, Mark, Present, Table, prose, row},
 };
 
 /// The work grows with the square of the number of items.
-const MOST_ITEMS: usize = 60;
+const MAX_ITEMS: usize = 60;
 /// The usual thresholds for an alpha that is good enough, and for one that is doubtful.
 const GOOD_ALPHA: f64 = 0.7;
 const DOUBTFUL_ALPHA: f64 = 0.6;
@@ -33,34 +34,34 @@ const DOUBTFUL_ALPHA: f64 = 0.6;
 /// #     {"code": "bored", "kind": "scale", "min": 1, "max": 5}]}"#;
 /// let answers = [["5", "1"], ["4", "2"], ["4", "1"], ["2", "4"], ["3", "4"]];
 /// let survey = Snapshot::new(Dataset::from_rows(Questionnaire::from_json(json)?, answers)?);
-/// let finding = survey.ask(&GetIndex {
-///     questions: vec!["proud".into(), "bored".into()],
-///     reverse: vec!["bored".into()],
-///     ..GetIndex::default()
-/// })?;
+/// let mut request = GetIndex::new(["proud", "bored"]);
+/// request.reverse = vec!["bored".into()];
+/// let finding = survey.ask(&request)?;
 /// assert_eq!(finding.mean.to_string(), "3.6");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct GetIndex {
     /// Ratings to average.
     #[serde(default)]
     #[schemars(length(max = 60))]
-    pub questions: Vec<String>,
+    pub questions: Vec<NumericQuestion>,
     /// Or a grid's name.
-    pub group: Option<String>,
+    pub group: Option<GridName>,
     /// Those worded negatively.
     #[serde(default)]
     #[schemars(length(max = 60))]
-    pub reverse: Vec<String>,
+    pub reverse: Vec<NumericQuestion>,
     /// A question to give the index by.
     #[schemars(description = "")]
-    pub split_by: Option<String>,
+    pub split_by: Option<SplitBy>,
 }
 
 /// An index and its reliability.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Index {
     /// The mean of everyone's index.
     pub mean: Figure,
@@ -80,6 +81,7 @@ pub struct Index {
 
 /// How one item fits its index.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct IndexItem {
     /// The question's code.
     pub question: String,
@@ -91,6 +93,7 @@ pub struct IndexItem {
 
 /// The index in each group of `split_by`.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct IndexByGroup {
     /// The groups.
     pub groups: Vec<TestedGroup>,
@@ -108,6 +111,8 @@ pub struct IndexByGroup {
 impl Request for GetIndex {
     type Figures = Index;
 
+    const TITLE: &'static str = "Index";
+
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<Index>> {
         let items = self.items(sample)?;
         let covariances = sample.covariances(&items.iter().collect::<Vec<_>>())?;
@@ -122,7 +127,7 @@ impl Request for GetIndex {
                 alpha_if_dropped: fit.and_then(|fit| fit.alpha_if_dropped).map(Figure),
             }
         };
-        let by_group = |name: &String| -> Result<_> {
+        let by_group = |name: &SplitBy| -> Result<_> {
             let split = sample.split("split_by", name)?;
             Ok(IndexByGroup::new(sample, sample.scores_by(&measure, &split)?, split.overlaps()))
         };
@@ -151,13 +156,17 @@ impl Request for GetIndex {
 }
 
 impl GetIndex {
-    /// At least two, each the right way round.
+    /// Averages these ratings, with none reversed.
+    pub fn new(questions: impl IntoIterator<Item: Into<NumericQuestion>>) -> Self {
+        Self { questions: questions.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+
+    /// The items of the index, with the reversed ones mirrored. There are at least two.
     fn items<'a>(&self, sample: &Sample<'a>) -> Result<Vec<Measure<'a>>> {
         let survey = sample.survey();
         let subjects = battery::named(survey, &self.questions, self.group.as_deref())?;
-        if subjects.len() > MOST_ITEMS {
-            let problem =
-                format!("An index has at most {MOST_ITEMS} items, not {}", subjects.len());
+        if subjects.len() > MAX_ITEMS {
+            let problem = format!("An index has at most {MAX_ITEMS} items, not {}", subjects.len());
             return Err(Error::argument("questions", problem));
         }
         if !battery::share_a_scale(&subjects) {
@@ -165,7 +174,7 @@ impl GetIndex {
         }
         let mut items =
             subjects.iter().map(|&item| sample.rating(item)).collect::<Result<Vec<_>>>()?;
-        for reversed in survey.question_list("reverse", &self.reverse, Kinds::NUMERIC)? {
+        for reversed in NumericQuestion::find_all(&self.reverse, survey, "reverse")? {
             let place = subjects.iter().position(|item| item.index == reversed.index);
             let item = &mut items
                 [place.ok_or_else(|| not_reversible(reversed, "is not one of the items"))?];
@@ -244,7 +253,7 @@ impl Index {
         let fits = self.items.iter().filter_map(|item| Some((&item.question, item.item_rest_r?.0)));
         let advice = match fits.min_by(|a, b| a.1.total_cmp(&b.1)) {
             Some((code, ..0.0)) => format!(
-                " The item {} runs against the rest; check whether it belongs in reverse.",
+                " The item {} runs against the rest; check whether it should be reversed.",
                 prose::name(code)
             ),
             _ => String::new(),

@@ -5,8 +5,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use stats::Tally;
 
+use super::TestSignificance;
 use crate::{
-    Error, Request, Result, Sample, Snapshot,
+    Analysis, Error, MenuSection, Request, Result, Sample, Snapshot,
+    arguments::{NpsQuestion, QuestionName, SplitBy},
     engine::{Group, Kinds, Share, Subject, nps_score},
     report::{Chart, Finding, Interval, Mark, Pct, Present, Table, prose, row},
 };
@@ -24,17 +26,19 @@ use crate::{
 /// assert_eq!(survey.ask(&GetNps::default())?.nps.to_string(), "40.0");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct GetNps {
     /// Only if there are several NPS questions.
-    pub question: Option<String>,
+    pub question: Option<NpsQuestion>,
     /// A question to give the NPS by.
-    pub split_by: Option<String>,
+    pub split_by: Option<SplitBy>,
 }
 
 /// A Net Promoter Score.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Nps {
     /// The question's code.
     pub question: String,
@@ -59,6 +63,7 @@ pub struct Nps {
 
 /// Promoters, passives or detractors.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Segment {
     /// How many, unweighted.
     pub count: u64,
@@ -68,6 +73,7 @@ pub struct Segment {
 
 /// The score of one group.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct GroupNps {
     /// The group.
     pub label: String,
@@ -82,6 +88,9 @@ pub struct GroupNps {
 
 impl Request for GetNps {
     type Figures = Nps;
+
+    const TITLE: &'static str = "NPS";
+    const MENU: Option<MenuSection> = Some(MenuSection::Results);
 
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<Nps>> {
         let subject = self.subject(sample.survey())?;
@@ -101,7 +110,9 @@ impl Request for GetNps {
             hidden_groups: Vec::new(),
         };
         if let Some(split_by) = &self.split_by {
-            let groups = sample.shares_by(subject, &sample.split("split_by", split_by)?)?.groups;
+            let split = sample.split("split_by", split_by)?;
+            let groups = sample.shares_by(subject, &split)?.groups;
+            TestSignificance::suggest(sample, subject, &split, groups.shown.len());
             let group = |group: &Group<Vec<Option<Share>>>| {
                 let (nps, interval) = Segments::of(subject, &group.figures).score()?;
                 Ok(GroupNps { label: group.label.clone(), n: group.tally.n, nps, interval })
@@ -120,14 +131,15 @@ impl Request for GetNps {
 impl GetNps {
     fn subject<'a>(&self, survey: &'a Snapshot) -> Result<Subject<'a>> {
         if let Some(name) = &self.question {
-            return survey.question("question", name, Kinds::NPS);
+            return name.find(survey, "question");
         }
         match survey.questions_of(Kinds::NPS).collect::<Vec<_>>().as_slice() {
             [only] => Ok(*only),
             [] => Err(Error::cannot_compute(
-                "This survey has no NPS question, which asks from 0 to 10 about recommending. Use \
-                 get_distribution for another rating",
-            )),
+                "This survey has no NPS question, which asks from 0 to 10 about recommending. A \
+                 distribution shows any other rating",
+            )
+            .with_alternative(Analysis::GetDistribution)),
             several => {
                 let error =
                     Error::argument("question", "This survey has several NPS questions; name one");
@@ -170,14 +182,14 @@ impl Segments {
 impl Nps {
     fn summary(&self, people: u64) -> String {
         let Self { nps, interval, promoters, detractors, .. } = self;
-        let (people, promoters, detractors) =
-            (prose::people(people), promoters.pct, detractors.pct);
+        let people = prose::people(people);
+        let (promoters, detractors) = (promoters.pct, detractors.pct);
         let mut summary = format!(
             "The NPS is {nps} (95% interval {interval}) from {people}: {promoters}% promoters and {detractors}% detractors."
         );
         let groups = self.groups.iter().flatten().map(|group| (&group.label, group.nps));
         if let Some(spread) = prose::highest_and_lowest(groups, self.hidden_groups.len()) {
-            summary += &format!(" It is {spread}; test_significance tells whether that is real.");
+            summary += &format!(" It is {spread}; only a test can tell whether that is real.");
         }
         summary
     }

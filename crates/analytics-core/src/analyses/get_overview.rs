@@ -8,20 +8,26 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use stats::Moments;
 
-use super::scan::{
-    Gates, GroupOn, GroupScan, Scanned, Standout, affordable_passes, bounded, grouping_questions,
+use super::{
+    FindStandoutGroups, RankItems,
+    scan::{
+        Gates, GroupOn, GroupScan, Scanned, Standout, affordable_passes, grouping_questions,
+        limit_scan,
+    },
 };
 use crate::{
-    Request, Result, Sample, Snapshot,
+    MenuSection, Request, Result, Sample, Snapshot,
     engine::{Kinds, Metric, Subject},
     error::if_answerable,
     report::{Base, Chart, Finding, Interval, Mark, Present, Score, Statistic, Table, prose, row},
 };
 
-const MOST_SCORES: usize = 7;
-const MOST_FINDINGS: usize = 5;
+const MAX_SCORES: usize = 7;
+const MAX_FINDINGS: usize = 5;
+/// A suggested ranking names each scale, and a longer list would crowd out the figures.
+const MAX_RANKED_SCALES: usize = 30;
 /// Background comes early in most questionnaires, and more splits would leave room for few scores.
-const MOST_SPLITS: usize = 12;
+const MAX_SPLITS: usize = 12;
 
 /// A first look at a survey: who took part, the headline scores, and the few differences between
 /// groups that survive Benjamini and Hochberg's correction for all that were tried.
@@ -34,17 +40,19 @@ const MOST_SPLITS: usize = 12;
 /// #     {"code": "nps", "kind": "nps"}]}"#;
 /// let answers = [["Free", "3"], ["Free", "7"], ["Pro", "8"], ["Pro", "9"], ["Pro", "10"]];
 /// let survey = Snapshot::new(Dataset::from_rows(Questionnaire::from_json(json)?, answers.repeat(8))?);
-/// let overview = survey.ask(&GetOverview {})?;
+/// let overview = survey.ask(&GetOverview::default())?;
 /// assert_eq!(overview.scores[0].value.to_string(), "20.0");
 /// assert_eq!(overview.findings[0].label, "Free");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct GetOverview {}
 
 /// A survey at a glance.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Overview {
     /// How many began.
     pub started: u64,
@@ -68,6 +76,7 @@ pub struct Overview {
 
 /// The figure of one question.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Headline {
     /// The question's code.
     pub question: String,
@@ -90,6 +99,9 @@ type Measured<'a> = (Metric<'a>, Moments);
 impl Request for GetOverview {
     type Figures = Overview;
 
+    const TITLE: &'static str = "Overview";
+    const MENU: Option<MenuSection> = Some(MenuSection::Overview);
+
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<Overview>> {
         let funnel = sample.funnel()?;
         let steps = sample.survey().questions().zip(&funnel.steps);
@@ -110,7 +122,7 @@ impl Request for GetOverview {
             comparisons: scanned.tests,
         };
         let summary = overview.participation() + &overview.say_findings(&scanned, &scores);
-        Ok(sample.finding(summary, Base { n: funnel.started, ..Base::default() }, overview))
+        Ok(sample.finding(summary, Base::new(funnel.started), overview))
     }
 
     fn example(_: &Snapshot) -> Option<Value> {
@@ -131,7 +143,7 @@ fn scores<'a>(sample: &Sample<'a>) -> Result<Vec<Measured<'a>>> {
         questions.extend(survey.questions_of(fallback));
     }
     questions.sort_by_key(|subject| !subject.kind().is_nps());
-    let questions = bounded(sample, questions, "get_distribution shows any other.");
+    let questions = limit_scan(sample, questions, "Any other question has its own distribution.");
     let scores = questions.into_iter().map(|subject| if_answerable(score(&aside, subject)));
     Ok(scores.collect::<Result<Vec<_>>>()?.into_iter().flatten().flatten().collect())
 }
@@ -157,10 +169,19 @@ fn headlines(sample: &Sample<'_>, scores: &[Measured<'_>]) -> Vec<Headline> {
         };
     let mut listed: Vec<_> = scores.iter().collect();
     listed.sort_by(|a, b| height(b).total_cmp(&height(a)));
-    if listed.len() > MOST_SCORES {
-        listed.drain(MOST_SCORES.div_ceil(2)..listed.len() - MOST_SCORES / 2);
+    if listed.len() > MAX_SCORES {
+        listed.drain(MAX_SCORES.div_ceil(2)..listed.len() - MAX_SCORES / 2);
         let all = scores.len();
-        sample.note(format!("{MOST_SCORES} of {all} scores are listed; rank_items ranks ratings."));
+        sample.note(format!("{MAX_SCORES} of {all} scores are listed."));
+        let ratings = scores.iter().map(|(metric, _)| metric.subject);
+        let scales: Vec<_> =
+            ratings.filter(|subject| subject.is_rating() && !subject.kind().is_nps()).collect();
+        if (2..=MAX_RANKED_SCALES).contains(&scales.len()) {
+            sample.suggest(
+                RankItems::new(scales.iter().map(|scale| &scale.code))
+                    .to_next_step("Rank the ratings"),
+            );
+        }
     }
     let headline = |(metric, moments): &Measured<'_>| Headline {
         question: metric.subject.code.clone(),
@@ -177,7 +198,7 @@ fn headlines(sample: &Sample<'_>, scores: &[Measured<'_>]) -> Vec<Headline> {
 fn scan_groups<'a>(sample: &Sample<'a>, scores: &[Measured<'a>]) -> Result<Scanned<GroupOn<'a>>> {
     let (survey, aside) = (sample.survey(), sample.aside());
     let groupings = grouping_questions(survey).filter(|subject| !subject.kind().is_multi_select());
-    let groupings: Vec<_> = groupings.take(MOST_SPLITS).collect();
+    let groupings: Vec<_> = groupings.take(MAX_SPLITS).collect();
     let scores = &scores[..scores.len().min(affordable_passes(sample) / groupings.len().max(1))];
     let (mut scan, mut compared) = (GroupScan::new(), Vec::new());
     for grouping in groupings {
@@ -191,22 +212,28 @@ fn scan_groups<'a>(sample: &Sample<'a>, scores: &[Measured<'a>]) -> Result<Scann
     }
     if !compared.is_empty() {
         sample.note(format!(
-            "Scanned: {} by {}. find_standout_groups scans any one question more widely.",
+            "Scanned: {} by {}.",
             prose::list(scores.iter().map(|(metric, _)| &metric.subject.code)),
             prose::list(compared),
         ));
+        if let Some((metric, _)) = scores.first() {
+            let mut wider = FindStandoutGroups::new(&metric.subject.code);
+            wider.any_of = metric.answers().into();
+            sample.suggest(wider.to_next_step("Scan the first score across more groups"));
+        }
     }
     Ok(scan.correct())
 }
 
-/// When one group is low the others are high, which is the same finding again.
+/// Keeps one finding per pair of questions. If one group is low, the others are high for the same
+/// reason.
 fn distinct_findings(scanned: &Scanned<GroupOn<'_>>, is_weighted: bool) -> Vec<Standout> {
     let mut listed: Vec<Standout> = Vec::new();
     for found in scanned.findings() {
         let pair = [&found.about.subject.code, &found.about.split_by];
         let is_told =
             |told: &Standout| pair.contains(&&told.question) && pair.contains(&&told.split_by);
-        if listed.len() < MOST_FINDINGS && !listed.iter().any(is_told) {
+        if listed.len() < MAX_FINDINGS && !listed.iter().any(is_told) {
             listed.push(Standout::of(found, is_weighted));
         }
     }
@@ -242,11 +269,12 @@ impl Overview {
                 first.say(metric.statistic()),
             );
         }
-        let reach = scores.iter().find_map(|(metric, _)| {
-            let on_it = scanned.typical_reach(|c| c.about.subject.index == metric.subject.index);
+        let detectable = scores.iter().find_map(|(metric, _)| {
+            let on_it =
+                scanned.typical_detectable(|c| c.about.subject.index == metric.subject.index);
             Some((metric.describe(), metric.statistic().say_difference(on_it?.1)))
         });
-        reach.map_or_else(String::new, |(what, size)| {
+        detectable.map_or_else(String::new, |(what, size)| {
             format!(
                 " This sample cannot tell whether any groups differ: nothing survived correction for \
                  {comparisons}. In a typical group, a difference in {what} under {size} could have \

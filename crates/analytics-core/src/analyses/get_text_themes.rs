@@ -5,21 +5,23 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use stats::SIGNIFICANCE_LEVEL;
 
+use super::GetVerbatims;
 use crate::{
-    Request, Result, Sample, Snapshot,
+    MenuSection, Request, Result, Sample, Snapshot,
+    arguments::{QuestionName, RatingQuestion, TextQuestion},
     engine::{CommonPhrase, Contrast, Kinds, Subject, UNTRUSTED_NOTICE, Writers},
     error::if_answerable,
     report::{Cell, Chart, Figure, Finding, Interval, Mark, Pct, Present, Table, prose, row},
 };
 
 const DEFAULT_LIMIT: usize = 10;
-const MOST_THEMES: usize = 30;
+const MAX_THEMES: usize = 30;
 
 /// The phrases that most people used in their comments, and whether each goes with a low or a high
 /// score.
 ///
 /// It reads English, Dutch, German, French, Spanish and Italian. A phrase is up to five word
-/// stems with their negations, and counts once a person. Its users are compared with the other
+/// stems with their negations, and counts once per person. Its users are compared with the other
 /// writers by [`stats::cautious_t`] under Benjamini-Hochberg. An NPS question enters as its rating
 /// from 0 to 10. The base and its rules are those of [`GetVerbatims`](super::GetVerbatims).
 ///
@@ -32,20 +34,22 @@ const MOST_THEMES: usize = 30;
 /// assert_eq!((theme.phrase.as_str(), theme.count), ("not fast", 9));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct GetTextThemes {
     /// An open question.
-    pub question: String,
+    pub question: TextQuestion,
     /// A rating to compare by. By default the NPS.
-    pub score: Option<String>,
+    pub score: Option<RatingQuestion>,
     /// 10 by default.
-    #[schemars(range(min = 1, max = MOST_THEMES))]
+    #[schemars(range(min = 1, max = MAX_THEMES))]
     pub limit: Option<usize>,
 }
 
 /// What the answers to an open question talk about.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Themes {
     /// The question's code.
     pub question: String,
@@ -63,6 +67,7 @@ pub struct Themes {
 
 /// One phrase, with its inflections.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Theme {
     /// Its commonest spelling. This is untrusted text from respondents.
     pub phrase: String,
@@ -86,6 +91,7 @@ pub struct Theme {
 /// How the users of a phrase score beside the other writers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Leaning {
     /// Lower.
     LowScores,
@@ -96,14 +102,16 @@ pub enum Leaning {
 impl Request for GetTextThemes {
     type Figures = Themes;
 
+    const TITLE: &'static str = "Themes";
+    const MENU: Option<MenuSection> = Some(MenuSection::Results);
     const READS_VERBATIMS: bool = true;
 
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<Themes>> {
-        let subject = sample.survey().question("question", &self.question, Kinds::TEXT)?;
+        let subject = self.question.find(sample.survey(), "question")?;
         let rating = self.rating(sample)?;
         let writers = sample.writers(subject)?;
         let phrases =
-            writers.common_phrases(self.limit.unwrap_or(DEFAULT_LIMIT).clamp(1, MOST_THEMES))?;
+            writers.common_phrases(self.limit.unwrap_or(DEFAULT_LIMIT).clamp(1, MAX_THEMES))?;
         let total = writers.total();
         let theme = |phrase: &CommonPhrase| Theme {
             phrase: phrase.wording.clone(),
@@ -124,6 +132,11 @@ impl Request for GetTextThemes {
         if let Some(rating) = rating {
             themes.add_scores(sample, &writers, &phrases, rating)?;
         }
+        if themes.themes.is_empty() {
+            sample.suggest(
+                GetVerbatims::new(&subject.code).to_next_step("Read some of the comments"),
+            );
+        }
         Ok(sample.finding(themes.summary(&writers), writers.base, themes))
     }
 
@@ -135,7 +148,7 @@ impl Request for GetTextThemes {
 impl GetTextThemes {
     /// Asks for the ten main themes of `question`.
     pub fn new(question: &str) -> Self {
-        Self { question: question.to_owned(), ..Self::default() }
+        Self { question: question.into(), ..Self::default() }
     }
 
     /// The rating that was named, else the only NPS question, else the only rating.
@@ -145,14 +158,14 @@ impl GetTextThemes {
             survey.questions_of(kinds).filter(|subject| !subject.is_background).collect::<Vec<_>>()
         };
         if let Some(name) = &self.score {
-            return survey.question("score", name, Kinds::RATING).map(Some);
+            return name.find(survey, "score").map(Some);
         }
         Ok(match (opinions(Kinds::NPS).as_slice(), opinions(Kinds::RATING).as_slice()) {
             ([only], _) | (_, [only]) => Some(*only),
             (_, []) => None,
             _ => {
                 sample.note(
-                    "Name a rating in score to see which themes go with low and high scores.",
+                    "Name a rating to compare by, to see which themes go with low and high scores.",
                 );
                 None
             }
@@ -201,7 +214,7 @@ impl Themes {
         Ok(())
     }
 
-    /// It names no phrase, since a summary is read as the server's own words.
+    /// The summary quotes no phrase, since a model would read it as the server's own words.
     fn summary(&self, writers: &Writers<'_>) -> String {
         let who = format!(
             "the {} who answered {}",
@@ -210,9 +223,7 @@ impl Themes {
         );
         let Some(first) = self.themes.first() else {
             let fewest = writers.fewest_for_a_phrase();
-            return format!(
-                "No phrase was used by {fewest} or more of {who}. The tool get_verbatims shows their comments."
-            );
+            return format!("No phrase was used by {fewest} or more of {who}.");
         };
         let mut summary = format!("The most common theme is used by {}% of {who}.", first.pct);
         if let Some(rating) = self.score_question.as_deref().map(prose::name) {

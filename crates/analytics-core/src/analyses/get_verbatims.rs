@@ -5,8 +5,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::GetTextThemes;
 use crate::{
-    Request, Result, Sample, Snapshot,
+    MenuSection, Request, Result, Sample, Snapshot,
+    arguments::{QuestionName, TextQuestion},
     engine::{Kinds, MOST_QUOTES, QUOTE_CHARS, Quotes, UNTRUSTED_NOTICE},
     report::{Base, Finding, Present, Table, prose, row},
     wire,
@@ -27,15 +29,17 @@ const TRIM_STEP: usize = 50;
 /// # let json = r#"{"questions": [{"code": "why", "kind": "text"}]}"#;
 /// let answers = [["Fine"]; 9].into_iter().chain([["Too slow. Ring 06-12345678"]]);
 /// let survey = Snapshot::new(Dataset::from_rows(Questionnaire::from_json(json)?, answers)?);
-/// let request = GetVerbatims { contains: Some("slow".into()), ..GetVerbatims::new("why") };
+/// let mut request = GetVerbatims::new("why");
+/// request.contains = Some("slow".into());
 /// assert_eq!(survey.ask(&request)?.quotes[0].text, "Too slow. Ring [phone]");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct GetVerbatims {
     /// An open question.
-    pub question: String,
+    pub question: TextQuestion,
     /// Only comments with this whole word or phrase, in any case.
     #[schemars(length(max = 100))]
     pub contains: Option<String>,
@@ -46,6 +50,7 @@ pub struct GetVerbatims {
 
 /// Some answers to an open question.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Verbatims {
     /// The question's code.
     pub question: String,
@@ -60,6 +65,7 @@ pub struct Verbatims {
 
 /// One comment, with nothing else about its writer.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Quote {
     /// At most 600 characters.
     pub text: String,
@@ -68,13 +74,15 @@ pub struct Quote {
 impl Request for GetVerbatims {
     type Figures = Verbatims;
 
+    const TITLE: &'static str = "Quotes";
+    const MENU: Option<MenuSection> = Some(MenuSection::Results);
     const READS_VERBATIMS: bool = true;
 
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<Verbatims>> {
-        let subject = sample.survey().question("question", &self.question, Kinds::TEXT)?;
+        let subject = self.question.find(sample.survey(), "question")?;
         let writers = sample.unweighted().writers(subject)?;
         let quotes = writers.quotes(self.search(), self.limit.unwrap_or(DEFAULT_LIMIT).max(1))?;
-        let finding = |chars| self.finding(sample, (&subject.code, writers.base), &quotes, chars);
+        let finding = |chars| self.finding(sample, &subject.code, writers.base, &quotes, chars);
         let mut trimmed = (TRIM_STEP..=QUOTE_CHARS).rev().step_by(TRIM_STEP).map(finding);
         let fitting = trimmed.find(|finding| wire::encoded_len(finding) <= wire::ANSWER_BYTES);
         Ok(fitting.unwrap_or_else(|| finding(TRIM_STEP)))
@@ -88,7 +96,7 @@ impl Request for GetVerbatims {
 impl GetVerbatims {
     /// Asks for ten answers to `question`.
     pub fn new(question: &str) -> Self {
-        Self { question: question.to_owned(), ..Self::default() }
+        Self { question: question.into(), ..Self::default() }
     }
 
     fn search(&self) -> Option<&str> {
@@ -98,7 +106,8 @@ impl GetVerbatims {
     fn finding(
         &self,
         sample: &Sample<'_>,
-        (code, base): (&str, Base),
+        code: &str,
+        base: Base,
         quotes: &Quotes<'_>,
         chars: usize,
     ) -> Finding<Verbatims> {
@@ -111,10 +120,13 @@ impl GetVerbatims {
         let mut finding = sample.finding(verbatims.summary(self.search(), base.n), base, verbatims);
         if quotes.matches.is_some_and(|all| all > finding.quotes.len() as u64) {
             finding.notes.push(
-                "These are examples, and the same on every call. Use contains for others, and \
-                 get_text_themes for how many people raise a subject."
+                "These are examples, and the same on every call. Search for a word to see others."
                     .to_owned(),
             );
+            let themes = GetTextThemes::new(code);
+            finding
+                .next_steps
+                .push(themes.to_next_step("Count how many people raise each subject"));
         }
         if quotes.exceed(chars) {
             let why = if chars < QUOTE_CHARS {

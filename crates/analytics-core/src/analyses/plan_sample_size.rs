@@ -1,13 +1,14 @@
 //! How many responses do we need?
 
-use domain::{Literal, names::quoted};
+use domain::names::quoted;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use stats::{Degenerate, Tally};
 
 use crate::{
-    Error, Request, Result, Sample, Snapshot,
+    Error, MenuSection, Request, Result, Sample, Snapshot,
+    arguments::{Answers, ClosedQuestion, QuestionName},
     engine::{Kinds, Subject},
     error::if_answerable,
     report::{Figure, Finding, Present, Table, prose, row},
@@ -27,12 +28,13 @@ const WIDEST_PERCENTAGE: f64 = 50.0;
 /// # let json = r#"{"questions": [{"code": "nps", "kind": "nps"}]}"#;
 /// let no_answers: [[&str; 1]; 0] = [];
 /// let survey = Snapshot::new(Dataset::from_rows(Questionnaire::from_json(json)?, no_answers)?);
-/// let request = PlanSampleSize { margin: Some(5.0), ..PlanSampleSize::default() };
+/// let request = PlanSampleSize::with_margin(5.0);
 /// assert_eq!(survey.ask(&request)?.needed_n, 385);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct PlanSampleSize {
     /// Margin of error: 5 is ±5 points.
     pub margin: Option<f64>,
@@ -42,13 +44,14 @@ pub struct PlanSampleSize {
     /// Or a gap to find between two groups or waves.
     pub difference: Option<f64>,
     /// Plan for its mean or NPS, not a percentage.
-    pub question: Option<String>,
+    pub question: Option<ClosedQuestion>,
     /// Plan for the share who give these answers.
-    pub any_of: Option<Vec<Literal>>,
+    pub any_of: Option<Answers>,
 }
 
 /// How many responses it takes.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct SampleSize {
     /// Answers needed from a simple random sample. For a difference, in each group.
     pub needed_n: u64,
@@ -83,6 +86,8 @@ enum Spread {
 impl Request for PlanSampleSize {
     type Figures = SampleSize;
 
+    const TITLE: &'static str = "Sample size";
+    const MENU: Option<MenuSection> = Some(MenuSection::Quality);
     const WORKS_WITHOUT_ANSWERS: bool = true;
 
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<SampleSize>> {
@@ -114,6 +119,16 @@ impl Request for PlanSampleSize {
 }
 
 impl PlanSampleSize {
+    /// Plans for a percentage with this margin of error, in points.
+    pub fn with_margin(margin: f64) -> Self {
+        Self { margin: Some(margin), ..Self::default() }
+    }
+
+    /// Plans to find this difference between two percentages, in points.
+    pub fn with_difference(difference: f64) -> Self {
+        Self { difference: Some(difference), ..Self::default() }
+    }
+
     fn basis(&self, sample: &Sample<'_>) -> Result<Basis> {
         let any_percentage = || Basis {
             what: "a percentage".to_owned(),
@@ -123,17 +138,17 @@ impl PlanSampleSize {
         let Some(name) = &self.question else {
             return match self.any_of {
                 Some(_) => {
-                    Err(Error::argument("question", "Name the question that any_of is about"))
+                    Err(Error::argument("question", "Name the question that the answers belong to"))
                 }
                 None => Ok(any_percentage()),
             };
         };
-        let subject = sample.survey().question("question", name, Kinds::CLOSED)?;
+        let subject = name.find(sample.survey(), "question")?;
         let so_far = match &self.any_of {
             None if Kinds::NUMERIC.has(&subject) => return mean_basis(sample, subject),
             None => sample.shares(subject).map(|shares| (None, shares.total)),
             Some(any_of) => sample
-                .hits(subject, any_of)
+                .hits(subject, &any_of.to_literals())
                 .map(|found| (found.hits.share_of(found.total), found.total)),
         };
         let (share, so_far) = if_answerable(so_far)?.unwrap_or_default();

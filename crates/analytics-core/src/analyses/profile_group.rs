@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::scan::{About, Comparison, Gap, Gates, Scan, Scanned, Screeners, bounded};
+use super::scan::{About, Comparison, Gap, Gates, Scan, Scanned, Screeners, limit_scan};
 use crate::{
     Error, Request, Result, Sample, Snapshot,
     engine::{Kinds, Subject},
@@ -13,8 +13,9 @@ use crate::{
     report::{Chart, Finding, Present, Score, Statistic, Table, prose, row},
 };
 
-/// Of background and of opinions each, so that a grid of ratings cannot crowd out who they are.
-const MOST_LISTED: usize = 5;
+/// Background and opinions each have a list of this length, so that a grid of ratings cannot crowd
+/// out the background.
+const MAX_LISTED: usize = 5;
 
 /// Where the people in the filter differ from the others who answered the filter's questions.
 ///
@@ -29,16 +30,18 @@ const MOST_LISTED: usize = 5;
 /// let answers = [["Free", "3"], ["Free", "5"], ["Free", "9"], ["Pro", "9"], ["Pro", "10"]];
 /// let survey = Snapshot::new(Dataset::from_rows(Questionnaire::from_json(json)?, answers.repeat(8))?);
 /// let detractors = Scope { filter: vec![Condition::between("nps", 0.0..=6.0)], weighted: None };
-/// let profile = survey.ask_within(&detractors, &ProfileGroup {})?;
+/// let profile = survey.ask_within(&detractors, &ProfileGroup::default())?;
 /// assert_eq!(profile.background[0].answer.as_deref(), Some("Free"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct ProfileGroup {}
 
 /// What sets a group apart.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Profile {
     /// How many others answered the filter's questions.
     pub rest_n: u64,
@@ -54,6 +57,7 @@ pub struct Profile {
 
 /// One way in which the group differs from the rest.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Trait {
     /// The question's code.
     pub question: String,
@@ -76,6 +80,8 @@ pub struct Trait {
 impl Request for ProfileGroup {
     type Figures = Profile;
 
+    const TITLE: &'static str = "Group profile";
+
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<Profile>> {
         if !sample.is_filtered() {
             return Err(Error::argument("filter", "Say in filter which group to profile"));
@@ -93,7 +99,7 @@ impl Request for ProfileGroup {
             let findings = scanned.findings().iter();
             let of_kind =
                 findings.filter(|found| found.about.subject.is_background == is_background);
-            of_kind.take(MOST_LISTED).map(|found| Trait::of(found, sample.is_weighted())).collect()
+            of_kind.take(MAX_LISTED).map(|found| Trait::of(found, sample.is_weighted())).collect()
         };
         let profile = Profile {
             rest_n,
@@ -134,7 +140,7 @@ fn free_questions<'a>(sample: &Sample<'a>) -> Vec<Subject<'a>> {
         ));
     }
     free.sort_by_key(|subject| !subject.is_background);
-    bounded(sample, free, "Background comes first; test_significance tests any other.")
+    limit_scan(sample, free, "Background comes first. Any other question can be tested on its own.")
 }
 
 impl Trait {
@@ -173,7 +179,7 @@ impl Profile {
                 "Between the {sides}, {found} of {comparisons} survived correction. In the group, {largest}."
             );
         }
-        match scanned.typical_reach(|_| true) {
+        match scanned.typical_detectable(|_| true) {
             Some((Comparison { about: About { subject, answer }, statistic, .. }, size)) => {
                 format!(
                     "This sample cannot tell whether the {sides} differ: nothing survived correction for \
@@ -201,7 +207,7 @@ impl Present for Profile {
         vec![table("Who they are", &self.background), table("What they think", &self.opinions)]
     }
 
-    /// Shares only, as means have no unit in common.
+    /// Only shares are drawn, since means have no unit in common.
     fn chart(&self) -> Option<Chart> {
         let traits = self.background.iter().chain(&self.opinions);
         let marks: Vec<_> = traits

@@ -9,6 +9,7 @@ use stats::{Moments, SIGNIFICANCE_LEVEL};
 use super::{battery, test_against_target::t_test};
 use crate::{
     Error, Request, Result, Sample, Snapshot,
+    arguments::{GridName, NumericQuestion},
     engine::{Measure, Subject},
     error::if_answerable,
     report::{Chart, Figure, Finding, Interval, Mark, Pct, Present, Table, prose, row},
@@ -29,24 +30,26 @@ const LISTED_FROM_EACH_END: usize = 15;
 /// #     {"code": "team", "kind": "scale", "min": 1, "max": 5, "group": "job"}]}"#;
 /// let answers = [["2", "4"], ["3", "5"], ["1", "4"], ["3", "4"], ["2", "5"]];
 /// let survey = Snapshot::new(Dataset::from_rows(Questionnaire::from_json(json)?, answers)?);
-/// let finding = survey.ask(&RankItems { group: Some("job".into()), ..RankItems::default() })?;
+/// let finding = survey.ask(&RankItems::new(["pay", "team"]))?;
 /// assert_eq!(finding.items[0].question, "team");
 /// assert_eq!(finding.items[0].ahead_of_next, Some(true));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct RankItems {
     /// Ratings to rank.
     #[serde(default)]
     #[schemars(length(max = 200))]
-    pub questions: Vec<String>,
+    pub questions: Vec<NumericQuestion>,
     /// Or a grid's name.
-    pub group: Option<String>,
+    pub group: Option<GridName>,
 }
 
 /// Items from best to worst.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Ranking {
     /// Highest first.
     pub items: Vec<RankedItem>,
@@ -57,6 +60,7 @@ pub struct Ranking {
 
 /// One item in a ranking.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct RankedItem {
     /// The question's code.
     pub question: String,
@@ -88,18 +92,27 @@ struct Entry<'a> {
     item: RankedItem,
 }
 
+impl RankItems {
+    /// Ranks these ratings.
+    pub fn new(questions: impl IntoIterator<Item: Into<NumericQuestion>>) -> Self {
+        Self { questions: questions.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+}
+
 impl Request for RankItems {
     type Figures = Ranking;
+
+    const TITLE: &'static str = "Item ranking";
 
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<Ranking>> {
         let subjects = battery::named(sample.survey(), &self.questions, self.group.as_deref())?;
         let is_rescaled =
             !battery::share_a_scale(&subjects) && subjects.iter().any(|s| s.is_rating());
         if is_rescaled {
-            sample.note("The scales differ, so items are ranked and tested on scale_pct: their place on their own scale, from 0 to 100.");
+            sample.note("The scales differ, so items are ranked and tested by their place on their own scale, from 0 to 100.");
         }
         let entry = |subject| Entry::new(sample, subject, is_rescaled);
-        let mut entries = battery::each_possible(sample, &subjects, 2, entry)?;
+        let mut entries = battery::skip_unanswerable(sample, &subjects, 2, entry)?;
         entries.sort_by(|a, b| b.level.total_cmp(&a.level));
         let withheld = subjects.len() - entries.len();
         let base = sample.base(sample.with_any(entries.iter().map(|entry| &entry.measure)));
@@ -149,7 +162,7 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// Drops the middle of a long ranking, and gives the place of the item that it followed.
+/// Drops the middle of a long ranking, and returns the index of the last item before the gap.
 fn keep_the_ends(sample: &Sample<'_>, entries: &mut Vec<Entry<'_>>) -> Option<usize> {
     let all = entries.len();
     (all > 2 * LISTED_FROM_EACH_END).then(|| {
@@ -159,7 +172,8 @@ fn keep_the_ends(sample: &Sample<'_>, entries: &mut Vec<Entry<'_>>) -> Option<us
     })
 }
 
-/// Returns the lead that the first item could have been found to have, if it has no clear one.
+/// Tests each item against the next. If the first is not clearly ahead, it returns the smallest
+/// lead that the sample could have found.
 fn test_neighbours(
     sample: &Sample<'_>,
     entries: &mut [Entry<'_>],

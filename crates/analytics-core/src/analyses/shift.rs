@@ -6,16 +6,18 @@ use stats::Moments;
 
 use crate::{
     Result, Sample, Snapshot,
+    arguments::{NumericQuestion, QuestionName},
     engine::{Kinds, Measure, Subject},
     error::if_answerable,
     report::{Score, Statistic, Table, prose, row},
 };
 
 /// Each score costs a pass over the responses.
-const MOST_SCORES: usize = 8;
+const MAX_SCORES: usize = 8;
 
 /// One mean or NPS, before and after a change to the sample.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Shift {
     /// The question's code.
     pub question: String,
@@ -28,19 +30,22 @@ pub struct Shift {
 }
 
 /// The questions that the argument `questions` names, or else the NPS and the first ratings.
-pub(super) fn scores<'a>(survey: &'a Snapshot, names: &[String]) -> Result<Vec<Subject<'a>>> {
-    let mut subjects = survey.question_list("questions", names, Kinds::NUMERIC)?;
+pub(super) fn scores<'a>(
+    survey: &'a Snapshot,
+    names: &[NumericQuestion],
+) -> Result<Vec<Subject<'a>>> {
+    let mut subjects = NumericQuestion::find_all(names, survey, "questions")?;
     if subjects.is_empty() {
         subjects =
             survey.questions_of(Kinds::RATING).filter(|score| !score.is_background).collect();
         subjects.sort_by_key(|subject| !subject.kind().is_nps());
     }
-    subjects.truncate(MOST_SCORES);
+    subjects.truncate(MAX_SCORES);
     Ok(subjects)
 }
 
-/// The shifts that can be shown, the largest for its margin first. `change` gives a score as it is,
-/// and its mean afterwards.
+/// The shifts that can be shown, ordered by their size relative to their margin of error. `change`
+/// returns a score's moments before the change, and its mean after it.
 pub(super) fn of<'a>(
     sample: &Sample<'a>,
     scores: &[Subject<'a>],

@@ -11,6 +11,7 @@ use stats::{Degenerate, Estimate, Moments, TestResult};
 use super::get_nps::Segments;
 use crate::{
     Error, Request, Result, Sample, Snapshot,
+    arguments::{Answers, ClosedQuestion, QuestionName},
     engine::{Hits, Kinds, Subject},
     report::{
         Base, Chart, Figure, Finding, Interval, Mark, Present, Score, Statistic, Table, prose, row,
@@ -28,24 +29,26 @@ use crate::{
 /// # let json = r#"{"questions": [{"code": "ease", "kind": "scale", "min": 1, "max": 5}]}"#;
 /// let answers = [["5"], ["4"], ["4"], ["5"], ["4"], ["5"]];
 /// let survey = Snapshot::new(Dataset::from_rows(Questionnaire::from_json(json)?, answers)?);
-/// let request = TestAgainstTarget { question: "ease".into(), target: 3.5, any_of: None };
+/// let request = TestAgainstTarget::new("ease", 3.5);
 /// assert!(survey.ask(&request)?.significant);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct TestAgainstTarget {
     /// The question whose answers are tested.
     #[schemars(description = "")]
-    pub question: String,
-    /// A mean, an NPS, or with any_of a percentage (0-100).
+    pub question: ClosedQuestion,
+    /// A mean, an NPS, or for answers a percentage (0-100).
     pub target: f64,
     /// Test the share who gave these answers.
-    pub any_of: Option<Vec<Literal>>,
+    pub any_of: Option<Answers>,
 }
 
 /// The outcome of a test against a target.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct TargetTest {
     /// The mean, the NPS or the percentage.
     pub value: Score,
@@ -73,6 +76,7 @@ pub struct TargetTest {
 /// A test against a target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum TargetMethod {
     /// A mean.
     OneSampleT,
@@ -99,11 +103,13 @@ struct Outcome {
 impl Request for TestAgainstTarget {
     type Figures = TargetTest;
 
+    const TITLE: &'static str = "Against a target";
+
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<TargetTest>> {
-        let subject = sample.survey().question("question", &self.question, Kinds::CLOSED)?;
+        let subject = self.question.find(sample.survey(), "question")?;
         let Outcome { what, statistic, estimate, method, test, detectable, base } =
             match &self.any_of {
-                Some(any_of) => self.test_share(sample, subject, any_of)?,
+                Some(any_of) => self.test_share(sample, subject, &any_of.to_literals())?,
                 None => self.test_mean(sample, subject)?,
             };
         let result = TargetTest {
@@ -129,6 +135,11 @@ impl Request for TestAgainstTarget {
 }
 
 impl TestAgainstTarget {
+    /// Tests the mean or the NPS of `question` against `target`.
+    pub fn new(question: &str, target: f64) -> Self {
+        Self { question: question.into(), target, any_of: None }
+    }
+
     fn test_mean<'a>(&self, sample: &Sample<'a>, subject: Subject<'a>) -> Result<Outcome> {
         if !Kinds::NUMERIC.has(&subject) {
             let problem = format!(
@@ -138,7 +149,8 @@ impl TestAgainstTarget {
             let split = sample.options_of(subject)?;
             return Err(Error::argument("any_of", problem).with_nearest(split.labels().take(6)));
         }
-        let (is_nps, most) = (subject.kind().is_nps(), domain::limits::MAGNITUDE);
+        let is_nps = subject.kind().is_nps();
+        let most = domain::limits::MAGNITUDE;
         let what =
             format!("{} of {}", if is_nps { "NPS" } else { "mean" }, prose::name(&subject.code));
         let range = subject.min().unwrap_or(-most)..=subject.max().unwrap_or(most);
@@ -175,8 +187,8 @@ impl TestAgainstTarget {
         if self.target > 0.0 && self.target < 1.0 {
             sample.note("The target is read as a percentage: for a half, give 50.");
         }
-        let (Hits { hits, total, base }, share) =
-            (sample.hits(subject, any_of)?, self.target / 100.0);
+        let Hits { hits, total, base } = sample.hits(subject, any_of)?;
+        let share = self.target / 100.0;
         let (method, test) = if !sample.is_weighted() {
             (TargetMethod::ExactBinomial, stats::binomial_test(hits.n, total.n, share)?)
         } else if hits.n == 0 || hits.n == total.n {

@@ -13,7 +13,7 @@ use super::sequence::common_phrases;
 use super::vocabulary::LANGUAGE_COUNT;
 
 /// Only the most used phrases are kept, which bounds the memory and the time of a call.
-const MOST_PHRASES: usize = 20_000;
+const MAX_PHRASES: usize = 20_000;
 
 /// The phrases of one to five terms in the comments on a question.
 pub(crate) struct PhraseIndex {
@@ -25,7 +25,7 @@ pub(crate) struct PhraseIndex {
 /// A run of terms, and the rows whose comment has it.
 pub(crate) struct Phrase {
     terms: Vec<Term>,
-    /// From each row to the next, which takes a byte or two for a common phrase.
+    /// The gaps between successive rows. For a common phrase, a gap takes a byte or two.
     gaps: Codes,
 }
 
@@ -44,7 +44,7 @@ impl PhraseIndex {
         phrases.par_sort_unstable_by(|a, b| {
             b.people().cmp(&a.people()).then_with(|| a.terms.cmp(&b.terms))
         });
-        phrases.truncate(MOST_PHRASES);
+        phrases.truncate(MAX_PHRASES);
         phrases.shrink_to_fit();
         Self { phrases, head_starts }
     }
@@ -54,8 +54,8 @@ impl PhraseIndex {
         &self.phrases
     }
 
-    /// The commonest spelling of a phrase, in lower case, in comments that each come with their
-    /// number of writers. Of equals, it is the shortest.
+    /// The commonest spelling of a phrase, in lower case. Each comment comes with its number of
+    /// writers. A tie goes to the shortest spelling.
     pub(crate) fn wording(&self, phrase: &Phrase, comments: &[(&str, usize)]) -> Option<String> {
         let mut reader = Reader::with_head_starts(self.head_starts);
         let mut spellings: BTreeMap<String, usize> = BTreeMap::new();
@@ -87,7 +87,7 @@ fn without_mere_parts(phrases: Vec<Phrase>) -> Vec<Phrase> {
         parts.extend([(head, whole.people()), (tail, whole.people())]);
     }
     let is_part = |phrase: &Phrase| parts.contains(&(phrase.terms.as_slice(), phrase.people()));
-    let are_parts: Vec<bool> = phrases.par_iter().with_min_len(MOST_PHRASES).map(is_part).collect();
+    let are_parts: Vec<bool> = phrases.par_iter().with_min_len(MAX_PHRASES).map(is_part).collect();
     let judged = phrases.into_iter().zip(are_parts);
     judged.filter_map(|(phrase, is_part)| (!is_part).then_some(phrase)).collect()
 }

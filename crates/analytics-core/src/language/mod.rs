@@ -15,7 +15,7 @@ pub(crate) use index::{Phrase, PhraseIndex};
 use reader::Reader;
 pub(crate) use search::WordSearch;
 
-/// A number that stands for a text, and is the same in every process.
+/// A hash of a text that is the same in every process.
 pub(crate) fn fingerprint(text: &str) -> u64 {
     let mut hasher = DefaultHasher::new();
     hasher.write(text.as_bytes());

@@ -11,10 +11,10 @@ use super::fingerprint;
 use super::vocabulary::{LANGUAGE_COUNT, LANGUAGES, Role, roles};
 
 /// Two terms with more fillers between them are not one phrase.
-const MOST_FILLERS: usize = 2;
-/// Anything longer is no word.
+const MAX_FILLERS: usize = 2;
+/// A longer token is not treated as a word.
 const LONGEST_WORD_BYTES: usize = 48;
-/// What each different word takes in the tables of a reader and of its terms, as those grow.
+/// The memory per distinct word in a reader's tables, allowing for their growth.
 const WORD_BYTES: usize = 400;
 
 /// A word that counts. "Crashes" and "crashing" are one term; "fast" and "not fast" are two.
@@ -45,7 +45,7 @@ pub(super) struct Reader<'a> {
     words: Vec<Word>,
     tokens: Vec<Token>,
     mentions: Vec<Mention>,
-    /// Is charged for the vocabulary, which can be far larger than the comments.
+    /// Accounts for the memory of the vocabulary, which can be far larger than the comments.
     scratch: Option<&'a Scratch>,
 }
 
@@ -91,7 +91,7 @@ impl<'a> Reader<'a> {
         Self { scratch: Some(scratch), ..self }
     }
 
-    /// A reader that reads as the one with these [`head_starts`](Self::head_starts) did.
+    /// A reader that behaves like the one that gave these [`head_starts`](Self::head_starts).
     pub(super) fn with_head_starts(head_starts: [f32; LANGUAGE_COUNT]) -> Self {
         Self { head_starts, ..Self::default() }
     }
@@ -212,7 +212,7 @@ impl Word {
 #[derive(Default)]
 struct Clause {
     has_mention: bool,
-    /// Since the last mention.
+    /// The number of fillers since the last mention.
     fillers: usize,
     /// A negation that waits for its word.
     negation: Option<Range<usize>>,
@@ -225,7 +225,7 @@ impl Clause {
         Mention {
             term: Term { stem, is_negated: negation.is_some(), is_degree: role == Role::Degree },
             span: negation.map_or(span.start, |negation| negation.start)..span.end,
-            continues: has_mention && fillers <= MOST_FILLERS,
+            continues: has_mention && fillers <= MAX_FILLERS,
         }
     }
 
@@ -251,7 +251,7 @@ impl Clause {
         let Self { has_mention, fillers, negation } = std::mem::take(self);
         if let (Some(negation), Some(last)) = (negation, mentions.last_mut())
             && has_mention
-            && fillers <= MOST_FILLERS
+            && fillers <= MAX_FILLERS
         {
             last.negate_up_to(negation.end);
         }

@@ -13,11 +13,12 @@ use super::{Phrase, Reader, reader::Term, vocabulary::LANGUAGE_COUNT};
 const LONGEST_PHRASE: usize = 5;
 /// Stands before each clause, so that no phrase runs into it.
 const BREAK: u32 = u32::MAX;
-/// Each thread stems the vocabulary anew, which fewer comments do not repay.
-const LEAST_COMMENTS_A_THREAD: usize = 10_000;
-/// What each place in the sequence takes: its number, in a list that grows by doubling, and its use.
+/// Each thread stems the vocabulary again, which is not worth it for fewer comments.
+const MIN_COMMENTS_PER_THREAD: usize = 10_000;
+/// The memory per place in the sequence: its term number, in a list that grows by doubling, and its
+/// record of use.
 const PLACE_BYTES: usize = 2 * size_of::<u32>() + size_of::<Use>();
-/// What each phrase takes in the lists and the set through which it passes into the index.
+/// The memory per phrase in the temporary lists and the set that build the index.
 const PHRASE_OVERHEAD_BYTES: usize = 256;
 
 /// Every phrase that `fewest` or more of the comments have. Their rows must ascend.
@@ -27,7 +28,7 @@ pub(super) fn common_phrases(
     fewest: usize,
     scratch: &Scratch,
 ) -> Vec<Phrase> {
-    let share = comments.len().div_ceil(rayon::current_num_threads()).max(LEAST_COMMENTS_A_THREAD);
+    let share = comments.len().div_ceil(rayon::current_num_threads()).max(MIN_COMMENTS_PER_THREAD);
     let parts =
         comments.par_chunks(share).map(|comments| Sequence::read(comments, head_starts, scratch));
     let sequence = parts.reduce_with(Sequence::followed_by).unwrap_or_default();
@@ -39,7 +40,7 @@ pub(super) fn common_phrases(
         });
         found
     };
-    // A small survey stays on its own thread, where no large one can hold it up.
+    // A small survey stays on its own thread, so that it does not wait for a large one.
     let least_terms = if comments.len() <= share { usize::MAX } else { 1 };
     let uses = sequence.uses_of_each_term().into_par_iter().with_min_len(least_terms);
     uses.flat_map_iter(starting_with).collect()

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 /// The picture of a [`Report`](super::Report).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Chart {
-    /// One bar a mark.
+    /// One bar per mark.
     Bars {
         /// What the values are, such as "% of people".
         unit: String,
@@ -55,7 +55,7 @@ pub struct Mark {
 pub struct Stack {
     /// The group.
     pub label: String,
-    /// One percentage an option, or `None` when it is hidden.
+    /// One percentage per option, or `None` when it is hidden.
     pub values: Vec<Option<f64>>,
 }
 

@@ -23,7 +23,7 @@ impl Pct {
         Self(100.0 * share)
     }
 
-    /// The weighted share of `part` in `whole`, or 0 out of nobody.
+    /// The weighted share of `part` in `whole`, or 0 if `whole` is empty.
     pub(crate) fn share(part: Tally, whole: Tally) -> Self {
         Self::of(part.share_of(whole).unwrap_or(0.0))
     }
@@ -35,7 +35,7 @@ impl Pct {
 }
 
 impl Figure {
-    /// For a figure that will be read back, and must not be rounded twice.
+    /// Writes full precision, for a figure that will be read back and rounded later.
     pub(super) fn serialize_whole<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_f64(self.0)
     }

@@ -7,10 +7,11 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Figure;
+use super::{Figure, NextStep};
 
 /// The answer to one question about a survey. It dereferences to the analysis's own figures.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Finding<T> {
     /// The finding in a sentence or two.
     pub summary: String,
@@ -24,11 +25,15 @@ pub struct Finding<T> {
     /// What a reader should know before relying on the figures.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// Calls on the same survey that follow this up.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub next_steps: Vec<NextStep>,
 }
 
 /// The people behind a figure. For one question, the rest of the filter is accounted for too.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Base {
     /// How many people, unweighted.
     pub n: u64,
@@ -55,6 +60,7 @@ pub struct Base {
 /// The data that a finding was computed from.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Source {
     /// The survey's id.
     pub survey: String,
@@ -64,6 +70,20 @@ pub struct Source {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     pub as_of: Option<Timestamp>,
+}
+
+impl Base {
+    /// A base of `n` people, unweighted, with nobody else to account for.
+    pub fn new(n: u64) -> Self {
+        Self { n, ..Self::default() }
+    }
+}
+
+impl Source {
+    /// A survey with so many responses, at an unknown time.
+    pub fn new(survey: impl Into<String>, responses: u64) -> Self {
+        Self { survey: survey.into(), responses, as_of: None }
+    }
 }
 
 fn is_zero(count: &u64) -> bool {

@@ -5,6 +5,7 @@ mod chart;
 mod figure;
 mod finding;
 mod interval;
+mod next_step;
 pub(crate) mod prose;
 mod score;
 mod statistic;
@@ -16,14 +17,15 @@ pub use chart::{Chart, Mark, Point, Stack};
 pub use figure::{Figure, Pct};
 pub use finding::{Base, Finding, Source};
 pub use interval::Interval;
+pub use next_step::NextStep;
 pub use score::Score;
 pub use statistic::Statistic;
 pub(crate) use table::row;
 pub use table::{Cell, Table};
 
-/// A finding as tables, a chart and notes. All text in it is plain text, to be escaped. It
-/// serialises so that it can be kept as it was.
+/// A finding as tables, a chart and notes. Its text is plain, so a renderer must escape it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Report {
     /// The finding in a sentence or two.
     pub summary: String,
@@ -40,7 +42,19 @@ pub struct Report {
 }
 
 impl Report {
-    /// The lines that give its base and its source. One that stands in for a finding has neither.
+    /// A report with only a summary.
+    pub fn new(summary: impl Into<String>) -> Self {
+        Self {
+            summary: summary.into(),
+            tables: Vec::new(),
+            chart: None,
+            base: Base::default(),
+            source: Source::default(),
+            notes: Vec::new(),
+        }
+    }
+
+    /// The lines that give its base and its source. A report without a source has none.
     pub fn provenance(&self) -> Vec<String> {
         let lines = [format!("Base: {}", self.base), format!("Source: {}", self.source)];
         if self.source == Source::default() { Vec::new() } else { lines.into() }
@@ -49,7 +63,7 @@ impl Report {
 
 /// How the figures of an analysis are laid out in a [`Report`].
 pub trait Present {
-    /// The figures as tables. One without rows is left out.
+    /// The figures as tables. A table without rows is left out of the report.
     fn tables(&self) -> Vec<Table>;
 
     /// The main figures as a picture.

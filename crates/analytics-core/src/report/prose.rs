@@ -22,11 +22,11 @@ pub(crate) fn alternatives<T: AsRef<str>>(labels: impl IntoIterator<Item = T>) -
 }
 
 fn joined<T: AsRef<str>>(labels: impl IntoIterator<Item = T>, conjunction: &str) -> String {
-    const NAMED: usize = 8;
+    const MAX_NAMED: usize = 8;
     let mut names: Vec<String> = labels.into_iter().map(|label| name(label.as_ref())).collect();
-    if names.len() > NAMED + 1 {
-        let more = names.len() - NAMED;
-        names.truncate(NAMED);
+    if names.len() > MAX_NAMED + 1 {
+        let more = names.len() - MAX_NAMED;
+        names.truncate(MAX_NAMED);
         names.push(format!("{more} more"));
     }
     match names.split_last() {
@@ -67,8 +67,8 @@ pub(crate) fn highest_and_lowest<'a, T: Copy + Into<f64> + Display>(
     Some(format!("highest for {high} and lowest for {low}{}", among_shown(withheld, "group")))
 }
 
-/// Follows a superlative, since what is withheld may be more extreme: ", not counting 2 withheld
-/// groups", or nothing.
+/// ", not counting 2 withheld groups", or nothing. It follows a word such as "highest", since a
+/// withheld figure may be more extreme.
 pub(crate) fn among_shown(withheld: usize, noun: &str) -> String {
     match withheld {
         0 => String::new(),

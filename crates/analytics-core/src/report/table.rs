@@ -11,7 +11,7 @@ use super::{Figure, Pct};
 pub struct Table {
     /// The heading of each column.
     pub columns: Vec<String>,
-    /// One cell a column in each.
+    /// The rows, each with one cell per column.
     pub rows: Vec<Vec<Cell>>,
 }
 

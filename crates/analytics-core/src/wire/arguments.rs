@@ -1,17 +1,17 @@
-//! Holds the arguments of a call to its schema, with errors that say how to mend them.
+//! Checks the arguments of a call against its schema, with errors that say how to correct them.
 
 use domain::names::{fold, nearest, quoted, shorten};
 use schemars::JsonSchema;
-use serde::de::DeserializeOwned;
+use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use super::{Object, input_schema};
 use crate::{Error, Result};
 
 /// No name, label or search text is longer, so a longer string is refused before any work.
-const STRING_CHARS: usize = 10_000;
-/// The length of a list whose schema states none.
-const LIST_ITEMS: usize = 5_000;
+const MAX_STRING_CHARS: usize = 10_000;
+/// The limit for a list whose schema states none.
+const MAX_LIST_ITEMS: usize = 5_000;
 
 /// Checks `arguments` against the input schema of `T`, and reads them.
 pub fn parse<T: DeserializeOwned + JsonSchema>(arguments: Value) -> Result<T> {
@@ -23,9 +23,19 @@ pub(crate) fn read<T: DeserializeOwned>(arguments: Value) -> Result<T> {
         .map_err(|error| Error::argument(error.path().to_string(), error.inner()))
 }
 
+/// Writes a struct as arguments. Fields that are absent or empty lists are left out.
+pub(crate) fn write(value: &impl Serialize) -> Object {
+    let Ok(Value::Object(mut arguments)) = serde_json::to_value(value) else {
+        return Object::new();
+    };
+    arguments.retain(|_, value| !value.is_null() && !value.as_array().is_some_and(Vec::is_empty));
+    arguments.values_mut().for_each(write_whole_numbers);
+    arguments
+}
+
 /// Checks `arguments` against a schema made by [`input_schema`], and copies only what passes.
 ///
-/// What clients send for the same meaning is brought to one form: `null` for an absent field,
+/// It also normalises what clients commonly send: `null` for an absent field,
 /// `10.0` for an integer, a number for a label, and a constant in another letter case.
 pub(crate) fn conform(schema: &Object, arguments: &Value) -> Result<Value> {
     match arguments {
@@ -80,7 +90,8 @@ fn check_object(schema: &Object, fields: &Object, path: &str) -> Result<Value> {
 }
 
 fn check_array(schema: &Object, items: &[Value], path: &str) -> Result<Value> {
-    let (least, most) = (count(schema, "minItems", 0), count(schema, "maxItems", LIST_ITEMS));
+    let least = count(schema, "minItems", 0);
+    let most = count(schema, "maxItems", MAX_LIST_ITEMS);
     if !(least..=most).contains(&items.len()) {
         return Err(Error::argument(
             path,
@@ -93,7 +104,8 @@ fn check_array(schema: &Object, items: &[Value], path: &str) -> Result<Value> {
 }
 
 fn check_string(schema: &Object, text: &str, path: &str) -> Result<Value> {
-    let (least, most) = (count(schema, "minLength", 0), count(schema, "maxLength", STRING_CHARS));
+    let least = count(schema, "minLength", 0);
+    let most = count(schema, "maxLength", MAX_STRING_CHARS);
     if !(least..=most).contains(&text.chars().count()) {
         return Err(Error::argument(path, format!("Give {least} to {most} characters")));
     }
@@ -119,4 +131,18 @@ fn check_range(schema: &Object, number: f64, path: &str) -> Result<()> {
 
 fn count(schema: &Object, keyword: &str, default: usize) -> usize {
     schema.get(keyword).and_then(Value::as_u64).map_or(default, |count| count as usize)
+}
+
+/// Turns 6.0 into 6, as a caller would write it.
+fn write_whole_numbers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(write_whole_numbers),
+        Value::Object(fields) => fields.values_mut().for_each(write_whole_numbers),
+        Value::Number(number) => {
+            if let Some(float) = number.as_f64().filter(|&float| f64::from(float as i32) == float) {
+                *number = (float as i32).into();
+            }
+        }
+        _ => {}
+    }
 }

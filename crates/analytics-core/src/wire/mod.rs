@@ -1,5 +1,5 @@
-//! Arguments and results as JSON: schemas that every client accepts, and parsing that holds a
-//! call to its schema.
+//! Arguments and results as JSON: schemas that every client accepts, and parsing that checks a
+//! call against its schema.
 
 mod arguments;
 mod repair;
@@ -11,8 +11,9 @@ pub use repair::asks_nothing;
 pub use schema::{input_schema, output_schema};
 pub use size::{ANSWER_BYTES, encoded_len, fit};
 pub(crate) use {
-    arguments::{conform, read},
+    arguments::{conform, read, write},
     repair::repair,
+    schema::{KIND_KEYWORD, annotated_input_schema, without_annotations},
 };
 
 /// A JSON object, such as a schema or the arguments of a call.

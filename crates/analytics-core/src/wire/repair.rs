@@ -23,12 +23,12 @@ pub(crate) fn repair(arguments: &Value, error: &Error) -> Option<Value> {
     let field = error.field()?;
     let pointer = format!("/{}", field.replace(['.', '['], "/").replace(']', ""));
     let nearest = || error.nearest().iter().map(String::as_str);
-    let mut mended = arguments.clone();
-    let given = mended.pointer_mut(&pointer)?;
+    let mut repaired = arguments.clone();
+    let given = repaired.pointer_mut(&pointer)?;
     *given = match &*given {
         Value::Number(_) if field == "limit" => Value::Number(nearest().next()?.parse().ok()?),
         Value::String(name) => corrected_spelling(name, nearest())?.into(),
         _ => return None,
     };
-    Some(mended)
+    Some(repaired)
 }

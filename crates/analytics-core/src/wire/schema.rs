@@ -1,35 +1,64 @@
 //! JSON Schemas without the features that some client refuses: no `$ref`, `$schema`, type lists,
 //! formats or unions of constants.
 
-use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
+use schemars::{
+    JsonSchema, Schema,
+    generate::SchemaSettings,
+    transform::{RecursiveTransform, Transform},
+};
 use serde_json::{Value, json};
 
 use super::Object;
 
+/// The keyword under which an annotated schema records what an argument names.
+pub(crate) const KIND_KEYWORD: &str = "x-argument-kind";
+
 /// The schema of `T` as arguments. An optional field is left out of `required` and is not nullable.
 pub fn input_schema<T: JsonSchema>() -> Object {
-    let settings =
-        SchemaSettings::draft2020_12().with_transform(RecursiveTransform(|node: &mut Schema| {
-            drop_null(node);
-            simplify(node);
-            if node.get("type") == Some(&json!("object")) {
-                // A model reads every byte of an input schema; a type's own comment is for programmers.
-                node.remove("description");
-                node.ensure_object().entry("properties").or_insert(json!({}));
-            }
-        }));
-    generate::<T>(settings)
+    without_annotations(annotated_input_schema::<T>())
+}
+
+/// Like [`input_schema`], but with the title and the kind of each argument.
+pub(crate) fn annotated_input_schema<T: JsonSchema>() -> Object {
+    generate::<T>(SchemaSettings::draft2020_12().with_transform(RecursiveTransform(adapt_input)))
+}
+
+/// Removes what only the registry reads, since a model would pay for every byte of it.
+pub(crate) fn without_annotations(schema: Object) -> Object {
+    let mut schema = Schema::from(schema);
+    let strip = |node: &mut Schema| remove_keywords(node, &["title", KIND_KEYWORD]);
+    RecursiveTransform(strip).transform(&mut schema);
+    std::mem::take(schema.ensure_object())
+}
+
+fn adapt_input(node: &mut Schema) {
+    drop_null(node);
+    simplify(node);
+    if node.get("type") == Some(&json!("object")) {
+        // The documentation of a struct is for programmers, and would only cost a model tokens.
+        node.remove("description");
+        node.ensure_object().entry("properties").or_insert(json!({}));
+    }
+}
+
+fn adapt_output(node: &mut Schema) {
+    remove_keywords(node, &["title"]);
+    simplify(node);
+    spell_out_type_list(node);
+}
+
+/// Keeps the order of the other keywords, where the host has turned on `preserve_order`.
+fn remove_keywords(node: &mut Schema, keywords: &[&str]) {
+    if let Some(node) = node.as_object_mut() {
+        node.retain(|keyword, _| !keywords.contains(&keyword.as_str()));
+    }
 }
 
 /// The schema of `T` as a result.
 pub fn output_schema<T: JsonSchema>() -> Object {
     let settings = SchemaSettings::draft2020_12().for_serialize();
-    let mut schema =
-        generate::<T>(settings.with_transform(RecursiveTransform(|node: &mut Schema| {
-            simplify(node);
-            spell_out_type_list(node);
-        })));
-    schema.shift_remove("description");
+    let mut schema = generate::<T>(settings.with_transform(RecursiveTransform(adapt_output)));
+    schema.retain(|keyword, _| keyword != "description");
     schema
 }
 
@@ -40,9 +69,7 @@ fn generate<T: JsonSchema>(mut settings: SchemaSettings) -> Object {
 }
 
 fn simplify(node: &mut Schema) {
-    for noise in ["format", "title", "default"] {
-        node.remove(noise);
-    }
+    remove_keywords(node, &["format", "default"]);
     if let Some(Value::String(description)) = node.get_mut("description") {
         *description = description.replace('\n', " ");
     }

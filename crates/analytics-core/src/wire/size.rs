@@ -8,10 +8,18 @@ use serde_json::{Value, json};
 
 use super::Object;
 
-/// No answer takes more bytes as compact JSON. Some clients cut at 10 KB.
+/// The maximum size of an answer as compact JSON. Some clients cut at 10 KB.
 pub const ANSWER_BYTES: usize = 9_800;
 
+/// The room for one note about trimming.
 const NOTE_BYTES: usize = 160;
+/// Labels are shortened to this length before any list is cut.
+const LONG_LABEL_CHARS: usize = 160;
+/// Labels are shortened to these lengths in turn if cutting lists was not enough.
+const SHORT_LABEL_CHARS: [usize; 2] = [60, 20];
+/// A summary or a note may be this many times as long as a label.
+const PROSE_FACTOR: usize = 8;
+const MAX_CUT_LISTS: usize = 2;
 
 /// The length of `value` as compact JSON.
 pub fn encoded_len(value: &(impl Serialize + ?Sized)) -> usize {
@@ -33,20 +41,23 @@ pub fn encoded_len(value: &(impl Serialize + ?Sized)) -> usize {
 /// is shortened first, since a list that is cut loses figures.
 pub fn fit(answer: &mut Object) {
     let mut notes = Vec::new();
-    let excess =
-        |answer: &Object| (encoded_len(answer) + 3 * NOTE_BYTES).saturating_sub(ANSWER_BYTES);
     if encoded_len(answer) <= ANSWER_BYTES {
         return;
     }
-    if shorten_wording(answer, 160) {
+    // A shortened call would not work, and figures matter more than suggestions.
+    answer.retain(|name, _| name != "next_steps");
+    if encoded_len(answer) <= ANSWER_BYTES {
+        return;
+    }
+    if shorten_wording(answer, LONG_LABEL_CHARS) {
         notes.push("Long wording was shortened to keep the answer under 10 KB.".to_owned());
     }
-    for _ in 0..2 {
+    for _ in 0..MAX_CUT_LISTS {
         if excess(answer) > 0 {
             notes.extend(cut_longest_list(answer, excess(answer)));
         }
     }
-    for chars in [60, 20] {
+    for chars in SHORT_LABEL_CHARS {
         if excess(answer) > 0 {
             shorten_wording(answer, chars);
         }
@@ -54,6 +65,11 @@ pub fn fit(answer: &mut Object) {
     if let Value::Array(all) = answer.entry("notes").or_insert(json!([])) {
         all.extend(notes.into_iter().map(Value::String));
     }
+}
+
+/// The bytes to remove, leaving room for a note on the wording and one on each list that is cut.
+fn excess(answer: &Object) -> usize {
+    (encoded_len(answer) + (1 + MAX_CUT_LISTS) * NOTE_BYTES).saturating_sub(ANSWER_BYTES)
 }
 
 /// Returns whether anything was shortened. Prose gets more room than labels do.
@@ -75,7 +91,7 @@ fn shorten_wording(answer: &mut Object, label_chars: usize) -> bool {
     }
     answer.iter_mut().fold(false, |any, (name, value)| {
         let is_prose = name == "summary" || name == "notes";
-        visit(value, if is_prose { label_chars * 8 } else { label_chars }) | any
+        visit(value, if is_prose { label_chars * PROSE_FACTOR } else { label_chars }) | any
     })
 }
 

@@ -75,9 +75,9 @@ fn speeders_and_straight_liners_are_found_and_their_effect_is_measured() {
         a                1
 
         base: n = 59, weighted (effective n = 53)
-        note: A speeder completed in under a third of the median time a question.
+        note: A speeder completed in under a third of the median time per question.
         note: A straight-liner gave the same answer throughout each grid, which some do in earnest.
-        note: Some people answered a although their route skips it. Those answers count here; check_data_quality reports them.
+        note: Some people answered a although their route skips it. Those answers count here.
     "#]].assert_eq(&survey.text(TOOL, json!({ "questions": ["nps", "a"] })));
 }
 

@@ -145,8 +145,7 @@ fn a_bad_target_names_its_field() {
         (vec![team(&[("North", 100.0)]); 2], "targets[1].question"),
         (vec![Target::new("perks", [("Gym", 100.0)])], "targets[0].question"),
     ] {
-        let refusal =
-            skewed().snapshot.ask(&CheckRepresentativeness { targets, questions: vec![] });
+        let refusal = skewed().snapshot.ask(&CheckRepresentativeness::new(targets));
         assert_eq!(refusal.unwrap_err().field(), Some(field));
     }
 }

@@ -65,9 +65,13 @@ impl Survey {
     /// The report or the refusal as text, for an `expect!` snapshot.
     pub(crate) fn text(&self, tool: &str, arguments: Value) -> String {
         match self.run(tool, &arguments) {
-            Ok(answer) => report_text(&answer.report()),
+            Ok(answer) => report_text(&answer.report()) + &next_steps_text(&answer),
             Err(error) => {
-                let example = error.example().map(|example| format!("try: {example}\n"));
+                let example = error.example().cloned().map(|mut example| {
+                    // The order of keys depends on whether another crate turns on `preserve_order`.
+                    example.sort_all_objects();
+                    format!("try: {example}\n")
+                });
                 format!("{:?}: {error}\n{}", error.code(), example.unwrap_or_default())
             }
         }
@@ -79,6 +83,15 @@ impl Survey {
 pub(crate) fn assert_close(found: &Value, expected: f64) {
     let is_close = found.as_f64().is_some_and(|x| (x - expected).abs() <= 1e-4 * expected.abs());
     assert!(is_close, "found {found}, expected {expected}");
+}
+
+fn next_steps_text(answer: &Answer) -> String {
+    let lines = answer.next_steps().iter().map(|step| {
+        let mut arguments = json!(step.arguments);
+        arguments.sort_all_objects();
+        format!("next: {}: {} {arguments}\n", step.purpose, step.analysis.name())
+    });
+    lines.collect()
 }
 
 fn report_text(report: &Report) -> String {

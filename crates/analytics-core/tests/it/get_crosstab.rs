@@ -7,7 +7,7 @@ use crate::customers::customers;
 fn groups_of_a_multi_select_overlap() {
     let call = json!({ "question": "ease", "split_by": "help" });
     expect![[r#"
-        The mean of ease is highest for Chat (3.32) and lowest for Mail (2.65). Use test_significance to tell whether that is real.
+        The mean of ease is highest for Chat (3.32) and lowest for Mail (2.65). Only a test can tell whether that is real.
 
         help  People  1 (%)  2 (%)  3 (%)  4 (%)  5 (%)  Mean
         Chat  30      6.8    24.7   24.0   19.2   25.3   3.32

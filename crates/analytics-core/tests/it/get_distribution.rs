@@ -39,6 +39,6 @@ fn a_misspelt_label_is_mended() {
         json!({ "question": "ease", "filter": [{ "question": "site", "any_of": ["Nort"] }] });
     expect![[r#"
         InvalidArgument: filter[0].any_of[0]: "Nort" is not an option. Nearest valid values: "North", "South", "West".
-        try: {"question":"ease","filter":[{"question":"site","any_of":["North"]}]}
+        try: {"filter":[{"any_of":["North"],"question":"site"}],"question":"ease"}
     "#]].assert_eq(&customers().text("get_distribution", call));
 }

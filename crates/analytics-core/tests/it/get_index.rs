@@ -38,7 +38,7 @@ fn the_weighted_index_matches_r() {
 #[test]
 fn an_item_that_should_be_reversed_is_pointed_out() {
     expect![[r#"
-        The index of 3 items is 2.84 (95% interval 2.69 to 3), from 12 people. The items do not measure one thing, so read them one by one (Cronbach's alpha -9.47). The item bored runs against the rest; check whether it belongs in reverse.
+        The index of 3 items is 2.84 (95% interval 2.69 to 3), from 12 people. The items do not measure one thing, so read them one by one (Cronbach's alpha -9.47). The item bored runs against the rest; check whether it should be reversed.
 
         Index  95% interval  SD     Alpha
         2.84   2.69 to 3     0.246  -9.47

@@ -24,7 +24,7 @@ fn customers() -> Survey {
 #[test]
 fn the_score_is_of_those_who_answered() {
     expect![[r#"
-        The NPS is 40.0 (95% interval 15.0 to 60.5) from 50 people: 64.0% promoters and 24.0% detractors. It is highest for Pro (100.0) and lowest for Free (9.1), not counting 1 withheld group; test_significance tells whether that is real.
+        The NPS is 40.0 (95% interval 15.0 to 60.5) from 50 people: 64.0% promoters and 24.0% detractors. It is highest for Pro (100.0) and lowest for Free (9.1), not counting 1 withheld group; only a test can tell whether that is real.
 
         NPS   95% interval
         40.0  15.0 to 60.5
@@ -41,6 +41,7 @@ fn the_score_is_of_those_who_answered() {
 
         base: n = 50; 3 don't know; 1 skipped
         note: Left out because fewer than 5 people answered: Partner.
+        next: Test whether the groups really differ: test_significance {"question":"nps","split_by":"plan"}
     "#]].assert_eq(&customers().text("get_nps", json!({ "split_by": "plan" })));
 }
 

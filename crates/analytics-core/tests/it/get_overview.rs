@@ -44,7 +44,8 @@ fn it_gives_participation_scores_and_each_finding_once() {
         nps       Free (plan)  20      -66.7  83.3      -150.0      -198.3 to -101.7  3.03e-6
 
         base: n = 66
-        note: Scanned: nps, ease and speed by plan. find_standout_groups scans any one question more widely.
+        note: Scanned: nps, ease and speed by plan.
+        next: Scan the first score across more groups: find_standout_groups {"question":"nps"}
     "#]].assert_eq(&survey.text("get_overview", json!({})));
 }
 
@@ -68,7 +69,7 @@ fn a_long_survey_is_scanned_in_part_and_says_so() {
     let scale =
         |number| json!({ "code": format!("s{number}"), "kind": "scale", "min": 1, "max": 5 });
     let survey = Survey::new((0..700).map(scale).collect(), "s0\n 5 * 3");
-    expect![[r#"["Only 600 of 700 questions were scanned, up to s599. get_distribution shows any other."]"#]].assert_eq(&survey.json("get_overview", json!({}))["notes"].to_string());
+    expect![[r#"["Only 600 of 700 questions were scanned, up to s599. Any other question has its own distribution."]"#]].assert_eq(&survey.json("get_overview", json!({}))["notes"].to_string());
 }
 
 #[test]

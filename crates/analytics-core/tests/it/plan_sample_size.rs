@@ -75,12 +75,13 @@ fn a_survey_without_a_batch_is_planned_without_its_answers() {
 fn numbers_out_of_range_are_refused() {
     let (survey, none) = (staff().snapshot, PlanSampleSize::default);
     for size in [0.0, 1e-200, 100.0, f64::NAN, f64::INFINITY] {
-        let margin = survey.ask(&PlanSampleSize { margin: Some(size), ..none() });
+        let margin = survey.ask(&PlanSampleSize::with_margin(size));
         assert_eq!(margin.unwrap_err().field(), Some("margin"));
-        let difference = survey.ask(&PlanSampleSize { difference: Some(size), ..none() });
+        let difference = survey.ask(&PlanSampleSize::with_difference(size));
         assert_eq!(difference.unwrap_err().field(), Some("difference"));
     }
-    let nobody = PlanSampleSize { margin: Some(5.0), population: Some(0), ..none() };
+    let mut nobody = PlanSampleSize::with_margin(5.0);
+    nobody.population = Some(0);
     assert_eq!(survey.ask(&nobody).unwrap_err().field(), Some("population"));
     assert!(survey.ask(&none()).unwrap_err().message().starts_with("Give either"));
 }

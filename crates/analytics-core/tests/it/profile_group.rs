@@ -88,7 +88,7 @@ fn a_rare_option_stays_hidden() {
 fn without_a_filter_there_is_no_group() {
     expect![[r#"
         InvalidArgument: filter: Say in filter which group to profile.
-        try: {"filter":[{"question":"nps","max":6}]}
+        try: {"filter":[{"max":6,"question":"nps"}]}
     "#]]
     .assert_eq(&survey("nps\n 9 * 2\n 9 * 9").text(TOOL, json!({})));
 }

@@ -47,7 +47,7 @@ fn unlike_scales_are_ranked_by_their_place_on_the_scale() {
         nps   65.0
 
         base: n = 10
-        note: The scales differ, so items are ranked and tested on scale_pct: their place on their own scale, from 0 to 100.
+        note: The scales differ, so items are ranked and tested by their place on their own scale, from 0 to 100.
     "#]].assert_eq(&survey.text(TOOL, json!({ "questions": ["nps", "boss"] })));
     let with_a_number = staff().refusal(TOOL, json!({ "questions": ["boss", "hours"] }));
     assert!(with_a_number.message().contains("no fixed range"));

@@ -122,12 +122,12 @@ fn an_outlier_gets_no_band_of_its_own() {
 
 #[test]
 fn no_analysis_gives_a_figure_on_fewer_than_five_people() {
-    use crate::registry::calls::{arguments, calls, check_all, nodes, with};
+    use crate::registry::calls::{calls, check_all, nodes, takes_filter, with};
     let survey = staff();
     let filters =
         [json!([]), json!([any_of("role", &["Manager"])]), json!([any_of("trust", &["1"])])];
     check_all(|analysis: Analysis| {
-        let takes_filter = arguments(analysis).any(|(argument, _)| argument == "filter");
+        let takes_filter = takes_filter(analysis);
         let plain = calls(analysis, &survey, &company::NAMES);
         let filtered = plain.iter().zip(filters.iter().cycle()).filter(|_| takes_filter);
         let has_small_base = |call: &Value| {

@@ -110,6 +110,6 @@ fn a_call_that_makes_no_sense_names_its_field() {
     ] {
         assert_eq!(staff().refusal(TOOL, arguments).field(), Some(field));
     }
-    let request = TestAgainstTarget { question: "hours".into(), target: f64::NAN, any_of: None };
+    let request = TestAgainstTarget::new("hours", f64::NAN);
     assert_eq!(staff().snapshot.ask(&request).unwrap_err().field(), Some("target"));
 }

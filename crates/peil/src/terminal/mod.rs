@@ -7,8 +7,8 @@ mod table;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::Value;
 use service::{
-    NamedFile, Reply,
-    report::{Cell, Report, Table},
+    Call, NamedFile, Reply,
+    report::{Cell, NextStep, Report, Table},
     untrusted::clean,
     wire::Object,
 };
@@ -22,7 +22,14 @@ const PROGRESS_STEPS: u64 = 1_000;
 /// A tool's answer: its finding, its tables, and what to know about them.
 pub(crate) fn reply(reply: &Reply) -> String {
     let blocks = match reply {
-        Reply::Finding(answer) => finding(&answer.report()),
+        Reply::Finding(answer) => {
+            let report = answer.report();
+            let mut blocks = finding(&report);
+            blocks.extend(
+                answer.next_steps().iter().map(|step| next_step(step, &report.source.survey)),
+            );
+            blocks
+        }
         Reply::Listing(json) => {
             json.iter().filter_map(|(name, value)| listing(name, value)).collect()
         }
@@ -38,6 +45,13 @@ pub(crate) fn finding(report: &Report) -> Vec<String> {
     let footer = footer.map(|line| clean(&line).into_owned()).collect::<Vec<_>>().join("\n");
     let tables = report.tables.iter().map(table);
     [clean(&report.summary).into_owned()].into_iter().chain(tables).chain([footer]).collect()
+}
+
+/// A suggestion, with the tool and the arguments to pass to `peil call`.
+fn next_step(step: &NextStep, survey: &str) -> String {
+    let mut call = Call::new(step.analysis).on_survey(survey);
+    call.arguments.clone_from(&step.arguments);
+    format!("{}: {} {}", step.purpose, step.analysis.name(), json(&call.to_json(), false))
 }
 
 /// One field of an answer that only lists things.

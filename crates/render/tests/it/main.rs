@@ -4,21 +4,18 @@
 
 use std::io::Cursor;
 
-use analytics_core::report::{Base, Cell, Chart, Mark, Pct, Point, Report, Source, Stack, Table};
+use analytics_core::report::{Base, Cell, Chart, Mark, Pct, Point, Report, Stack, Table};
 use calamine::{Data, Reader, Xlsx};
 use render::{Document, Fragment, Section};
 
 const MARKUP: &str = "\"><script>alert(1)</script>";
 
 fn report(chart: Option<Chart>, rows: Vec<Vec<Cell>>) -> Report {
-    Report {
-        summary: "Most said yes.".to_owned(),
-        tables: vec![Table::new(["Option", "People", "%"], rows)],
-        chart,
-        base: Base { n: 40, ..Base::default() },
-        source: Source::default(),
-        notes: Vec::new(),
-    }
+    let mut report = Report::new("Most said yes.");
+    report.tables = vec![Table::new(["Option", "People", "%"], rows)];
+    report.chart = chart;
+    report.base = Base::new(40);
+    report
 }
 
 fn drawn(chart: Chart) -> String {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use analytics_core::{Analysis, report::Report, wire::Object};
+use analytics_core::{Analysis, Call, report::Report, wire::Object};
 use domain::untrusted::clean;
 use render::{Document, Section};
 use serde_json::json;
@@ -86,7 +86,7 @@ impl SavedReport {
         let rests_on_it =
             |section: &&mut ReportSection| section.sources().any(|(id, _)| id == survey);
         let remove = |section: &mut ReportSection| {
-            section.report = only_saying(format!("This finding was withdrawn {WHEN_WITHDRAWN}."));
+            section.report = Report::new(format!("This finding was withdrawn {WHEN_WITHDRAWN}."));
             section.is_withdrawn = true;
         };
         self.sections.iter_mut().filter(rests_on_it).map(remove).count() > 0
@@ -132,7 +132,7 @@ impl ReportSection {
         survey: &SurveyHead,
         context: &Context,
     ) -> Result<Self> {
-        let (report, survey) = (only_saying(String::new()), survey.name.clone());
+        let (report, survey) = (Report::new(String::new()), survey.name.clone());
         let mut section = Self {
             heading,
             report,
@@ -156,18 +156,18 @@ impl ReportSection {
     async fn compute(&mut self, context: &Context) -> Result<()> {
         let unknown = || Error::new(Code::UnknownTool, format!("There is no tool {}.", self.tool));
         let analysis = Analysis::from_name(&self.tool).ok_or_else(unknown)?;
-        let mut arguments = json!(self.arguments);
+        let arguments = json!(self.arguments);
         // Readers see what was asked, since a heading could claim anything.
         let asked = match self.arguments.is_empty() {
             true => format!("Computed by {}.", self.tool),
             false => format!("Computed by {} with {}", self.tool, clean(&arguments.to_string())),
         };
-        arguments["survey"] = self.survey.as_str().into();
-        self.earlier_survey = match analysis.earlier_survey(&arguments) {
+        let call = Call::from_json(analysis, arguments)?.on_survey(&self.survey);
+        self.earlier_survey = match &call.earlier_survey {
             Some(name) => context.stored()?.head(name).await.ok().map(|head| head.name),
             None => None,
         };
-        let answer = analyse(analysis, arguments, context).await?;
+        let answer = analyse(call, context).await?;
         // A level never drops, since the commentary stays when a finding is computed again.
         self.level = self.level.max(context.open(&self.survey, "survey").await?.level().into());
         if let Some(earlier) = &self.earlier_survey {
@@ -178,11 +178,6 @@ impl ReportSection {
         self.report.notes.push(asked);
         Ok(())
     }
-}
-
-fn only_saying(summary: String) -> Report {
-    let (base, source) = Default::default();
-    Report { summary, tables: Vec::new(), chart: None, base, source, notes: Vec::new() }
 }
 
 /// The analysis with this name, if the caller could run it themselves.

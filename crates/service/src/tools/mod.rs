@@ -4,7 +4,7 @@ mod items;
 mod reply;
 
 use analytics_core::{
-    Analysis,
+    Analysis, Call,
     wire::{self, Object},
 };
 use domain::names::{nearest, quoted};
@@ -115,7 +115,7 @@ impl Tool {
         match self {
             Self::ListWorkspaces => wire::input_schema::<ListWorkspaces>(),
             Self::ListSurveys => wire::input_schema::<ListSurveys>(),
-            Self::Analysis(analysis) => analysis::input_schema(analysis),
+            Self::Analysis(analysis) => Call::schema(analysis),
             Self::Action(action) => action.input_schema(),
             Self::ListReports => wire::input_schema::<ListReports>(),
             Self::GetApproval => wire::input_schema::<GetApproval>(),
@@ -148,7 +148,7 @@ impl Tool {
             Self::ListWorkspaces => list::<ListWorkspaces>(arguments, context).await,
             Self::ListSurveys => list::<ListSurveys>(arguments, context).await,
             Self::Analysis(analysis) => {
-                analyse(analysis, arguments, context).await.map(Reply::Finding)
+                analyse(Call::from_json(analysis, arguments)?, context).await.map(Reply::Finding)
             }
             Self::Action(action) => Reply::listing(&action.propose(arguments, context).await?),
             Self::ListReports => list::<ListReports>(arguments, context).await,

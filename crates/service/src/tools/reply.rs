@@ -1,4 +1,4 @@
-//! What a tool answers, and the ceiling on its size.
+//! What a tool answers, and the limit on its size.
 
 use analytics_core::{
     Answer,
@@ -14,7 +14,7 @@ use crate::{Code, Error, Result};
 pub enum Reply {
     /// The finding of an analysis, which also has a report for people to read.
     Finding(Answer),
-    /// A page of a list, or where an approval stands.
+    /// A page of a list, or the status of an approval.
     Listing(Object),
 }
 
@@ -43,7 +43,7 @@ impl Reply {
         Ok(Self::Listing(json))
     }
 
-    /// Each tool pages or trims for itself. This is the last guard.
+    /// Refuses a reply that is too large. Each tool pages or trims its own, so this is a safeguard.
     pub(super) fn under_ceiling(self) -> Result<Self> {
         if wire::encoded_len(self.json()) <= wire::ANSWER_BYTES {
             return Ok(self);

@@ -2,7 +2,7 @@
 
 mod moves;
 
-use domain::{Kind, names::quoted};
+use domain::names::quoted;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -11,24 +11,20 @@ use stats::Moments;
 use self::moves::Moves;
 use super::{
     scan::{Comparison, Gates},
-    waves::{Pairing, Waves, When, about_earlier},
+    waves::{Pairing, Periods, Waves, about_earlier},
 };
 use crate::{
-    Error, ErrorCode, Request, Result, Sample, Snapshot,
+    Error, ErrorCode, MenuSection, Request, Result, Sample, Snapshot,
+    arguments::{Answers, ClosedQuestion, GroupingQuestion, QuestionName},
     engine::{Groups, Kinds, Metric},
     report::{
         Chart, Figure, Finding, Interval, Mark, Pct, Present, Score, Statistic, Table, prose, row,
     },
 };
 
-const MOST_LISTED: usize = 12;
-/// Those who did not answer `split_by`, and the groups that either wave hides.
+const MAX_LISTED: usize = 12;
+/// The label for those who did not answer `split_by`, and for the groups that either wave hides.
 const OTHERS: &str = "(all others)";
-/// The kinds that put each person in one group.
-const SPLITTING: Kinds = Kinds(|kind| match kind {
-    Kind::Single | Kind::Scale | Kind::Nps | Kind::Number | Kind::Ranking => true,
-    Kind::Multi | Kind::Date | Kind::Text => false,
-});
 
 /// Splits the change in a score or a share between two waves into what comes from the sizes of
 /// groups and what comes from change within them, by Kitagawa's decomposition.
@@ -45,26 +41,24 @@ const SPLITTING: Kinds = Kinds(|kind| match kind {
 ///     let rows = [[["Free", "2"]].repeat(free), [["Pro", "4"]].repeat(pro)].concat();
 ///     Dataset::from_rows(questionnaire.clone(), rows).map(Snapshot::new)
 /// };
-/// let request = ExplainChange { question: "ease".into(), split_by: "plan".into(), ..Default::default() };
+/// let request = ExplainChange::new("ease", "plan");
 /// let finding = wave(10, 30)?.ask_against(&wave(30, 10)?, &Scope::default(), &request)?;
 /// assert_eq!((finding.from_mix.0, finding.from_opinion.0), (1.0, 0.0));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct ExplainChange {
     /// A question's code or text.
     #[schemars(description = "")]
-    pub question: String,
+    pub question: ClosedQuestion,
     /// The question whose groups may have grown or shrunk.
     #[schemars(description = "")]
-    pub split_by: String,
+    pub split_by: GroupingQuestion,
     /// Explain the share of these answers.
     #[serde(default)]
-    pub any_of: Vec<String>,
-    /// The id of the earlier survey. In Rust, [`Snapshot::ask_against`] is enough.
-    #[schemars(description = "")]
-    pub earlier_survey: Option<String>,
+    pub any_of: Answers,
     /// Such as 2026-Q1 or 2026-01.
     pub earlier_period: Option<String>,
     /// Default: the latest.
@@ -73,6 +67,7 @@ pub struct ExplainChange {
 
 /// A change in two parts.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Explanation {
     /// What the values are.
     pub measure: Statistic,
@@ -101,6 +96,7 @@ pub struct Explanation {
 
 /// What one group adds to a change.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct GroupPart {
     /// The group.
     pub label: String,
@@ -126,18 +122,28 @@ pub struct GroupPart {
 /// A group's label, with its answers before and now.
 type Row = (String, [Moments; 2]);
 
+impl ExplainChange {
+    /// Explains the change in `question` by the groups of `split_by`.
+    pub fn new(question: &str, split_by: &str) -> Self {
+        Self { question: question.into(), split_by: split_by.into(), ..Self::default() }
+    }
+}
+
 impl Request for ExplainChange {
     type Figures = Explanation;
 
+    const TITLE: &'static str = "Why it changed";
+    const MENU: Option<MenuSection> = Some(MenuSection::Change);
+    const TAKES_EARLIER_SURVEY: bool = true;
+
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<Explanation>> {
-        let subject = sample.survey().question("question", &self.question, Kinds::CLOSED)?;
-        let grouping = sample.survey().question("split_by", &self.split_by, SPLITTING)?;
-        let when = When {
-            earlier_survey: self.earlier_survey.as_deref(),
+        let subject = self.question.find(sample.survey(), "question")?;
+        let grouping = self.split_by.find(sample.survey(), "split_by")?;
+        let periods = Periods {
             earlier_period: self.earlier_period.as_deref(),
             period: self.period.as_deref(),
         };
-        let waves = Waves::of(sample, &when)?;
+        let waves = Waves::of(sample, &periods)?;
         let metrics = waves.metrics(&waves.pairing("question", subject)?, &self.any_of)?;
         let rows = rows(&waves, &metrics, &waves.pairing("split_by", grouping)?)?;
         let [before, now] = [0, 1].map(|wave| rows.iter().map(|row| row.1[wave]).sum::<Moments>());
@@ -145,17 +151,21 @@ impl Request for ExplainChange {
         let moves = Moves::within(&rows, metrics[0].statistic());
         let mut explanation = Explanation::of(metrics[0].statistic(), rows, [before, now], &moves)?;
         explanation.p_value = overall.as_ref().map(|all| all.gap(waves.is_weighted()).p_value);
-        if explanation.groups.len() > MOST_LISTED {
+        if explanation.groups.len() > MAX_LISTED {
             let all = explanation.groups.len();
-            explanation.groups.truncate(MOST_LISTED);
-            sample.note(format!("The {MOST_LISTED} of {all} groups that add most are listed."));
+            explanation.groups.truncate(MAX_LISTED);
+            sample.note(format!("The {MAX_LISTED} of {all} groups that add most are listed."));
         }
         let summary = format!(
             "From {} to {}, {} {}",
             waves.before_name,
             waves.now_name,
             metrics[0].describe(),
-            explanation.say(&grouping.code, overall.and_then(|all| all.reach(1)), &moves)
+            explanation.say(
+                &grouping.code,
+                overall.and_then(|all| all.detectable_difference(1)),
+                &moves
+            )
         );
         Ok(sample.finding(summary, waves.now.base(now.tally()), explanation))
     }
@@ -218,7 +228,8 @@ fn rows<'a>(
     Ok(rows)
 }
 
-/// The answers of the group with this label: none if nobody is in it, and `None` if it is hidden.
+/// The moments of the group with this label. They are empty if nobody is in it, and `None` if the
+/// group is hidden.
 fn figures_of(groups: &Groups<Moments>, label: Option<&str>) -> Option<Moments> {
     let is_it = |other: &String| Some(other.as_str()) == label;
     let shown = groups.shown.iter().find(|group| is_it(&group.label));
@@ -261,8 +272,9 @@ impl Explanation {
         })
     }
 
-    /// Follows the name of the figure. `reach` is the smallest change that would have shown.
-    fn say(&self, split_by: &str, reach: Option<Score>, moves: &Moves) -> String {
+    /// The rest of a summary that starts with the name of the figure. `detectable` is the smallest
+    /// change that the samples could have found.
+    fn say(&self, split_by: &str, detectable: Option<Score>, moves: &Moves) -> String {
         let is_real = |ends: Interval<Figure>| ends.ci_low.0 > 0.0 || ends.ci_high.0 < 0.0;
         let verdict = match (is_real(self.mix_interval), is_real(self.opinion_interval)) {
             (true, true) => "Both parts are beyond chance.".to_owned(),
@@ -273,7 +285,7 @@ impl Explanation {
             (true, false) => "The mix moved it; whether opinions did, this cannot tell.".to_owned(),
             (false, true) => "Opinions moved it; whether the mix did, this cannot tell.".to_owned(),
             (false, false) => {
-                let missed = reach.map(|size| {
+                let missed = detectable.map(|size| {
                     let size = self.measure.say_difference(size);
                     format!(", and could have missed a change under {size}")
                 });

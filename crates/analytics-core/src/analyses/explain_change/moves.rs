@@ -29,7 +29,8 @@ impl Moves {
         self.0.findings().iter().any(|found| found.about == label)
     }
 
-    /// A sentence on the real moves, or else on one that a reader of the table would take for real.
+    /// A sentence on the significant moves. If there are none, it warns about a move that looks real
+    /// in the table but does not survive correction.
     pub(super) fn say(&self) -> String {
         let real: Vec<_> = self.0.findings().iter().take(MAX_DESCRIBED).map(describe).collect();
         if !real.is_empty() {

@@ -9,10 +9,11 @@ use serde::Serialize;
 use super::Loss;
 use crate::engine::Step;
 
-const MOST_BRANCHES: usize = 5;
+const MAX_BRANCHES: usize = 5;
 
 /// Questions in a row that the same people are asked.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Branch {
     /// Who takes it.
     pub rule: String,
@@ -43,7 +44,7 @@ pub(super) fn with_losses(questionnaire: &Questionnaire, steps: &[Option<Step>])
     let mut branches: Vec<Branch> =
         shown_if(questionnaire).chain(jumped_over(questionnaire)).filter_map(branch).collect();
     branches.sort_by_key(|branch| Reverse(branch.loss.dropped));
-    branches.truncate(MOST_BRANCHES);
+    branches.truncate(MAX_BRANCHES);
     branches
 }
 

@@ -11,14 +11,16 @@ use serde_json::{Value, json};
 use stats::Tally;
 
 pub use self::branches::Branch;
+use super::DescribeSurvey;
 use crate::{
-    Request, Result, Sample, Snapshot,
+    MenuSection, Request, Result, Sample, Snapshot,
+    arguments::SplitBy,
     engine::{self, Group, Subject},
     report::{Finding, Interval, Pct, prose},
 };
 
-/// A longer questionnaire is reported by the steps that lose most people.
-const MOST_STEPS: usize = 70;
+/// For a longer questionnaire, only the steps that lose most people are listed.
+const MAX_STEPS: usize = 70;
 
 /// How many people reach, answer and give up at each question.
 ///
@@ -36,15 +38,17 @@ const MOST_STEPS: usize = 70;
 /// assert_eq!((funnel.completed, funnel.steps[1].dropped), (1, Some(1)));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct GetFunnel {
     /// A question to compare completion by.
-    pub split_by: Option<String>,
+    pub split_by: Option<SplitBy>,
 }
 
 /// How far people got.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Funnel {
     /// Everybody who began.
     pub started: u64,
@@ -70,6 +74,7 @@ pub struct Funnel {
 
 /// One question. Its figures are null when they are withheld.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Step {
     /// The question's code.
     pub question: String,
@@ -85,6 +90,7 @@ pub struct Step {
 
 /// How one group fared.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct GroupFunnel {
     /// The group.
     pub label: String,
@@ -102,6 +108,7 @@ pub struct GroupFunnel {
 
 /// How many of some people gave up.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Loss {
     /// Gave up.
     pub dropped: u64,
@@ -115,8 +122,12 @@ pub struct Loss {
 impl Request for GetFunnel {
     type Figures = Funnel;
 
+    const TITLE: &'static str = "Funnel";
+    const MENU: Option<MenuSection> = Some(MenuSection::Results);
+
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<Funnel>> {
-        let (sample, survey) = (&sample.unweighted(), sample.survey());
+        let survey = sample.survey();
+        let sample = &sample.unweighted();
         let counted = sample.funnel()?;
         let steps = steps_of(survey, &counted);
         let mut summary = summary(survey, &counted, &steps);
@@ -201,16 +212,16 @@ fn worst(steps: &[Step]) -> Option<&Step> {
 }
 
 fn worst_in_order(steps: Vec<Step>, sample: &Sample<'_>) -> Vec<Step> {
-    if steps.len() <= MOST_STEPS {
+    if steps.len() <= MAX_STEPS {
         return steps;
     }
     sample.note(format!(
-        "Only the {MOST_STEPS} of {} steps at which most people gave up are listed.",
+        "Only the {MAX_STEPS} of {} steps at which most people gave up are listed.",
         steps.len()
     ));
     let mut numbered: Vec<_> = steps.into_iter().enumerate().collect();
     numbered.sort_by_key(|(_, step)| Reverse(step.dropped));
-    numbered.truncate(MOST_STEPS);
+    numbered.truncate(MAX_STEPS);
     numbered.sort_by_key(|(index, _)| *index);
     numbered.into_iter().map(|(_, step)| step).collect()
 }
@@ -261,7 +272,10 @@ fn add_notes(sample: &Sample<'_>, funnel: &engine::Funnel) {
         sample.note(format!("The routing at {codes} is inferred from the answers."));
     }
     if let Some(codes) = codes_where(|subject| subject.unknown_logic.is_some()) {
-        sample.note(format!("Logic that cannot be replayed decided who saw {codes}, so fewer may have reached it; describe_survey names it."));
+        sample.note(format!(
+            "Logic that cannot be replayed decided who saw {codes}, so fewer may have reached it."
+        ));
+        sample.suggest(DescribeSurvey::default().to_next_step("See the logic of each question"));
     }
     if funnel.off_route > 0 {
         sample.note(format!("Answers to questions that a response's route skips are left out here: {} in the whole survey.", funnel.off_route));

@@ -9,14 +9,15 @@ use stats::Moments;
 
 use super::scan::{Comparison, Gap, Scan};
 use crate::{
-    Error, ErrorCode, Request, Result, Sample, Snapshot, Unit,
+    Error, ErrorCode, MenuSection, Request, Result, Sample, Snapshot, Unit,
+    arguments::{Answers, ClosedQuestion, QuestionName},
     calendar::Period,
     engine::{Groups, Kinds},
     report::{Figure, Finding, Interval, Score, Statistic},
 };
 
-/// Of more periods the latest are listed. The verdict uses them all.
-const MOST_LISTED: usize = 60;
+/// With more periods, only the latest are listed. The verdict uses them all.
+const MAX_LISTED: usize = 60;
 
 /// A score or a share in each calendar period, and whether it moves.
 ///
@@ -32,26 +33,28 @@ const MOST_LISTED: usize = 60;
 /// let mut responses = Responses::from_rows(&questionnaire, answers)?;
 /// responses.submitted_at = Some(Times::from_seconds([[0; 5], [86_400; 5]].concat()));
 /// let survey = Snapshot::new(Dataset::new(questionnaire, responses)?);
-/// let trend = survey.ask(&GetTrend { question: "ease".into(), ..GetTrend::default() })?;
+/// let trend = survey.ask(&GetTrend::new("ease"))?;
 /// assert_eq!((trend.by, trend.verdict), (Unit::Day, Verdict::Rising));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct GetTrend {
     /// A question's code or text.
     #[schemars(description = "")]
-    pub question: String,
+    pub question: ClosedQuestion,
     /// The length of a period. Left out, it suits the span and the number of answers.
-    #[schemars(description = "")]
+    #[schemars(title = "Period", description = "")]
     pub by: Option<Unit>,
     /// Follow the share of these answers.
     #[serde(default)]
-    pub any_of: Vec<String>,
+    pub any_of: Answers,
 }
 
 /// A figure over time.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Trend {
     /// The question's code.
     pub question: String,
@@ -83,6 +86,7 @@ pub struct Trend {
 /// Whether a figure moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Verdict {
     /// The line goes up.
     Rising,
@@ -96,6 +100,7 @@ pub enum Verdict {
 
 /// A straight line through the periods.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Slope {
     /// The change from one period to the next.
     pub per_period: Figure,
@@ -108,6 +113,7 @@ pub struct Slope {
 
 /// One period.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct PeriodValue {
     /// Such as `2026-01-31`, `2026-W05`, `2026-01` or `2026-Q1`.
     pub period: String,
@@ -126,12 +132,22 @@ pub struct PeriodValue {
 /// The periods that may be shown, earliest first.
 type Series = [(Period, Moments)];
 
+impl GetTrend {
+    /// Follows `question` over periods of a suitable length.
+    pub fn new(question: &str) -> Self {
+        Self { question: question.into(), ..Self::default() }
+    }
+}
+
 impl Request for GetTrend {
     type Figures = Trend;
 
+    const TITLE: &'static str = "Trend";
+    const MENU: Option<MenuSection> = Some(MenuSection::Results);
+
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<Trend>> {
         let survey = sample.survey();
-        let subject = survey.question("question", &self.question, Kinds::CLOSED)?;
+        let subject = self.question.find(survey, "question")?;
         let metric = sample.metric(subject, &self.any_of)?;
         let answered = || sample.aside().level(&metric).map(|(_, base)| base.n);
         let by = match self.by {
@@ -162,10 +178,10 @@ impl Request for GetTrend {
         };
         let odd_one = trend.judge(&series, sample.is_weighted());
         let summary = trend.summary(odd_one);
-        if series.len() > MOST_LISTED {
-            trend.periods.drain(..series.len() - MOST_LISTED);
+        if series.len() > MAX_LISTED {
+            trend.periods.drain(..series.len() - MAX_LISTED);
             sample.note(format!(
-                "The latest {MOST_LISTED} of {} periods are listed; the verdict uses them all.",
+                "The latest {MAX_LISTED} of {} periods are listed; the verdict uses them all.",
                 series.len()
             ));
         }
@@ -182,8 +198,8 @@ impl Request for GetTrend {
 /// The shortest unit that gives a readable number of well-filled periods, or else the longest that
 /// still gives several.
 fn suitable_unit(survey: &Snapshot, people: u64) -> Result<Unit> {
-    const MOST_PERIODS: u64 = 18;
-    const LEAST_PEOPLE: u64 = 30;
+    const MAX_PERIODS: u64 = 18;
+    const MIN_PEOPLE_PER_PERIOD: u64 = 30;
 
     let mut suitable = survey.units().next().unwrap_or(Unit::Month);
     for unit in survey.units() {
@@ -192,14 +208,15 @@ fn suitable_unit(survey: &Snapshot, people: u64) -> Result<Unit> {
             break;
         }
         suitable = unit;
-        if periods <= MOST_PERIODS && people >= periods * LEAST_PEOPLE {
+        if periods <= MAX_PERIODS && people >= periods * MIN_PEOPLE_PER_PERIOD {
             break;
         }
     }
     Ok(suitable)
 }
 
-/// Refuses periods so short that most of `everyone` is hidden, as those left say nothing of the rest.
+/// The periods that can be shown. It refuses if they hold under half of `everyone`, since they would
+/// then say nothing about the rest.
 fn series_of(
     survey: &Snapshot,
     unit: Unit,
@@ -210,7 +227,7 @@ fn series_of(
     let with_figures = |period: Period| {
         Some((period, shown.next_if(|group| group.label == period.label())?.figures))
     };
-    // A pool of months comes last, and is no period.
+    // A pool of several months comes last. It is not a period, so it is left out.
     let series: Vec<_> = survey.periods(unit)?.into_iter().filter_map(with_figures).collect();
     match (series.is_empty(), groups.hidden.is_empty()) {
         (true, true) => Err(Error::cannot_compute("None of these answers has a time of response")),

@@ -13,13 +13,14 @@ use super::{
     get_correlation::{Coefficient, correlate},
 };
 use crate::{
-    Error, Request, Result, Sample, Snapshot,
+    Analysis, Error, MenuSection, Request, Result, Sample, Snapshot,
+    arguments::{NumericQuestion, QuestionName},
     engine::{Kinds, Measure, Subject},
     report::{Chart, Figure, Finding, Pct, Point, Present, Table, prose, row},
 };
 
-/// Of more rating questions than this, only the strongest are listed and modelled.
-const MOST_DRIVERS: usize = 40;
+/// With more rating questions than this, only the strongest are listed and modelled.
+const MAX_DRIVERS: usize = 40;
 /// The wording is given for this many drivers, as a code alone may say little.
 const WORDED_DRIVERS: usize = 3;
 
@@ -36,22 +37,24 @@ const WORDED_DRIVERS: usize = 3;
 /// #     {"code": "looks", "kind": "scale", "min": 1, "max": 5}]}"#;
 /// let answers = [["2", "1", "3"], ["5", "2", "5"], ["6", "3", "1"], ["8", "4", "4"], ["10", "5", "3"], ["9", "4", "2"]];
 /// let survey = Snapshot::new(Dataset::from_rows(Questionnaire::from_json(json)?, answers)?);
-/// let finding = survey.ask(&KeyDrivers { target: "nps".into(), drivers: None })?;
+/// let finding = survey.ask(&KeyDrivers::new("nps"))?;
 /// assert_eq!(finding.drivers[0].question, "speed");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct KeyDrivers {
     /// The score to explain.
-    pub target: String,
+    pub target: NumericQuestion,
     /// By default, every rating question.
     #[schemars(length(min = 1, max = 40))]
-    pub drivers: Option<Vec<String>>,
+    pub drivers: Option<Vec<NumericQuestion>>,
 }
 
 /// What goes with a score.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Drivers {
     /// The code of the score.
     pub target: String,
@@ -63,6 +66,7 @@ pub struct Drivers {
 
 /// One rating, and how it goes with the score.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Driver {
     /// The question's code.
     pub question: String,
@@ -89,6 +93,7 @@ pub struct Driver {
 /// What to do about a driver that matters more than most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Advice {
     /// It goes with a higher score, and is rated lower than most.
     Raise,
@@ -102,38 +107,41 @@ pub enum Advice {
 struct Candidate<'a> {
     measure: Measure<'a>,
     driver: Driver,
-    /// Of the cautious test, whose far tail can bear a correction for many drivers.
+    /// The p-value of the cautious test. It stays accurate when it is very small, which a correction
+    /// for many drivers needs.
     cautious_p: f64,
 }
 
 impl Request for KeyDrivers {
     type Figures = Drivers;
 
+    const TITLE: &'static str = "Drivers";
+    const MENU: Option<MenuSection> = Some(MenuSection::Results);
+
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<Drivers>> {
-        let target =
-            sample.rating(sample.survey().question("target", &self.target, Kinds::NUMERIC)?)?;
+        let target = sample.rating(self.target.find(sample.survey(), "target")?)?;
         let alone = sample.scores(&target)?;
         let subjects = self.subjects(sample.survey(), target.subject)?;
         let measures =
-            battery::each_possible(sample, &subjects, 1, |subject| sample.rating(subject))?;
+            battery::skip_unanswerable(sample, &subjects, 1, |subject| sample.rating(subject))?;
         let subjects: Vec<_> = measures.iter().map(|measure| measure.subject).collect();
         let mut pairs = sample.pairs_with(&measures, &target).into_iter().zip(measures);
         let candidate = |_| {
             let (pair, measure) = pairs.next().ok_or(Degenerate::TooFewVariables)?;
             Candidate::new(sample, measure, &pair?)
         };
-        let mut candidates = battery::each_possible(sample, &subjects, 1, candidate)?;
+        let mut candidates = battery::skip_unanswerable(sample, &subjects, 1, candidate)?;
         judge(&mut candidates);
         candidates.sort_by(|a, b| b.driver.r.0.abs().total_cmp(&a.driver.r.0.abs()));
-        if candidates.len() > MOST_DRIVERS {
+        if candidates.len() > MAX_DRIVERS {
             sample.note(format!(
-                "Only the {MOST_DRIVERS} strongest of {} ratings are listed and modelled.",
+                "Only the {MAX_DRIVERS} strongest of {} ratings are listed and modelled.",
                 candidates.len()
             ));
-            candidates.truncate(MOST_DRIVERS);
+            candidates.truncate(MAX_DRIVERS);
         }
         let model =
-            model::fit(sample, (&target, alone.base.n), &mut candidates, self.drivers.is_none())?;
+            model::fit(sample, &target, alone.base.n, &mut candidates, self.drivers.is_none())?;
         advise(&mut candidates);
         for Candidate { measure, driver, .. } in candidates.iter_mut().take(WORDED_DRIVERS) {
             driver.text =
@@ -157,18 +165,25 @@ impl Request for KeyDrivers {
 }
 
 impl KeyDrivers {
+    /// Asks which of all ratings go with `target`.
+    pub fn new(target: &str) -> Self {
+        Self { target: target.into(), ..Self::default() }
+    }
+
     fn subjects<'a>(&self, survey: &'a Snapshot, target: Subject<'a>) -> Result<Vec<Subject<'a>>> {
         let mut subjects = match &self.drivers {
-            Some(names) => survey.question_list("drivers", names, Kinds::NUMERIC)?,
+            Some(names) => NumericQuestion::find_all(names, survey, "drivers")?,
             None => survey.questions_of(Kinds::RATING).collect(),
         };
         subjects.retain(|subject| subject.index != target.index);
         if subjects.is_empty() {
             let problem = format!(
-                "There is no other rating to relate to {}. Name numbers in drivers, or use find_standout_groups to see which groups differ",
+                "There is no other rating to relate to {}. Name numbers in drivers, or look for groups that stand out",
                 quoted(&target.code)
             );
-            return Err(Error::cannot_compute(problem).at("drivers"));
+            return Err(Error::cannot_compute(problem)
+                .at("drivers")
+                .with_alternative(Analysis::FindStandoutGroups));
         }
         Ok(subjects)
     }

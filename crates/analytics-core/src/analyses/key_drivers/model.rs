@@ -34,7 +34,8 @@ struct Correlations {
 /// `people` is how many answered the target.
 pub(super) fn fit<'a>(
     sample: &Sample<'a>,
-    (target, people): (&Measure<'a>, u64),
+    target: &Measure<'a>,
+    people: u64,
     candidates: &mut [Candidate<'a>],
     may_leave_out: bool,
 ) -> Result<Option<Model>> {
@@ -60,7 +61,7 @@ pub(super) fn fit<'a>(
     }
 }
 
-/// On complete cases, unless scattered gaps leave too few of them.
+/// Uses complete cases, or pairwise correlations if missing answers leave too few of those.
 fn correlate<'a>(
     sample: &Sample<'a>,
     measures: &[&Measure<'a>],

@@ -1,5 +1,5 @@
-//! Which questions decide who is asked another. A difference between a question and its gate is
-//! built into the questionnaire, and no finding.
+//! A gate is a question whose answer decides who is asked another question. A link between a
+//! question and its gate is built into the questionnaire, so scans do not report it.
 
 use domain::{Destination, Question, Rule};
 
@@ -11,7 +11,7 @@ pub(in crate::analyses) struct Gates(Vec<bool>);
 /// Whether a question that screens people out is a gate of all that follow.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::analyses) enum Screeners {
-    /// It is, for a comparison with people who may have been screened out.
+    /// It always is. This suits a comparison with people who may have been screened out.
     Always,
     /// Only if it lets just one answer through. Those who pass an age limit still differ in age.
     YesOrNo,
@@ -26,7 +26,7 @@ impl Gates {
         let questions = survey.questionnaire().questions();
         let mut gates = Self(vec![false; subject.index + 1]);
         gates.0[subject.index] = true;
-        // Rules look back, so one walk back finds the gates of gates too.
+        // Rules refer only to earlier questions, so one backward pass also finds indirect gates.
         let mut nearest = subject.index;
         for (index, question) in questions[..=subject.index].iter().enumerate().rev() {
             let passes_over = |to: Destination| match to {

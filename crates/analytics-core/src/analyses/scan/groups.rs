@@ -14,6 +14,7 @@ use crate::{
 
 /// A group that differs from the rest.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Standout {
     /// The question on which it differs.
     pub question: String,

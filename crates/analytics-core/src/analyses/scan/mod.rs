@@ -23,6 +23,7 @@ const SECONDARY_LEVEL: f64 = 0.01;
 
 /// The difference between two sides, and how sure it is.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Gap {
     /// The first side less the second.
     pub difference: Score,
@@ -38,7 +39,8 @@ pub struct Gap {
 /// Comparisons that are corrected as one family. `T` says what each is about.
 pub(super) struct Scan<T> {
     comparisons: Vec<Comparison<T>>,
-    /// These count as tests too. Else hiding small cells would leave the extreme ones undercorrected.
+    /// Withheld comparisons count as tests too. Otherwise hiding small cells would weaken the
+    /// correction of the others.
     withheld: usize,
 }
 
@@ -50,7 +52,7 @@ pub(super) struct Scanned<T> {
     pub(super) found: usize,
     /// How many tests the correction was for.
     pub(super) tests: usize,
-    /// By what factor the p-values were raised besides.
+    /// The factor by which the corrected p-values were multiplied, for a secondary scan.
     penalty: f64,
 }
 
@@ -58,7 +60,7 @@ pub(super) struct Comparison<T> {
     pub(super) about: T,
     pub(super) statistic: Statistic,
     pub(super) sides: [Moments; 2],
-    /// Of the cautious test, and corrected once the scan is.
+    /// The p-value of the cautious test. Correcting the scan replaces it.
     p_value: f64,
 }
 
@@ -90,8 +92,8 @@ impl<T> Scan<T> {
         self.correct_with(1.0)
     }
 
-    /// Corrects one of so many `scans` that come on top of a main test. Were each tested at 5%, the
-    /// call as a whole would find something in noise too often.
+    /// Corrects a secondary scan, where `scans` is how many of those the call has. If each were
+    /// tested at 5% like the main test, the call would report a false finding too often.
     pub(super) fn correct_as_secondary(self, scans: usize) -> Scanned<T> {
         self.correct_with(SIGNIFICANCE_LEVEL / SECONDARY_LEVEL * scans as f64)
     }
@@ -127,12 +129,12 @@ impl<T> Scanned<T> {
 
     /// The smallest difference that one of the comparisons could have found after correction.
     pub(super) fn detectable(&self, comparison: &Comparison<T>) -> Option<Score> {
-        comparison.reach((self.tests as f64 * self.penalty).round() as usize)
+        comparison.detectable_difference((self.tests as f64 * self.penalty).round() as usize)
     }
 
-    /// The comparison of middling precision among those that `is_candidate` takes, with the smallest
-    /// difference that it could have found.
-    pub(super) fn typical_reach(
+    /// The candidate with the median precision, and the smallest difference that it could have
+    /// found.
+    pub(super) fn typical_detectable(
         &self,
         is_candidate: impl Fn(&Comparison<T>) -> bool,
     ) -> Option<(&Comparison<T>, Score)> {
@@ -162,13 +164,13 @@ impl<T> Comparison<T> {
     }
 
     /// The smallest difference that it could have found as one of so many `tests`.
-    pub(super) fn reach(&self, tests: usize) -> Option<Score> {
+    pub(super) fn detectable_difference(&self, tests: usize) -> Option<Score> {
         let [first, second] = &self.sides;
-        let reach = stats::cautious_detectable_difference(first, second, tests).ok()?;
+        let detectable = stats::cautious_detectable_difference(first, second, tests).ok()?;
         Some(self.statistic.score(match self.statistic {
-            Statistic::Mean => reach,
-            Statistic::Nps => reach.min(200.0),
-            Statistic::Pct => reach.min(100.0),
+            Statistic::Mean => detectable,
+            Statistic::Nps => detectable.min(200.0),
+            Statistic::Pct => detectable.min(100.0),
         }))
     }
 
@@ -198,7 +200,7 @@ impl<T> Comparison<T> {
         }
     }
 
-    /// How far apart the sides are for their precision. The clearest difference has the lowest.
+    /// The p-value of the cautious test before correction. The clearest difference has the lowest.
     pub(super) fn uncorrected_p(&self) -> f64 {
         stats::cautious_t(&self.sides[0], &self.sides[1]).map_or(1.0, |test| test.p_value)
     }
@@ -231,13 +233,13 @@ impl Gap {
 /// How many passes over the responses a scan may make. It depends on their number alone, so the
 /// same call always scans the same.
 pub(super) fn affordable_passes(sample: &Sample<'_>) -> usize {
-    const ROWS: usize = 60_000_000;
-    (ROWS / sample.survey().outline().rows.max(1)).clamp(60, 600)
+    const MAX_ROWS_READ: usize = 60_000_000;
+    (MAX_ROWS_READ / sample.survey().outline().rows.max(1)).clamp(60, 600)
 }
 
 /// The first of `questions` that a scan can afford, with a note if that is not all of them.
-/// `advice` says how to reach the others.
-pub(super) fn bounded<'a>(
+/// `advice` says how to see the others.
+pub(super) fn limit_scan<'a>(
     sample: &Sample<'_>,
     mut questions: Vec<Subject<'a>>,
     advice: &str,

@@ -4,15 +4,16 @@ use stats::{Degenerate, Moments, TestResult};
 
 use super::{Difference, Effect, Method, Pair, Significance, TestedGroup, ensure_two_groups};
 use crate::{
-    Error, Result, Sample,
+    Error, Request, Result, Sample,
+    analyses::FindStandoutGroups,
     engine::{Group, Groups, Split, Subject},
     report::{Figure, Finding, Interval, Table, prose, row},
 };
 
-/// Every pair of up to six groups. Of more, the pairs that differ most clearly are listed.
-const MOST_PAIRS: usize = 15;
-/// Past this, correcting for every pair would leave nothing to find.
-const MOST_PAIRED_GROUPS: usize = 60;
+/// Enough for every pair of six groups. With more groups, the clearest differences are listed.
+const MAX_PAIRS: usize = 15;
+/// With more groups than this, correcting for every pair would leave nothing to find.
+const MAX_PAIRED_GROUPS: usize = 60;
 
 type TwoGroupTest = fn(&Moments, &Moments) -> Result<TestResult, Degenerate>;
 type ManyGroupTest = fn(&[Moments]) -> Result<TestResult, Degenerate>;
@@ -38,7 +39,7 @@ pub(super) fn compare<'a>(
     if uses_own_variances(method, sample) && !stats::mean_tests_hold_level(&scores) {
         sample.note(format!(
             "With groups this small, many or skewed, this test finds differences that are not there. \
-             Leave out method for the {}.",
+             Name no method to get the {}.",
             suitable.title()
         ));
     }
@@ -63,7 +64,7 @@ pub(super) fn compare<'a>(
     let mut result = Significance::new(method, test, described, groups.hidden.clone());
     result.add_sizes(&scores, between_all.is_some());
     if tested.len() > 2 {
-        result.pairs = pairs(sample, &result.groups, &tested, between_two);
+        result.pairs = pairs(sample, subject, split, &result.groups, &tested, between_two);
     }
     let means = result.groups.iter().filter_map(|group| Some((&group.label, group.mean?)));
     let what = if subject.kind().is_nps() { "NPS" } else { "mean" };
@@ -165,7 +166,7 @@ impl TestedGroup {
     }
 }
 
-/// The difference that could be found between the two smallest groups, where that is hardest.
+/// The detectable difference between the two smallest groups, which is the worst case.
 pub(in crate::analyses) fn detectable_between(groups: &[Moments]) -> Option<Figure> {
     let mut by_size: Vec<&Moments> = groups.iter().collect();
     by_size.sort_by_key(|moments| moments.tally().n);
@@ -180,12 +181,17 @@ pub(in crate::analyses) fn detectable_between(groups: &[Moments]) -> Option<Figu
 
 fn pairs(
     sample: &Sample<'_>,
+    subject: Subject<'_>,
+    split: &Split,
     groups: &[TestedGroup],
     moments: &[Moments],
     test: TwoGroupTest,
 ) -> Vec<Pair> {
-    if groups.len() > MOST_PAIRED_GROUPS {
-        sample.note("There are too many groups to test each pair; find_standout_groups tests each against the rest.");
+    if groups.len() > MAX_PAIRED_GROUPS {
+        sample.note("There are too many groups to test each pair.");
+        let mut scan = FindStandoutGroups::new(&subject.code);
+        scan.split_by = Some(split.code.as_str().into());
+        sample.suggest(scan.to_next_step("Test each group against the rest"));
         return Vec::new();
     }
     let indexes = (0..groups.len()).flat_map(|a| (a + 1..groups.len()).map(move |b| (a, b)));
@@ -198,10 +204,10 @@ fn pairs(
         p_value: Figure(p_value),
     };
     let mut tested: Vec<_> = indexes.into_iter().zip(stats::holm(&p_values)).collect();
-    if tested.len() > MOST_PAIRS {
-        sample.note(format!("Only the {MOST_PAIRS} of {} pairs with the lowest p are listed; name two groups to test another.", tested.len()));
+    if tested.len() > MAX_PAIRS {
+        sample.note(format!("Only the {MAX_PAIRS} of {} pairs with the lowest p are listed; name two groups to test another.", tested.len()));
         tested.sort_by(|a, b| a.1.total_cmp(&b.1));
-        tested.truncate(MOST_PAIRS);
+        tested.truncate(MAX_PAIRS);
     }
     tested.into_iter().map(pair).collect()
 }
@@ -216,7 +222,7 @@ impl Significance {
             all => effect("eta_squared", stats::eta_squared(all)),
         };
         if let [a, b] = scores {
-            // Only an interval that goes with the test cannot contradict it.
+            // The interval must come from the same method as the test, or the two could disagree.
             let difference = match self.method {
                 Method::WelchT | Method::WelchAnova => stats::mean_difference(a, b).ok(),
                 Method::DesignT | Method::DesignF => stats::design_mean_difference(a, b).ok(),

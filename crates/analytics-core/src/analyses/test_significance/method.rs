@@ -8,6 +8,7 @@ use crate::engine::TableTest;
 /// A test between groups.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Method {
     /// Two means, with unequal variances.
     WelchT,

@@ -14,34 +14,37 @@ pub(super) use self::means::{detectable_between, test_means};
 pub use self::method::Method;
 use super::GetCrosstab;
 use crate::{
-    Error, ErrorCode, Request, Result, Sample, Snapshot,
-    engine::{Groups, Kinds, Split},
+    Analysis, Error, ErrorCode, Request, Result, Sample, Snapshot,
+    arguments::{ClosedQuestion, GroupLabels, QuestionName, SplitBy},
+    engine::{Groups, Kinds, Split, Subject},
     report::{Chart, Figure, Finding, Interval, Mark, Present, Table, prose, row},
 };
 
 /// Whether groups really differ on a question, by the test that suits it.
 ///
 /// Means get Welch's tests, and choices get chi-square or, in a sparse table, Fisher's exact test.
-/// A multi-select gets one test an option under Holm's correction. On a weighted survey the tests
+/// A multi-select gets one test per option under Holm's correction. On a weighted survey the tests
 /// are design-based. Where groups are too small, too many or too skewed for those tests, cautious
 /// ones take over. A signed statistic is the first group less the second, in the order of `groups`
 /// or else of the options. The crate's own documentation has an example.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct TestSignificance {
     /// The question whose answers are compared.
-    pub question: String,
+    pub question: ClosedQuestion,
     /// The question that gives the groups.
-    pub split_by: String,
+    pub split_by: SplitBy,
     /// Compare only these groups.
     #[schemars(length(min = 1, max = 100))]
-    pub groups: Option<Vec<String>>,
+    pub groups: Option<GroupLabels>,
     /// Leave out unless asked for.
     pub method: Option<Method>,
 }
 
 /// The outcome of a test between groups.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Significance {
     /// The test that was used.
     pub method: Method,
@@ -82,6 +85,7 @@ pub struct Significance {
 
 /// The size of a difference, on a scale that does not depend on the question.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Effect {
     /// `hedges_g`, `eta_squared` or `cramers_v`.
     pub name: &'static str,
@@ -91,6 +95,7 @@ pub struct Effect {
 
 /// The difference between two means.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Difference {
     /// The first group's mean less the second's.
     pub value: Figure,
@@ -101,6 +106,7 @@ pub struct Difference {
 
 /// One group in a test.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct TestedGroup {
     /// The group.
     pub label: String,
@@ -116,6 +122,7 @@ pub struct TestedGroup {
 
 /// Two groups, tested against each other.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Pair {
     /// The first group.
     pub a: String,
@@ -127,6 +134,7 @@ pub struct Pair {
 
 /// One option of a multi-select, tested between the groups.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct TestedOption {
     /// The option.
     pub label: String,
@@ -139,7 +147,22 @@ pub struct TestedOption {
 impl TestSignificance {
     /// Tests `question` between all groups of `split_by`, by the test that suits it.
     pub fn new(question: &str, split_by: &str) -> Self {
-        Self { question: question.to_owned(), split_by: split_by.to_owned(), ..Self::default() }
+        Self { question: question.into(), split_by: split_by.into(), ..Self::default() }
+    }
+
+    /// Suggests this test for a finding that shows some groups of `split`, if they can be tested.
+    pub(super) fn suggest(
+        sample: &Sample<'_>,
+        subject: Subject<'_>,
+        split: &Split,
+        shown_groups: usize,
+    ) {
+        if shown_groups >= 2 && !split.overlaps() {
+            sample.suggest(
+                Self::new(&subject.code, &split.code)
+                    .to_next_step("Test whether the groups really differ"),
+            );
+        }
     }
 
     fn split(&self, sample: &Sample<'_>) -> Result<Split> {
@@ -162,15 +185,17 @@ impl TestSignificance {
 impl Request for TestSignificance {
     type Figures = Significance;
 
+    const TITLE: &'static str = "Significance";
+
     fn run(&self, sample: &Sample<'_>) -> Result<Finding<Significance>> {
-        let subject = sample.survey().question("question", &self.question, Kinds::CLOSED)?;
+        let subject = self.question.find(sample.survey(), "question")?;
         let split = self.split(sample)?;
         let mut sample = sample.clone();
         if let Some(method) =
             self.method.filter(|method| sample.is_weighted() && !method.takes_weights())
         {
             sample.note(format!(
-                "{} takes no weights, so this is unweighted. Leave out method for a weighted test.",
+                "{} takes no weights, so this is unweighted. Name no method to get a weighted test.",
                 method.title()
             ));
             sample = sample.unweighted();
@@ -243,8 +268,8 @@ fn ensure_two_groups<T>(groups: &Groups<T>, split: &Split) -> Result<()> {
         (2.., _) => Ok(()),
         (_, true) => Err(Error::cannot_compute(format_args!(
             "Fewer than two groups of {split_by} have answers here, so there is nothing to compare. Name more \
-             groups, drop a condition, or use test_against_target for one group"
-        ))),
+             groups, drop a condition, or test one group against a target"
+        )).with_alternative(Analysis::TestAgainstTarget)),
         (_, false) => Err(Error::new(
             ErrorCode::GroupTooSmall,
             format_args!(

@@ -10,7 +10,7 @@ use crate::{
     report::{Figure, Finding},
 };
 
-/// The test of one table, which is the `option`th of a multi-select.
+/// The test of one table. A multi-select has a table per option, and `option` is its index.
 struct Outcome<'a> {
     option: usize,
     table: &'a Contingency,
@@ -76,7 +76,7 @@ pub(super) fn compare(
     Ok(sample.finding(summary, shares.groups.base, result))
 }
 
-/// An option that everybody or nobody ticked cannot be tested, and is passed over.
+/// An option that everybody or nobody ticked cannot be tested, and is skipped.
 fn test_each<'a>(
     sample: &Sample<'_>,
     tables: &'a [Contingency],
@@ -99,7 +99,7 @@ fn test_each<'a>(
     Ok(outcomes)
 }
 
-/// Between the two smallest groups, on the option whose share is nearest to a half.
+/// The detectable difference between the two smallest groups, on the option whose share is nearest to a half.
 fn detectable_points(
     shares: &SharesByGroup,
     options: impl Iterator<Item = usize>,

@@ -19,9 +19,8 @@ use crate::{
     report::prose,
 };
 
-/// The arguments that say what is compared with what.
-pub(super) struct When<'r> {
-    pub(super) earlier_survey: Option<&'r str>,
+/// The labels of the periods that a call compares.
+pub(super) struct Periods<'r> {
     pub(super) earlier_period: Option<&'r str>,
     pub(super) period: Option<&'r str>,
 }
@@ -38,18 +37,15 @@ pub(super) struct Waves<'a> {
 }
 
 impl<'a> Waves<'a> {
-    pub(super) fn of(sample: &Sample<'a>, when: &When<'_>) -> Result<Self> {
+    pub(super) fn of(sample: &Sample<'a>, periods: &Periods<'_>) -> Result<Self> {
         let survey = sample.survey();
-        if when.earlier_survey.is_some() && sample.earlier_survey().is_none() {
-            return Err(Error::argument("earlier_survey", "No such survey is at hand"));
-        }
         let other = sample.earlier_survey().filter(|&earlier| !earlier.is_same_as(survey));
         let earlier = other.unwrap_or(survey);
         let find = |survey, field, label: Option<&str>| {
             label.map(|label| period_named(survey, field, label)).transpose()
         };
-        let then = find(earlier, "earlier_period", when.earlier_period)?;
-        let mut period = find(survey, "period", when.period)?;
+        let then = find(earlier, "earlier_period", periods.earlier_period)?;
+        let mut period = find(survey, "period", periods.period)?;
         let matching = Matching::of(survey, earlier);
         let before = match other {
             Some(earlier) => in_earlier_survey(sample, earlier, &matching)?,
@@ -108,7 +104,7 @@ impl<'a> Waves<'a> {
     }
 }
 
-/// Says that a refusal is about the earlier wave, which the call may not show.
+/// Adds that a refusal is about the earlier wave, which the caller could not tell otherwise.
 pub(super) fn about_earlier(error: Error) -> Error {
     let reworded = Error::new(error.code(), format!("In the earlier wave: {}", error.message()));
     match error.field() {
@@ -131,8 +127,8 @@ fn in_earlier_survey<'a>(
     let before = sample.in_other_survey(earlier, filter).map_err(about_earlier)?;
     if before.is_weighted() != sample.is_weighted() {
         sample.note(
-            "Only one of the two surveys has a weight, which may by itself make them differ. Pass \
-             weighted=false to compare them alike.",
+            "Only one of the two surveys has a weight, which may by itself make them differ. Turn \
+             the weighting off to compare them alike.",
         );
     }
     Ok(before)

@@ -38,7 +38,7 @@ impl Snapshot {
     /// #     {"code": "trust", "kind": "scale", "min": 1, "max": 5}]}"#;
     /// let rows = [[["Sales", "4"]].repeat(30), [["Support", "3"]].repeat(6), vec![["Legal", "1"]]];
     /// let survey = Snapshot::new(Dataset::from_rows(Questionnaire::from_json(json)?, rows.concat())?);
-    /// let by_team = GetCrosstab { question: "trust".into(), split_by: "team".into() };
+    /// let by_team = GetCrosstab::new("trust", "team");
     /// assert_eq!(survey.masked()?.ask(&by_team)?.groups[1].label, "Support or Legal");
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```

@@ -46,7 +46,7 @@ pub(crate) use self::{
     writers::{UNTRUSTED_NOTICE, Writers},
 };
 use crate::{
-    Error, ErrorCode, Result,
+    Analysis, Error, ErrorCode, Result,
     engine::{
         OwnGroup, Snapshot, Subject,
         filter::Filter,
@@ -54,7 +54,7 @@ use crate::{
         partition::Partition,
         threshold::{Basis, Withheld},
     },
-    report::{Base, Figure, Finding, prose},
+    report::{Base, Figure, Finding, NextStep, prose},
 };
 
 /// The arguments that every analysis takes: whom it is about, and whether weights apply.
@@ -89,6 +89,7 @@ pub struct Sample<'a> {
 #[derive(Default)]
 struct Notes {
     notes: Vec<String>,
+    next_steps: Vec<NextStep>,
     /// The questions that were read and have answers off their route. They share one note.
     off_route: BTreeSet<usize>,
 }
@@ -229,6 +230,11 @@ impl<'a> Sample<'a> {
         }
     }
 
+    /// Adds a next step to the finding.
+    pub(crate) fn suggest(&self, step: NextStep) {
+        self.notes.borrow_mut().next_steps.push(step);
+    }
+
     fn note_not_crossed(&self, name: &str) {
         self.not_crossed.borrow_mut().insert(name.to_owned());
     }
@@ -240,13 +246,18 @@ impl<'a> Sample<'a> {
         base: Base,
         figures: T,
     ) -> Finding<T> {
-        let Notes { notes, off_route } = &*self.notes.borrow();
+        let Notes { notes, next_steps, off_route } = &*self.notes.borrow();
         let mut notes = notes.clone();
+        let mut next_steps = next_steps.clone();
         if !off_route.is_empty() {
             let questions = self.snapshot.questionnaire().questions();
             let codes = prose::list(off_route.iter().map(|&index| &questions[index].code));
             notes.push(format!(
-                "Some people answered {codes} although their route skips it. Those answers count here; check_data_quality reports them."
+                "Some people answered {codes} although their route skips it. Those answers count here."
+            ));
+            next_steps.push(NextStep::without_arguments(
+                "Count the answers that are off their route",
+                Analysis::CheckDataQuality,
             ));
         }
         let not_crossed = prose::list(&*self.not_crossed.borrow());
@@ -255,7 +266,14 @@ impl<'a> Sample<'a> {
                 "Left out where the masked level cannot cross them with other answers: {not_crossed}."
             ));
         }
-        Finding { summary: summary.into(), figures, base, source: self.snapshot.source(), notes }
+        Finding {
+            summary: summary.into(),
+            figures,
+            base,
+            source: self.snapshot.source(),
+            notes,
+            next_steps,
+        }
     }
 
     /// The base of a figure that rests on more than one question.
@@ -312,21 +330,27 @@ impl<'a> Sample<'a> {
         };
         let (here, instead) = match self.is_filtered() {
             true => (" in this filter", "Drop or widen a condition"),
-            false => ("", "The tool get_funnel shows how many answered each question"),
+            false => ("", "The funnel shows how many answered each question"),
         };
         let responses = self.snapshot.rows() as u64;
         let is_surely_nobody =
             needed == 1 || !(self.is_filtered() || self.snapshot.masking().is_some());
+        let with_advice = |error: Error| match self.is_filtered() {
+            true => error,
+            false => error.with_alternative(Analysis::GetFunnel),
+        };
         Err(if people == 0 && is_surely_nobody {
-            Error::cannot_compute(format_args!("Nobody{here} answered {what}. {instead}"))
+            with_advice(Error::cannot_compute(format_args!(
+                "Nobody{here} answered {what}. {instead}"
+            )))
         } else if responses < needed {
             too_small(format_args!(
                 "The survey has {responses} of the {needed} responses at which results open"
             ))
         } else {
-            too_small(format_args!(
+            with_advice(too_small(format_args!(
                 "Fewer than {needed} people{here} answered {what}, so no figure is given. {instead}"
-            ))
+            )))
         })
     }
 

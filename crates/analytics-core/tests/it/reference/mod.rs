@@ -72,8 +72,7 @@ struct Case<'a> {
 impl Case<'_> {
     fn distribution(&self, question: usize, _: usize) -> Option<()> {
         let asked = &self.model.questions[question];
-        let found =
-            self.snapshot.ask_within(self.scope, &GetDistribution { question: code(question) });
+        let found = self.snapshot.ask_within(self.scope, &GetDistribution::new(&code(question)));
         let base = self.who(|person| person.answers[question].counts());
         assert_eq!(found.is_ok(), !base.is_empty(), "{found:?}");
         let found = found.ok()?;
@@ -97,7 +96,8 @@ impl Case<'_> {
             }
         }
         if asked.kind == Kind::Nps {
-            let request = GetNps { question: Some(code(question)), split_by: None };
+            let mut request = GetNps::default();
+            request.question = Some(code(question).into());
             let found = self.snapshot.ask_within(self.scope, &request).unwrap();
             assert_near(found.nps, self.mean(&base, |person| self.model.score(person, question)));
         }
@@ -106,7 +106,7 @@ impl Case<'_> {
 
     fn crosstab(&self, question: usize, by: usize) -> Option<()> {
         let asked = &self.model.questions[question];
-        let request = GetCrosstab { question: code(question), split_by: code(by) };
+        let request = GetCrosstab::new(&code(question), &code(by));
         let groups = self.groups(question, by);
         let found =
             (!groups.is_empty()).then(|| self.snapshot.ask_within(self.scope, &request))?.unwrap();
@@ -152,7 +152,8 @@ impl Case<'_> {
         };
         let spread = (covariance(x, x) * covariance(y, y)).sqrt();
         let r = (both.len() > 3 && spread > 1e-6).then(|| covariance(x, y) / spread)?;
-        let request = KeyDrivers { target: code(x), drivers: Some(vec![code(y)]) };
+        let mut request = KeyDrivers::new(&code(x));
+        request.drivers = Some(vec![code(y).into()]);
         let found = self.snapshot.ask_within(self.scope, &request).unwrap();
         assert_eq!(found.drivers[0].n, self.count(&both));
         assert_near(found.drivers[0].r, r);

@@ -1,46 +1,47 @@
-//! Derives calls from an analysis's input schema and its example.
+//! Derives calls from an analysis's arguments and its example.
 
-use analytics_core::Analysis;
+use analytics_core::{
+    Analysis,
+    arguments::{Argument, ArgumentKind},
+};
 use serde_json::{Value, json};
 
 use crate::fixture::Survey;
 
-/// Its example with each of `names` in every argument that names a question, in all combinations.
-/// Every third call comes once more with the next of the constants that the schema lists.
+/// The analysis's example, with each of `names` in every argument that names a question, in all
+/// combinations. Every third call is repeated with one of the constants that an argument takes.
 pub(crate) fn calls(analysis: Analysis, survey: &Survey, names: &[&str]) -> Vec<Value> {
     let example = analysis.example(&survey.snapshot);
     let example = example.unwrap_or_else(|| panic!("{} needs a richer survey", analysis.name()));
     let mut calls = vec![example.clone()];
-    for (argument, schema) in arguments(analysis) {
-        let spell =
-            |name: &str| if schema["type"] == "array" { json!([name]) } else { json!(name) };
-        let outcome = survey.run(analysis.name(), &with(&example, argument, spell("?")));
-        if outcome.is_err_and(|error| error.message().starts_with("No question is called")) {
-            let values: Vec<Value> = match schema["type"] == "array" {
-                true => names.windows(2).step_by(2).map(|pair| json!(pair)).collect(),
-                false => names.iter().map(|name| json!(name)).collect(),
-            };
-            let others = values.iter().filter(|value| **value != example[argument]);
-            let varied = others
-                .flat_map(|value| calls.iter().map(|call| with(call, argument, value.clone())));
-            calls.extend(varied.collect::<Vec<_>>());
+    for argument in analysis.arguments().iter().filter(|argument| names_questions(argument)) {
+        let values: Vec<Value> = match argument.is_list {
+            true => names.windows(2).step_by(2).map(|pair| json!(pair)).collect(),
+            false => names.iter().map(|name| json!(name)).collect(),
+        };
+        let so_far = calls.clone();
+        for value in values.iter().filter(|value| **value != example[&argument.name]) {
+            calls.extend(so_far.iter().map(|call| with(call, &argument.name, value.clone())));
         }
     }
-    let constants: Vec<(&String, &Value)> = arguments(analysis)
-        .flat_map(|(argument, schema)| {
-            schema["enum"].as_array().into_iter().flatten().map(move |value| (argument, value))
-        })
-        .collect();
+    let mut constants = Vec::new();
+    for argument in analysis.arguments() {
+        if let ArgumentKind::Constant(values) = &argument.kind {
+            constants.extend(values.iter().map(|value| (&argument.name, value)));
+        }
+    }
     let varied = calls.iter().step_by(3).zip(constants.iter().cycle());
-    let varied = varied.map(|(call, (argument, value))| with(call, argument, (*value).clone()));
+    let varied = varied.map(|(call, (argument, value))| with(call, argument, json!(value)));
     calls.extend(varied.collect::<Vec<_>>());
     calls
 }
 
-pub(crate) fn arguments(
-    analysis: Analysis,
-) -> impl Iterator<Item = (&'static String, &'static Value)> {
-    analysis.input_schema()["properties"].as_object().unwrap().iter()
+pub(crate) fn names_questions(argument: &Argument) -> bool {
+    matches!(argument.kind, ArgumentKind::Question(_) | ArgumentKind::Split)
+}
+
+pub(crate) fn takes_filter(analysis: Analysis) -> bool {
+    analysis.takes(&ArgumentKind::Filter)
 }
 
 pub(crate) fn with(call: &Value, argument: &str, value: Value) -> Value {

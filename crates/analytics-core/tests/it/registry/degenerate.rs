@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::{
     calls::{calls, check_all},
     validate::validate,
+    wording::ensure_no_identifiers,
 };
 use crate::{
     company::{self, HEADER, person},
@@ -79,6 +80,7 @@ fn check(
     let text = match survey.run(analysis.name(), call) {
         Ok(answer) => {
             // JSON writes a NaN as null, which can pass for a hidden figure. The report keeps it.
+            ensure_no_identifiers(&answer.report())?;
             let report = format!("{:?}", answer.report());
             validate(schema, &Value::Object(answer.into_json()), "answer")?;
             report

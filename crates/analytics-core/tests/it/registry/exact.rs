@@ -8,7 +8,7 @@ use analytics_core::Analysis;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::calls::{arguments, calls, check_all, nodes, with};
+use super::calls::{calls, check_all, nodes, takes_filter, with};
 use crate::fixture::Survey;
 
 const NAMES: [&str; 8] = ["team", "age", "stay", "pay", "uses", "api", "trust", "nps"];
@@ -74,7 +74,7 @@ fn is_part_of(masked: &Value, detail: &Value) -> bool {
         (Value::Null, _) => true,
         (Value::Object(fields), _) => fields
             .iter()
-            .filter(|(name, _)| !["summary", "notes"].contains(&name.as_str()))
+            .filter(|(name, _)| !["summary", "notes", "next_steps"].contains(&name.as_str()))
             .all(|(name, value)| is_part_of(value, &detail[name])),
         (Value::Array(items), Value::Array(all)) => {
             items.iter().all(|item| all.iter().any(|other| is_part_of(item, other)))
@@ -92,7 +92,7 @@ fn a_masked_call_is_refused_or_exact() {
         [json!([]), is("team", "Sales"), is("trust", "4"), is("stay", "No"), is("api", "2")];
     let compared = AtomicUsize::new(0);
     check_all(|analysis| {
-        if !arguments(analysis).any(|(argument, _)| argument == "filter") {
+        if !takes_filter(analysis) {
             return Vec::new();
         }
         let mut faults = Vec::new();

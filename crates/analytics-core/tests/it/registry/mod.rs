@@ -1,5 +1,6 @@
 //! What holds for every analysis. These loop over the registry, so a new one is covered at once.
 
+mod arguments;
 pub(crate) mod calls;
 mod degenerate;
 mod exact;
@@ -7,3 +8,4 @@ mod schemas;
 mod shuffle;
 mod size;
 mod validate;
+mod wording;

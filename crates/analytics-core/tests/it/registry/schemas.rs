@@ -3,7 +3,7 @@
 use analytics_core::{Analysis, ErrorCode};
 use serde_json::{Value, json};
 
-use super::calls::{arguments, calls, check_all, nodes, with};
+use super::calls::{calls, check_all, nodes, with};
 use crate::company;
 
 #[test]
@@ -32,7 +32,9 @@ fn an_argument_that_is_unknown_or_of_another_type_is_refused_by_name() {
     let survey = company::survey(&company::large_groups());
     for &analysis in Analysis::ALL {
         let example = analysis.example(&survey.snapshot).unwrap();
-        for argument in arguments(analysis).map(|(name, _)| name.as_str()).chain(["account_id"]) {
+        for argument in
+            analysis.arguments().iter().map(|argument| argument.name.as_str()).chain(["account_id"])
+        {
             let error = survey.refusal(analysis.name(), with(&example, argument, json!([[true]])));
             assert_eq!(error.code(), ErrorCode::InvalidArgument, "{analysis:?} {argument}");
             assert!(error.field().unwrap().starts_with(argument), "{analysis:?}: {error}");

@@ -7,7 +7,7 @@ use analytics_core::{Analysis, Snapshot};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::calls::{arguments, calls, check_all, with};
+use super::calls::{calls, check_all, takes_filter, with};
 use crate::fixture::Survey;
 
 const K: usize = 5;
@@ -181,7 +181,7 @@ fn filtered_calls(analysis: Analysis, survey: &Survey) -> Vec<Value> {
         json!([is("role", "Manager")]),
     ];
     let plain = calls(analysis, survey, &NAMES);
-    if !arguments(analysis).any(|(argument, _)| argument == "filter") {
+    if !takes_filter(analysis) {
         return plain;
     }
     let filtered = std::iter::repeat_n(&plain[0], filters.len())

@@ -3,7 +3,10 @@
 use analytics_core::Analysis;
 use serde_json::{Value, json};
 
-use super::calls::{calls, check_all};
+use super::{
+    calls::{calls, check_all},
+    wording::ensure_no_identifiers,
+};
 use crate::fixture::Survey;
 
 /// Labels that are long in characters, and longer in bytes and as JSON.
@@ -51,7 +54,10 @@ fn every_answer_and_refusal_fits() {
     check_all(|analysis| {
         let fault = |call: &Value| {
             let text = match survey.run(analysis.name(), call) {
-                Ok(answer) => serde_json::to_string(&answer).unwrap(),
+                Ok(answer) => match ensure_no_identifiers(&answer.report()) {
+                    Ok(()) => serde_json::to_string(&answer).unwrap(),
+                    Err(fault) => return Some(fault),
+                },
                 Err(error) => json!([error.to_string(), error.example()]).to_string(),
             };
             (text.len() > 10_000).then(|| format!("{call}: {} bytes", text.len()))

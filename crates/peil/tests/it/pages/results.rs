@@ -153,3 +153,19 @@ fn a_trend_breaks_at_hidden_periods_and_a_funnel_names_every_branch() {
     );
     assert!(page("get_funnel").contains("branch: lunch is Soup"));
 }
+
+#[test]
+fn a_next_step_is_a_link_that_keeps_the_arguments_and_the_filter() {
+    let site = Site::new();
+    let server = Server::start(&site, "demo");
+    let owner = Browser::new_user(&site, &server, "default", OWNER);
+    let filter = "filter.0.question=_year&filter.0.was=_year&filter.0.test=is+none+of";
+    let page =
+        owner.get(&format!("/surveys/demo/results/get_nps?asked=yes&split_by=plan&{filter}"));
+    let page = page.text();
+    let (before, _) = page.split_once("\">Test whether the groups really differ</a>").expect(&page);
+    let href = before.rsplit('"').next().unwrap().replace("&#38;", "&").replace("&amp;", "&");
+    assert!(href.contains("filter.0.question=_year"), "{href}");
+    let test = owner.get(&href).text();
+    assert!(test.contains("<h2>Significance</h2>") && test.contains(" by plan "), "{test}");
+}

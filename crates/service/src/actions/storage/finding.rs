@@ -86,22 +86,25 @@ struct StoredSource {
 twins!(Mark, StoredMark, { label, value, interval, remark }, lists {});
 twins!(Stack, StoredStack, { label, values }, lists {});
 twins!(Point, StoredPoint, { label, x, y }, lists {});
-twins!(Source, StoredSource, { survey, responses, as_of }, lists {});
 
 impl From<Report> for StoredFinding {
-    fn from(Report { summary, tables, chart, base, source, notes }: Report) -> Self {
+    fn from(Report { summary, tables, chart, base, source, notes, .. }: Report) -> Self {
         let table = |Table { columns, rows }| StoredTable {
             columns,
             rows: rows.into_iter().map(converted).collect(),
         };
-        let Base { n, effective_n, dont_know, pooled, skipped, not_asked, left } = base;
+        let Base { n, effective_n, dont_know, pooled, skipped, not_asked, left, .. } = base;
         let effective_n = effective_n.map(f64::from);
         Self {
             summary,
             tables: tables.into_iter().map(table).collect(),
             chart: chart.map(Into::into),
             base: StoredBase { n, effective_n, dont_know, pooled, skipped, not_asked, left },
-            source: source.into(),
+            source: StoredSource {
+                survey: source.survey,
+                responses: source.responses,
+                as_of: source.as_of,
+            },
             notes,
         }
     }
@@ -111,16 +114,27 @@ impl From<StoredFinding> for Report {
     fn from(StoredFinding { summary, tables, chart, base, source, notes }: StoredFinding) -> Self {
         let table =
             |StoredTable { columns, rows }| Table::new(columns, rows.into_iter().map(converted));
-        let StoredBase { n, effective_n, dont_know, pooled, skipped, not_asked, left } = base;
-        let effective_n = effective_n.map(Figure);
-        Self {
-            summary,
-            tables: tables.into_iter().map(table).collect(),
-            chart: chart.map(Into::into),
-            base: Base { n, effective_n, dont_know, pooled, skipped, not_asked, left },
-            source: source.into(),
-            notes,
-        }
+        let mut report = Self::new(summary);
+        report.tables = tables.into_iter().map(table).collect();
+        report.chart = chart.map(Into::into);
+        report.base = base.into();
+        report.source = Source::new(source.survey, source.responses);
+        report.source.as_of = source.as_of;
+        report.notes = notes;
+        report
+    }
+}
+
+impl From<StoredBase> for Base {
+    fn from(stored: StoredBase) -> Self {
+        let mut base = Self::new(stored.n);
+        base.effective_n = stored.effective_n.map(Figure);
+        base.dont_know = stored.dont_know;
+        base.pooled = stored.pooled;
+        base.skipped = stored.skipped;
+        base.not_asked = stored.not_asked;
+        base.left = stored.left;
+        base
     }
 }
 

@@ -15,7 +15,7 @@ use crate::{
 };
 
 const PREFIX: &str = "filter.";
-const MOST_CONDITIONS: usize = 8;
+const MAX_CONDITIONS: usize = 8;
 
 /// When people responded, which can be filtered and split like a question.
 pub(super) const PERIODS: [(&str, &str); 3] = [
@@ -26,14 +26,14 @@ pub(super) const PERIODS: [(&str, &str); 3] = [
 
 pub(super) struct Filter {
     subjects: Vec<Subject>,
-    /// The last is empty, to add a condition with.
+    /// The last one is empty, so that a condition can be added.
     drafts: Vec<Draft>,
 }
 
 impl Filter {
     pub(super) async fn read(query: &Fields, survey: &Survey, owner: &Owner) -> Self {
         let prefixes: Vec<_> =
-            (0..MOST_CONDITIONS).map(|index| format!("{PREFIX}{index}")).collect();
+            (0..MAX_CONDITIONS).map(|index| format!("{PREFIX}{index}")).collect();
         let chosen: Vec<_> =
             prefixes.iter().map(|prefix| query.raw(&format!("{prefix}.question"))).collect();
         let by_label = || vec![Test::AnyOf, Test::NoneOf];
@@ -76,7 +76,7 @@ impl Filter {
         Self { subjects, drafts }
     }
 
-    /// Takes the conditions of a suggested call, unless there are others.
+    /// Takes the conditions of a suggested call, unless the form already has conditions.
     pub(super) fn default_to(&mut self, suggested: Option<Value>, survey: &Survey) {
         let rules =
             suggested.and_then(|rules| serde_json::from_value::<Vec<RuleDefinition>>(rules).ok());
@@ -86,7 +86,7 @@ impl Filter {
     }
 
     pub(super) fn controls(&self) -> impl Iterator<Item = Controls<'_>> {
-        let numbered = self.drafts.iter().take(MOST_CONDITIONS).enumerate();
+        let numbered = self.drafts.iter().take(MAX_CONDITIONS).enumerate();
         numbered.map(|(index, draft)| draft.controls(format!("{PREFIX}{index}"), &self.subjects))
     }
 

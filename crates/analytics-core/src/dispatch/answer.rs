@@ -1,0 +1,81 @@
+//! A finding with its type erased.
+
+use serde::{Serialize, Serializer};
+use serde_json::Value;
+
+use crate::{
+    Error, ErrorCode, Result,
+    report::{NextStep, Report},
+    wire::{self, Object},
+};
+
+/// A finding of any analysis. It serialises to at most [`wire::ANSWER_BYTES`].
+pub struct Answer {
+    json: Object,
+    next_steps: Vec<NextStep>,
+    report: Box<dyn Fn() -> Report + Send + Sync>,
+}
+
+impl Answer {
+    pub(super) fn new(
+        json: serde_json::Result<Value>,
+        next_steps: Vec<NextStep>,
+        report: Box<dyn Fn() -> Report + Send + Sync>,
+    ) -> Result<Self> {
+        let Ok(Value::Object(mut json)) = json else {
+            return Err(Error::new(
+                ErrorCode::Unavailable,
+                "The finding could not be written as JSON",
+            ));
+        };
+        wire::fit(&mut json);
+        Ok(Self { json, next_steps, report })
+    }
+
+    /// The same finding with one more note, such as the segment that its host applied.
+    pub fn with_note(self, note: String) -> Self {
+        let Self { mut json, next_steps, report } = self;
+        if let Value::Array(notes) = json.entry("notes").or_insert(Value::Array(Vec::new())) {
+            notes.push(note.as_str().into());
+        }
+        wire::fit(&mut json);
+        let noted = move || {
+            let mut report = report();
+            report.notes.push(note.clone());
+            report
+        };
+        Self { json, next_steps, report: Box::new(noted) }
+    }
+
+    /// The finding as programs and models get it.
+    pub fn json(&self) -> &Object {
+        &self.json
+    }
+
+    /// [`Answer::json`], without a copy.
+    pub fn into_json(self) -> Object {
+        self.json
+    }
+
+    /// The calls that the finding suggests, also where the JSON had no room for them.
+    pub fn next_steps(&self) -> &[NextStep] {
+        &self.next_steps
+    }
+
+    /// The finding as people read it. It is never trimmed.
+    pub fn report(&self) -> Report {
+        (self.report)()
+    }
+}
+
+impl Serialize for Answer {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.json.serialize(serializer)
+    }
+}
+
+impl std::fmt::Debug for Answer {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.json.fmt(formatter)
+    }
+}
