@@ -218,7 +218,10 @@ impl Operation for EraseResponse {
         if !(is_own_id(&id) && change.remove(&id).await?) {
             let packed = match prepared {
                 Some((version, packed)) if survey.head.version.extends(version) => packed,
-                _ => survey.compute_briefly(context, move |survey| survey.without(&id)).await?,
+                _ => {
+                    let id = id.clone();
+                    survey.compute_briefly(context, move |survey| survey.without(&id)).await?
+                }
             };
             change.set_chunks(packed).await?;
         }
