@@ -6,6 +6,10 @@ use crate::outcome::residual_df;
 use crate::t_tests::welch;
 use crate::{Degenerate, Estimate, Moments, mean_tests_hold_level};
 
+/// With more groups, many are small and understate their own variance. That of the whole sample is
+/// then a floor.
+const MAX_GROUPS_WITH_OWN_VARIANCE: usize = 10;
+
 /// The two parts of a change. They add up to it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Decomposition {
@@ -90,8 +94,15 @@ fn variance_on(
 ) -> f64 {
     let sloped = groups.iter().map(|group| group[side]).zip(terms.iter().map(slopes));
     let by_share = Moments::of(sloped.clone().map(|(group, (slope, _))| (slope, group.tally)));
-    let by_mean = |(group, (_, slope)): (Moments, (f64, f64))| {
-        slope * slope * group.variance_of_mean().unwrap_or(0.0)
+    let by_means = |variance_of_mean: &dyn Fn(&Moments) -> f64| -> f64 {
+        let filled = sloped.clone().filter(|(group, _)| !group.tally.is_empty());
+        filled.map(|(group, (_, slope))| slope * slope * variance_of_mean(&group)).sum()
     };
-    by_share.variance_of_mean().unwrap_or(0.0) + sloped.map(by_mean).sum::<f64>()
+    let mut from_means = by_means(&|group| group.variance_of_mean().unwrap_or(0.0));
+    if groups.len() > MAX_GROUPS_WITH_OWN_VARIANCE {
+        let whole: Moments = groups.iter().map(|group| group[side]).sum();
+        let combined = whole.variance().unwrap_or(0.0);
+        from_means = from_means.max(by_means(&|group| combined / group.tally.effective_n()));
+    }
+    by_share.variance_of_mean().unwrap_or(0.0) + from_means
 }

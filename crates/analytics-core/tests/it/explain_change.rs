@@ -71,3 +71,10 @@ fn answers_that_never_vary_are_no_error() {
     let found = explain("10 * Free, 3", "10 * Free, 3");
     assert_eq!(json!([found["change"], found["p_value"]]), json!([0.0, null]));
 }
+
+#[test]
+fn a_group_that_is_too_small_to_pool_in_one_wave_is_no_change_of_mix() {
+    let found = explain("30 * Free, 2\n 8 * Pro, 5", "30 * Free, 2\n 4 * Pro, 5");
+    assert_eq!(json!([found["change"], found["from_mix"]]), json!([0.0, 0.0]));
+    assert!(found["notes"].to_string().contains("Left out of both waves"));
+}

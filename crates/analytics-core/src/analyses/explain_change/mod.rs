@@ -214,16 +214,21 @@ fn rows<'a>(
         );
         return Err(Error::new(ErrorCode::GroupTooSmall, problem).at("split_by"));
     }
-    let others = |wave: usize, sample: &Sample<'a>, metric: &Metric<'a>| -> Result<Moments> {
-        let listed = rows.iter().map(|row| row.1[wave]).sum();
-        Ok(sample.rest_of(sample.level(metric)?.0, listed).unwrap_or_default())
+    let others = |wave: usize, sample: &Sample<'a>, metric: &Metric<'a>| -> Result<_> {
+        let (whole, listed): (_, Moments) =
+            (sample.level(metric)?.0, rows.iter().map(|row| row.1[wave]).sum());
+        let is_nobody = whole.tally().n == listed.tally().n;
+        Ok(sample.rest_of(whole, listed).or(is_nobody.then(Moments::default)))
     };
-    let others = [others(0, &waves.before, earlier_metric)?, others(1, &waves.now, metric)?];
-    if others.iter().any(|side| !side.tally().is_empty()) {
-        waves.now.note(format!(
-            "{OTHERS} holds those who did not answer {code}, and any group that a wave must hide."
-        ));
-        rows.push((OTHERS.to_owned(), others));
+    let held = format!("those who did not answer {code}, and any group that a wave must hide");
+    match (others(0, &waves.before, earlier_metric)?, others(1, &waves.now, metric)?) {
+        (Some(before), Some(now)) if before.tally().is_empty() && now.tally().is_empty() => {}
+        (Some(before), Some(now)) => {
+            waves.now.note(format!("{OTHERS} holds {held}."));
+            rows.push((OTHERS.to_owned(), [before, now]));
+        }
+        // Counted in one wave only, they would look like a change in the mix.
+        _ => waves.now.note(format!("Left out of both waves, as one has too few of them: {held}.")),
     }
     Ok(rows)
 }
