@@ -255,9 +255,12 @@ fn text(value: &Value) -> String {
     }
 }
 
-/// The entries of a map, or of a list by their index.
+/// The entries of a list by their index, or of a map in the order of its numeric keys. A map's own
+/// order is known only where the host program has turned on `serde_json/preserve_order`.
 fn entries(value: &Value) -> impl Iterator<Item = (String, &Value)> {
     let listed =
         value.as_array().into_iter().flatten().enumerate().map(|(at, item)| (at.to_string(), item));
-    listed.chain(value.as_object().into_iter().flatten().map(|(key, item)| (key.clone(), item)))
+    let mut keyed: Vec<_> = value.as_object().into_iter().flatten().collect();
+    keyed.sort_by_key(|&(key, _)| (key.parse::<u64>().unwrap_or(u64::MAX), key));
+    listed.chain(keyed.into_iter().map(|(key, item)| (key.clone(), item)))
 }
