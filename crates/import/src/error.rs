@@ -8,6 +8,7 @@ use domain::{
 /// What is wrong with a file or its definition, and where. Messages are safe to print.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[expect(missing_docs, reason = "each variant's message documents it")]
+#[non_exhaustive]
 pub enum ImportError {
     #[error("{what} is over the limit of {limit}")]
     TooLarge { what: String, limit: usize },

@@ -22,6 +22,7 @@ const TEXT_END_CHARS: usize = 24;
 /// What one import found. Its `Display` form is safe to print on a terminal.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[schemars(rename = "ImportReport")]
+#[non_exhaustive]
 pub struct Report {
     /// The platform that wrote the file.
     pub format: Format,
@@ -49,6 +50,7 @@ pub struct Report {
 #[serde(rename_all = "snake_case")]
 #[schemars(rename = "ImportFormat")]
 #[expect(missing_docs, reason = "the variants are product names")]
+#[non_exhaustive]
 pub enum Format {
     Qualtrics,
     SurveyMonkey,
@@ -63,6 +65,7 @@ pub enum Format {
 
 /// A question as it was understood.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct ReportedQuestion {
     /// Its short name.
     pub code: String,
@@ -83,6 +86,7 @@ pub struct RowsLeftOut {
 
 /// A column that was left out.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct ColumnLeftOut {
     /// Its header.
     pub header: String,
@@ -107,6 +111,7 @@ pub enum Omission {
 /// Questions that only some people seem to have been asked.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[schemars(rename = "InferredGate")]
+#[non_exhaustive]
 pub struct Gate {
     /// Their codes.
     pub questions: Vec<String>,

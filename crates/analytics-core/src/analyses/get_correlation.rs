@@ -114,7 +114,8 @@ impl Request for GetCorrelation {
     }
 
     fn example(survey: &Snapshot) -> Option<Value> {
-        let mut codes = survey.questions_of(Kinds::NUMERIC).map(|subject| &subject.question().code);
+        let mut codes =
+            survey.example_questions(Kinds::NUMERIC).map(|subject| &subject.question().code);
         Some(json!({ "question": codes.next()?, "with": codes.next()? }))
     }
 }

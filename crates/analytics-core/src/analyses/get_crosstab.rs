@@ -129,7 +129,7 @@ impl Request for GetCrosstab {
     fn example(survey: &Snapshot) -> Option<Value> {
         let split = survey.example_split()?;
         let others =
-            |kinds| survey.questions_of(kinds).find(|subject| subject.index != split.index);
+            |kinds| survey.example_questions(kinds).find(|subject| subject.index != split.index);
         Some(
             json!({ "question": others(Kinds::RATING).or_else(|| others(Kinds::CLOSED))?.code, "split_by": split.code }),
         )

@@ -9,7 +9,7 @@ use super::GetTextThemes;
 use crate::{
     MenuSection, Request, Result, Sample, Snapshot,
     arguments::{QuestionName, TextQuestion},
-    engine::{Kinds, MOST_QUOTES, QUOTE_CHARS, Quotes, UNTRUSTED_NOTICE},
+    engine::{Kinds, MAX_QUOTE_CHARS, MAX_QUOTES, Quotes, UNTRUSTED_NOTICE},
     report::{Base, Finding, Present, Table, prose, row},
     wire,
 };
@@ -44,7 +44,7 @@ pub struct GetVerbatims {
     #[schemars(length(max = 100))]
     pub contains: Option<String>,
     /// 10 by default.
-    #[schemars(range(min = 1, max = MOST_QUOTES))]
+    #[schemars(range(min = 1, max = MAX_QUOTES))]
     pub limit: Option<usize>,
 }
 
@@ -83,7 +83,7 @@ impl Request for GetVerbatims {
         let writers = sample.unweighted().writers(subject)?;
         let quotes = writers.quotes(self.search(), self.limit.unwrap_or(DEFAULT_LIMIT).max(1))?;
         let finding = |chars| self.finding(sample, &subject.code, writers.base, &quotes, chars);
-        let mut trimmed = (TRIM_STEP..=QUOTE_CHARS).rev().step_by(TRIM_STEP).map(finding);
+        let mut trimmed = (TRIM_STEP..=MAX_QUOTE_CHARS).rev().step_by(TRIM_STEP).map(finding);
         let fitting = trimmed.find(|finding| wire::encoded_len(finding) <= wire::ANSWER_BYTES);
         Ok(fitting.unwrap_or_else(|| finding(TRIM_STEP)))
     }
@@ -129,7 +129,7 @@ impl GetVerbatims {
                 .push(themes.to_next_step("Count how many people raise each subject"));
         }
         if quotes.exceed(chars) {
-            let why = if chars < QUOTE_CHARS {
+            let why = if chars < MAX_QUOTE_CHARS {
                 " to keep the answer under 10 KB; a lower limit gives more of each"
             } else {
                 ""

@@ -127,7 +127,7 @@ impl Request for TestAgainstTarget {
     }
 
     fn example(survey: &Snapshot) -> Option<Value> {
-        let subject = survey.questions_of(Kinds::RATING).next()?;
+        let subject = survey.example_questions(Kinds::RATING).next()?;
         let middle =
             if subject.kind().is_nps() { 0.0 } else { subject.min()?.midpoint(subject.max()?) };
         Some(json!({ "question": subject.code, "target": middle }))

@@ -1,15 +1,10 @@
 //! A starting point for someone who opens an analysis without having asked anything yet.
 
-use std::iter;
-
 use analytics_core::{Analysis, Snapshot, wire::Object};
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
 use crate::{Context, Effect, Group, Operation, Permission, Policy, Result, Scope, access::Level};
-
-/// Each try runs the analysis, so their number bounds how long a page takes to open.
-const MAX_RATINGS_TRIED: usize = 6;
 
 /// Gives arguments that suit a survey, less `survey`. There are none where it lacks the questions.
 #[derive(Clone, Debug)]
@@ -46,34 +41,12 @@ impl Operation for SuggestArguments {
     }
 }
 
-/// The first variation of `example` that works at this level. Without one, the example's refusal
-/// says why.
+/// `example`, or for someone who is limited to a group the first variation of it that works. If none
+/// does, the example's refusal says why.
 fn fitted(analysis: Analysis, example: Value, level: &Level, survey: &Snapshot) -> Value {
-    let examples = iter::once(example.clone()).chain(on_other_ratings(&example, survey));
-    let candidates: Vec<_> = match level {
-        Level::Detail => return example,
-        Level::Masked => examples.collect(),
-        Level::Group(group) => examples.flat_map(|example| for_group(example, group)).collect(),
-    };
+    let Level::Group(group) = level else { return example };
     let works = |arguments: &Value| analysis.run(arguments, survey, None).is_ok();
-    candidates.into_iter().find(works).unwrap_or(example)
-}
-
-/// The same call on other ratings, since the masked level cannot cross every question.
-fn on_other_ratings(example: &Value, survey: &Snapshot) -> Vec<Value> {
-    let questions = survey.outline().questionnaire.questions().iter();
-    let ratings = questions.filter(|question| question.is_rating() && question.show_if.is_none());
-    let codes: Vec<_> = ratings.map(|question| &question.code).take(MAX_RATINGS_TRIED).collect();
-    let starting_at = |first: usize| {
-        let mut arguments = example.clone();
-        for (field, code) in ["question", "with"].into_iter().zip(&codes[first..]) {
-            if let Some(named) = arguments.get_mut(field) {
-                *named = json!(code);
-            }
-        }
-        arguments
-    };
-    (0..codes.len()).map(starting_at).filter(|arguments| arguments != example).collect()
+    for_group(example.clone(), group).into_iter().find(works).unwrap_or(example)
 }
 
 /// Someone who is limited to a group starts from its figures, or else from the whole survey's.

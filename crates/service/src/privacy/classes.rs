@@ -18,7 +18,8 @@ impl Classes {
     /// This computes.
     pub(crate) fn of(questionnaire: &Questionnaire) -> Result<Self> {
         let nobody = Dataset::from_rows(questionnaire.clone(), [[""; 0]; 0])?;
-        let MaskingPreview { questions, breakdowns } = Snapshot::new(nobody).preview_masking()?;
+        let MaskingPreview { questions, breakdowns, .. } =
+            Snapshot::new(nobody).preview_masking()?;
         let mut breakdowns: Vec<_> = breakdowns.into_iter().map(|by| by.question).collect();
         // Without responses there are no months, so the preview leaves that breakdown out.
         let order = questionnaire.background_order();

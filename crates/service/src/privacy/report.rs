@@ -173,9 +173,9 @@ impl PrivacyReport {
 
 impl BreakdownGroups {
     fn of(preview: BreakdownPreview, questionnaire: &Questionnaire) -> Self {
-        let BreakdownPreview { question, readable, unreadable } = preview;
+        let BreakdownPreview { question, readable, unreadable, .. } = preview;
         let asked = questionnaire.find_code(&question).map(|at| &questionnaire.questions()[at]);
-        let group = |GroupPreview { label, people, covered }| ReadableGroup {
+        let group = |GroupPreview { label, people, covered, .. }| ReadableGroup {
             label,
             people: Some(people),
             covered: Some(covered),
@@ -223,7 +223,7 @@ impl ReadableGroup {
 
 impl QuestionClass {
     fn of(index: usize, preview: QuestionPreview, questionnaire: &Questionnaire) -> Self {
-        let QuestionPreview { question, class, whole_survey_only } = preview;
+        let QuestionPreview { question, class, whole_survey_only, .. } = preview;
         let mut can_be = possible_classes(&questionnaire.definition().questions[index]).to_vec();
         // A write-in is unlinked along with its question.
         if !can_be.contains(&class) {

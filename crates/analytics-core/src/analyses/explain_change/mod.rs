@@ -171,8 +171,8 @@ impl Request for ExplainChange {
     }
 
     fn example(survey: &Snapshot) -> Option<Value> {
-        let subject = survey.questions_of(Kinds::RATING).next()?;
-        let mut groupings = survey.questions_of(Kinds::SINGLE);
+        let subject = survey.example_questions(Kinds::RATING).next()?;
+        let mut groupings = survey.example_questions(Kinds::SINGLE);
         let grouping = groupings.find(|&other| !Gates::tie(survey, subject, other))?;
         let mut example = Waves::example(survey)?;
         example["question"] = json!(subject.code);

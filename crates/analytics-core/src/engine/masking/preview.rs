@@ -15,6 +15,7 @@ use crate::{
 
 /// How each question is classed, and which groups can be read.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct MaskingPreview {
     /// Every question, in order.
     pub questions: Vec<QuestionPreview>,
@@ -24,6 +25,7 @@ pub struct MaskingPreview {
 
 /// What the masked level allows for one question.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct QuestionPreview {
     /// Its code.
     pub question: String,
@@ -35,6 +37,7 @@ pub struct QuestionPreview {
 
 /// The groups of one breakdown.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct BreakdownPreview {
     /// A question's code, or `_month`.
     pub question: String,
@@ -46,6 +49,7 @@ pub struct BreakdownPreview {
 
 /// A group that can be read.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct GroupPreview {
     /// An option, or a pool such as "Facilities or Legal".
     pub label: String,

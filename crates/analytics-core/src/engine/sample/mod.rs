@@ -39,7 +39,7 @@ pub(crate) use self::{
     metric::{Level, Metric},
     phrases::{CommonPhrase, Contrast},
     quality::Carelessness,
-    quotes::{MOST_QUOTES, QUOTE_CHARS, Quotes},
+    quotes::{MAX_QUOTE_CHARS, MAX_QUOTES, Quotes},
     raking::Margin,
     rest::Versus,
     shares::{Shares, SharesByGroup},

@@ -7,9 +7,9 @@ use super::Writers;
 use crate::{Error, Result, language::WordSearch};
 
 /// The most quotes that one call shows.
-pub(crate) const MOST_QUOTES: usize = 20;
+pub(crate) const MAX_QUOTES: usize = 20;
 /// The most characters in a quote.
-pub(crate) const QUOTE_CHARS: usize = 600;
+pub(crate) const MAX_QUOTE_CHARS: usize = 600;
 
 /// Some comments, with nothing that tells who wrote them.
 pub(crate) struct Quotes<'w> {
@@ -26,7 +26,7 @@ impl Writers<'_> {
         let search = contains.map(search_for).transpose()?;
         let rows =
             search.as_ref().map_or_else(|| self.rows.clone(), |search| self.matching(search));
-        let limit = limit.min(MOST_QUOTES);
+        let limit = limit.min(MAX_QUOTES);
         let picked = self.comments.pick(&rows, limit);
         let round = |earlier: usize| picked.iter().filter(move |(_, writers)| *writers > earlier);
         let texts = (0..limit).flat_map(round).take(limit).map(|&(text, _)| text).collect();
@@ -55,9 +55,9 @@ fn search_for(words: &str) -> Result<WordSearch> {
 }
 
 impl Quotes<'_> {
-    /// The quotes, each cut to `chars` characters or to [`QUOTE_CHARS`], whichever is less.
+    /// The quotes, each cut to `chars` characters or to [`MAX_QUOTE_CHARS`], whichever is less.
     pub(crate) fn excerpts(&self, chars: usize) -> Vec<String> {
-        self.texts.iter().map(|text| self.excerpt(text, chars.min(QUOTE_CHARS))).collect()
+        self.texts.iter().map(|text| self.excerpt(text, chars.min(MAX_QUOTE_CHARS))).collect()
     }
 
     /// Whether any is longer than `chars` characters.

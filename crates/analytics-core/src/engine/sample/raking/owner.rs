@@ -32,6 +32,7 @@ pub struct Raking {
 
 /// The outcome of [`Snapshot::rake`].
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Weights {
     /// One for each response, in their order.
     pub values: Vec<f64>,
@@ -41,6 +42,7 @@ pub struct Weights {
 
 /// What raking did.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct RakingReport {
     /// Responses that answered every target question, and so were raked.
     pub raked: u64,
