@@ -23,10 +23,11 @@ def suggested_arguments(tool: str, refusal: CallToolResult) -> dict[str, Any]:
 
 async def check_every_tool(client: Client) -> None:
     """The client itself holds each answer to its tool's output schema."""
-    tools = [tool.name for tool in (await client.list_tools()).tools]
+    tools = {tool.name: tool.input_schema for tool in (await client.list_tools()).tools}
     assert "get_nps" in tools
-    for tool in tools:
-        refusal = await client.call_tool(tool, {"survey": "demo", "no_such_field": 1})
+    for tool, schema in tools.items():
+        survey = {"survey": "demo"} if "survey" in schema["properties"] else {}
+        refusal = await client.call_tool(tool, {**survey, "no_such_field": 1})
         assert refusal.is_error, tool
         result = await client.call_tool(tool, suggested_arguments(tool, refusal))
         assert not result.is_error and result.structured_content["summary"], tool

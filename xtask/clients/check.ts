@@ -15,7 +15,7 @@ type Fields = Record<string, unknown>;
 
 /** What both versions of the SDK have in common. */
 interface Session {
-  listTools(): Promise<{ tools: { name: string }[] }>;
+  listTools(): Promise<{ tools: { name: string; inputSchema: { properties?: object } }[] }>;
   callTool(call: { name: string; arguments: Fields }): Promise<Fields>;
   close(): Promise<void>;
 }
@@ -29,8 +29,9 @@ const stdio = { command: setting("PEIL"), args: ["stdio", "poll.csv", "--definit
 async function checkEveryTool(session: Session): Promise<void> {
   const { tools } = await session.listTools();
   assert.ok(tools.some(({ name }) => name === "get_nps"));
-  for (const { name } of tools) {
-    const refusal = await session.callTool({ name, arguments: { survey: "demo", no_such_field: 1 } });
+  for (const { name, inputSchema } of tools) {
+    const survey = "survey" in (inputSchema.properties ?? {}) ? { survey: "demo" } : {};
+    const refusal = await session.callTool({ name, arguments: { ...survey, no_such_field: 1 } });
     assert.equal(refusal.isError, true, name);
     const [{ text }] = refusal.content as [{ text: string }];
     const suggested = JSON.parse(text.split(`A call that works: ${name} `)[1]) as Fields;

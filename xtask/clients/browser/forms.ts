@@ -20,6 +20,7 @@ async function doubleClick(page: Page, name: string): Promise<void> {
 async function makeOneToken(visitors: Visitors, owner: Page): Promise<void> {
   await owner.goto("/tokens");
   await owner.getByLabel("Name").fill("Only once");
+  await owner.getByLabel("Someone else").check();
   await doubleClick(owner, "Create token");
   assert.match(await owner.innerText("#secret"), /^peil_/);
   await owner.reload();
