@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use super::{Binding, ColumnError, grouping, metadata::DateReader, options::Options};
 use crate::{
     ImportError,
+    infer::NONE_TICKED,
     platform::PlatformExport,
     spelling::{is_placeholder, numbers},
 };
@@ -105,6 +106,14 @@ impl AnswerReader<'_> {
                         .rows_in(1..=1);
                 }
             }
+        }
+        let mut choices = options.question.choices().iter();
+        if let Some(none) = choices.position(|choice| choice.value == NONE_TICKED) {
+            let rows = self.export.table.rows();
+            let own = columns.iter().filter(|&&at| self.option_of(options, columns, at).is_some());
+            let decided = Vec::from_iter(own.map(|&column| self.export.decided(column)));
+            let unticked = &RowSet::union(rows, &decided) - &RowSet::union(rows, &ticks);
+            ticks[none] |= &unticked;
         }
         Ok(ticks)
     }

@@ -35,17 +35,17 @@ pub(super) struct ColumnGroup {
 /// Groups the answer columns, in order of first appearance. Those that are `used_otherwise`, such as
 /// the weight, are no questions.
 pub(super) fn group(export: &PlatformExport, used_otherwise: &[usize]) -> Vec<ColumnGroup> {
+    let passes = passes(export);
     let mut groups: Vec<ColumnGroup> = Vec::new();
-    let mut by_key: HashMap<&str, usize> = HashMap::default();
+    let mut by_key: HashMap<(&str, usize), usize> = HashMap::default();
     // A branch or an edited question repeats a header, and each respondent fills one of the copies.
-    let mut by_header: HashMap<(Option<&str>, String), (usize, usize)> = HashMap::default();
+    let mut by_header: HashMap<_, (usize, usize)> = HashMap::default();
     for (column, heading) in export.headings.iter().enumerate() {
         if heading.role != ColumnRole::Answer || used_otherwise.contains(&column) {
             continue;
         }
-        let block = heading.block.as_ref().map(|block| block.key.as_str());
-        let header =
-            (block, export.table.header.iter().map(|row| fold(&row[column])).collect::<String>());
+        let block = heading.block.as_ref().map(|block| (block.key.as_str(), passes[column]));
+        let header = (block, header_of(export, column));
         if let Some(&(group, part)) = by_header
             .get(&header)
             .filter(|_| !header.1.is_empty() && heading.entry != EntryMode::WriteIn)
@@ -71,6 +71,41 @@ pub(super) fn group(export: &PlatformExport, used_otherwise: &[usize]) -> Vec<Co
         }
     }
     groups
+}
+
+/// All rows of a column's header, before repeats were numbered.
+fn header_of(export: &PlatformExport, column: usize) -> String {
+    export.table.header.iter().map(|row| fold(&row[column])).collect()
+}
+
+/// For each column, which time its block is asked of the same people, as in a loop. A block that
+/// comes again for other people is a branch, and counts as the first time.
+fn passes(export: &PlatformExport) -> Vec<usize> {
+    let headings = &export.headings;
+    let key = |column: usize| headings[column].block.as_ref().map(|block| &block.key);
+    let columns = Vec::from_iter(0..headings.len());
+    let mut passes = vec![0; headings.len()];
+    // By block and first header: who answered it so far, and how many times it came again.
+    let mut earlier: HashMap<_, (RowSet, usize)> = HashMap::default();
+    let runs = columns.chunk_by(|&a, &b| key(a).is_some() && key(a) == key(b));
+    for run in runs.filter(|run| run.len() > 1) {
+        let first = header_of(export, run[0]);
+        let is_first = |column: usize| header_of(export, column) == first;
+        for own in run.chunk_by(|&a, &b| !is_first(b) || is_first(a)) {
+            let filled = Vec::from_iter(own.iter().map(|&column| export.filled(column)));
+            let people = RowSet::union(export.table.rows(), &filled);
+            let none = || (RowSet::none(export.table.rows()), 0);
+            let (answered, repeats) =
+                earlier.entry((key(own[0]), first.clone())).or_insert_with(none);
+            if (&*answered & &people).is_empty() {
+                *answered |= &people;
+            } else {
+                *repeats += 1;
+                own.iter().for_each(|&column| passes[column] = *repeats);
+            }
+        }
+    }
+    passes
 }
 
 /// The questions in one group of columns.

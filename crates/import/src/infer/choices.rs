@@ -15,8 +15,12 @@ use super::{
 };
 use crate::{
     platform::is_full_name,
-    spelling::{FILLER, NO, YES, is_non_answer, is_other, is_placeholder, key, words},
+    spelling::{
+        FILLER, NO, NONE_OF, Vocabulary, YES, is_non_answer, is_other, is_placeholder, key, words,
+    },
 };
+
+static ALL_OF: Vocabulary = Vocabulary::named("all of");
 
 /// An answer that this many people gave identifies none of them.
 pub(super) const MIN_SAFE_COUNT: usize = Questionnaire::DEFAULT_MIN_GROUP as usize;
@@ -30,6 +34,8 @@ const MAX_MARK_BYTES: usize = 2;
 const MAX_PHRASE_WORDS: usize = 3;
 /// Texts can share a shorter prefix or suffix by chance.
 const MIN_AFFIX_BYTES: usize = 6;
+/// People who write in seldom start with this many words of an option.
+const MIN_SHARED_OPENING_WORDS: usize = 3;
 /// An answer this many words longer than the known options was probably typed.
 const MAX_EXTRA_WORDS: usize = 3;
 /// Up to this many long answers that one person gave can still be unpopular options.
@@ -40,6 +46,10 @@ const MAX_WRITE_INS_WITHOUT_BOX: usize = 4;
 const MIN_RARE_IN_LONG_LIST: usize = 5;
 /// Beside write-ins, it takes this many such options to show that the list has unpopular ones.
 const MIN_RARE_BESIDE_WRITE_INS: usize = 3;
+/// Nobody adds a box for "Other" to a list in which this many options recur.
+const MIN_RECURRING_IN_DROP_DOWN: usize = 15;
+/// Among this many codes, "NC" and "NO" are codes too.
+const MIN_CODES: usize = 8;
 /// How many common answers show the style in which the author wrote the options.
 const STYLE_SAMPLE: usize = 20;
 /// People seldom type the same text by chance in more than one of this many responses.
@@ -92,8 +102,8 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
     )
 }
 
-/// Returns a doubt if the few supposed write-ins all look like the options, or if some that look
-/// like them recur. They may then be options that hardly anybody chose.
+/// Returns a doubt if most of a few supposed write-ins look like the options, or if one that looks
+/// like them recurs. They may then be options that hardly anybody chose.
 pub(super) fn doubt_about_write_ins(
     tally: &AnswerCounts<'_>,
     options: &[InferredOption],
@@ -102,10 +112,14 @@ pub(super) fn doubt_about_write_ins(
     let written =
         tally.only(|answer| !offered.contains(&key(answer.text)) && !is_placeholder(answer.text));
     let style = AuthorStyle::of(tally);
-    let styled = written.only(|answer| !style.looks_typed(answer));
-    let are_few = (1..=MAX_WRITE_INS_WITHOUT_BOX).contains(&written.answers.len());
-    let recurring = styled.count(|answer| answer.count > 1);
-    (are_few && styled.total == written.total || recurring > 2).then_some(Doubt::PossibleOptions)
+    let styled = written.only(|answer| {
+        !answer.has_several_spellings
+            && !style.lacks_capital(answer.text)
+            && !style.is_far_longer(answer.text)
+    });
+    let are_few = written.answers.len() <= MAX_WRITE_INS_WITHOUT_BOX;
+    let recurs = styled.answers.iter().any(|answer| answer.count > 1);
+    (are_few && styled.total * 2 > written.total || recurs).then_some(Doubt::PossibleOptions)
 }
 
 /// The [`key`] of each answer that became one of the options. A label that held a link no longer
@@ -155,10 +169,12 @@ pub(super) fn options(
     } else if clues.mixes_write_ins || has_typed_tail(&tally) {
         without_write_ins(&tally)
     } else {
+        let style = AuthorStyle::of(&tally);
         let longest = sure.texts().map(word_count).max().unwrap_or(0);
         tally.only(|answer| match word_count(answer.text) {
             _ if is_sure(answer) || answer.is_missing_code() || is_stock(answer.text) => true,
             _ if is_full_name(answer.text) => false,
+            _ if style.is_echoed(answer.text) => true,
             ..=MAX_PHRASE_WORDS => true,
             words => {
                 words <= longest + MAX_EXTRA_WORDS
@@ -180,7 +196,10 @@ pub(super) fn options(
     // Among codes such as "EU" and "APAC", "NA" is North America.
     let is_code =
         |label: &str| label.len() > 1 && label.bytes().all(|byte| byte.is_ascii_uppercase());
-    if options.iter().all(|option| is_code(&option.label) && !NO.matches(&option.label)) {
+    let codes = || options.iter().filter(|option| is_code(&option.label));
+    if codes().count() >= MIN_CODES.max(options.len() / 2)
+        || codes().filter(|code| !NO.matches(&code.label)).count() == options.len()
+    {
         options
             .iter_mut()
             .filter(|option| option.label.len() == 2)
@@ -231,6 +250,10 @@ impl<'a> AuthorStyle<'a> {
         self.capitalises && is_lower_case(text)
     }
 
+    fn is_far_longer(&self, text: &str) -> bool {
+        word_count(text) > self.max_words * 2 + MAX_EXTRA_WORDS
+    }
+
     /// Whether a text is built like the common answers: it has their explanation, uses only their
     /// words, or is another step in their order. Such a text does not identify who gave it.
     fn is_echoed(&self, text: &str) -> bool {
@@ -242,19 +265,32 @@ impl<'a> AuthorStyle<'a> {
             && own.clone().any(|word| word.len() > MAX_MARK_BYTES)
             && own.all(|word| known.contains(&format!(" {word} ")));
         self.explains && text.contains(" - ")
+            || self.has_opening_of(text) && word_count(text) * 2 <= self.max_words * 3
             || word_count(text) <= self.max_words
                 && (is_rephrased
                     || self.has_pattern_of(text)
                     || option_order::continues(&self.common, text))
     }
 
+    /// Whether a text starts with the same words as a common answer, or with "Yes," like several.
+    fn has_opening_of(&self, text: &str) -> bool {
+        let shared = |other: &&str| {
+            text.split(' ').zip(other.split(' ')).take_while(|(own, theirs)| own == theirs).count()
+        };
+        let replies = |text: &str| {
+            text.split_once(", ").is_some_and(|(start, _)| YES.matches(start) || NO.matches(start))
+        };
+        let is_extended = self.common.iter().any(|common| text.starts_with(common));
+        !is_extended
+            && (self.common.iter().map(shared).any(|words| words >= MIN_SHARED_OPENING_WORDS)
+                || replies(text) && self.common.iter().filter(|own| replies(own)).count() > 1)
+    }
+
     /// Whether a text is another band like the common ones, or has the first word or the ending that
     /// most of them have.
     fn has_pattern_of(&self, text: &str) -> bool {
         let without_digits = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
-        let is_band = text.split(|c: char| !c.is_ascii_digit()).filter(|n| !n.is_empty()).count()
-            == 2
-            && text.len() <= MAX_BAND_BYTES
+        let is_band = (2..text.len()).contains(&without_digits(text).len())
             && self.common.iter().any(|common| without_digits(common) == without_digits(text));
         let is_usual = |has: &dyn Fn(&str) -> bool| {
             let having = self.common.iter().filter(|common| has(common)).count();
@@ -295,6 +331,11 @@ pub(super) fn without_write_ins<'a>(tally: &AnswerCounts<'a>) -> AnswerCounts<'a
     // Most write-ins are one person's, whereas the rare options of a list trail off evenly.
     let rare = tally.only(|answer| (2..MIN_SAFE_COUNT).contains(&answer.count)).answers.len();
     let trails_off = rare >= lone.max(MIN_RARE_IN_LONG_LIST);
+    let is_drop_down = tally.answers.len() - lone_answers(tally) >= MIN_RECURRING_IN_DROP_DOWN
+        && !tally
+            .answers
+            .iter()
+            .any(|own| own.has_several_spellings || style.lacks_capital(own.text));
     // People who do write in often borrow the words of the options.
     let has_box = tally.count(|answer| is_lone(answer) && !style.is_echoed(answer.text))
         > MAX_WRITE_INS_WITHOUT_BOX;
@@ -310,13 +351,12 @@ pub(super) fn without_write_ins<'a>(tally: &AnswerCounts<'a>) -> AnswerCounts<'a
         _ if style.is_personal(answer.text) => false,
         count if style.lacks_capital(answer.text) => count > 2 && is_frequent(count, 2),
         _ if answer.is_known_option || is_stock(answer.text) => true,
+        _ if is_drop_down && !style.is_far_longer(answer.text) => true,
         1 => is_plain_list && trails_off || !has_box && style.is_echoed(answer.text),
         _ if answer.is_non_answer() || style.is_echoed(answer.text) => true,
         count if answer.has_several_spellings => is_frequent(count, 2),
         // A typed sentence recurs when someone submits the form twice.
-        count if word_count(answer.text) > style.max_words * 2 + MAX_EXTRA_WORDS => {
-            is_frequent(count, 2)
-        }
+        count if style.is_far_longer(answer.text) => is_frequent(count, 2),
         _ if word_count(answer.text) > max_chance_words => true,
         count => {
             let is_among_others = trails_off || count > 2 && rare >= MIN_RARE_BESIDE_WRITE_INS;
@@ -405,6 +445,8 @@ fn is_stock(text: &str) -> bool {
             || YES.matches(text)
             || NO.matches(text)
             || is_other(text)
+            || NONE_OF.matches_start(text)
+            || ALL_OF.matches_start(text)
             || worded::degree(text).is_some()
             || worded::times_a_year(text).is_some()
             || is_non_answer(text))

@@ -8,6 +8,8 @@ use crate::{
 };
 
 static RECOMMENDING: Vocabulary = Vocabulary::named("recommending");
+static RANKING: Vocabulary = Vocabulary::named("ranking");
+static TICK_ALL: Vocabulary = Vocabulary::named("tick all");
 static RATING: Vocabulary = Vocabulary::named("rating");
 static HOW_MANY: Vocabulary = Vocabulary::named("how many");
 pub(super) static STARS: Vocabulary = Vocabulary::named("stars");
@@ -19,6 +21,8 @@ static BACKGROUND: Vocabulary = Vocabulary::named("background");
 static OWN_WORDS: Vocabulary = Vocabulary::named("own words");
 static DATED: Vocabulary = Vocabulary::named("dated");
 static AGED: Vocabulary = Vocabulary::named("aged");
+static SEX: Vocabulary = Vocabulary::named("sex");
+static GROUPED: Vocabulary = Vocabulary::named("grouped");
 static POSTAL: Vocabulary = Vocabulary::named("postal");
 
 /// One question's columns, and what the file says about them.
@@ -42,12 +46,16 @@ pub(super) struct Clues<'a> {
 pub(super) struct Asks {
     pub(super) rating: bool,
     pub(super) recommendation: bool,
+    pub(super) ranking: bool,
+    /// It says "tick all that apply".
+    pub(super) several: bool,
     /// A count or a measure.
     pub(super) quantity: bool,
     /// It starts with "How many".
     pub(super) count: bool,
     pub(super) percentage: bool,
     pub(super) age: bool,
+    pub(super) sex: bool,
     /// Who someone is, rather than what they think.
     pub(super) background: bool,
     pub(super) own_words: bool,
@@ -104,17 +112,22 @@ impl Asks {
         // "How many people did you recommend us to?" asks for a count, and "How many stars?" does not.
         let counts = HOW_MANY.starts_words(&words) && !has(&STARS) && !has(&POINTS);
         let recommendation = has(&RECOMMENDING);
-        let quantity = counts || has(&COUNTING);
+        // "Age group" holds the codes of bands.
+        let is_grouped = has(&COUNTING) && has(&GROUPED);
+        let quantity = counts || has(&COUNTING) && !is_grouped;
         let asks_how_much = matches!(words.split(' ').collect::<Vec<_>>()[..], [how, quality, ..]
             if HOW.matches_words(how) && !STOP_WORDS.matches_words(quality) && !quantity);
         Self {
             rating: !counts && (has(&RATING) || recommendation || asks_how_much),
             count: counts,
             recommendation,
+            ranking: has(&RANKING),
+            several: has(&TICK_ALL),
             quantity,
             percentage: has(&PERCENT) || text.contains('%'),
             age: has(&AGED),
-            background: has(&BACKGROUND),
+            sex: SEX.matches_words(&words),
+            background: has(&BACKGROUND) || is_grouped,
             own_words: has(&OWN_WORDS),
             // "Visit date" is one, and "Sales to date" is not.
             date: DATED.starts_words(&words) || matches!(words.split_once(' '), Some((_, "date"))),

@@ -13,11 +13,12 @@ use rayon::prelude::*;
 use super::{
     choices::{MIN_SAFE_COUNT, SHORT_LIST},
     labelled, languages, missing_codes,
+    numeric::MAX_SIGNED_POINT,
     tally::{AnswerCounts, DistinctAnswer, MAX_CLOSED_ANSWERS},
     worded::{self, Arrangement, Association},
 };
 use crate::{
-    platform::{ColumnRole, EntryMode, PlatformExport},
+    platform::{ColumnRole, EntryMode, Heading, PlatformExport},
     spelling::{NonAnswer, is_other, key},
 };
 
@@ -28,6 +29,8 @@ const SAMPLE_VALUES: usize = 24;
 const MAX_LABEL_SETS: usize = 200;
 /// How many columns on either side count as a column's neighbours.
 const NEIGHBOURS: usize = 5;
+/// How many columns on either side may be of one battery. It bounds the work on a wide file.
+const MAX_BATTERY: usize = 60;
 
 #[derive(Default)]
 pub(super) struct FileContext {
@@ -42,6 +45,10 @@ pub(super) struct FileContext {
     pub(super) languages: Vec<RowSet>,
     /// For each column of whole numbers, what it holds.
     spans: Vec<Option<Span>>,
+    /// The start of each column's name, up to a digit or a separator.
+    stems: Vec<String>,
+    /// For each column, how many in an unbroken run around it have mostly the same answers.
+    battery_sizes: Vec<usize>,
     /// The short lists of answers that columns hold, by their [`key`]. Each answer was given twice
     /// or more in one of them.
     lists: Vec<BTreeSet<String>>,
@@ -96,6 +103,8 @@ impl FileContext {
             ordered_columns: ordered_columns(export),
             languages: languages::respondents(export),
             spans: tallies.iter().map(span).collect(),
+            stems: export.headings.iter().map(|heading| stem_of(&heading.name).into()).collect(),
+            battery_sizes: battery_sizes(export, &tallies),
             lists: short_lists(&tallies),
             arrangements: Mutex::default(),
             missing_codes,
@@ -154,18 +163,51 @@ impl FileContext {
         Some(tally)
     }
 
+    /// How many neighbouring columns, with this one, have mostly the same answers.
+    pub(super) fn battery_size(&self, column: usize) -> usize {
+        self.battery_sizes[column]
+    }
+
     /// What a column holds, if that is whole numbers.
     pub(super) fn span(&self, column: usize) -> Option<Span> {
         *self.spans.get(column)?
     }
 
-    /// The columns of whole numbers just before and just after `column`, the nearest first.
+    /// Whether the unbroken run of ratings up to `high` around a column has one that starts at 0.
+    pub(super) fn starts_at_zero(&self, column: usize, high: i64) -> bool {
+        let rating = |span: &Option<Span>| span.filter(|own| own.low >= 0 && own.high == high);
+        let before = self.spans[..column].iter().rev().take(MAX_BATTERY).map_while(rating);
+        let after = self.spans[column + 1..].iter().take(MAX_BATTERY).map_while(rating);
+        before.chain(after).any(|span| span.low == 0)
+    }
+
+    /// The end of the scale around zero, such as 3 for -3 to 3, that the columns around one are on.
+    pub(super) fn signed_end(&self, column: usize) -> Option<i64> {
+        let spans = self.neighbours(column).concat();
+        let signed = || spans.iter().filter(|span| span.low < -1 && span.high > 0);
+        let end = signed().map(|span| span.high.max(-span.low)).max()?;
+        (signed().count() > 1 && end <= MAX_SIGNED_POINT).then_some(end)
+    }
+
+    /// The columns of whole numbers just before and just after `column`, the nearest first. If
+    /// several are named like it, the others are of another battery.
     pub(super) fn neighbours(&self, column: usize) -> [Vec<Span>; 2] {
-        let (before, after) = (self.spans[..column].iter().rev(), self.spans[column + 1..].iter());
-        [
-            before.take(NEIGHBOURS).flatten().copied().collect(),
-            after.take(NEIGHBOURS).flatten().copied().collect(),
-        ]
+        let near = [
+            Vec::from_iter((0..column).rev().take(NEIGHBOURS)),
+            Vec::from_iter((column + 1..self.spans.len()).take(NEIGHBOURS)),
+        ];
+        let is_sibling = |other: &&usize| self.are_siblings(column, **other);
+        let is_in_battery = near.iter().flatten().filter(is_sibling).count() > 2;
+        near.map(|side| {
+            let side = side.iter().filter(|other| !is_in_battery || is_sibling(other));
+            side.filter_map(|&other| self.spans[other]).collect()
+        })
+    }
+
+    /// Whether two columns are variables whose names start alike, as `trust1` and `trust2` do.
+    pub(super) fn are_siblings(&self, column: usize, other: usize) -> bool {
+        let stem = |at: usize| self.stems.get(at).filter(|stem| stem.len() > 1);
+        stem(column).is_some() && stem(column) == stem(other)
     }
 }
 
@@ -208,6 +250,22 @@ fn is_off_scale(label: &str, asides: &BTreeSet<String>) -> bool {
     is_offered_other || asides.contains(&key(label))
 }
 
+fn stem_of(name: &str) -> &str {
+    name.split(|c: char| c.is_ascii_digit() || "_.[".contains(c)).next().unwrap_or(name)
+}
+
+fn battery_sizes(export: &PlatformExport, tallies: &[AnswerCounts<'_>]) -> Vec<usize> {
+    let labels = |(heading, tally): (&Heading, &AnswerCounts<'_>)| {
+        let shown = |cell| heading.label_of(cell).map_or(cell, |label| &label.text);
+        BTreeSet::from_iter(tally.texts().map(|cell| key(shown(cell))))
+    };
+    let labels = Vec::from_iter(export.headings.iter().zip(tallies).map(labels));
+    let are_alike = |a: &BTreeSet<String>, b: &BTreeSet<String>| {
+        a.intersection(b).count() * 2 > a.len().max(b.len())
+    };
+    labels.chunk_by(are_alike).flat_map(|run| run.iter().map(|_| run.len())).collect()
+}
+
 fn short_lists(tallies: &[AnswerCounts<'_>]) -> Vec<BTreeSet<String>> {
     let short = tallies.iter().filter(|tally| tally.answers.len() <= SHORT_LIST);
     let recurring =
@@ -237,10 +295,10 @@ fn shared_scales(
             && heading.entry != EntryMode::Typed
             && (1..=worded::MAX_POINTS).contains(&rated.answers.len())
             && rated.real_numbers().next().is_none();
-        if !is_worded {
+        let labels: Vec<&str> = rated.texts().collect();
+        if !is_worded || holds_joined_ticks(&labels) {
             continue;
         }
-        let labels: Vec<&str> = rated.texts().collect();
         entry_for(&mut sets, &labels).push(column);
         // In a small sample no row of a grid may show every point, so neighbours are also pooled.
         let known: Vec<String> = run.iter().map(|label| key(label)).collect();
@@ -274,6 +332,15 @@ fn shared_scales(
         Some(SharedScale { labels, keys, columns: columns.len(), counts, is_guessed })
     };
     sets.par_iter().filter_map(scale).collect()
+}
+
+/// Whether one label is others joined together.
+fn holds_joined_ticks(labels: &[&str]) -> bool {
+    let is_joined = |label: &&str| {
+        let halves = label.split_once([',', ';']);
+        halves.is_some_and(|(first, rest)| labels.contains(&first) && labels.contains(&rest.trim()))
+    };
+    labels.iter().any(is_joined)
 }
 
 fn times_chosen<'a>(

@@ -45,6 +45,7 @@ pub(super) fn find(export: &PlatformExport) -> Design {
         let is_candidate = |&column: &usize| {
             names_of(export, column).any(|name| certain.occurs_in(name) || possible.occurs_in(name))
                 && (2..=export.table.rows() / 2).contains(&group_count(export, column))
+                && !export.cells(column).is_binary()
         };
         let candidates: Vec<usize> = (0..export.headings.len()).filter(is_candidate).collect();
         match (candidates.iter().find(|&&column| is_usable(column)), candidates.first()) {

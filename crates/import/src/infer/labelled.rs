@@ -10,6 +10,7 @@ use super::{
     clues::Clues,
     missing_codes, numbered,
     numeric::{self, LARGE_SAMPLE},
+    option_order,
     reading::{InferredOption, Reading},
     tally::AnswerCounts,
     worded,
@@ -67,13 +68,23 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
     if clues.asks.quantity && values.answers.len() > points.len() {
         return Some(measured(&unlisted, missing, clues));
     }
-    options.extend(unlisted.answers.iter().map(|answer| answer.option()));
+    // The codes of a recoded text variable follow the alphabet.
+    let are_words = options.iter().all(|option| option.label.contains(char::is_lowercase));
+    if are_words && options.len() > 2 && options.is_sorted_by_key(|option| key(&option.label)) {
+        option_order::sort(&mut options);
+    }
+    // Where the codes start at 1, a 0 without a label fills the gaps.
+    let is_gap = |cell: &str| cell == "0" && points.first().is_some_and(|own| own.cell == "1");
+    let gaps = Vec::from_iter(values.texts().filter(|cell| is_gap(cell)).map(String::from));
+    let gap_doubt = (!gaps.is_empty()).then_some(Doubt::AssumedMissing { labels: gaps });
+    let unlisted = unlisted.answers.iter().map(|answer| answer.option());
+    options.extend(unlisted.map(|own| if is_gap(&own.cell) { own.missing() } else { own }));
     if options.len() > limits::SINGLE_OPTIONS {
         return Some(Reading::text("it has too many options to list"));
     }
     let texts: Vec<&str> = points.iter().map(|option| option.label.as_str()).collect();
     let doubt = worded::resembles_scale(&texts).then_some(Doubt::PossibleScale);
-    Some(Reading::choice(Kind::Single, options, LISTED).doubting(doubt))
+    Some(Reading::choice(Kind::Single, options, LISTED).doubting(gap_doubt.or(doubt)))
 }
 
 /// The listed options that may be points of a scale. "Not sure" counts only at the exact middle of
@@ -82,8 +93,9 @@ pub(super) fn points(labels: &[ValueLabel]) -> impl Iterator<Item = &ValueLabel>
     let is_declined = |label: &ValueLabel| label.is_missing || is_non_answer(&label.text);
     let rated = labels.iter().filter(|label| !is_declined(label));
     let asides = worded::asides(&Vec::from_iter(rated.map(|label| label.text.as_str())));
-    let is_worded_missing =
-        move |label: &ValueLabel| is_declined(label) || asides.contains(&label.text.as_str());
+    let is_worded_missing = move |label: &ValueLabel| {
+        is_declined(label) || is_other(&label.text) || asides.contains(&label.text.as_str())
+    };
     let answers: Vec<usize> =
         (0..labels.len()).filter(|&at| !is_worded_missing(&labels[at])).collect();
     let mut codes: Vec<i64> =
@@ -119,14 +131,14 @@ fn scale(
     if with_values.is_some() || values.total * 100 > people * MAX_UNLABELLED_PERCENT {
         return with_values;
     }
-    // The last option may be off the scale, as "It depends" and "Other" are.
+    // The last option may be off the scale, as "It depends" is.
     let (last, rest) = points.split_last()?;
     let labels: Vec<&str> = points.iter().map(|option| option.label.as_str()).collect();
     let is_odd = worded::arrange(&labels).is_some_and(|order| {
         let place = order.points.iter().position(|&at| at == rest.len());
         place.is_none_or(|place| order.is_guessed && place == order.points.len() / 2)
     });
-    let is_off_scale = is_other(&last.label) || is_odd && worded::degree(&last.label).is_none();
+    let is_off_scale = is_odd && worded::degree(&last.label).is_none();
     let mut scale = whole_scale(if is_off_scale { rest } else { points }, clues)?;
     let off_scale = is_off_scale.then(|| last.clone());
     scale.options.extend(off_scale.into_iter().chain(unlabelled()).map(InferredOption::missing));
@@ -209,7 +221,6 @@ fn anchored(
     let has_degrees = points.iter().any(|option| worded::degree(&option.label).is_some());
     let is_anchored = ANCHORS.contains(&codes.len())
         && ANCHORED_STEPS.contains(&(high - low))
-        && !points.iter().any(|option| is_other(&option.label))
         && values.texts().all(is_inside);
     // With codes 1, 2 and 9, and nothing between, the 9 is an option of another sort.
     let is_even = codes.iter().all(|&code| [low * 2, low + high, high * 2].contains(&(code * 2)));

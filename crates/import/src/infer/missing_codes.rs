@@ -18,6 +18,8 @@ const MIN_REAL_ANSWERS: usize = 10;
 /// gave any real value near it.
 const MIN_SPIKE: usize = 3;
 const SPIKE_NEIGHBOURS: usize = 5;
+/// From here on, a code among words is one even if no other column has it.
+const NEARLY_NINES: f64 = 98.0;
 /// A 99 this close above real values continues them, as in ages up to 96.
 const MIN_GAP: f64 = 5.0;
 /// A column with more distinct negative values than this holds signed quantities.
@@ -52,11 +54,18 @@ pub(super) fn mark(tally: &mut AnswerCounts<'_>, clues: Clues<'_>) -> Option<Dou
     let is_file_code = |value: &f64| is_file_code(*value, clues);
     let verdicts = if is_among_words(tally) {
         let codes = values.iter().map(|&(value, _)| value).filter(|&value| is_usual(value));
-        vec![Verdict::Certain(codes.filter(|code| is_file_code(code) || *code < 0.0).collect())]
+        vec![Verdict::Certain(
+            codes
+                .filter(|code| is_file_code(code) || !(0.0..NEARLY_NINES).contains(code))
+                .collect(),
+        )]
     } else {
+        let signed_end = clues.context.signed_end(clues.columns[0]);
         let may_have_short = !clues.asks.quantity && clues.entry != EntryMode::Coded;
         let short = may_have_short.then(|| short(&values, &clues.context.missing_codes));
-        let found = [negative(&values), high(&values, clues), short.map(Verdict::Likely)];
+        let negative = negative(&values)
+            .filter(|_| signed_end.is_none() || values.first().is_some_and(|own| is_usual(own.0)));
+        let found = [negative, high(&values, clues), short.map(Verdict::Likely)];
         found.into_iter().flatten().chain([throughout(&values, clues)]).collect()
     };
     let mut doubt = None;

@@ -13,6 +13,7 @@ mod gates;
 mod grid;
 mod labelled;
 mod languages;
+mod lettered;
 mod missing_codes;
 mod multi_select;
 mod naming;
@@ -22,7 +23,11 @@ mod option_order;
 mod ranking;
 mod reading;
 mod rules;
+mod runs;
+mod spread;
 mod tally;
+mod tick_column;
+mod tick_runs;
 mod ticks;
 mod weight;
 mod worded;
@@ -34,7 +39,7 @@ use rayon::prelude::*;
 use self::{blocks::QuestionBuilder, context::FileContext};
 pub(crate) use self::{
     gates::{add_gates, drop_broken_gates},
-    reading::{OTHER, write_ins_of},
+    reading::{NONE_TICKED, OTHER, write_ins_of},
 };
 use crate::{
     Format, ImportError,
@@ -75,7 +80,10 @@ pub(crate) fn definition(
     let weight = weight::find(export);
     let design = design::find(export);
     let design_columns = design.columns.iter().map(|&(_, column)| column);
-    let groups = blocks::group(export, &Vec::from_iter(design_columns.chain(weight.column)));
+    let used_otherwise = Vec::from_iter(design_columns.chain(weight.column));
+    tick_runs::join(export, &runs::free_columns(export, &used_otherwise));
+    ranking::join_runs(export, &runs::free_columns(export, &used_otherwise));
+    let groups = blocks::group(export, &used_otherwise);
     let builder = QuestionBuilder { export, context: &FileContext::of(export) };
     let drafts: Vec<DraftQuestion> =
         groups.par_iter().flat_map_iter(|group| blocks::drafts(builder, group)).collect();

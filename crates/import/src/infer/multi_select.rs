@@ -6,34 +6,32 @@ use foldhash::HashSet;
 use super::{
     DraftQuestion,
     blocks::{ColumnCopies, ColumnGroup, QuestionBuilder},
+    clues::Asks,
     numeric::LARGE_SAMPLE,
-    reading::{InferredOption, OTHER, Reading},
-    tally::AnswerCounts,
-    tally::SAMPLE_VALUES,
+    reading::{InferredOption, NONE_TICKED, OTHER, Reading},
+    tally::{AnswerCounts, SAMPLE_VALUES},
+    tick_column::{MIN_BINARY_COLUMNS, TickColumn},
     worded,
 };
 use crate::{
     Format,
-    platform::{EntryMode, Heading},
-    spelling::{NO, TICKED, UNTICKED, Vocabulary, YES, is_other, is_placeholder, key, numbers},
+    platform::{EntryMode, Heading, PlatformExport},
+    spelling::{NONE_OF, is_other, key, numbers},
 };
 
-static TICK_ALL: Vocabulary = Vocabulary::named("tick all");
+const NONE_LABEL: &str = "None of these";
 
-/// A column of ticks has two or three distinct values, so this many are enough to rule it out.
-const TICK_SAMPLE_VALUES: usize = 8;
 /// From this many rows on, a column that always holds one number may hold an option's
 /// code, and not a rating that everybody agreed on.
 const MIN_ROWS_FOR_CODES: usize = 5;
-/// Zeros mean "not ticked" only if this share of those asked ticked something.
+/// If this share of those asked ticked something, the rest skipped the question.
 const MIN_TICKING_PERCENT: usize = 98;
 /// The columns are a grid if there are fewer than this many columns of ticks for each column that
 /// holds something else.
 const MIN_TICK_COLUMNS_PER_ODD_ONE: usize = 2;
-/// A check mark, with its emoji variation selector.
-const MAX_CHECK_MARK_BYTES: usize = 6;
-/// A value this short, such as "0" or "false", could be an answer. "Not selected" could not.
-const MAX_ZERO_BYTES: usize = 5;
+
+/// This few people who wrote in may all have ticked one option by chance.
+const MAX_CHANCE_WRITERS: usize = 2;
 
 /// If the group is a multi-select, returns it, followed by the text questions for its write-ins.
 pub(super) fn drafts(
@@ -51,11 +49,11 @@ pub(super) fn drafts(
     let write_ins: Vec<usize> =
         typed.iter().map(|part| part[0]).chain(write_ins.iter().copied()).collect();
     let mut options = tick_options(builder, &ticks, write_ins.len())?;
-    // Where "Other" has a tick of its own, its box only adds the text.
-    let own_other = options.iter().find(|option| is_other(&option.label));
-    let own_other = own_other.map(|option| option.cell.clone()).filter(|_| write_ins.len() == 1);
-    let boxes = if own_other.is_some() { &[] } else { &write_ins[..] };
     let heading = |column: usize| &builder.export.headings[column];
+    let owner = |column: usize| owner_of_box(builder, &ticks, &options, column);
+    let owners: Vec<Option<String>> = write_ins.iter().map(|&column| owner(column)).collect();
+    let boxes = write_ins.iter().zip(&owners).filter(|(_, owner)| owner.is_none());
+    let boxes: Vec<usize> = boxes.map(|(&column, _)| column).collect();
     let other = |heading: &Heading| {
         InferredOption::listed(
             &heading.name,
@@ -65,15 +63,37 @@ pub(super) fn drafts(
     options.extend(boxes.iter().map(|&column| other(heading(column))));
     let reading =
         Reading::choice(Kind::Multi, options, "each of its columns holds one option's ticks");
-    let multi = builder.joined(&[&ticks.concat(), boxes].concat(), reading)?;
-    let texts = write_ins.iter().filter_map(|&column| {
-        let option = own_other.as_ref().unwrap_or(&heading(column).name);
+    let multi = builder.joined(&[ticks.concat(), boxes].concat(), reading)?;
+    let texts = write_ins.iter().zip(&owners).filter_map(|(&column, owner)| {
+        let option = owner.as_ref().unwrap_or(&heading(column).name);
         builder.write_in(column, Some((&multi, option.as_str().into())))
     });
     let texts: Vec<DraftQuestion> = texts.collect();
     let apart =
         odd.iter().flat_map(|part| builder.question(part, builder.reading(part, false), false));
     Some([multi].into_iter().chain(texts).chain(apart).collect())
+}
+
+/// The option whose text a box holds, if that has a tick of its own. It is "Other", or the option
+/// before the box if the same people ticked and wrote.
+fn owner_of_box(
+    builder: QuestionBuilder<'_>,
+    ticks: &[ColumnCopies],
+    options: &[InferredOption],
+    column: usize,
+) -> Option<String> {
+    let export = builder.export;
+    let writers = export.filled(column);
+    let is_owner = |(part, option): &(&ColumnCopies, &InferredOption)| {
+        let are_same_people = || {
+            let ticked = export.ticked(part[0]);
+            writers.count() > MAX_CHANCE_WRITERS.max(ticked.count() / 2)
+                && (&writers - &ticked).is_empty()
+        };
+        is_other(&option.label) || part[0] + 1 == column && are_same_people()
+    };
+    let owners = ticks.iter().zip(options).filter(is_owner);
+    owners.min_by_key(|(part, _)| part[0].abs_diff(column)).map(|(_, option)| option.cell.clone())
 }
 
 /// The parts that may hold ticks, and the few among them that hold more than that.
@@ -83,7 +103,7 @@ fn split_odd(
 ) -> (Vec<ColumnCopies>, Vec<ColumnCopies>) {
     let holds_ticks = |part: &ColumnCopies| {
         builder.heading(part).entry == EntryMode::Tick
-            || TickColumn::of(builder, part).spellings <= 1
+            || TickColumn::of(builder.export, part).spellings <= 1
     };
     let (ticks, odd): (Vec<_>, Vec<_>) = parts.iter().cloned().partition(holds_ticks);
     let are_few = ticks.len() >= odd.len() * MIN_TICK_COLUMNS_PER_ODD_ONE;
@@ -107,7 +127,8 @@ fn is_free_text(builder: QuestionBuilder<'_>, part: &ColumnCopies) -> bool {
     let is_text = |reading: Reading| match reading.kind {
         Kind::Single => reading.has_write_ins || heading.is_unnamed || is_other(&heading.part),
         Kind::Text => true,
-        Kind::Multi | Kind::Scale | Kind::Nps | Kind::Number | Kind::Date | Kind::Ranking => false,
+        Kind::Multi | Kind::Number => is_other(&heading.part),
+        Kind::Scale | Kind::Nps | Kind::Date | Kind::Ranking => false,
     };
     matches!(heading.entry, EntryMode::Unknown | EntryMode::Typed)
         && heading.labels.is_empty()
@@ -130,10 +151,12 @@ fn tick_options(
         return None;
     }
     let marks: Vec<TickColumn<'_>> =
-        parts.iter().map(|part| TickColumn::of(builder, part)).collect();
-    if !is_certain && !are_ticks(builder, parts, &marks, write_ins > 0) {
+        parts.iter().map(|part| TickColumn::of(builder.export, part)).collect();
+    if !is_certain && !are_ticks(builder, parts, &marks) {
         return None;
     }
+    let is_blank = is_certain || are_denials_blank(builder, parts, &marks, write_ins > 0);
+    let none = if is_blank { None } else { none_ticked(builder, parts, &marks)? };
     let option = |marks: &TickColumn<'_>| match (marks.heading, marks.label) {
         // A header such as `Column2` says nothing, so the option is known by the label in its
         // cells.
@@ -145,7 +168,7 @@ fn tick_options(
         }
         (heading, _) => InferredOption::listed(&heading.name, heading.option_label()),
     };
-    Some(marks.iter().map(option).collect())
+    Some(marks.iter().map(option).chain(none).collect())
 }
 
 /// Whether the columns hold ticks. They could also be the rows of a small grid, in each of which
@@ -154,7 +177,6 @@ fn are_ticks(
     builder: QuestionBuilder<'_>,
     parts: &[ColumnCopies],
     marks: &[TickColumn<'_>],
-    has_write_ins: bool,
 ) -> bool {
     let table = &builder.export.table;
     let labels = || marks.iter().filter_map(|marks| marks.label);
@@ -173,75 +195,49 @@ fn are_ticks(
     let name_options = parts.len() > 1
         && labels().map(key).collect::<HashSet<_>>().len() == labels().count()
         && (!labels().any(is_rating) || table.rows() >= LARGE_SAMPLE && !labels().all(is_rating));
-    // A "no" or a 0 may be an answer. Reading it as unticked would drop people who gave only such
-    // answers from the base. A grid has no "Other" box, and does not say "tick all that apply".
+    marks.iter().map(|marks| marks.spellings).max() == Some(1) && (repeat_headers || name_options)
+}
+
+/// Whether a "no" or a 0 only says that a box was left empty. Otherwise it may be an answer. A grid
+/// has no "Other" box, and does not say "tick all that apply".
+fn are_denials_blank(
+    builder: QuestionBuilder<'_>,
+    parts: &[ColumnCopies],
+    marks: &[TickColumn<'_>],
+    has_write_ins: bool,
+) -> bool {
     let block = builder.heading(&parts[0]).block.as_ref();
-    let denials_are_blank = || {
-        table.format == Format::LimeSurvey
-            && marks.iter().any(|marks| !marks.heading.part.is_empty())
-            || has_write_ins && parts.len() > 1
-            || block.is_some_and(|block| TICK_ALL.occurs_in(&block.title.text))
-            || !marks.iter().any(|marks| marks.says_no)
-                && (!marks.iter().any(|marks| marks.says_zero) || nearly_all_tick(builder, parts))
-    };
-    marks.iter().map(|marks| marks.spellings).max() == Some(1)
-        && (repeat_headers || name_options)
-        && denials_are_blank()
+    builder.export.table.format == Format::LimeSurvey
+        && marks.iter().any(|marks| !marks.heading.part.is_empty())
+        || has_write_ins && parts.len() > 1
+        || block.is_some_and(|block| Asks::of(&block.title.text).several)
+        || !marks.iter().any(|marks| marks.says_no || marks.says_zero)
 }
 
-fn nearly_all_tick(builder: QuestionBuilder<'_>, parts: &[ColumnCopies]) -> bool {
+/// The option that keeps people who said no to everything in the base, if there are any. It is
+/// `None` if the columns have different bases, as the rows of a grid do.
+fn none_ticked(
+    builder: QuestionBuilder<'_>,
+    parts: &[ColumnCopies],
+    marks: &[TickColumn<'_>],
+) -> Option<Option<InferredOption>> {
     let export = builder.export;
-    let mut asked = RowSet::none(export.table.rows());
-    let mut ticked = RowSet::none(export.table.rows());
-    for &column in parts.iter().flatten() {
-        asked |= &export.filled(column);
-        ticked |= &export.ticked(column);
-    }
-    ticked.count() * 100 >= asked.count() * MIN_TICKING_PERCENT
-}
-
-/// What the column for one option holds.
-struct TickColumn<'a> {
-    heading: &'a Heading,
-    /// How many different values would count as a tick.
-    spellings: usize,
-    /// The value that marks a tick, unless it is just a 1, an x or a yes.
-    label: Option<&'a str>,
-    /// Whether some cell says explicitly that the option was not ticked.
-    has_denial: bool,
-    says_no: bool,
-    says_zero: bool,
-}
-
-impl<'a> TickColumn<'a> {
-    fn of(builder: QuestionBuilder<'a>, part: &ColumnCopies) -> Self {
-        let heading = builder.heading(part);
-        let spellings =
-            heading.labels.iter().filter(|label| !label.is_missing).count().saturating_sub(2) * 2;
-        let mut marks = Self {
-            heading,
-            spellings,
-            label: None,
-            has_denial: false,
-            says_no: false,
-            says_zero: false,
+    let of_parts = |rows: fn(&PlatformExport, usize) -> RowSet| {
+        let of_part = |part: &ColumnCopies| {
+            let copies = Vec::from_iter(part.iter().map(|&column| rows(export, column)));
+            RowSet::union(export.table.rows(), &copies)
         };
-        for cell in AnswerCounts::of(builder.export, part, TICK_SAMPLE_VALUES).texts() {
-            let answer = heading.label_of(cell).map_or(cell, |label| &label.text);
-            if heading.is_tick(cell) {
-                marks.spellings += 1;
-                let is_mark = TICKED.matches(answer)
-                    || YES.matches(answer)
-                    || answer.starts_with(['✓', '✔', '☑', '✅'])
-                        && answer.len() <= MAX_CHECK_MARK_BYTES;
-                marks.label = Some(answer).filter(|_| !is_mark);
-            } else {
-                marks.has_denial = true;
-                marks.says_no |= NO.matches(answer) && !answer.eq_ignore_ascii_case("false");
-                marks.says_zero |= !is_placeholder(answer)
-                    && (answer.len() <= MAX_ZERO_BYTES || !UNTICKED.matches(answer));
-            }
-        }
-        marks
+        Vec::from_iter(parts.iter().map(of_part))
+    };
+    let (decided, ticked) = (of_parts(PlatformExport::decided), of_parts(PlatformExport::ticked));
+    let [asked, ticking] =
+        [&decided, &ticked].map(|sets| RowSet::union(export.table.rows(), sets).count());
+    let says_no = marks.iter().any(|marks| marks.says_no);
+    let offers_none = marks.iter().any(|marks| NONE_OF.matches_start(marks.heading.option_label()));
+    if (!says_no || offers_none) && ticking * 100 >= asked * MIN_TICKING_PERCENT {
+        return Some(None);
     }
+    let has_one_base = decided.iter().all(|rows| rows.is_empty() || rows.count() == asked);
+    let none = (ticking < asked).then(|| InferredOption::listed(NONE_TICKED, NONE_LABEL));
+    (has_one_base && parts.len() >= MIN_BINARY_COLUMNS).then_some(none)
 }

@@ -10,7 +10,7 @@ use super::{
     numeric::{self, LARGE_SAMPLE},
     reading::{InferredOption, Reading},
     tally::AnswerCounts,
-    worded::{self, MAX_POINTS},
+    worded::{self, Arrangement, MAX_POINTS},
 };
 use crate::{platform::EntryMode, spelling::pattern};
 
@@ -20,6 +20,11 @@ const MIN_BARE_POINTS: usize = 2;
 const MAX_ANCHORS: usize = 3;
 /// This many numbered labels are a scale if the question asks for a rating, whatever their words.
 const MIN_RATED_POINTS: usize = 3;
+/// The same if they recur in a battery.
+const MIN_BATTERY_POINTS: usize = 4;
+const MIN_BATTERY_COLUMNS: usize = 4;
+/// Longer labels in a battery describe situations, not degrees.
+const MAX_MEAN_WORDS: usize = 4;
 /// Authors disagree about the order of words whose degrees are closer than this.
 const MIN_CLEAR_STEP: i32 = 40;
 
@@ -71,9 +76,12 @@ pub(super) fn scale(candidates: Vec<InferredOption>, clues: Clues<'_>) -> Option
     let mut in_order: Vec<(i64, &str)> = numbered.iter().flatten().copied().collect();
     in_order.sort_unstable();
     let words: Vec<&str> = in_order.iter().map(|(_, words)| *words).collect();
-    if !are_points(&words, clues) {
+    let is_whole = in_order.len() == candidates.len() && in_order.len() >= MIN_BATTERY_POINTS;
+    let is_scale = are_points(&words, clues) || is_whole && is_in_battery(&words, clues);
+    if !is_scale || rises_and_falls(&words) || are_recodes(&in_order) {
         return None;
     }
+    let middle = in_order.iter().find(|(_, words)| worded::is_neutral(words)).map(|own| own.0);
     let mut scores: Vec<Option<i64>> = numbered.iter().map(|point| Some((*point)?.0)).collect();
     if scores.contains(&None) {
         let has_bare = words.iter().filter(|words| words.is_empty()).count() >= MIN_BARE_POINTS;
@@ -89,6 +97,9 @@ pub(super) fn scale(candidates: Vec<InferredOption>, clues: Clues<'_>) -> Option
     let entry = if clues.entry == EntryMode::Nps { EntryMode::Nps } else { EntryMode::Unknown };
     let mut reading = numeric::rating(&points, Clues { entry, ..clues })?;
     let (min, max) = reading.range?;
+    // A neutral point is the middle, even if nobody chose the last one.
+    let max = max + i64::from(middle.is_some_and(|middle| 2 * middle - min == max + 1));
+    reading.range = Some((min, max));
     let is_sound = points.is_sorted_by(|a, b| a.0 < b.0)
         && points.iter().all(|(point, _)| (min..=max).contains(point));
     reading.options = options;
@@ -106,10 +117,20 @@ fn are_points(words: &[&str], clues: Clues<'_>) -> bool {
     let is_rated = words.len() >= MIN_RATED_POINTS && clues.asks.rating;
     let has_both_anchors = matches!(words, [low, .., high] if !low.is_empty() && !high.is_empty());
     let has_degree = |words: &&str| worded::degree(words).is_some() || STARS.matches(words);
-    worded().filter(has_degree).count() * 2 >= worded().count() && !rises_and_falls(words)
+    worded().filter(has_degree).count() * 2 >= worded().count()
         || !clues.asks.quantity && is_graded_in_order(words)
         || are_capitalised && (bare >= MIN_BARE_POINTS || is_rated)
         || bare >= MIN_BARE_POINTS && has_both_anchors
+}
+
+/// Whether numbered labels in unknown words are those of the columns beside them too. Authors who
+/// repeat a numbered list offer a scale, unless they ask for a first, a second and a third choice.
+fn is_in_battery(words: &[&str], clues: Clues<'_>) -> bool {
+    let are_ranked = clues.asks.quantity || clues.asks.ranking;
+    let length: usize = words.iter().map(|words| words.split(' ').count()).sum();
+    !are_ranked
+        && length <= MAX_MEAN_WORDS * words.len()
+        && clues.context.battery_size(clues.columns[0]) >= MIN_BATTERY_COLUMNS
 }
 
 /// Whether the words' degrees both rise and fall, as in "same", "better", "worse". Their numbers
@@ -118,6 +139,16 @@ fn rises_and_falls(words: &[&str]) -> bool {
     let degrees: Vec<i32> = words.iter().filter_map(|words| worded::degree(words)).collect();
     let steps = || degrees.windows(2).map(|pair| pair[1] - pair[0]);
     steps().any(|step| step >= MIN_CLEAR_STEP) && steps().any(|step| step <= -MIN_CLEAR_STEP)
+}
+
+/// Whether numbers with a gap put the words out of order, as the code of an option that was added
+/// later does.
+fn are_recodes(points: &[(i64, &str)]) -> bool {
+    let words = Vec::from_iter(points.iter().map(|(_, words)| *words));
+    let is_shuffled = |order: Arrangement| {
+        !order.is_guessed && !order.points.is_sorted() && !order.points.iter().rev().is_sorted()
+    };
+    !points.is_sorted_by(|a, b| a.0 + 1 == b.0) && worded::arrange(&words).is_some_and(is_shuffled)
 }
 
 /// Whether the degrees of some words rise or fall with their numbers. Two options of a numbered list

@@ -11,13 +11,15 @@ use super::{
     context::Span,
     missing_codes,
     reading::Reading,
+    spread,
     tally::{AnswerCounts, DistinctAnswer},
 };
 use crate::{
     platform::EntryMode,
-    spelling::{is_placeholder, pattern},
+    spelling::{is_placeholder, pattern, split_at_capitals, words},
 };
 
+const AROUND_ZERO: &str = "the cells are small whole numbers around zero";
 /// With at least this many answers, a point that nobody chose was probably not offered.
 pub(super) const LARGE_SAMPLE: usize = 30;
 /// If fewer people than this chose the last point in use, the next may well have gone unchosen.
@@ -39,15 +41,15 @@ const MAX_DECLARED_CODES: usize = 300;
 const MAX_BACKGROUND_TEXT_BYTES: usize = 40;
 /// The highest point of a rating that is inferred, and of one around zero.
 const MAX_POINT: i64 = 10;
-const MAX_SIGNED_POINT: i64 = 5;
+pub(super) const MAX_SIGNED_POINT: i64 = 5;
 /// How many points a neighbour's scale may add above a column's own.
-const MAX_ADDED_POINTS: i64 = 3;
+const MAX_ADDED_POINTS: i64 = 4;
+/// If at most one person in this many chose the last point in use, the answers trail off there.
+const TAIL_ONE_IN: usize = 12;
 /// Where most numbered scales end.
-const USUAL_ENDS: [i64; 3] = [5, 7, 10];
+pub(super) const USUAL_ENDS: [i64; 3] = [5, 7, 10];
 /// This many neighbours that end at the same point make a battery.
 const MIN_BATTERY_NEIGHBOURS: usize = 3;
-/// A point of a rating is seldom this many times rarer than points on both sides of it.
-const MAX_DIP: usize = 3;
 /// The lowest long code. Amounts this large recur only if they are round numbers.
 const MIN_LONG_CODE: i64 = 10_000;
 
@@ -74,14 +76,19 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
     let whole = |answer: &DistinctAnswer<'_>| Some((grouping?.whole(answer.text)?, answer.count));
     let whole: Option<Vec<(i64, usize)>> = numbers.answers.iter().map(whole).collect();
     let quantity = |reason| Reading::new(Kind::Number, Vec::new(), reason);
+    let unlabelled_options = |reason| {
+        Some(choices::reading(tally, clues)?.doubting(Some(Doubt::PossibleScale)).because(reason))
+    };
     let mut reading = match whole {
         Some(_) if is_rare_count(&numbers, clues) => {
             quantity("it is mostly zero, like the counts around it")
         }
+        Some(whole) if is_bare(&whole, clues) && spread::is_jagged(&whole) => {
+            return unlabelled_options("its numbers rise and fall as codes do");
+        }
         Some(whole) if let Some(rating) = rating(&whole, clues) => {
-            if rating.doubts == [Doubt::PossibleCodes] && !is_shaped_like_rating(&whole) {
-                let codes = choices::reading(tally, clues)?.doubting(Some(Doubt::PossibleScale));
-                return Some(codes.because("nothing shows that its numbers are a rating"));
+            if rating.doubts == [Doubt::PossibleCodes] && !spread::is_like_rating(&whole) {
+                return unlabelled_options("nothing shows that its numbers are a rating");
             }
             rating
         }
@@ -93,6 +100,9 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
             let reason = "it asks for a date, and holds a spreadsheet's day numbers";
             return Some(Reading::new(Kind::Date, Vec::new(), reason));
         }
+        Some(whole) if is_bare(&whole, clues) => {
+            quantity("the cells are numbers").doubting(Some(Doubt::PossibleCodes))
+        }
         _ => quantity("the cells are numbers"),
     };
     reading.options.extend(tally.non_answers());
@@ -103,6 +113,19 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
     reading.has_write_ins = strays.total > offered.total;
     let has_bands = labels.iter().any(|label| is_band(label));
     Some(reading.doubting(has_bands.then_some(Doubt::AssumedMissing { labels })))
+}
+
+/// Whether a few small numbers stand under a header that does not say what they are.
+fn is_bare(whole: &[(i64, usize)], clues: Clues<'_>) -> bool {
+    let Clues { asks, .. } = clues;
+    let is_described = asks.quantity || asks.rating || asks.percentage || clues.is_labelled;
+    let numbers = || whole.iter().map(|&(number, _)| number);
+    !is_described
+        && !clues.is_typed()
+        && !clues.mixes_write_ins
+        && stated_range(clues.text()).is_none()
+        && numbers().min().is_some_and(|low| (0..=2).contains(&low))
+        && numbers().max().is_some_and(|high| (2..=MAX_GROUPS as i64).contains(&high))
 }
 
 fn is_band(text: &str) -> bool {
@@ -164,36 +187,44 @@ pub(super) fn rating(points: &[(i64, usize)], clues: Clues<'_>) -> Option<Readin
     let stated = stated_range(clues.text()).filter(|&(min, max)| min <= low && high <= max);
     let neighbours = clues.context.neighbours(clues.columns[0]).concat();
     let is_shared = |end: i64| neighbours.iter().any(|span| span.high == end);
-    // In a battery of statements, a word such as "hours" or "team" says nothing about the answer.
     let alike = neighbours.iter().filter(|span| span.low >= 1 && span.high == high).count();
-    let is_in_battery = low >= 1 && USUAL_ENDS.contains(&high) && alike >= MIN_BATTERY_NEIGHBOURS;
     let is_something_else = asks.quantity
         || asks.background && clues.text().len() < MAX_BACKGROUND_TEXT_BYTES
         || clues.entry == EntryMode::Coded;
-    let is_unlikely = is_something_else
-        && !(is_in_battery && clues.text().len() >= MAX_BACKGROUND_TEXT_BYTES && !asks.count)
+    // In a battery, a word such as "hours" or "team" says nothing about the answer.
+    let is_in_battery = low >= 1
+        && USUAL_ENDS.contains(&high)
+        && alike >= MIN_BATTERY_NEIGHBOURS
+        && !asks.count
+        && (clues.text().len() >= MAX_BACKGROUND_TEXT_BYTES || !is_about_person(clues));
+    let is_unlikely = is_something_else && !is_in_battery && !is_linear_scale(points, clues)
         || clues.is_typed()
         || low >= 0 && high <= 2 && !(clues.is_grid_row && (low, high) == (0, 2));
     let is_unrated =
         !asks.rating && !clues.is_grid_row && !clues.is_listed() && alike < MIN_BATTERY_NEIGHBOURS;
+    let signed_end = clues
+        .context
+        .signed_end(clues.columns[0])
+        .filter(|&end| -end <= low && high <= end && (low < 0 || high > 1 && clues.is_grid_row));
     let (range, reason) = match (low, high) {
         (0.., ..=MAX_POINT) if clues.entry == EntryMode::Nps => {
             ((0, MAX_POINT), "the file says that it is an NPS question")
         }
         _ if stated.is_some() => (stated?, "the question states the range of its scale"),
         _ if is_unlikely && !asks.rating && !is_labelled || high > MAX_POINT => return None,
+        (..=1, _) if let Some(end) = signed_end => ((-end, end), AROUND_ZERO),
         (0.., ..=1) => return None,
         (..0, _) if points.len() <= 2 && !is_labelled => return None,
         (..0, _) => {
             let end = Some(high.max(-low)).filter(|&end| end <= MAX_SIGNED_POINT)?;
-            ((-end, end), "the cells are small whole numbers around zero")
+            ((-end, end), AROUND_ZERO)
         }
         (_, 8..) | (0, 7) if asks.recommendation => {
             ((0, MAX_POINT), "it asks about recommending, with numbers up to 10")
         }
         _ if is_labelled => ((low.min(1), high), "the file labels points of a scale"),
-        _ if is_unrated && is_shaped_like_quantity(points) => return None,
-        _ => (usual_range(points, &neighbours)?, "the cells are whole numbers up to 10"),
+        _ if is_unrated && spread::is_like_quantity(points) => return None,
+        _ => (usual_range(points, clues)?, "the cells are whole numbers up to 10"),
     };
     let is_nps = range == (0, MAX_POINT) && (clues.entry == EntryMode::Nps || asks.recommendation);
     let kind = if is_nps { Kind::Nps } else { Kind::Scale };
@@ -202,24 +233,45 @@ pub(super) fn rating(points: &[(i64, usize)], clues: Clues<'_>) -> Option<Readin
     let is_end_unsure = range.1 > high || !USUAL_ENDS.contains(&high) && low >= 0;
     let doubt = match is_alone {
         _ if !is_given && low >= 0 && is_lone_variable(clues) => Some(Doubt::PossibleCodes),
+        // Three points are as often three options.
+        _ if range == (1, 3) && !is_given && !asks.rating => Some(Doubt::PossibleCodes),
         true if is_end_unsure => Some(Doubt::UnchosenPoints),
         _ => None,
     };
     Some(Reading { range: Some(range), ..Reading::new(kind, Vec::new(), reason) }.doubting(doubt))
 }
 
+/// Whether a short header such as "Region" or "Children" is a question apart from a battery beside it.
+fn is_about_person(clues: Clues<'_>) -> bool {
+    let words = words(&split_at_capitals(clues.text()));
+    words.split(' ').filter(|word| word.contains(char::is_alphabetic)).count() < 3
+        && clues.entry != EntryMode::Coded
+        || clues.asks.age
+}
+
+/// Whether these are the points of a form's linear scale. A count that people type does not stop at
+/// a well-chosen 5 or 10.
+fn is_linear_scale(points: &[(i64, usize)], clues: Clues<'_>) -> bool {
+    let Some(&(high, at_high)) = points.iter().max() else { return false };
+    let people: usize = points.iter().map(|(_, count)| count).sum();
+    clues.mixes_write_ins
+        && !clues.asks.count
+        && [5, MAX_POINT].contains(&high)
+        && (1..=high).all(|point| points.iter().any(|(own, _)| *own == point))
+        && (high == MAX_POINT || points.len() as i64 == high)
+        && at_high >= MIN_SAFE_COUNT
+        && people >= LARGE_SAMPLE
+}
+
 /// Whether a column has only a variable's name, and neither that nor its neighbours put it in a battery.
 fn is_lone_variable(clues: Clues<'_>) -> bool {
     let column = clues.columns[0];
-    let stem = |column: usize| {
-        let name = &clues.export.headings.get(column)?.name;
-        let stem = name.split(|c: char| c.is_ascii_digit() || "_.[".contains(c)).next();
-        Some((stem.filter(|stem| stem.len() > 1)?.to_owned(), clues.context.span(column)?.high))
-    };
-    let is_sibling = |other: usize| {
-        stem(other).zip(stem(column)).is_some_and(|(a, b)| a.0 == b.0 && a.1.abs_diff(b.1) <= 1)
-    };
     let high = clues.context.span(column).map(|span| span.high);
+    let is_sibling = |other: usize| {
+        let ends = high.zip(clues.context.span(other));
+        clues.context.are_siblings(column, other)
+            && ends.is_some_and(|(own, theirs)| own.abs_diff(theirs.high) <= 1)
+    };
     let neighbours = clues.context.neighbours(column).concat();
     let alike = neighbours.iter().filter(|span| Some(span.high) == high).count();
     let is_in_battery = alike >= MIN_BATTERY_NEIGHBOURS
@@ -234,41 +286,20 @@ fn is_lone_variable(clues: Clues<'_>) -> bool {
         && (!is_in_battery || has_codebook && !has_usual_end)
 }
 
-/// Whether answers end where most scales do, and have no deep dip between two well-chosen points.
-fn is_shaped_like_rating(points: &[(i64, usize)]) -> bool {
-    let mut points = points.to_vec();
-    points.sort_unstable();
-    let peak = |side: &[(i64, usize)]| side.iter().map(|&(_, count)| count).max().unwrap_or(0);
-    let is_dip = |at: usize| {
-        let rim = peak(&points[..at]).min(peak(&points[at + 1..]));
-        rim >= LARGE_SAMPLE && points[at].1 * MAX_DIP < rim
-    };
-    let has_usual_end = points.last().is_some_and(|(high, _)| USUAL_ENDS.contains(high));
-    let is_small = points.iter().map(|(_, count)| count).sum::<usize>() < LARGE_SAMPLE;
-    is_small || has_usual_end && !(0..points.len()).any(is_dip)
-}
-
-/// Whether the answers of a large sample trail off like a count, or start high like a school year.
-fn is_shaped_like_quantity(points: &[(i64, usize)]) -> bool {
-    let mut points = points.to_vec();
-    points.sort_unstable();
-    let [(low, at_low), .., (next, _), (high, at_high)] = points[..] else { return false };
-    let commonest = points.iter().max_by_key(|(_, count)| count).map_or(0, |(point, _)| *point);
-    let trails_off = commonest <= 2 && high > 5 && at_high <= 2 && (high - next > 1 || high > 7);
-    let is_large = points.iter().map(|(_, count)| count).sum::<usize>() >= LARGE_SAMPLE;
-    is_large && (trails_off || low > 5 && at_low >= WELL_CHOSEN)
-}
-
 /// The ends may have gone unchosen, so the range is that of a neighbour, or else a usual one.
-fn usual_range(points: &[(i64, usize)], neighbours: &[Span]) -> Option<(i64, i64)> {
+fn usual_range(points: &[(i64, usize)], clues: Clues<'_>) -> Option<(i64, i64)> {
+    let neighbours = clues.context.neighbours(clues.columns[0]).concat();
     let (&(low, at_low), &(high, at_high)) = (points.iter().min()?, points.iter().max()?);
-    let is_small = points.iter().map(|(_, count)| count).sum::<usize>() < LARGE_SAMPLE;
+    let people: usize = points.iter().map(|(_, count)| count).sum();
+    let is_small = people < LARGE_SAMPLE;
     let ending_at = |end: i64| neighbours.iter().filter(move |span| span.high == end);
     let longer = (high + 1..=(high + MAX_ADDED_POINTS).min(MAX_POINT))
-        .filter(|&end| ending_at(end).count() > ending_at(high).count())
+        .filter(|&end| end != 8 && ending_at(end).count() > ending_at(high).count())
         .max_by_key(|&end| ending_at(end).count());
     let is_own_end = at_high >= WELL_CHOSEN || ending_at(high).count() >= MIN_BATTERY_NEIGHBOURS;
-    let max = match (high, longer.filter(|_| at_high < WELL_CHOSEN)) {
+    let trails_off =
+        at_high < WELL_CHOSEN || !USUAL_ENDS.contains(&high) && at_high < people / TAIL_ONE_IN;
+    let max = match (high, longer.filter(|_| trails_off)) {
         (_, Some(end)) => end,
         (9, None) if is_own_end && ending_at(MAX_POINT).count() == 0 => high,
         (8.., None) => MAX_POINT,
@@ -277,7 +308,9 @@ fn usual_range(points: &[(i64, usize)], neighbours: &[Span]) -> Option<(i64, i64
         _ => high,
     };
     let from_zero = ending_at(max).filter(|span| span.low == 0).count();
-    let starts_at_zero = at_low < WELL_CHOSEN && from_zero * 2 > ending_at(max).count();
+    let is_usual = from_zero * 2 > ending_at(max).count();
+    let starts_at_zero = at_low < WELL_CHOSEN && is_usual
+        || low > 1 && clues.context.starts_at_zero(clues.columns[0], max);
     Some((if starts_at_zero { 0 } else { low.min(1) }, max))
 }
 

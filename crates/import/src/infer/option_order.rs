@@ -14,6 +14,7 @@ use crate::spelling::{
 
 pub(super) static BELOW: Vocabulary = Vocabulary::named("below");
 pub(super) static ABOVE: Vocabulary = Vocabulary::named("above");
+static AND_UP: Vocabulary = Vocabulary::named("more");
 static UNFINISHED: Vocabulary = Vocabulary::named("unfinished");
 static FALL: Vocabulary = Vocabulary::named("fall");
 static RISE: Vocabulary = Vocabulary::named("rise");
@@ -69,12 +70,19 @@ pub(super) fn sort(options: &mut Vec<InferredOption>) {
         first.is_some_and(|first| !label[first.len()..].trim_start().starts_with(char::is_numeric))
     };
     let has_yes = labels.iter().any(|label| starts_with(&YES, label));
+    // The one label beside bands that have an open top, such as "Just me", is their bottom.
+    let is_open_top =
+        |label: &&str| label.ends_with('+') || ABOVE.occurs_in(label) || AND_UP.occurs_in(label);
+    let unplaced =
+        labels.iter().zip(&places).filter(|(label, at)| at.is_none() && !is_other(label));
+    let lacks_bottom = unplaced.count() == 1 && labels.iter().any(is_open_top);
+    let is_bottom = |label: &str| worded::is_nothing(label) || lacks_bottom && !is_open_top(&label);
     let tier = |label: &str, place: Option<f64>| match place {
         _ if is_other(label) => Tier::Other,
         _ if starts_with(&YES, label) => Tier::Yes,
         _ if has_yes && starts_with(&NO, label) => Tier::No,
         Some(_) => Tier::Placed,
-        None if places.iter().any(Option::is_some) && worded::is_nothing(label) => Tier::Nothing,
+        None if places.iter().any(Option::is_some) && is_bottom(label) => Tier::Nothing,
         None => Tier::Ordinary,
     };
     let keys = labels.iter().zip(&places).map(|(label, &place)| {
@@ -128,9 +136,7 @@ fn shift(words: &str) -> f64 {
 /// Whether a label such as "No experience" is the zero that some levels or amounts of time lack.
 pub(super) fn is_missing_bottom(options: &[&str], label: &str) -> bool {
     let own = words(label);
-    let is_time = |option: &&&str| {
-        words(option).split(' ').any(|word| worded::periods_a_year(word).is_some())
-    };
+    let is_time = |option: &&&str| worded::period_in(&words(option)).is_some();
     let is_first_level = || LISTS.iter().any(|list| list.step_of.get(&own) == Some(&0));
     !options.iter().any(|option| worded::is_nothing(option))
         && (options.iter().filter(is_time).count() * 2 > options.len()
@@ -184,7 +190,7 @@ fn height_or_hour(label: &str) -> Option<f64> {
 /// year.
 fn edge(label: &str) -> Option<(f64, Option<f64>)> {
     static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"([0-9]{1,3}(?:,[0-9]{2})*(?:[,.' ][0-9]{3})+)\b|[0-9]+(?:[.,][0-9]+)?")
+        pattern(r"([0-9]{1,3}(?:,[0-9]{2})*(?:[,.' ][0-9]{3})+)(?-u:\b)|[0-9]+(?:[.,][0-9]+)?")
     });
     if let Some(number) = height_or_hour(label) {
         return Some((number, None));
@@ -227,8 +233,5 @@ fn edge(label: &str) -> Option<(f64, Option<f64>)> {
         || next.is_none() && BELOW.occurs_in(after);
     let is_above = before.contains(['>', '≥']) || ABOVE.occurs_in(before) || next.is_some();
     let nudge = if is_below { -NUDGE } else { f64::from(is_above) * NUDGE };
-    Some((
-        number + nudge * number.max(1.0),
-        worded::spaced(&words(after)).split(' ').find_map(worded::periods_a_year),
-    ))
+    Some((number + nudge * number.max(1.0), worded::period_in(&words(after))))
 }

@@ -7,12 +7,15 @@ use super::{
     DraftQuestion,
     blocks::{ColumnCopies, QuestionBuilder},
     choices,
+    clues::Asks,
+    numeric::LARGE_SAMPLE,
     reading::{InferredOption, Reading},
+    runs::{self, Run},
     tally::AnswerCounts,
 };
 use crate::{
     platform::{EntryMode, PlatformExport},
-    spelling::{Vocabulary, is_non_answer, is_placeholder, numbers},
+    spelling::{is_non_answer, is_placeholder, numbers},
 };
 
 /// How many responses without ties show that columns are a ranking. Two columns often differ by
@@ -23,10 +26,41 @@ const MIN_UNTIED_RESPONSES_FOR_PAIR: usize = 30;
 const MAX_TIED_PERCENT: usize = 5;
 /// How many distinct values beyond one per column are counted before a ranking is ruled out.
 const MAX_EXTRA_VALUES: usize = 30;
+/// The most options of a ranking that nothing but its ranks shows.
+const MAX_UNMARKED_OPTIONS: usize = 20;
 /// Counting stops after this many ties, if most responses so far have one.
 const CONCLUSIVE_TIES: usize = 50;
 
-static RANKING: Vocabulary = Vocabulary::named("ranking");
+/// Puts in a block each run of k columns that hold the ranks 1 to k, and that the file does not join.
+pub(super) fn join_runs(export: &mut PlatformExport, is_free: &[bool]) {
+    let last_rank = |column: usize| {
+        let ranks = export.answers(column).take(MAX_UNMARKED_OPTIONS + 1);
+        let mut ranks = ranks.map(|cell| cell.parse::<usize>().ok().filter(|&rank| rank > 0));
+        ranks.try_fold(0, |last, rank| Some(last.max(rank?))).filter(|&last| last > 0)
+    };
+    let columns = Vec::from_iter(0..is_free.len());
+    let last_ranks = Vec::from_iter(columns.iter().map(|&at| is_free[at].then(|| last_rank(at))?));
+    let mut start = 0;
+    while start < columns.len() {
+        let lasts = last_ranks[start..].iter().map_while(|last| *last).take(MAX_UNMARKED_OPTIONS);
+        let highest = lasts.scan(0, |highest, last| {
+            *highest = last.max(*highest);
+            Some(*highest)
+        });
+        let is_ranking = |&(highest, count): &(usize, usize)| {
+            let (compared, tied) = match highest == count && count > 2 {
+                true => ties(export, &columns[start..start + count]),
+                false => return false,
+            };
+            compared >= LARGE_SAMPLE && tied * 100 <= compared * MAX_TIED_PERCENT
+        };
+        let count = highest.zip(1..).find(is_ranking).map(|(_, count)| count);
+        if let Some(count) = count {
+            runs::make_block(export, &Run::of(export, &columns[start..start + count]));
+        }
+        start += count.unwrap_or(1);
+    }
+}
 
 pub(super) fn draft(builder: QuestionBuilder<'_>, parts: &[ColumnCopies]) -> Option<DraftQuestion> {
     let first = builder.heading(parts.first()?);
@@ -54,7 +88,7 @@ pub(super) fn draft(builder: QuestionBuilder<'_>, parts: &[ColumnCopies]) -> Opt
         return None;
     }
     let (compared, tied) = ties(builder.export, &columns);
-    let asks_to_rank = RANKING.occurs_in(&first.title.text);
+    let asks_to_rank = Asks::of(&first.title.text).ranking;
     let min_compared = match parts.len() {
         _ if asks_to_rank => 1,
         2 => MIN_UNTIED_RESPONSES_FOR_PAIR,

@@ -7,7 +7,7 @@ use domain::Kind;
 use super::{
     choices,
     clues::Clues,
-    labelled, languages, missing_codes, numbered, numeric,
+    labelled, languages, lettered, missing_codes, numbered, numeric,
     reading::Reading,
     tally::{AnswerCounts, SAMPLE_VALUES},
     ticks, worded,
@@ -24,9 +24,10 @@ const TYPED_RULES: [Rule; 3] = [numeric::reading, dates, measures];
 
 /// For any other column. Rules that use what the file states come first, and the most error-prone
 /// last.
-const RULES: [Rule; 10] = [
+const RULES: [Rule; 11] = [
     labelled::reading,
     stated_ticks,
+    lettered::reading,
     |tally, clues| numbered::reading(&clues.context.with_asides_marked(tally)?, clues),
     numeric::reading,
     dates,

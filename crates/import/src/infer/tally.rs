@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::{option_order, reading::InferredOption};
 use crate::{
     platform::PlatformExport,
-    spelling::{KNOWING, NonAnswer, Vocabulary, is_placeholder, key, numbers},
+    spelling::{KNOWING, NonAnswer, Vocabulary, is_placeholder, key, numbers, words},
 };
 
 static ACQUAINTANCE: Vocabulary = Vocabulary::named("acquaintance");
@@ -20,6 +20,8 @@ pub(super) const MAX_CLOSED_ANSWERS: usize = 60;
 const MAX_NON_ANSWER_WORDS: usize = 5;
 /// A list of how well people know something has at most this many answers.
 const MAX_LEVELS: usize = 8;
+/// A shorter word, such as "it", names no quality.
+const MIN_QUALITY_BYTES: usize = 4;
 
 /// One distinct answer, with the features that several rules look at.
 #[derive(Clone, Debug)]
@@ -102,6 +104,7 @@ impl<'a> AnswerCounts<'a> {
             tally.total += count;
         }
         tally.keep_lowest_level();
+        tally.keep_denied_quality();
         tally
     }
 
@@ -122,6 +125,27 @@ impl<'a> AnswerCounts<'a> {
                 || ACQUAINTANCE.occurs_in(answer.text)
                     && option_order::is_missing_bottom(&others, answer.text)
             {
+                answer.non_answer = None;
+            }
+        }
+    }
+
+    /// Keeps an apparent non-answer whose last word the others grade: "Not applicable" beside
+    /// "Hardly applicable" and "Fully applicable".
+    fn keep_denied_quality(&mut self) {
+        if self.answers.len() > MAX_LEVELS
+            || self.answers.iter().all(|own| own.non_answer.is_none())
+        {
+            return;
+        }
+        let last_word = |text: &str| words(text).rsplit(' ').next().unwrap_or_default().to_owned();
+        let others =
+            Vec::from_iter(self.only(|own| own.non_answer.is_none()).texts().map(last_word));
+        for answer in self.answers.iter_mut().filter(|answer| answer.non_answer.is_some()) {
+            let own = last_word(answer.text);
+            let grades =
+                |other: &&String| other.len() >= MIN_QUALITY_BYTES && own.ends_with(*other);
+            if others.iter().filter(grades).count() > 1 {
                 answer.non_answer = None;
             }
         }

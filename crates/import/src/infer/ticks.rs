@@ -7,7 +7,7 @@ use super::{choices, clues::Clues, reading::Reading, tally::AnswerCounts};
 use crate::{
     convert::SEPARATORS,
     platform::EntryMode,
-    spelling::{is_placeholder, key},
+    spelling::{NO, YES, is_placeholder, key},
 };
 
 /// A multi-select has several options in at least this share of its cells.
@@ -57,7 +57,7 @@ fn split_at(separator: char, tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Opti
         separator != '/' && !tally.texts().any(|cell| cell.contains(&format!("{separator} ")));
     if options.len() >= limits::MULTI_OPTIONS
         || options.is_empty()
-        || !is_sure && !combine_freely(&lists, &offered, is_tight)
+        || !is_sure && !combine_freely(&lists, &offered, is_tight || clues.asks.several)
         || separator == '/' && !has_many_combinations(&lists, &offered)
     {
         return None;
@@ -106,7 +106,7 @@ fn mark_known_options<'a>(
 
 /// Whether options occur together, and at least one of them in different positions. "Leeds, UK" and
 /// "York, UK" look joined too, but neither half ever stands alone or changes sides.
-fn combine_freely(lists: &SplitCells<'_>, offered: &HashSet<String>, is_tight: bool) -> bool {
+fn combine_freely(lists: &SplitCells<'_>, offered: &HashSet<String>, is_likely: bool) -> bool {
     let mut positions: HashMap<String, HashSet<(bool, bool)>> = HashMap::default();
     let mut joined = 0;
     let mut covered = 0;
@@ -122,7 +122,7 @@ fn combine_freely(lists: &SplitCells<'_>, offered: &HashSet<String>, is_tight: b
         }
     }
     joined > 0
-        && (is_tight || joined * 100 >= people * MIN_JOINED_PERCENT)
+        && (is_likely || joined * 100 >= people * MIN_JOINED_PERCENT)
         && covered * 100 >= people * MIN_COVERED_PERCENT
         && positions.values().any(|ways| ways.len() > 1)
 }
@@ -242,7 +242,10 @@ impl<'a> Neighbours<'a> {
         let continues =
             second.starts_with(char::is_lowercase) && !first.starts_with(char::is_lowercase);
         let together = before.get(first).copied().unwrap_or(0);
-        if self.last.contains(first) {
+        if YES.matches(first) || NO.matches(first) {
+            // Nobody ticks "No" and something else, so the rest says why.
+            true
+        } else if self.last.contains(first) {
             // "Never" is an option, and so is "Never, but open to it".
             continues && second.contains(' ') && before.len() == 1 && together > 1
         } else {

@@ -16,7 +16,7 @@ static SAMPLING: Vocabulary = Vocabulary::named("sampling");
 /// A longer header that mentions weight is a question.
 const MAX_NAME_BYTES: usize = 40;
 /// The mean of weights that were scaled to one, allowing for rows that were removed since.
-const SCALED_MEAN: Range<f64> = 0.8..1.25;
+const SCALED_MEAN: Range<f64> = 0.5..2.0;
 /// Weights that add up to a population have a higher mean than any body weight.
 const MIN_POPULATION_MEAN: f64 = 500.0;
 /// Such a mean counts only under a bare name such as "weight", and not under "weight_g".
@@ -98,7 +98,7 @@ fn likeness(export: &PlatformExport, column: usize) -> Option<Likeness> {
         (true, true) => Some(Likeness::Likely),
         // Equal weights would change nothing, so they are not worth a doubt.
         (true, false) => (least < most).then_some(Likeness::Possible),
-        (false, _) => (has_fractions && is_spread).then_some(Likeness::Possible),
+        (false, _) => (has_fractions && is_spread && is_usable).then_some(Likeness::Possible),
     }
 }
 

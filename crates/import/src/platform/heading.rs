@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::redcap::Occasion;
-use crate::spelling::{NO, UNTICKED, is_placeholder, key, tidy};
+use crate::spelling::{NO, UNTICKED, is_placeholder, key, numbers, tidy};
 
 /// How many separators, from the end of a text, are tried as the end of its question. It bounds the
 /// work on a long text.
@@ -123,6 +123,13 @@ impl Heading {
         self.labels.iter().find(|label| label.cell == cell)
     }
 
+    /// Whether a cell in an option's own column is a placeholder or a code for no answer.
+    pub(crate) fn is_missing(&self, cell: &str) -> bool {
+        let is_code =
+            || is_placeholder(cell) || numbers::parse(cell).is_some_and(|code| code < 0.0);
+        self.label_of(cell).map_or_else(is_code, |label| label.is_missing)
+    }
+
     /// The label of the option that the column stands for.
     pub(crate) fn option_label(&self) -> &str {
         if self.part.is_empty() { &self.title.text } else { &self.part }
@@ -134,7 +141,11 @@ impl Heading {
             return cell == ticked;
         }
         let label = self.label_of(cell);
-        if self.is_blank(cell) || label.is_some_and(|label| label.is_missing) {
+        if self.is_blank(cell)
+            || self.entry != EntryMode::WriteIn
+                && self.is_missing(cell)
+                && key(cell) != key(&self.part)
+        {
             return false;
         }
         let text = label.map_or(cell, |label| &label.text);

@@ -45,6 +45,10 @@ use crate::{
 const NA_SAMPLE_VALUES: usize = 64;
 /// The share of responses that may lack a weight.
 const MAX_BLANK_WEIGHTS_PERCENT: usize = 5;
+/// How many repeated ids are checked for belonging to different people.
+const SAMPLE_REPEATS: usize = 20;
+/// A later row that changes more answers than this, and over a quarter, is another person's.
+const MAX_CORRECTED_ANSWERS: usize = 2;
 /// How many similar headers are suggested for a column that is missing.
 const SUGGESTIONS: usize = 3;
 
@@ -163,6 +167,12 @@ impl PlatformExport {
         self.cells(column).rows_where(|cell| self.headings[column].is_tick(cell))
     }
 
+    /// The rows that say whether they ticked the option that a column stands for.
+    pub(crate) fn decided(&self, column: usize) -> RowSet {
+        let heading = &self.headings[column];
+        self.cells(column).rows_where(|cell| !heading.is_blank(cell) && !heading.is_missing(cell))
+    }
+
     /// A column's thousands separator. It is `None` if the values are ambiguous and nothing settles
     /// it.
     pub(crate) fn grouping(&self, column: usize) -> Option<Grouping> {
@@ -204,15 +214,18 @@ impl PlatformExport {
         ImportError::MissingColumn { needed_by, column: column.to_owned(), nearest }
     }
 
-    /// An "Other" column that holds only yes and no is an ordinary option, not a write-in.
+    /// An "Other" column that holds only ticks is an ordinary option, not a write-in.
     fn unmark_ticked_write_ins(&mut self) {
         for column in 0..self.headings.len() {
-            let has = |list: &Vocabulary| self.answers(column).any(|cell| list.matches(cell));
-            let is_mark =
-                |cell: &str| [&YES, &NO, &TICKED, &UNTICKED].iter().any(|list| list.matches(cell));
-            if self.headings[column].entry == EntryMode::WriteIn
-                && self.answers(column).all(is_mark)
-                && (has(&NO) || has(&UNTICKED))
+            let heading = &self.headings[column];
+            let all = |test: &dyn Fn(&str) -> bool| self.answers(column).all(test);
+            let is_one_of =
+                |lists: &[&Vocabulary], cell: &str| lists.iter().any(|l| l.matches(cell));
+            let is_answered = || !all(&|cell| !is_one_of(&[&NO, &UNTICKED], cell));
+            let is_ticked = || self.answers(column).next().is_some();
+            if heading.entry == EntryMode::WriteIn
+                && (all(&|cell| is_one_of(&[&YES, &NO, &TICKED, &UNTICKED], cell)) && is_answered()
+                    || all(&|cell| cell == "1" || cell == heading.part) && is_ticked())
             {
                 self.headings[column].entry = EntryMode::Unknown;
             }
@@ -240,7 +253,34 @@ impl PlatformExport {
             self.headings[column].role = ColumnRole::Metadata;
             return;
         }
+        // In a table made by hand, two people can get one number.
+        let is_guessed = matches!(self.table.format, Format::Plain | Format::Spss | Format::Stata)
+            && plain::reserved_role(&self.headings[column].name) != ColumnRole::Id;
+        if is_guessed
+            && repeats.iter().take(SAMPLE_REPEATS).any(|row| self.is_overwritten(column, row))
+        {
+            self.headings[column].role = ColumnRole::Identifier;
+            return;
+        }
         self.table.remove(&[("a later row has the same response id", repeats)]);
+    }
+
+    /// Whether the next row with the same id has other answers, and not just more.
+    fn is_overwritten(&self, id: usize, row: usize) -> bool {
+        let ids = self.cells(id);
+        let own = ids.get(row);
+        let Some(offset) = ids.iter().skip(row + 1).position(|other| other == own) else {
+            return false;
+        };
+        let answers = self
+            .headings
+            .iter()
+            .zip(&self.table.columns)
+            .filter(|(heading, _)| heading.role == ColumnRole::Answer);
+        let pairs = answers.map(|(_, cells)| (cells.get(row), cells.get(row + 1 + offset)));
+        let pairs = Vec::from_iter(pairs.filter(|(old, new)| !old.is_empty() && !new.is_empty()));
+        let changed = pairs.iter().filter(|(old, new)| old != new).count();
+        changed > MAX_CORRECTED_ANSWERS.max(pairs.len() / 4)
     }
 }
 

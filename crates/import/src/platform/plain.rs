@@ -263,42 +263,6 @@ pub(super) fn join_columns(headings: &mut [Heading], table: &Table) {
         }
     }
     join_own_labels(headings, table);
-    join_lone_ticks(headings, table);
-}
-
-/// Joins neighbouring columns whose names start alike, such as `Q5A` and `Q5B`, and that each hold
-/// one value or nothing. Otherwise each would be a question that everybody answered the same.
-fn join_lone_ticks(headings: &mut [Heading], table: &Table) {
-    let is_tick = |(heading, cells): (&Heading, &Cells)| {
-        let is_free = heading.role == ColumnRole::Answer && heading.block.is_none();
-        let values = cells.tally(2);
-        is_free && values.len() < 2 && values.iter().all(|&(_, ticks)| ticks < cells.rows())
-    };
-    let is_tick: Vec<bool> = headings.iter().zip(&table.columns).map(is_tick).collect();
-    let stems: Vec<String> = headings.iter().map(|heading| stem_of(&heading.name).into()).collect();
-    let columns: Vec<usize> = (0..headings.len()).collect();
-    let belong_together = |&a: &usize, &b: &usize| {
-        is_tick[a] && is_tick[b] && !stems[a].is_empty() && stems[a] == stems[b]
-    };
-    let is_filled = |column: &&usize| table.columns[**column].values().next().is_some();
-    let runs = columns.chunk_by(belong_together);
-    for run in runs.filter(|run| run.iter().filter(is_filled).count() > 1) {
-        for &column in run {
-            let stem = &stems[column];
-            headings[column].join(format!("\0{}", run[0]), Title::coded(stem, stem));
-        }
-    }
-}
-
-/// The part of a variable's name before its first separator, or before the letters after its
-/// number.
-fn stem_of(name: &str) -> &str {
-    let before_letters = || {
-        let stem = name.trim_end_matches(char::is_alphabetic);
-        stem.ends_with(char::is_numeric).then_some(stem)
-    };
-    let stem = name.split_once(['_', '.']).map(|(stem, _)| stem).or_else(before_letters);
-    stem.filter(|_| !name.contains(' ')).unwrap_or_default()
 }
 
 /// Adds a column to a block if its name is like `Question [Row]` or `question_1`.
@@ -349,6 +313,12 @@ fn join_own_labels(headings: &mut [Heading], table: &Table) {
                 heading.part = heading.title.text.clone();
                 heading.entry = EntryMode::Tick;
                 heading.join(format!("\0{}", run[0]), title.clone());
+            }
+            if let Some(next) =
+                headings.get_mut(run[0] + run.len()).filter(|next| is_other(&next.name))
+            {
+                (next.part, next.entry) = (next.name.clone(), EntryMode::WriteIn);
+                next.join(format!("\0{}", run[0]), title);
             }
         }
     }

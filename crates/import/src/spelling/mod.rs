@@ -77,6 +77,10 @@ pub(crate) fn words(text: &str) -> String {
         'ß' => words.push_str("ss"),
         // The Turkish dotless i, whose capital is a plain I.
         'ı' => words.push('i'),
+        // Persian is often typed with the Arabic forms of two letters.
+        'ي' => words.push('ی'),
+        'ك' => words.push('ک'),
+        'ς' => words.push('σ'),
         _ if character.is_ascii_alphanumeric() => words.push(character.to_ascii_lowercase()),
         _ if character.is_alphanumeric() => words.extend(character.to_lowercase()),
         _ if words.is_empty() || words.ends_with(' ') => {}
@@ -107,8 +111,8 @@ pub(crate) fn split_at_capitals(text: &str) -> String {
 /// Whether a program wrote this in place of an empty cell.
 pub(crate) fn is_placeholder(cell: &str) -> bool {
     const PLACEHOLDERS: [&str; 8] = ["NA", "N/A", "NaN", "null", "<NA>", "(blank)", "[]", "(空)"];
-    const SHEET_ERRORS: [&str; 7] =
-        ["#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"];
+    const SHEET_ERRORS: [&str; 8] =
+        ["#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#ERROR!"];
     !cell.is_empty() && cell.trim_start_matches(['-', '–', '—', '.', '_']).is_empty()
         || PLACEHOLDERS.iter().chain(&SHEET_ERRORS).any(|mark| mark.eq_ignore_ascii_case(cell))
 }

@@ -8,10 +8,12 @@ pub(crate) static YES: Vocabulary = Vocabulary::named("yes");
 pub(crate) static NO: Vocabulary = Vocabulary::named("no");
 pub(crate) static NEGATION: Vocabulary = Vocabulary::named("negation");
 pub(crate) static DENIAL: Vocabulary = Vocabulary::named("denial");
+pub(crate) static CONTRAST: Vocabulary = Vocabulary::named("contrast");
 pub(crate) static KNOWING: Vocabulary = Vocabulary::named("knowing");
 pub(crate) static TICKED: Vocabulary = Vocabulary::named("ticked");
 pub(crate) static UNTICKED: Vocabulary = Vocabulary::named("unticked");
 pub(crate) static COUNTING: Vocabulary = Vocabulary::named("counting");
+pub(crate) static NONE_OF: Vocabulary = Vocabulary::named("none of");
 pub(crate) static FILLER: Vocabulary = Vocabulary::named("filler");
 
 /// Phrases that are each normalised as by [`words`].

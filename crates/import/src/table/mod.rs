@@ -6,6 +6,7 @@ mod delimited;
 mod dictionary;
 mod header;
 mod keyed;
+mod margins;
 mod merged;
 mod records;
 mod spss;
@@ -105,6 +106,9 @@ impl Table {
             ("repeats the header", table.repeated_headers()),
             ("totals", table.totals()),
         ]);
+        if table.dictionary.is_none() {
+            table.remove_margins();
+        }
         Ok(table)
     }
 
@@ -219,6 +223,25 @@ impl Table {
             self.columns.par_iter_mut().for_each(|cells| cells.remove(&dropped));
             self.lines = (!&dropped).iter().map(|row| self.lines[row]).collect();
         }
+    }
+
+    /// Drops the rows above and below the responses. A last header row that names every column
+    /// holds the questions' texts.
+    fn remove_margins(&mut self) {
+        let leading = margins::leading(&self.columns, self.rows());
+        if let Some(last) = leading.checked_sub(1).filter(|_| header::has_one_row(self.format)) {
+            let row = |at| Row::from_iter(self.columns.iter().map(|cells| cells.get(at).into()));
+            if self.header[0].iter().any(String::is_empty) && !row(last).contains(&String::new()) {
+                (self.header, self.has_parts) = (vec![row(last)], false);
+            }
+        }
+        let [above, below] =
+            [0..leading, margins::trailing(&self.columns, self.rows())].map(|own| {
+                let mut rows = RowSet::none(self.rows());
+                own.for_each(|row| rows.insert(row));
+                rows
+            });
+        self.remove(&[("more of the header", above), ("a summary under the responses", below)]);
     }
 
     /// Moves the empty columns on the left to the end, since platforms identify columns by

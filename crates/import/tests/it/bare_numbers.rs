@@ -10,7 +10,7 @@ fn the_spread_of_numbers_shows_what_they_are() {
         ("v7", "5 * 1|20 * 2|40 * 3|30 * 4|9 * 5", Kind::Scale, vec![Doubt::PossibleCodes]),
         ("v7", "50 * 1|4 * 2|40 * 3|3 * 4|35 * 5", Kind::Single, vec![Doubt::PossibleScale]),
         ("v7", "50 * 1|20 * 2|9 * 3", Kind::Single, vec![Doubt::PossibleScale]),
-        ("v7", "40 * 1|20 * 2|6 * 3|2 * 4|7", Kind::Number, vec![]),
+        ("v7", "40 * 1|20 * 2|6 * 3|2 * 4|7", Kind::Number, vec![Doubt::PossibleCodes]),
         ("v7", "30 * -1|20 * 1", Kind::Single, vec![]),
         ("v7", "9 * 40213|9 * 40377|9 * 51908", Kind::Single, vec![]),
         ("v7", "9 * 40000|9 * 45000|9 * 52500", Kind::Number, vec![]),
@@ -99,4 +99,27 @@ fn a_plain_or_constant_weight_leaves_no_doubt() {
         let definition = imported.dataset.outline().questionnaire.definition();
         assert_eq!((definition.weight.as_deref(), &definition.doubts[..]), (weight, &[][..]));
     }
+}
+
+#[test]
+fn numbers_that_peak_in_odd_places_are_codes_even_in_a_battery() {
+    let rows = "20 * 1,1,1\n90 * 2,2,2\n5 * 3,3,3\n5 * 4,4,4\n60 * 7,7,7\n9 * 10,10,10";
+    assert_eq!(kinds(&read(&format!("pick1,pick2,pick3\n{rows}"))), ["single"; 3]);
+    let polarised = "9 * 1,1,1\n60 * 2,2,2\n5 * 3,3,3\n60 * 4,4,4\n9 * 5,5,5";
+    assert_eq!(kinds(&read(&format!("view1,view2,view3\n{polarised}"))), ["scale"; 3]);
+}
+
+#[test]
+fn a_battery_outweighs_a_word_in_one_name() {
+    let rows = "9 * 1,2,1,2\n9 * 3,3,4,4\n9 * 5,5,5,5";
+    let header = "fee_is_fair,living_cost_worry,job_prospects_good,staff_are_kind";
+    assert_eq!(kinds(&read(&format!("{header}\n{rows}"))), ["scale"; 4]);
+    assert_eq!(kinds(&read("age_group\n9 * 1\n9 * 2\n9 * 3\n9 * 4")), ["single"]);
+}
+
+#[test]
+fn minus_one_is_a_point_in_a_battery_around_zero() {
+    let imported = read("mood1,mood2,mood3\n3 * -3,-2,-1\n3 * 0,0,0\n3 * 3,1,2");
+    let last = &imported.dataset.outline().questionnaire.questions()[2];
+    assert_eq!(labels_of(last), "-3|-2|-1|0|1|2|3");
 }

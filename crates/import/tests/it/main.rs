@@ -12,6 +12,7 @@ mod inference;
 mod layouts;
 mod memory;
 mod merging;
+mod odd_rows;
 mod off_scale;
 mod platforms;
 mod qsf;
@@ -19,6 +20,7 @@ mod round_trip;
 mod scales;
 mod support;
 mod unfamiliar_words;
+mod unmarked_blocks;
 mod untidy_files;
 
 mod writers;

@@ -135,3 +135,44 @@ fn translations_of_an_option_are_one_option() {
     let team = &imported.dataset.outline().questionnaire.questions()[3];
     assert_eq!(team.doubts, [domain::Doubt::SplitByLanguage]);
 }
+
+#[test]
+fn lettered_options_keep_their_order() {
+    for (labels, kind) in [
+        ("d) Poor|c) Average|b) Good|a) Excellent", "scale"),
+        ("a. Walking|b. Bus|c. Car", "single"),
+    ] {
+        let question = chosen_evenly(labels);
+        assert_eq!((&*labels_of(&question), &*question.kind().to_string()), (labels, kind));
+    }
+}
+
+#[test]
+fn words_outweigh_numbers_that_contradict_them() {
+    let labels = "Disagree (2)|Somewhat disagree (3)|Neutral (4)|Somewhat agree (8)|Agree (5)";
+    assert_eq!(labels_of(&chosen_evenly(labels)), labels);
+}
+
+#[test]
+fn a_non_answer_is_a_point_if_the_others_grade_its_word() {
+    let labels = "Not applicable|Slightly applicable|Very applicable";
+    assert_eq!(labels_of(&chosen_evenly(labels)), labels);
+}
+
+#[test]
+fn amounts_and_times_are_listed_from_low_to_high() {
+    for labels in [
+        "Just me|2-10|11-50|More than 50",
+        "Less than an hour|1-2 hours|3-4 hours",
+        "Once in 3 months|Once a month|Once in 2 weeks|Daily",
+        "100万円未満|500万円未満|1,000万円以上",
+    ] {
+        assert_eq!(labels_of(&chosen_evenly(labels)), labels);
+    }
+}
+
+#[test]
+fn states_are_not_taken_for_non_answers() {
+    let labels = "CA|DE|NC|ND|NE|NY|OR|TX";
+    assert!(!labels_of(&chosen_evenly(labels)).contains('?'));
+}

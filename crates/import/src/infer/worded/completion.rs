@@ -28,12 +28,11 @@ pub(super) struct Placement {
 pub(super) fn place(labels: &[&str], counts: &[usize], in_file: &[usize]) -> Placement {
     let together = order::degrees(labels, true).and_then(|degrees| degrees.first().copied());
     let lowest = together.or_else(|| order::degree(labels.first()?));
-    let lacks_low_end = lowest.is_some_and(|degree| degree >= MILD);
-    let may_lack_low_end = lowest > Some(0) && in_file.first() < Some(&WELL_CHOSEN);
+    let lacks_low_end = lowest > Some(0);
     let as_they_are = Placement {
         steps: (0..labels.len()).collect(),
         length: labels.len(),
-        is_sure: !lacks_low_end && !may_lack_low_end,
+        is_sure: !lacks_low_end,
     };
     by_symmetry(labels, counts)
         .or_else(|| by_usual_scale(labels, in_file, lacks_low_end))
@@ -54,7 +53,10 @@ pub(super) fn may_be_unchosen(scale: &Placement, counts: &[usize]) -> bool {
     let lacks_both_ends = chosen().next().zip(chosen().next_back()).is_some_and(|(low, high)| {
         *low.0 > 0 && low.0 + high.0 + 1 == scale.length && is_popular(low) && is_popular(high)
     });
-    !has_hole(scale, counts) && !lacks_both_ends
+    let lacks_top = chosen().next_back().is_some_and(|(step, &count)| {
+        step + 1 < scale.length && count >= LARGE_SAMPLE && count * 3 > counts.iter().sum()
+    });
+    !has_hole(scale, counts) && !lacks_both_ends && !lacks_top
 }
 
 fn has_hole(scale: &Placement, counts: &[usize]) -> bool {

@@ -64,6 +64,7 @@ pub(in crate::infer) fn times_a_year(label: &str) -> Option<f64> {
     }
     let mut period = None;
     let mut count = None;
+    let mut length = 1.0;
     let mut factor = 1.0;
     let mut is_every = false;
     let mut recurs = false;
@@ -74,6 +75,12 @@ pub(in crate::infer) fn times_a_year(label: &str) -> Option<f64> {
         if let Some(per_year) = periods_a_year(word) {
             period = Some(per_year);
         } else if let Some(number) = count_in(word) {
+            // In "once in 3 months", the number is the length of the period.
+            let is_counted = recurs && count.is_some() && !is_every && period.is_none();
+            if is_counted && !PER.matches_words(word) && periods_a_year(next).is_some() {
+                length = number;
+                continue;
+            }
             // In "every week 2 times", the number comes after the period, and counts the times.
             recurs |= is_every || PER.matches_words(word);
             is_every &= period.is_none() || count.is_some();
@@ -102,11 +109,11 @@ pub(in crate::infer) fn times_a_year(label: &str) -> Option<f64> {
         }
         None => Some(1.0).filter(|_| is_every || is_adverb(&words) && !has_other_words)?,
     };
-    Some(period? * times * factor)
+    Some(period? / length * times * factor)
 }
 
 /// Makes a word of each character of a script without spaces.
-pub(in crate::infer) fn spaced(words: &str) -> String {
+fn spaced(words: &str) -> String {
     let apart = |c: char| if is_unspaced(c) { format!(" {c} ") } else { c.into() };
     if !words.contains(is_unspaced) {
         return words.to_owned();
@@ -115,13 +122,20 @@ pub(in crate::infer) fn spaced(words: &str) -> String {
 }
 
 /// The number of periods per year, for the period that `word` names.
-pub(in crate::infer) fn periods_a_year(word: &str) -> Option<f64> {
+fn periods_a_year(word: &str) -> Option<f64> {
     value_in(&PERIODS, word)
+}
+
+/// The same for the first period in some words. The "an" of "an hour" is not the French year.
+pub(in crate::infer) fn period_in(words: &str) -> Option<f64> {
+    let words = spaced(words);
+    let periods = words.split(' ').map(periods_a_year).skip_while(Option::is_none);
+    periods.map_while(|period| period).last()
 }
 
 /// The number of periods in a duration without digits, such as "two weeks" or "a year".
 pub(in crate::infer) fn spelt_duration(words: &str) -> Option<f64> {
-    words.split(' ').find_map(periods_a_year).filter(|_| !EVERY.occurs_in_words(words))?;
+    period_in(words).filter(|_| !EVERY.occurs_in_words(words))?;
     Some(words.split(' ').find_map(count_in).unwrap_or(1.0))
 }
 

@@ -20,10 +20,10 @@ use self::completion::Placement;
 pub(super) use self::{
     asides::asides,
     association::Association,
-    frequency::{count_in, periods_a_year, spaced, spelt_duration, times_a_year},
+    frequency::{count_in, period_in, spelt_duration, times_a_year},
     order::{
-        Arrangement, arrange, degree, descends, is_graded, is_nothing, listed_order, loose_degree,
-        resembles_scale,
+        Arrangement, arrange, degree, descends, is_graded, is_neutral, is_nothing, listed_order,
+        loose_degree, resembles_scale,
     },
 };
 use super::{
@@ -52,7 +52,12 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
     let mut reading = scale(&rated, clues).filter(is_clean).or_else(|| {
         let reading =
             (has_few_strays && usual.total < rated.total).then(|| scale(&usual, clues))??;
-        Some(Reading { has_write_ins: true, ..reading })
+        let recurs =
+            rated.answers.iter().any(|own| own.count > 1 && is_stray(own, tally.total, clues));
+        Some(
+            Reading { has_write_ins: true, ..reading }
+                .doubting(recurs.then_some(Doubt::PossibleOptions)),
+        )
     })?;
     reading.options.extend(tally.non_answers());
     let mut unsure = tally.answers.iter().filter(|answer| answer.is_non_answer());

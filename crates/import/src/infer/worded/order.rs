@@ -9,7 +9,7 @@ use super::{
     wording::{EXTREME, Form, LOWEST, MILD, PLAIN, STRONG, TWO_SIDED, Wording},
 };
 use crate::spelling::{
-    DENIAL, FILLER, MAX_PHRASE_BYTES, NEGATION, NO, YES,
+    CONTRAST, DENIAL, FILLER, MAX_PHRASE_BYTES, NEGATION, NO, YES,
     lexicon::{self, OrderedList},
     words,
 };
@@ -61,7 +61,8 @@ pub(in crate::infer) fn arrange(labels: &[&str]) -> Option<Arrangement> {
                 && !forms::shares_topic(labels[at], &[&labels[..at], &labels[at + 1..]].concat())
     };
     let each_alone = all().filter(may_be_odd).map(|odd| vec![odd]);
-    let has_degrees = labels.len() - ungraded.len() > 1;
+    let has_degrees = labels.len() - ungraded.len() > 1
+        || labels.iter().all(|label| label.len() <= MAX_ABBREVIATION_BYTES);
     let mut odd_ones = [ungraded].into_iter().chain(each_alone.filter(|_| has_degrees));
     let has_stray_none = labels.iter().any(|label| is_none_beside_opinions(label, labels));
     let by_gist = gist::arrange(labels).filter(|_| !has_stray_none);
@@ -103,6 +104,7 @@ fn between_two_qualities(labels: &[&str]) -> Option<Arrangement> {
 /// The order of the labels, given that those at the indexes in `odd` have unknown words.
 fn arrange_around(labels: &[&str], odd: &[usize]) -> Option<Arrangement> {
     let rest: Vec<usize> = (0..labels.len()).filter(|at| !odd.contains(at)).collect();
+
     if rest.len() < MIN_POINTS || odd.len() > MAX_OFF_SCALE {
         return None;
     }
@@ -162,7 +164,10 @@ fn has_both_ends(points: &[&str]) -> bool {
 fn is_remark(label: &str, points: &[&str]) -> bool {
     let length = |label: &str| label.split(' ').count();
     let is_longest = points.iter().all(|point| length(label) > length(point));
-    is_longest && length(label) >= MIN_REMARK_WORDS && !forms::shares_topic(label, points)
+    is_longest
+        && length(label) >= MIN_REMARK_WORDS
+        && !CONTRAST.occurs_in(label)
+        && !forms::shares_topic(label, points)
 }
 
 fn may_be_middle(label: &str) -> bool {
@@ -237,9 +242,7 @@ fn listed_direction(labels: &[&str]) -> Option<bool> {
     // Labels around "Neither cheap nor dear", or with bare numbers between the ends, are a scale
     // too. "Neutral" alone is not enough, as lists of moods have it too.
     let middle = labels[labels.len() / 2];
-    let has_middle = labels.len() % 2 == 1
-        && middle.contains(' ')
-        && Wording::of(middle).is_some_and(|wording| wording.form == Form::Neutral);
+    let has_middle = labels.len() % 2 == 1 && middle.contains(' ') && is_neutral(middle);
     let has_bare_points = labels.iter().filter(|label| label.parse::<u8>().is_ok()).count() * 2
         >= labels.len()
         && (!last.contains(char::is_numeric) || is_graded(last));
@@ -290,6 +293,11 @@ pub(in crate::infer) fn loose_degree(label: &str) -> Option<i32> {
 /// Whether some word in a label expresses a degree.
 pub(in crate::infer) fn is_graded(label: &str) -> bool {
     loose_degree(label).is_some()
+}
+
+/// Whether a label can only be the middle of a scale, as "Neither" and "Unchanged" can.
+pub(in crate::infer) fn is_neutral(label: &str) -> bool {
+    Wording::of(label).is_some_and(|wording| wording.form == Form::Neutral)
 }
 
 /// Whether a label is on the low side of a scale.

@@ -6,7 +6,7 @@ use std::{cmp::Reverse, sync::LazyLock};
 use super::forms::before_brackets;
 use crate::spelling::{DENIAL, MAX_PHRASE_BYTES, NEGATION, Phrases, Vocabulary, lexicon, words};
 
-/// The degree of "somewhat". A scale that starts there or higher lacks its low end.
+/// The degree of "somewhat".
 pub(super) const MILD: i32 = 20;
 /// The degree of a quality without a strength, as in "agree".
 pub(super) const PLAIN: i32 = 40;
@@ -71,7 +71,10 @@ impl Wording {
         if let Some(&(degree, _)) = fixed.iter().find(|(_, list)| list.matches_words(&words)) {
             return Some(Self { degree, form: Form::Fixed, ..Self::default() });
         }
-        if NEUTRAL.occurs_in_words(&words) || NEUTRAL_START.starts_words(&words) {
+        if NEUTRAL.occurs_in_words(&words)
+            || NEUTRAL_START.starts_words(&words)
+            || denies_both(&words)
+        {
             return Some(Self { form: Form::Neutral, ..Self::default() });
         }
         let mut rest = words;
@@ -166,6 +169,12 @@ impl Wording {
         let others: Vec<&str> = all.iter().map(|other| other.quality.as_str()).collect();
         is_negative(&self.quality, &others) && !is_negated(self) && !all.iter().any(is_negated)
     }
+}
+
+/// Whether some words deny two things in the same way, as "not safe, not unsafe" does.
+fn denies_both(words: &str) -> bool {
+    matches!(Vec::from_iter(words.split(' '))[..], [not, _, again, _]
+        if not == again && NEGATION.matches_words(not))
 }
 
 fn is_known(quality: &str) -> bool {
