@@ -22,6 +22,8 @@ pub enum ImportError {
         "the file holds no table; expected CSV, TSV, XLSX, SPSS or Stata with a row of headers"
     )]
     NoTable,
+    #[error("the first row holds answers; add a row above it that names each column")]
+    NoHeader,
     #[error("no column holds answers; all are empty, metadata or identifiers")]
     NoQuestions,
     #[error("the file has a header but no responses, so its questions cannot be inferred")]

@@ -105,7 +105,9 @@ fn order_shown<'a>(cells: impl Iterator<Item = &'a str>) -> Option<DateOrder> {
 }
 
 pub(super) fn ids(export: &PlatformExport) -> Option<Texts> {
-    export.column_for(ColumnRole::Id).map(|column| export.cells(column).texts(Into::into))
+    export.column_for(ColumnRole::Id).map(|column| {
+        export.cells(column).texts(|id| if is_placeholder(id) { "" } else { id }.into())
+    })
 }
 
 pub(super) fn weights(export: &PlatformExport, column: usize) -> Result<Vec<f64>, ColumnError> {

@@ -34,8 +34,6 @@ const MAX_MARK_BYTES: usize = 2;
 const MAX_PHRASE_WORDS: usize = 3;
 /// Texts can share a shorter prefix or suffix by chance.
 const MIN_AFFIX_BYTES: usize = 6;
-/// People who write in seldom start with this many words of an option.
-const MIN_SHARED_OPENING_WORDS: usize = 3;
 /// An answer this many words longer than the known options was probably typed.
 const MAX_EXTRA_WORDS: usize = 3;
 /// Up to this many long answers that one person gave can still be unpopular options.
@@ -46,8 +44,6 @@ const MAX_WRITE_INS_WITHOUT_BOX: usize = 4;
 const MIN_RARE_IN_LONG_LIST: usize = 5;
 /// Beside write-ins, it takes this many such options to show that the list has unpopular ones.
 const MIN_RARE_BESIDE_WRITE_INS: usize = 3;
-/// Nobody adds a box for "Other" to a list in which this many options recur.
-const MIN_RECURRING_IN_DROP_DOWN: usize = 15;
 /// Among this many codes, "NC" and "NO" are codes too.
 const MIN_CODES: usize = 8;
 /// How many common answers show the style in which the author wrote the options.
@@ -117,7 +113,7 @@ pub(super) fn doubt_about_write_ins(
             && !style.lacks_capital(answer.text)
             && !style.is_far_longer(answer.text)
     });
-    let are_few = written.answers.len() <= MAX_WRITE_INS_WITHOUT_BOX;
+    let are_few = written.answers.len() <= MAX_WRITE_INS_WITHOUT_BOX.max(options.len() * 2 / 3);
     let recurs = styled.answers.iter().any(|answer| answer.count > 1);
     (are_few && styled.total * 2 > written.total || recurs).then_some(Doubt::PossibleOptions)
 }
@@ -265,25 +261,10 @@ impl<'a> AuthorStyle<'a> {
             && own.clone().any(|word| word.len() > MAX_MARK_BYTES)
             && own.all(|word| known.contains(&format!(" {word} ")));
         self.explains && text.contains(" - ")
-            || self.has_opening_of(text) && word_count(text) * 2 <= self.max_words * 3
             || word_count(text) <= self.max_words
                 && (is_rephrased
                     || self.has_pattern_of(text)
                     || option_order::continues(&self.common, text))
-    }
-
-    /// Whether a text starts with the same words as a common answer, or with "Yes," like several.
-    fn has_opening_of(&self, text: &str) -> bool {
-        let shared = |other: &&str| {
-            text.split(' ').zip(other.split(' ')).take_while(|(own, theirs)| own == theirs).count()
-        };
-        let replies = |text: &str| {
-            text.split_once(", ").is_some_and(|(start, _)| YES.matches(start) || NO.matches(start))
-        };
-        let is_extended = self.common.iter().any(|common| text.starts_with(common));
-        !is_extended
-            && (self.common.iter().map(shared).any(|words| words >= MIN_SHARED_OPENING_WORDS)
-                || replies(text) && self.common.iter().filter(|own| replies(own)).count() > 1)
     }
 
     /// Whether a text is another band like the common ones, or has the first word or the ending that
@@ -331,11 +312,6 @@ pub(super) fn without_write_ins<'a>(tally: &AnswerCounts<'a>) -> AnswerCounts<'a
     // Most write-ins are one person's, whereas the rare options of a list trail off evenly.
     let rare = tally.only(|answer| (2..MIN_SAFE_COUNT).contains(&answer.count)).answers.len();
     let trails_off = rare >= lone.max(MIN_RARE_IN_LONG_LIST);
-    let is_drop_down = tally.answers.len() - lone_answers(tally) >= MIN_RECURRING_IN_DROP_DOWN
-        && !tally
-            .answers
-            .iter()
-            .any(|own| own.has_several_spellings || style.lacks_capital(own.text));
     // People who do write in often borrow the words of the options.
     let has_box = tally.count(|answer| is_lone(answer) && !style.is_echoed(answer.text))
         > MAX_WRITE_INS_WITHOUT_BOX;
@@ -351,7 +327,7 @@ pub(super) fn without_write_ins<'a>(tally: &AnswerCounts<'a>) -> AnswerCounts<'a
         _ if style.is_personal(answer.text) => false,
         count if style.lacks_capital(answer.text) => count > 2 && is_frequent(count, 2),
         _ if answer.is_known_option || is_stock(answer.text) => true,
-        _ if is_drop_down && !style.is_far_longer(answer.text) => true,
+
         1 => is_plain_list && trails_off || !has_box && style.is_echoed(answer.text),
         _ if answer.is_non_answer() || style.is_echoed(answer.text) => true,
         count if answer.has_several_spellings => is_frequent(count, 2),
@@ -445,8 +421,8 @@ fn is_stock(text: &str) -> bool {
             || YES.matches(text)
             || NO.matches(text)
             || is_other(text)
-            || NONE_OF.matches_start(text)
-            || ALL_OF.matches_start(text)
+            || NONE_OF.matches(text)
+            || ALL_OF.matches(text)
             || worded::degree(text).is_some()
             || worded::times_a_year(text).is_some()
             || is_non_answer(text))

@@ -174,7 +174,7 @@ impl FileContext {
     }
 
     /// Whether the unbroken run of ratings up to `high` around a column has one that starts at 0.
-    pub(super) fn starts_at_zero(&self, column: usize, high: i64) -> bool {
+    pub(super) fn battery_has_zero(&self, column: usize, high: i64) -> bool {
         let rating = |span: &Option<Span>| span.filter(|own| own.low >= 0 && own.high == high);
         let before = self.spans[..column].iter().rev().take(MAX_BATTERY).map_while(rating);
         let after = self.spans[column + 1..].iter().take(MAX_BATTERY).map_while(rating);
@@ -185,7 +185,7 @@ impl FileContext {
     pub(super) fn signed_end(&self, column: usize) -> Option<i64> {
         let spans = self.neighbours(column).concat();
         let signed = || spans.iter().filter(|span| span.low < -1 && span.high > 0);
-        let end = signed().map(|span| span.high.max(-span.low)).max()?;
+        let end = signed().map(|span| span.high.max(span.low.saturating_neg())).max()?;
         (signed().count() > 1 && end <= MAX_SIGNED_POINT).then_some(end)
     }
 

@@ -74,7 +74,11 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
         option_order::sort(&mut options);
     }
     // Where the codes start at 1, a 0 without a label fills the gaps.
-    let is_gap = |cell: &str| cell == "0" && points.first().is_some_and(|own| own.cell == "1");
+    let is_gap = |cell: &str| {
+        cell == "0"
+            && points.len() >= MIN_POINTS
+            && points.first().is_some_and(|own| own.cell == "1")
+    };
     let gaps = Vec::from_iter(values.texts().filter(|cell| is_gap(cell)).map(String::from));
     let gap_doubt = (!gaps.is_empty()).then_some(Doubt::AssumedMissing { labels: gaps });
     let unlisted = unlisted.answers.iter().map(|answer| answer.option());

@@ -11,6 +11,8 @@ use super::{
 use crate::spelling::{NonAnswer, is_other};
 
 const LETTERED: &str = "its options are lettered";
+/// Texts that start with an initial look lettered too, but hardly recur.
+const MIN_RECURRING_PERCENT: usize = 80;
 /// Two points, such as "Agree" and "Disagree", are a choice.
 const MIN_POINTS: usize = 3;
 
@@ -19,8 +21,9 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, _: Clues<'_>) -> Option<Reading>
     let answers = tally.answers.iter().map(|answer| Some((split(answer.text)?, answer.text)));
     let mut answers: Vec<((u8, &str), &str)> = answers.collect::<Option<_>>()?;
     answers.sort_unstable();
-    // Several cells under one letter are ticks, or names with an initial.
-    if answers.len() < 2 || !answers.is_sorted_by(|a, b| a.0.0 < b.0.0) {
+    // Several cells under one letter are ticks.
+    let recur = tally.count(|answer| answer.count > 1) * 100 >= tally.total * MIN_RECURRING_PERCENT;
+    if !recur || answers.len() < 2 || !answers.is_sorted_by(|a, b| a.0.0 < b.0.0) {
         return None;
     }
     let option = |&((_, words), cell): &((u8, &str), &str)| InferredOption {

@@ -19,7 +19,7 @@ const MIN_REAL_ANSWERS: usize = 10;
 const MIN_SPIKE: usize = 3;
 const SPIKE_NEIGHBOURS: usize = 5;
 /// From here on, a code among words is one even if no other column has it.
-const NEARLY_NINES: f64 = 98.0;
+const MIN_CODE_AMONG_WORDS: f64 = 98.0;
 /// A 99 this close above real values continues them, as in ages up to 96.
 const MIN_GAP: f64 = 5.0;
 /// A column with more distinct negative values than this holds signed quantities.
@@ -56,7 +56,7 @@ pub(super) fn mark(tally: &mut AnswerCounts<'_>, clues: Clues<'_>) -> Option<Dou
         let codes = values.iter().map(|&(value, _)| value).filter(|&value| is_usual(value));
         vec![Verdict::Certain(
             codes
-                .filter(|code| is_file_code(code) || !(0.0..NEARLY_NINES).contains(code))
+                .filter(|code| is_file_code(code) || !(0.0..MIN_CODE_AMONG_WORDS).contains(code))
                 .collect(),
         )]
     } else {
@@ -233,8 +233,9 @@ fn short(values: &[Counted], file_codes: &[i64]) -> Vec<f64> {
     let is_apart = |at: &usize| {
         let (points, codes) = values.split_at(*at);
         let ((last, at_last), (code, at_code)) = (points[at - 1], codes[0]);
-        let is_short_scale = points[0].0 == 1.0
-            && points.len() as f64 == last
+        let is_short_scale = [0.0, 1.0].contains(&points[0].0)
+            && points.len() as f64 == last - points[0].0 + 1.0
+            && (points[0].0 == 1.0 || last == 1.0)
             && points.iter().map(|(_, count)| count).sum::<usize>() >= LARGE_SAMPLE
             && at_last >= MIN_AT_LAST_POINT;
         let is_spike = at_code >= MIN_SPIKE && at_code as f64 >= APART * at_last as f64;

@@ -25,6 +25,7 @@ mod reading;
 mod rules;
 mod runs;
 mod spread;
+mod stored;
 mod tally;
 mod tick_column;
 mod tick_runs;
@@ -32,7 +33,7 @@ mod ticks;
 mod weight;
 mod worded;
 
-use domain::{Definition, DesignPart, Doubt, QuestionDefinition, names::fold};
+use domain::{Definition, Doubt, QuestionDefinition};
 use foldhash::HashSet;
 use rayon::prelude::*;
 
@@ -40,6 +41,7 @@ use self::{blocks::QuestionBuilder, context::FileContext};
 pub(crate) use self::{
     gates::{add_gates, drop_broken_gates},
     reading::{NONE_TICKED, OTHER, write_ins_of},
+    stored::follow_stored,
 };
 use crate::{
     Format, ImportError,
@@ -95,8 +97,9 @@ pub(crate) fn definition(
         });
     }
     let lacks_labels = (0..export.headings.len()).any(|column| holds_bare_codes(export, column));
-    let lacks_labels = lacks_labels && export.table.format == Format::Qualtrics;
-    if lacks_labels {
+    let lacks_labels =
+        lacks_labels && matches!(export.table.format, Format::Qualtrics | Format::SurveyMonkey);
+    if lacks_labels && export.table.format == Format::Qualtrics {
         notes.push("The cells hold codes, not labels. Give the survey's .qsf as the definition to get its labels and logic.".into());
     }
     let reasons: Vec<_> = drafts.iter().map(|draft| draft.reason).collect();
@@ -118,32 +121,6 @@ pub(crate) fn definition(
         definition.set_design_column(part, export.headings[column].name.clone());
     }
     Ok(definition)
-}
-
-/// Marks the columns that a stored survey reads as questions of their own. A newer export must not
-/// join or merge them, or its answers would no longer fit those questions.
-pub(crate) fn follow_stored(export: &mut PlatformExport, stored: &Definition) {
-    let alone = stored
-        .questions
-        .iter()
-        .filter(|question| !question.kind.takes_several_options() && !question.kind.is_open_text());
-    let headers: HashSet<String> =
-        alone.flat_map(|question| &question.headers).map(|header| fold(header)).collect();
-    let design = DesignPart::ALL.map(|part| stored.design_column(part).map(fold));
-    let is_question = |header: &String| {
-        let names = |question: &QuestionDefinition| {
-            question.headers.iter().chain([&question.code]).any(|name| fold(name) == *header)
-        };
-        stored.questions.iter().any(names)
-    };
-    for heading in &mut export.headings {
-        let header = fold(&heading.name);
-        heading.is_stored_alone = headers.contains(&header);
-        // Strata and clusters cannot be filtered by, so they must not come back as a question.
-        if design.iter().flatten().any(|column| *column == header) && !is_question(&header) {
-            heading.role = ColumnRole::Metadata;
-        }
-    }
 }
 
 /// Whether a column holds one-digit option codes for which the file gives no labels.

@@ -141,22 +141,29 @@ fn tick_options(
     parts: &[ColumnCopies],
     write_ins: usize,
 ) -> Option<Vec<InferredOption>> {
-    let all_are = |entry| parts.iter().all(|part| builder.heading(part).entry == entry);
-    let is_certain = all_are(EntryMode::Tick);
+    let entries = || parts.iter().map(|part| builder.heading(part).entry);
+    let is_certain = entries().any(|entry| entry == EntryMode::Tick);
     let count = parts.len() + write_ins;
     let is_possible = count > 1
-        && all_are(EntryMode::Unknown)
+        && entries().all(|entry| entry == EntryMode::Unknown)
         && !parts.iter().any(|part| builder.heading(part).is_stored_alone);
     if count > limits::MULTI_OPTIONS || !is_certain && !is_possible {
         return None;
     }
     let marks: Vec<TickColumn<'_>> =
         parts.iter().map(|part| TickColumn::of(builder.export, part)).collect();
-    if !is_certain && !are_ticks(builder, parts, &marks) {
+    let are_all_ticks =
+        marks.iter().all(|own| own.heading.entry == EntryMode::Tick || own.spellings <= 1);
+    if !are_all_ticks || !is_certain && !are_ticks(builder, parts, &marks) {
         return None;
     }
-    let is_blank = is_certain || are_denials_blank(builder, parts, &marks, write_ins > 0);
-    let none = if is_blank { None } else { none_ticked(builder, parts, &marks)? };
+    let denials = match () {
+        () if marks.iter().any(|marks| marks.heading.keeps_none_ticked) => Denials::Counted,
+        () if is_certain => Denials::Blank,
+        () => denials(builder, parts, &marks, write_ins > 0)?,
+    };
+    let none =
+        (denials == Denials::Counted).then(|| InferredOption::listed(NONE_TICKED, NONE_LABEL));
     let option = |marks: &TickColumn<'_>| match (marks.heading, marks.label) {
         // A header such as `Column2` says nothing, so the option is known by the label in its
         // cells.
@@ -192,35 +199,43 @@ fn are_ticks(
         numbers::parse(label).is_some() && !is_code
             || worded::degree(label).is_some() && table.rows() < LARGE_SAMPLE
     };
+    // Boxes in each of which one person typed something are no ticks.
     let name_options = parts.len() > 1
+        && marks.iter().any(|own| {
+            own.people > 1
+                || own.people == 1 && own.is_plain_tick()
+                || table.rows() < MIN_ROWS_FOR_CODES
+        })
         && labels().map(key).collect::<HashSet<_>>().len() == labels().count()
         && (!labels().any(is_rating) || table.rows() >= LARGE_SAMPLE && !labels().all(is_rating));
     marks.iter().map(|marks| marks.spellings).max() == Some(1) && (repeat_headers || name_options)
 }
 
-/// Whether a "no" or a 0 only says that a box was left empty. Otherwise it may be an answer. A grid
-/// has no "Other" box, and does not say "tick all that apply".
-fn are_denials_blank(
+/// What it means that someone has a "no" or a 0 for every option.
+#[derive(PartialEq)]
+enum Denials {
+    /// They did not answer, or there is no such person.
+    Blank,
+    /// They stay in the base, under an option of their own.
+    Counted,
+}
+
+/// It is `None` if the columns have different bases, as the rows of a grid do. A grid has no "Other"
+/// box, and does not say "tick all that apply".
+fn denials(
     builder: QuestionBuilder<'_>,
     parts: &[ColumnCopies],
     marks: &[TickColumn<'_>],
     has_write_ins: bool,
-) -> bool {
+) -> Option<Denials> {
     let block = builder.heading(&parts[0]).block.as_ref();
-    builder.export.table.format == Format::LimeSurvey
+    if builder.export.table.format == Format::LimeSurvey
         && marks.iter().any(|marks| !marks.heading.part.is_empty())
-        || has_write_ins && parts.len() > 1
         || block.is_some_and(|block| Asks::of(&block.title.text).several)
         || !marks.iter().any(|marks| marks.says_no || marks.says_zero)
-}
-
-/// The option that keeps people who said no to everything in the base, if there are any. It is
-/// `None` if the columns have different bases, as the rows of a grid do.
-fn none_ticked(
-    builder: QuestionBuilder<'_>,
-    parts: &[ColumnCopies],
-    marks: &[TickColumn<'_>],
-) -> Option<Option<InferredOption>> {
+    {
+        return Some(Denials::Blank);
+    }
     let export = builder.export;
     let of_parts = |rows: fn(&PlatformExport, usize) -> RowSet| {
         let of_part = |part: &ColumnCopies| {
@@ -233,11 +248,13 @@ fn none_ticked(
     let [asked, ticking] =
         [&decided, &ticked].map(|sets| RowSet::union(export.table.rows(), sets).count());
     let says_no = marks.iter().any(|marks| marks.says_no);
-    let offers_none = marks.iter().any(|marks| NONE_OF.matches_start(marks.heading.option_label()));
-    if (!says_no || offers_none) && ticking * 100 >= asked * MIN_TICKING_PERCENT {
-        return Some(None);
-    }
+    let offers_none = marks.iter().any(|marks| NONE_OF.matches(marks.heading.option_label()));
     let has_one_base = decided.iter().all(|rows| rows.is_empty() || rows.count() == asked);
-    let none = (ticking < asked).then(|| InferredOption::listed(NONE_TICKED, NONE_LABEL));
-    (has_one_base && parts.len() >= MIN_BINARY_COLUMNS).then_some(none)
+    if (!says_no || offers_none) && ticking * 100 >= asked * MIN_TICKING_PERCENT {
+        Some(Denials::Blank)
+    } else if has_one_base && parts.len() + usize::from(has_write_ins) >= MIN_BINARY_COLUMNS {
+        Some(if ticking < asked { Denials::Counted } else { Denials::Blank })
+    } else {
+        (has_write_ins && parts.len() > 1).then_some(Denials::Blank)
+    }
 }

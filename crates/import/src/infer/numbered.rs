@@ -20,7 +20,7 @@ const MIN_BARE_POINTS: usize = 2;
 const MAX_ANCHORS: usize = 3;
 /// This many numbered labels are a scale if the question asks for a rating, whatever their words.
 const MIN_RATED_POINTS: usize = 3;
-/// The same if they recur in a battery.
+/// Numbered labels in unknown words are a scale if this many recur in this many columns.
 const MIN_BATTERY_POINTS: usize = 4;
 const MIN_BATTERY_COLUMNS: usize = 4;
 /// Longer labels in a battery describe situations, not degrees.

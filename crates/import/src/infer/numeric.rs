@@ -196,7 +196,7 @@ pub(super) fn rating(points: &[(i64, usize)], clues: Clues<'_>) -> Option<Readin
         && USUAL_ENDS.contains(&high)
         && alike >= MIN_BATTERY_NEIGHBOURS
         && !asks.count
-        && (clues.text().len() >= MAX_BACKGROUND_TEXT_BYTES || !is_about_person(clues));
+        && (clues.text().len() >= MAX_BACKGROUND_TEXT_BYTES || !stands_apart(clues));
     let is_unlikely = is_something_else && !is_in_battery && !is_linear_scale(points, clues)
         || clues.is_typed()
         || low >= 0 && high <= 2 && !(clues.is_grid_row && (low, high) == (0, 2));
@@ -241,12 +241,10 @@ pub(super) fn rating(points: &[(i64, usize)], clues: Clues<'_>) -> Option<Readin
     Some(Reading { range: Some(range), ..Reading::new(kind, Vec::new(), reason) }.doubting(doubt))
 }
 
-/// Whether a short header such as "Region" or "Children" is a question apart from a battery beside it.
-fn is_about_person(clues: Clues<'_>) -> bool {
+/// Whether a header asks for an age, or is too short to be a row of a battery, as "Region" is.
+fn stands_apart(clues: Clues<'_>) -> bool {
     let words = words(&split_at_capitals(clues.text()));
-    words.split(' ').filter(|word| word.contains(char::is_alphabetic)).count() < 3
-        && clues.entry != EntryMode::Coded
-        || clues.asks.age
+    words.split(' ').filter(|word| word.contains(char::is_alphabetic)).count() < 3 || clues.asks.age
 }
 
 /// Whether these are the points of a form's linear scale. A count that people type does not stop at
@@ -310,7 +308,7 @@ fn usual_range(points: &[(i64, usize)], clues: Clues<'_>) -> Option<(i64, i64)> 
     let from_zero = ending_at(max).filter(|span| span.low == 0).count();
     let is_usual = from_zero * 2 > ending_at(max).count();
     let starts_at_zero = at_low < WELL_CHOSEN && is_usual
-        || low > 1 && clues.context.starts_at_zero(clues.columns[0], max);
+        || low > 1 && clues.context.battery_has_zero(clues.columns[0], max);
     Some((if starts_at_zero { 0 } else { low.min(1) }, max))
 }
 

@@ -18,12 +18,14 @@ static AND_UP: Vocabulary = Vocabulary::named("more");
 static UNFINISHED: Vocabulary = Vocabulary::named("unfinished");
 static FALL: Vocabulary = Vocabulary::named("fall");
 static RISE: Vocabulary = Vocabulary::named("rise");
-static MULTIPLES: [(f64, Vocabulary); 5] = [
+static MULTIPLES: [(f64, Vocabulary); 7] = [
+    (1e-3, Vocabulary::named("thousandth")),
     (1e3, Vocabulary::named("thousand")),
     (1e4, Vocabulary::named("ten thousand")),
     (1e5, Vocabulary::named("hundred thousand")),
     (1e6, Vocabulary::named("million")),
     (1e9, Vocabulary::named("billion")),
+    (1e12, Vocabulary::named("trillion")),
 ];
 static LISTS: LazyLock<Vec<OrderedList>> = LazyLock::new(|| {
     ["order", "ladder", "scale"].into_iter().flat_map(lexicon::ordered_lists).collect()
@@ -75,8 +77,14 @@ pub(super) fn sort(options: &mut Vec<InferredOption>) {
         |label: &&str| label.ends_with('+') || ABOVE.occurs_in(label) || AND_UP.occurs_in(label);
     let unplaced =
         labels.iter().zip(&places).filter(|(label, at)| at.is_none() && !is_other(label));
-    let lacks_bottom = unplaced.count() == 1 && labels.iter().any(is_open_top);
-    let is_bottom = |label: &str| worded::is_nothing(label) || lacks_bottom && !is_open_top(&label);
+    let lacks_bottom = unplaced.count() == 1
+        && labels.iter().any(is_open_top)
+        && !labels.iter().any(|label| BELOW.occurs_in(label));
+    let is_bottom = |label: &str| {
+        worded::is_nothing(label)
+            || BELOW.matches_start(label)
+            || lacks_bottom && !is_open_top(&label)
+    };
     let tier = |label: &str, place: Option<f64>| match place {
         _ if is_other(label) => Tier::Other,
         _ if starts_with(&YES, label) => Tier::Yes,
@@ -213,15 +221,17 @@ fn edge(label: &str) -> Option<(f64, Option<f64>)> {
     };
     let next = NUMBER.find(after);
     let multiple_in = |text: &str| {
-        // A capital M is millions, and a small one metres or minutes.
+        // A capital M is millions, and a small one metres or minutes unless it follows money.
         let text = NUMBER.replace_all(text, " ");
-        let has_capital_m = text.split(|c: char| !c.is_alphabetic()).any(|word| word == "M");
+        let is_money = label.contains(['$', '€', '£']);
+        let mut letters = text.split(|c: char| !c.is_alphabetic());
+        let has_million = letters.any(|word| word == "M" || is_money && word == "m");
         let words = words(&text);
         MULTIPLES
             .iter()
             .find(|(_, list)| list.occurs_in_words(&words))
             .map(|(factor, _)| *factor)
-            .or(has_capital_m.then_some(1e6))
+            .or(has_million.then_some(1e6))
     };
     // In "10-20k" the multiple holds for both numbers, and in "500-1k" only for the second.
     let is_shared = next.is_some_and(|next| next.as_str().parse().is_ok_and(|n: f64| n >= number));

@@ -50,7 +50,7 @@ pub(super) fn free_columns(export: &PlatformExport, used_otherwise: &[usize]) ->
 }
 
 /// Whether a header ends in "Other", so that its column may hold what people wrote in.
-pub(super) fn is_box(heading: &Heading) -> bool {
+pub(super) fn ends_in_other(heading: &Heading) -> bool {
     let rests = successors(Some(&*heading.name), |rest| Some(&rest[first_part(rest)?.len()..]));
     rests.take(MAX_STEM_PARTS).any(|rest| is_other(rest.trim_start()))
 }
@@ -64,7 +64,8 @@ pub(super) fn questions_in<'a>(export: &PlatformExport, columns: &'a [usize]) ->
         false => vec![run],
     };
     let by_box = |run: Run<'a>| {
-        let is_last = |&column: &usize| run.stem.is_empty() && is_box(&export.headings[column]);
+        let is_last =
+            |&column: &usize| run.stem.is_empty() && ends_in_other(&export.headings[column]);
         let own = run.columns.split_inclusive(is_last);
         Vec::from_iter(own.map(|columns| Run { columns, stem: run.stem.clone() }))
     };
@@ -129,7 +130,7 @@ pub(super) fn make_block(export: &mut PlatformExport, run: &Run<'_>) {
         if !has_parts && let Some(own) = own {
             heading.part = unbracketed(own).to_owned();
         }
-        if is_box(heading) && !is_other(&heading.part) {
+        if ends_in_other(heading) && !is_other(&heading.part) {
             heading.part = OTHER.into();
         }
         heading.join(format!("\0{first}"), title.clone());

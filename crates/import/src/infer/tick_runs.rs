@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::{
     clues::Asks,
-    runs::{self, Run, is_box},
+    runs::{self, Run, ends_in_other},
     tick_column::{MIN_BINARY_COLUMNS, TickColumn},
 };
 use crate::platform::PlatformExport;
@@ -17,7 +17,7 @@ const MIN_UNRELATED_BINARY_COLUMNS: usize = 5;
 #[derive(Clone, PartialEq)]
 enum Marks {
     /// A cell holds the tick or nothing.
-    Lone,
+    TickOrBlank,
     /// These rows say whether they ticked.
     Binary(RowSet),
 }
@@ -28,14 +28,14 @@ pub(super) fn join(export: &mut PlatformExport, is_free: &[bool]) {
     let mut marks: Vec<Option<Marks>> =
         columns.par_iter().map(|&at| is_free[at].then(|| marks_in(export, at))?).collect();
     for column in 1..marks.len() {
-        if is_free[column] && marks[column].is_none() && is_box(&export.headings[column]) {
+        if is_free[column] && marks[column].is_none() && ends_in_other(&export.headings[column]) {
             marks[column] = marks[column - 1].clone();
         }
     }
     for alike in columns.chunk_by(|&a, &b| marks[a].is_some() && marks[a] == marks[b]) {
         for run in runs::questions_in(export, alike) {
             let is_question = match marks[alike[0]] {
-                Some(Marks::Lone) => has_several_options(export, &run),
+                Some(Marks::TickOrBlank) => has_several_options(export, &run),
                 Some(Marks::Binary(_)) => is_checklist(export, &run),
                 None => false,
             };
@@ -54,14 +54,14 @@ fn marks_in(export: &PlatformExport, column: usize) -> Option<Marks> {
     }
     match ticks.has_denial {
         true => ticks.label.is_none().then(|| Marks::Binary(export.decided(column))),
-        false => (ticks.people < export.table.rows()).then_some(Marks::Lone),
+        false => (ticks.people < export.table.rows()).then_some(Marks::TickOrBlank),
     }
 }
 
 /// Whether several columns were ticked. Two that hold words of their own, and whose headers have
 /// nothing in common, may be questions that everybody answered alike.
 fn has_several_options(export: &PlatformExport, run: &Run<'_>) -> bool {
-    let options = run.columns.iter().filter(|&&column| !is_box(&export.headings[column]));
+    let options = run.columns.iter().filter(|&&column| !ends_in_other(&export.headings[column]));
     let options = options.map(|&column| TickColumn::of(export, &[column]));
     let ticked = Vec::from_iter(options.filter(|ticks| ticks.people > 0));
     match &ticked[..] {

@@ -55,10 +55,12 @@ fn split_at(separator: char, tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Opti
     // A person puts a space after a comma, and a program that joins ticks often does not.
     let is_tight =
         separator != '/' && !tally.texts().any(|cell| cell.contains(&format!("{separator} ")));
+    // Numbers between slashes are dates or fractions.
+    let are_numbers = pieces.count(|piece| piece.number.is_some()) * 2 > pieces.total;
     if options.len() >= limits::MULTI_OPTIONS
         || options.is_empty()
         || !is_sure && !combine_freely(&lists, &offered, is_tight || clues.asks.several)
-        || separator == '/' && !has_many_combinations(&lists, &offered)
+        || separator == '/' && (are_numbers || !has_many_combinations(&lists, &offered))
     {
         return None;
     }

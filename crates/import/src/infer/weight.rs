@@ -16,7 +16,10 @@ static SAMPLING: Vocabulary = Vocabulary::named("sampling");
 /// A longer header that mentions weight is a question.
 const MAX_NAME_BYTES: usize = 40;
 /// The mean of weights that were scaled to one, allowing for rows that were removed since.
-const SCALED_MEAN: Range<f64> = 0.5..2.0;
+const SCALED_MEAN: Range<f64> = 0.8..1.25;
+/// The same for a part of the sample. It counts only for numbers that nobody could have measured.
+const SUBSAMPLE_MEAN: Range<f64> = 0.5..2.0;
+const MEASURED_STEPS_PER_UNIT: f64 = 1_000.0;
 /// Weights that add up to a population have a higher mean than any body weight.
 const MIN_POPULATION_MEAN: f64 = 500.0;
 /// Such a mean counts only under a bare name such as "weight", and not under "weight_g".
@@ -81,7 +84,10 @@ fn likeness(export: &PlatformExport, column: usize) -> Option<Likeness> {
     let mean = positive().sum::<f64>() / positive().count() as f64;
     let has_fractions = positive().any(|value| value.fract() != 0.0);
     // Survey weights average one or add up to a population. Body weights and ratings do neither.
-    let is_scaled = SCALED_MEAN.contains(&mean);
+    let is_measured =
+        |value: f64| (value * MEASURED_STEPS_PER_UNIT).round() / MEASURED_STEPS_PER_UNIT == value;
+    let is_scaled = SCALED_MEAN.contains(&mean)
+        || SUBSAMPLE_MEAN.contains(&mean) && !positive().all(is_measured);
     let is_population = mean > MIN_POPULATION_MEAN && heading.name.len() <= MAX_BARE_NAME_BYTES;
     let is_spread = most >= MIN_WEIGHT_RATIO * least;
     let is_body_weight = BODY_MEAN.contains(&mean) && !is_spread;

@@ -39,6 +39,8 @@ pub(crate) struct Heading {
     pub(crate) blanks: Vec<String>,
     /// Whether the survey that the file is merged into reads this column as a question of its own.
     pub(crate) is_stored_alone: bool,
+    /// Whether that survey counts people who say no to this option and to all others.
+    pub(crate) keeps_none_ticked: bool,
 }
 
 /// A question's code and text.
@@ -123,10 +125,11 @@ impl Heading {
         self.labels.iter().find(|label| label.cell == cell)
     }
 
-    /// Whether a cell in an option's own column is a placeholder or a code for no answer.
+    /// Whether a cell in an option's own column is a placeholder or a code for no answer. Access
+    /// writes a tick as -1.
     pub(crate) fn is_missing(&self, cell: &str) -> bool {
         let is_code =
-            || is_placeholder(cell) || numbers::parse(cell).is_some_and(|code| code < 0.0);
+            || is_placeholder(cell) || numbers::parse(cell).is_some_and(|code| code < -1.0);
         self.label_of(cell).map_or_else(is_code, |label| label.is_missing)
     }
 

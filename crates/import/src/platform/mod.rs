@@ -35,9 +35,7 @@ pub(crate) use self::{
 use crate::{
     Format, ImportError,
     report::Reasons,
-    spelling::{
-        NO, TICKED, UNTICKED, Vocabulary, YES, is_placeholder, numbers::Grouping, units::SharedUnit,
-    },
+    spelling::{NO, TICKED, UNTICKED, YES, is_placeholder, numbers::Grouping, units::SharedUnit},
     table::{Cells, Row, Table},
 };
 
@@ -47,8 +45,8 @@ const NA_SAMPLE_VALUES: usize = 64;
 const MAX_BLANK_WEIGHTS_PERCENT: usize = 5;
 /// How many repeated ids are checked for belonging to different people.
 const SAMPLE_REPEATS: usize = 20;
-/// A later row that changes more answers than this, and over a quarter, is another person's.
-const MAX_CORRECTED_ANSWERS: usize = 2;
+/// A later row that changes more answers than this, and over a third, is another person's.
+const MAX_CORRECTED_ANSWERS: usize = 5;
 /// How many similar headers are suggested for a column that is missing.
 const SUGGESTIONS: usize = 3;
 
@@ -218,14 +216,13 @@ impl PlatformExport {
     fn unmark_ticked_write_ins(&mut self) {
         for column in 0..self.headings.len() {
             let heading = &self.headings[column];
-            let all = |test: &dyn Fn(&str) -> bool| self.answers(column).all(test);
-            let is_one_of =
-                |lists: &[&Vocabulary], cell: &str| lists.iter().any(|l| l.matches(cell));
-            let is_answered = || !all(&|cell| !is_one_of(&[&NO, &UNTICKED], cell));
-            let is_ticked = || self.answers(column).next().is_some();
+            let answers = || self.answers(column);
+            let denies = |cell: &str| NO.matches(cell) || UNTICKED.matches(cell);
+            let is_mark = |cell: &str| YES.matches(cell) || TICKED.matches(cell) || denies(cell);
+            let is_own_tick = |cell: &str| cell == "1" || cell == heading.part;
             if heading.entry == EntryMode::WriteIn
-                && (all(&|cell| is_one_of(&[&YES, &NO, &TICKED, &UNTICKED], cell)) && is_answered()
-                    || all(&|cell| cell == "1" || cell == heading.part) && is_ticked())
+                && (answers().all(is_mark) && answers().any(denies)
+                    || answers().all(is_own_tick) && answers().next().is_some())
             {
                 self.headings[column].entry = EntryMode::Unknown;
             }
@@ -280,7 +277,7 @@ impl PlatformExport {
         let pairs = answers.map(|(_, cells)| (cells.get(row), cells.get(row + 1 + offset)));
         let pairs = Vec::from_iter(pairs.filter(|(old, new)| !old.is_empty() && !new.is_empty()));
         let changed = pairs.iter().filter(|(old, new)| old != new).count();
-        changed > MAX_CORRECTED_ANSWERS.max(pairs.len() / 4)
+        changed > MAX_CORRECTED_ANSWERS.max(pairs.len() / 3)
     }
 }
 
@@ -289,7 +286,7 @@ fn repeated_rows(ids: &Cells) -> RowSet {
     let mut repeats = RowSet::none(ids.rows());
     if !ids.iter().is_sorted_by(|a, b| (a.len(), a) < (b.len(), b)) {
         let mut seen = HashMap::with_capacity_and_hasher(ids.rows(), Default::default());
-        let filled = ids.iter().enumerate().filter(|(_, id)| !id.is_empty());
+        let filled = ids.iter().enumerate().filter(|(_, id)| !id.is_empty() && !is_placeholder(id));
         filled
             .filter_map(|(row, id)| seen.insert(id, row))
             .for_each(|earlier| repeats.insert(earlier));

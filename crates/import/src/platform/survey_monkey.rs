@@ -13,6 +13,9 @@ static IDENTIFIERS: Vocabulary = Vocabulary::new(
 );
 static COLLECTOR: Vocabulary = Vocabulary::new("collector id, collectorid, collectornm");
 
+const MIN_CODED_LISTS: usize = 5;
+const MIN_CODED_PERCENT: usize = 90;
+
 const PICKED: &str = "Response";
 const TYPED: &str = "Open-Ended Response";
 
@@ -87,8 +90,21 @@ pub(super) fn headings(table: &Table) -> Vec<Heading> {
         heading.role = metadata_role(&heading, column);
         headings.push(heading);
     }
+    mark_codes(&mut headings, table);
     plain::assign_roles(&mut headings, table);
     headings
+}
+
+/// In a numerical export, the answer to a list is the position of its option.
+fn mark_codes(headings: &mut [Heading], table: &Table) {
+    let columns = headings.iter_mut().zip(&table.columns);
+    let mut picked = Vec::from_iter(columns.filter(|(own, _)| own.entry == EntryMode::Picked));
+    let lists = picked.len();
+    picked.retain(|(_, cells)| cells.values().all(|cell| cell.parse::<u8>().is_ok()));
+    // A few lists offer numbers, but any questionnaire has words in others.
+    if picked.len() >= MIN_CODED_LISTS && picked.len() * 100 >= lists * MIN_CODED_PERCENT {
+        picked.into_iter().for_each(|(heading, _)| heading.entry = EntryMode::Coded);
+    }
 }
 
 fn metadata_role(heading: &Heading, column: usize) -> ColumnRole {

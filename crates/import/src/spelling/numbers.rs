@@ -110,7 +110,10 @@ fn digits_of(cell: &str) -> Option<Digits> {
     let bare = |text: &'_ str| text.trim_matches(|c| "$€£¥% ".contains(c)).to_owned();
     let text = bare(YEARS.iter().find_map(|unit| cell.strip_suffix(unit)).unwrap_or(&cell));
     let in_brackets = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-    let negative = in_brackets.or(text.strip_prefix('-')).or(text.strip_suffix('-'));
+    // Accountants put the minus last, but "4-" is a school grade.
+    let negative = in_brackets
+        .or(text.strip_prefix('-'))
+        .or(text.strip_suffix('-').filter(|rest| rest.len() > 1));
     let is_negative = negative.is_some();
     let text = bare(negative.or(text.strip_prefix('+')).unwrap_or(&text));
     let starts_well = text.starts_with(|c: char| c.is_ascii_digit() || c == ',' || c == '.');

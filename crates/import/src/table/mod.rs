@@ -27,7 +27,9 @@ pub(crate) use self::{
     workbook::named_sheets,
 };
 use self::{header::HeaderLayout, keyed::KeyedBuilder};
-use crate::{Allowance, Format, ImportError, OnProgress, RowsLeftOut, limits};
+use crate::{
+    Allowance, Format, ImportError, OnProgress, RowsLeftOut, limits, spelling::dates::Stamp,
+};
 
 /// The labels of a last row that holds totals.
 const TOTALS: [&str; 10] = [
@@ -101,6 +103,7 @@ impl Table {
         table.memory =
             left.less_distinct_texts(table.columns.iter().map(Cells::value_count).sum())?;
         table.close_margin();
+        table.unwrap_formulas();
         table.note_left_out("empty", table.empty_rows);
         table.remove(&[
             ("repeats the header", table.repeated_headers()),
@@ -108,6 +111,9 @@ impl Table {
         ]);
         if table.dictionary.is_none() {
             table.remove_margins();
+            if table.lacks_header() {
+                return Err(ImportError::NoHeader);
+            }
         }
         Ok(table)
     }
@@ -223,6 +229,26 @@ impl Table {
             self.columns.par_iter_mut().for_each(|cells| cells.remove(&dropped));
             self.lines = (!&dropped).iter().map(|row| self.lines[row]).collect();
         }
+    }
+
+    /// Reads `="007"` as 007. Some programs write every cell so, to stop a spreadsheet changing it.
+    fn unwrap_formulas(&mut self) {
+        fn inner(cell: &str) -> Option<&str> {
+            cell.strip_prefix("=\"")?.strip_suffix('"')
+        }
+        for cells in &mut self.columns {
+            if cells.values().next().is_some() && cells.values().all(|cell| inner(cell).is_some()) {
+                *cells = cells.iter().map(|cell| inner(cell).unwrap_or(cell).trim()).collect();
+            }
+        }
+    }
+
+    /// Whether the first row is a response: it starts with a time, and mostly recurs further down.
+    fn lacks_header(&self) -> bool {
+        let [names] = &self.header[..] else { return false };
+        let recurs = |(name, cells): &(&String, &Cells)| cells.values().any(|cell| cell == *name);
+        names.first().and_then(|first| Stamp::parse(first)).is_some_and(Stamp::has_time)
+            && names.iter().zip(&self.columns).filter(recurs).count() * 3 > names.len()
     }
 
     /// Drops the rows above and below the responses. A last header row that names every column

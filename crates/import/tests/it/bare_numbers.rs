@@ -123,3 +123,20 @@ fn minus_one_is_a_point_in_a_battery_around_zero() {
     let last = &imported.dataset.outline().questionnaire.questions()[2];
     assert_eq!(labels_of(last), "-3|-2|-1|0|1|2|3");
 }
+
+#[test]
+fn numbers_that_are_wrapped_for_a_spreadsheet_are_unwrapped() {
+    assert_eq!(column("Rent", r#"="450"|="700""#), "Rent number: 450, 700");
+}
+
+#[test]
+fn a_numerical_survey_monkey_export_gets_no_means() {
+    let header = "Respondent ID,Role?,Site?,Team?,Shift?,Size?\n,Response,Response,Response,Response,Response";
+    let rows = (1..=9).map(|id| format!("{id}{}\n", format!(",{}", id % 5 + 1).repeat(5)));
+    let imported = read(&format!("{header}\n{}", String::from_iter(rows)));
+    assert_eq!(kinds(&imported), ["single"; 5]);
+    assert_eq!(
+        imported.dataset.outline().questionnaire.definition().doubts,
+        [Doubt::MissingLabels]
+    );
+}

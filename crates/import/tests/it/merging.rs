@@ -1,7 +1,7 @@
 //! A newer export joins a stored survey.
 
 use domain::{Dataset, Field};
-use import::{MergeError, Merged, merge};
+use import::{Input, MergeError, Merged, merge};
 
 use crate::support::*;
 
@@ -298,4 +298,17 @@ fn a_stored_date_takes_a_spreadsheets_day_numbers() {
     // Excel shows 43290 as 9 July 2018.
     let result = merged(&stored, "_id,Visit\n1,43290.53\n2,43291.1");
     assert_eq!(result.dataset, stored);
+}
+
+#[test]
+fn a_few_new_rows_join_the_columns_that_the_survey_reads_together() {
+    let rows = (0..32).map(|id| format!("{id},{}\n", ["1,0,0,1,2,3", "0,0,0,2,3,1"][id % 2]));
+    let header = "_id,use_bus,use_car,use_tram,Taste,Price,Size";
+    let stored = read(&format!("{header}\n{}", String::from_iter(rows))).dataset;
+    let newer = format!("{header}\n90,,1,0,3,1,2\n91,0,0,0,1,2,3");
+    let definition = stored.outline().questionnaire.definition();
+    let input = Input { stored: Some(definition), ..Input::new("poll.csv", newer.as_bytes()) };
+    let lines = describe(&merge(&stored, read_input(input).dataset).unwrap().dataset);
+    assert_eq!(lines[0], "use multi: use_bus=16, use_car=1, use_tram=0, None of these=17");
+    assert!(lines[1].ends_with("ranking: Taste=17, Price=1, Size=16"), "{lines:?}");
 }

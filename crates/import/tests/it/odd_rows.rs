@@ -47,8 +47,27 @@ fn a_response_without_an_id_or_with_rare_answers_is_kept() {
 
 #[test]
 fn two_people_with_one_number_are_both_kept() {
-    for (last, expected) in [("7,Soup,5,2,3", 41), ("7,Rice,3,5,5", 40)] {
-        let imported = read(&format!("id,Lunch,a1,a2,a3\n{}{last}", responses(true)));
+    let others = String::from_iter((1..=40).map(|id| format!("{id},a,a,a,a,a,a,a,a\n")));
+    for (last, expected) in [("7,b,b,b,b,b,b,a,a", 41), ("7,b,b,a,a,a,a,a,a", 40)] {
+        let imported = read(&format!("id,q1,q2,q3,q4,q5,q6,q7,q8\n{others}{last}"));
         assert_eq!(count(&imported), expected, "{last}");
     }
+}
+
+#[test]
+fn the_only_person_who_gave_low_ratings_is_kept() {
+    let imported = read("a1,a2,a3,a4\n20 * 3,4,5,4\n20 * 5,5,4,3\n1,1,1,1");
+    assert_eq!(count(&imported), 41);
+}
+
+#[test]
+fn a_placeholder_is_no_repeated_id() {
+    assert_eq!(count(&read("_id,Lunch\n1,Soup\nNA,Rice\nNA,Soup")), 3);
+}
+
+#[test]
+fn a_file_that_starts_with_a_response_is_refused() {
+    let text =
+        "2026-03-01 10:00:00,Soup,Yes\n2026-03-01 10:05:00,Soup,No\n2026-03-01 10:09:00,Rice,Yes";
+    assert!(refusal(text, None).starts_with("the first row holds answers"));
 }

@@ -163,6 +163,8 @@ fn a_non_answer_is_a_point_if_the_others_grade_its_word() {
 fn amounts_and_times_are_listed_from_low_to_high() {
     for labels in [
         "Just me|2-10|11-50|More than 50",
+        "Under £10k|£10k - £500k|Over £1m",
+        "Less than a mile|1-2 miles|3-5 miles",
         "Less than an hour|1-2 hours|3-4 hours",
         "Once in 3 months|Once a month|Once in 2 weeks|Daily",
         "100万円未満|500万円未満|1,000万円以上",

@@ -91,3 +91,18 @@ fn a_reason_after_yes_or_no_is_no_second_tick() {
     let cells = r#"9 * No|9 * "No, Mum drives me"|9 * "Yes, By bus"|9 * Yes"#;
     assert!(column("Commute", cells).starts_with("Commute single"));
 }
+
+#[test]
+fn a_box_for_other_does_not_shrink_the_base() {
+    let imported =
+        read("use_bus,use_car,use_other\n3 * 1,0,\n2 * 0,1,\n4 * 0,0,\n0,0,Canoe\n0,0,Horse");
+    assert_eq!(
+        describe(&imported.dataset)[0],
+        "use multi: use_bus=3, use_car=2, None of these=4, Other=2"
+    );
+}
+
+#[test]
+fn texts_that_start_with_an_initial_are_no_lettered_options() {
+    assert_eq!(kinds(&read("Why\nA. Jansen shouted at me\nB. Okafor took my bonus")), ["text"]);
+}

@@ -126,7 +126,7 @@ fn periods_a_year(word: &str) -> Option<f64> {
     value_in(&PERIODS, word)
 }
 
-/// The same for the first period in some words. The "an" of "an hour" is not the French year.
+/// The same for the first period that no other follows. The "an" of "an hour" is not the French year.
 pub(in crate::infer) fn period_in(words: &str) -> Option<f64> {
     let words = spaced(words);
     let periods = words.split(' ').map(periods_a_year).skip_while(Option::is_none);

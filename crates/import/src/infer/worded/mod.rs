@@ -33,10 +33,14 @@ use super::{
     reading::{InferredOption, Reading},
     tally::{AnswerCounts, DistinctAnswer},
 };
-use crate::spelling::key;
+use crate::spelling::{Vocabulary, key};
+
+static ASIDE: Vocabulary = Vocabulary::named("aside");
 
 /// The longest scale that is inferred runs from 0 to 10.
 pub(super) const MAX_POINTS: usize = 11;
+/// A longer text in unknown words is a remark, and no point.
+const MAX_POINT_WORDS: usize = 4;
 /// At most one answer in this many may be stray text.
 const STRAYS_ONE_IN: usize = 15;
 
@@ -52,11 +56,13 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
     let mut reading = scale(&rated, clues).filter(is_clean).or_else(|| {
         let reading =
             (has_few_strays && usual.total < rated.total).then(|| scale(&usual, clues))??;
-        let recurs =
-            rated.answers.iter().any(|own| own.count > 1 && is_stray(own, tally.total, clues));
+        // A short one may be the end of the scale, in words that are unknown.
+        let strays = rated.only(|answer| is_stray(answer, tally.total, clues));
+        let may_be_points = strays.answers.iter().any(|stray| stray.count > 1)
+            || strays.answers.len() <= 2 && strays.texts().all(is_short);
         Some(
             Reading { has_write_ins: true, ..reading }
-                .doubting(recurs.then_some(Doubt::PossibleOptions)),
+                .doubting(may_be_points.then_some(Doubt::PossibleOptions)),
         )
     })?;
     reading.options.extend(tally.non_answers());
@@ -65,6 +71,10 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
         Some(unsure) => hesitation::place(reading, &unsure.option().label, clues),
         None => reading,
     })
+}
+
+fn is_short(text: &str) -> bool {
+    text.split(' ').count() <= MAX_POINT_WORDS && !text.contains(';')
 }
 
 /// Whether an answer looks typed, or is several points that were ticked together.
@@ -111,12 +121,18 @@ fn scale(answers: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Reading> {
         InferredOption::observed(text).scored(step as i64 + 1)
     };
     let off_scale = texts.iter().filter(|text| answer_for(text).is_none());
-    let off_scale = off_scale.map(|text| InferredOption::observed(text).missing());
+    let off_scale = Vec::from_iter(off_scale.map(|text| InferredOption::observed(text).missing()));
+    // A label in unknown words may be a point after all.
+    let is_unknown =
+        |label: &&String| is_short(label) && !is_nothing(label) && !ASIDE.occurs_in(label);
+    let unknown = off_scale.iter().map(|option| &option.label).filter(is_unknown);
+    let unknown = Vec::from_iter(unknown.cloned());
+    let assumed = (!unknown.is_empty()).then_some(Doubt::AssumedMissing { labels: unknown });
     let options = labels.iter().zip(steps).map(point).chain(off_scale).collect();
     let reading =
         Reading { range: Some((1, length as i64)), ..Reading::new(Kind::Scale, options, reason) };
     let doubt = is_guessed.then_some(Doubt::GuessedOrder);
-    Some(reading.doubting(doubt.or((!is_sure).then_some(Doubt::UnchosenPoints))))
+    Some(reading.doubting(doubt.or((!is_sure).then_some(Doubt::UnchosenPoints))).doubting(assumed))
 }
 
 /// The file's scale that has all these points. Of several, it is the longest whose other points may
