@@ -73,7 +73,7 @@ const MAX_OPEN_BAND_WORDS: usize = 4;
 const MAX_SMALL_NUMBER_BYTES: usize = 2;
 /// The size of a stock answer. A longer text only starts like one.
 const MAX_STOCK_BYTES: usize = 40;
-const MAX_STOCK_WORDS: usize = 5;
+const MAX_STOCK_WORDS: usize = 6;
 /// In scripts without spaces, this many bytes count as a word.
 const BYTES_PER_WORD: usize = 12;
 

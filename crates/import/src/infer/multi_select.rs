@@ -250,7 +250,7 @@ fn denials(
     let says_no = marks.iter().any(|marks| marks.says_no);
     let offers_none = marks.iter().any(|marks| NONE_OF.matches(marks.heading.option_label()));
     let has_one_base = decided.iter().all(|rows| rows.is_empty() || rows.count() == asked);
-    if (!says_no || offers_none) && ticking * 100 >= asked * MIN_TICKING_PERCENT {
+    if offers_none || !says_no && ticking * 100 >= asked * MIN_TICKING_PERCENT {
         Some(Denials::Blank)
     } else if has_one_base && parts.len() + usize::from(has_write_ins) >= MIN_BINARY_COLUMNS {
         Some(if ticking < asked { Denials::Counted } else { Denials::Blank })

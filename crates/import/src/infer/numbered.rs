@@ -97,8 +97,11 @@ pub(super) fn scale(candidates: Vec<InferredOption>, clues: Clues<'_>) -> Option
     let entry = if clues.entry == EntryMode::Nps { EntryMode::Nps } else { EntryMode::Unknown };
     let mut reading = numeric::rating(&points, Clues { entry, ..clues })?;
     let (min, max) = reading.range?;
-    // A neutral point is the middle, even if nobody chose the last one.
-    let max = max + i64::from(middle.is_some_and(|middle| 2 * middle - min == max + 1));
+    // A neutral point is the middle, even if nobody chose the last ones.
+    let max = middle
+        .map(|middle| 2 * middle - min)
+        .filter(|end| USUAL_ENDS.contains(end))
+        .map_or(max, |end| end.max(max));
     reading.range = Some((min, max));
     let is_sound = points.is_sorted_by(|a, b| a.0 < b.0)
         && points.iter().all(|(point, _)| (min..=max).contains(point));

@@ -35,7 +35,8 @@ const CONCLUSIVE_TIES: usize = 50;
 pub(super) fn join_runs(export: &mut PlatformExport, is_free: &[bool]) {
     let last_rank = |column: usize| {
         let ranks = export.answers(column).take(MAX_UNMARKED_OPTIONS + 1);
-        let mut ranks = ranks.map(|cell| cell.parse::<usize>().ok().filter(|&rank| rank > 0));
+        let mut ranks =
+            ranks.map(|cell| usize::try_from(numbers::whole(cell)?).ok().filter(|&rank| rank > 0));
         ranks.try_fold(0, |last, rank| Some(last.max(rank?))).filter(|&last| last > 0)
     };
     let columns = Vec::from_iter(0..is_free.len());
