@@ -11,6 +11,7 @@ use super::{
     missing_codes, numbered,
     numeric::{self, LARGE_SAMPLE},
     option_order,
+    rating::rating,
     reading::{InferredOption, Reading},
     tally::AnswerCounts,
     worded,
@@ -232,7 +233,7 @@ fn anchored(
         return None;
     }
     let ends = [(low, LARGE_SAMPLE), (high, LARGE_SAMPLE)];
-    let is_nps = numeric::rating(&ends, clues).is_some_and(|reading| reading.kind.is_nps());
+    let is_nps = rating(&ends, clues).is_some_and(|reading| reading.kind.is_nps());
     let options =
         points.iter().zip(codes).map(|(option, code)| option.clone().scored(code)).collect();
     let kind = if is_nps { Kind::Nps } else { Kind::Scale };

@@ -60,7 +60,7 @@ pub(super) fn mark(tally: &mut AnswerCounts<'_>, clues: Clues<'_>) -> Option<Dou
                 .collect(),
         )]
     } else {
-        let signed_end = clues.context.signed_end(clues.columns[0]);
+        let signed_end = clues.context.batteries.signed_end(clues.columns[0]);
         let may_have_short = !clues.asks.quantity && clues.entry != EntryMode::Coded;
         let short = may_have_short.then(|| short(&values, &clues.context.missing_codes));
         let negative = negative(&values)

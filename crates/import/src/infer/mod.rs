@@ -4,6 +4,7 @@
 //! each question, `clues` and `tally` work out the features of its header and its distinct answers.
 //! `rules` then tries each way to read them, and gives a kind with its reason and any doubt.
 
+mod batteries;
 mod blocks;
 mod choices;
 mod clues;
@@ -21,10 +22,12 @@ mod numbered;
 mod numeric;
 mod option_order;
 mod ranking;
+mod rating;
 mod reading;
 mod rules;
 mod runs;
 mod spread;
+mod stock;
 mod stored;
 mod tally;
 mod tick_column;
@@ -32,6 +35,7 @@ mod tick_runs;
 mod ticks;
 mod weight;
 mod worded;
+mod write_ins;
 
 use domain::{Definition, Doubt, QuestionDefinition};
 use foldhash::HashSet;
@@ -96,9 +100,7 @@ pub(crate) fn definition(
             ImportError::NoQuestions
         });
     }
-    let lacks_labels = (0..export.headings.len()).any(|column| holds_bare_codes(export, column));
-    let lacks_labels =
-        lacks_labels && matches!(export.table.format, Format::Qualtrics | Format::SurveyMonkey);
+    let lacks_labels = lacks_labels(export);
     if lacks_labels && export.table.format == Format::Qualtrics {
         notes.push("The cells hold codes, not labels. Give the survey's .qsf as the definition to get its labels and logic.".into());
     }
@@ -123,12 +125,27 @@ pub(crate) fn definition(
     Ok(definition)
 }
 
-/// Whether a column holds one-digit option codes for which the file gives no labels.
-fn holds_bare_codes(export: &PlatformExport, column: usize) -> bool {
-    let heading = &export.headings[column];
-    heading.entry == EntryMode::Coded
-        && heading.role == ColumnRole::Answer
-        && heading.labels.is_empty()
-        && export.answers(column).next().is_some()
-        && export.answers(column).all(|cell| cell.len() == 1)
+/// Whether the file is the kind of export that holds the codes of options, and not their labels.
+fn lacks_labels(export: &PlatformExport) -> bool {
+    let is_answered = |&column: &usize| {
+        export.headings[column].role == ColumnRole::Answer
+            && export.answers(column).next().is_some()
+    };
+    let answered = Vec::from_iter((0..export.headings.len()).filter(is_answered));
+    let holds_digits = |column: &&usize| {
+        export.headings[**column].labels.is_empty()
+            && export.answers(**column).all(|cell| cell.len() == 1)
+    };
+    let digits =
+        || answered.iter().filter(holds_digits).map(|&column| export.headings[column].entry);
+    // Without its row of import ids, a Qualtrics export does not say which columns were lists.
+    let unmarked = || digits().filter(|&entry| entry == EntryMode::Unknown).count();
+    let is_marked = || digits().any(|entry| entry == EntryMode::Coded);
+    match export.table.format {
+        Format::Qualtrics if export.table.header.len() == 1 && !is_marked() => {
+            unmarked() * 2 > answered.len()
+        }
+        Format::Qualtrics | Format::SurveyMonkey => is_marked(),
+        _ => false,
+    }
 }

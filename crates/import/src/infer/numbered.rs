@@ -7,7 +7,8 @@ use regex::Regex;
 use super::{
     clues::{Clues, STARS},
     missing_codes,
-    numeric::{self, LARGE_SAMPLE},
+    numeric::LARGE_SAMPLE,
+    rating::{USUAL_ENDS, rating},
     reading::{InferredOption, Reading},
     tally::AnswerCounts,
     worded::{self, Arrangement, MAX_POINTS},
@@ -95,7 +96,7 @@ pub(super) fn scale(candidates: Vec<InferredOption>, clues: Clues<'_>) -> Option
     let points: Vec<(i64, usize)> =
         options.iter().filter_map(|option| Some((option.score?, LARGE_SAMPLE))).collect();
     let entry = if clues.entry == EntryMode::Nps { EntryMode::Nps } else { EntryMode::Unknown };
-    let mut reading = numeric::rating(&points, Clues { entry, ..clues })?;
+    let mut reading = rating(&points, Clues { entry, ..clues })?;
     let (min, max) = reading.range?;
     // A neutral point is the middle, even if nobody chose the last ones.
     let max = middle
@@ -133,7 +134,7 @@ fn is_in_battery(words: &[&str], clues: Clues<'_>) -> bool {
     let length: usize = words.iter().map(|words| words.split(' ').count()).sum();
     !are_ranked
         && length <= MAX_MEAN_WORDS * words.len()
-        && clues.context.battery_size(clues.columns[0]) >= MIN_BATTERY_COLUMNS
+        && clues.context.batteries.size(clues.columns[0]) >= MIN_BATTERY_COLUMNS
 }
 
 /// Whether the words' degrees both rise and fall, as in "same", "better", "worse". Their numbers

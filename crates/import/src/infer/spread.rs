@@ -3,7 +3,10 @@
 
 use std::ops::RangeInclusive;
 
-use super::numeric::{LARGE_SAMPLE, USUAL_ENDS, WELL_CHOSEN};
+use super::{
+    numeric::{LARGE_SAMPLE, WELL_CHOSEN},
+    rating::USUAL_ENDS,
+};
 
 /// A point of a rating is seldom this many times rarer than points on both sides of it.
 const MAX_DIP: usize = 3;

@@ -3,7 +3,7 @@
 use domain::{Kind, TICK_SEPARATOR, limits, names::unquoted};
 use foldhash::{HashMap, HashSet};
 
-use super::{choices, clues::Clues, reading::Reading, tally::AnswerCounts};
+use super::{choices, clues::Clues, reading::Reading, tally::AnswerCounts, write_ins};
 use crate::{
     convert::SEPARATORS,
     platform::EntryMode,
@@ -51,7 +51,7 @@ fn split_at(separator: char, tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Opti
     let (options, has_write_ins) = choices::options(&pieces, clues).or_else(|| {
         choices::options(&pieces, Clues { entry: EntryMode::Picked, ..clues }).filter(|_| is_sure)
     })?;
-    let offered = choices::keys_of(&options, &pieces);
+    let offered = write_ins::keys_of(&options, &pieces);
     // A person puts a space after a comma, and a program that joins ticks often does not.
     let is_tight =
         separator != '/' && !tally.texts().any(|cell| cell.contains(&format!("{separator} ")));
@@ -69,7 +69,8 @@ fn split_at(separator: char, tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Opti
             && pieces.iter().map(|piece| key(piece)).collect::<HashSet<_>>() == offered
     };
     let is_ranking = options.len() > 2 && lists.len() > 1 && lists.iter().all(is_complete);
-    let doubt = has_write_ins.then(|| choices::doubt_about_write_ins(&pieces, &options)).flatten();
+    let doubt =
+        has_write_ins.then(|| write_ins::doubt_about_write_ins(&pieces, &options)).flatten();
     let reading = match is_ranking {
         true => Reading::new(Kind::Ranking, options, "every cell lists all options, in some order"),
         false => Reading::choice(Kind::Multi, options, "the cells join options"),
@@ -87,7 +88,7 @@ fn mark_known_options<'a>(
     let counts: HashMap<&str, usize> =
         pieces.answers.iter().map(|answer| (answer.text, answer.count)).collect();
     let count = |piece: &str| counts.get(piece).copied().unwrap_or(0);
-    let offered: HashSet<&str> = choices::without_write_ins(&pieces).texts().collect();
+    let offered: HashSet<&str> = write_ins::without_write_ins(&pieces).texts().collect();
     let mut leading = HashSet::default();
     for (list, _) in lists {
         let last_option = list.iter().rposition(|piece| offered.contains(piece)).unwrap_or(0);

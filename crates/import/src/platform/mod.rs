@@ -14,6 +14,7 @@ mod notation;
 pub(crate) mod plain;
 pub(crate) mod qualtrics;
 pub(crate) mod redcap;
+mod repeats;
 pub(crate) mod space_joined;
 mod survey_monkey;
 mod typeform;
@@ -26,11 +27,14 @@ use domain::{
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use self::heading::{split_part, split_shared_stems};
 pub(crate) use self::{
     heading::{ColumnRole, EntryMode, Heading, Title, ValueLabel, with_part},
     identifiers::is_full_name,
     notation::Notation,
+};
+use self::{
+    heading::{split_part, split_shared_stems},
+    repeats::repeated_rows,
 };
 use crate::{
     Format, ImportError,
@@ -43,10 +47,6 @@ use crate::{
 const NA_SAMPLE_VALUES: usize = 64;
 /// The share of responses that may lack a weight.
 const MAX_BLANK_WEIGHTS_PERCENT: usize = 5;
-/// How many repeated ids are checked for belonging to different people.
-const SAMPLE_REPEATS: usize = 20;
-/// A later row that changes more answers than this, and over a third, is another person's.
-const MAX_CORRECTED_ANSWERS: usize = 5;
 /// How many similar headers are suggested for a column that is missing.
 const SUGGESTIONS: usize = 3;
 
@@ -240,58 +240,6 @@ impl PlatformExport {
             self.table.remove(&tests);
         }
     }
-
-    /// Of the rows that share a response id, the last is kept.
-    fn remove_repeats(&mut self) {
-        let Some(column) = self.column_for(ColumnRole::Id) else { return };
-        let repeats = repeated_rows(self.cells(column));
-        // An owner may have overwritten every id with one word, such as "redacted".
-        if self.cells(column).tally(2).len() == 1 && repeats.count() > 1 {
-            self.headings[column].role = ColumnRole::Metadata;
-            return;
-        }
-        // In a table made by hand, two people can get one number.
-        let is_guessed = matches!(self.table.format, Format::Plain | Format::Spss | Format::Stata)
-            && plain::reserved_role(&self.headings[column].name) != ColumnRole::Id;
-        if is_guessed
-            && repeats.iter().take(SAMPLE_REPEATS).any(|row| self.is_overwritten(column, row))
-        {
-            self.headings[column].role = ColumnRole::Identifier;
-            return;
-        }
-        self.table.remove(&[("a later row has the same response id", repeats)]);
-    }
-
-    /// Whether the next row with the same id has other answers, and not just more.
-    fn is_overwritten(&self, id: usize, row: usize) -> bool {
-        let ids = self.cells(id);
-        let own = ids.get(row);
-        let Some(offset) = ids.iter().skip(row + 1).position(|other| other == own) else {
-            return false;
-        };
-        let answers = self
-            .headings
-            .iter()
-            .zip(&self.table.columns)
-            .filter(|(heading, _)| heading.role == ColumnRole::Answer);
-        let pairs = answers.map(|(_, cells)| (cells.get(row), cells.get(row + 1 + offset)));
-        let pairs = Vec::from_iter(pairs.filter(|(old, new)| !old.is_empty() && !new.is_empty()));
-        let changed = pairs.iter().filter(|(old, new)| old != new).count();
-        changed > MAX_CORRECTED_ANSWERS.max(pairs.len() / 3)
-    }
-}
-
-/// The rows whose text occurs again in a later row.
-fn repeated_rows(ids: &Cells) -> RowSet {
-    let mut repeats = RowSet::none(ids.rows());
-    if !ids.iter().is_sorted_by(|a, b| (a.len(), a) < (b.len(), b)) {
-        let mut seen = HashMap::with_capacity_and_hasher(ids.rows(), Default::default());
-        let filled = ids.iter().enumerate().filter(|(_, id)| !id.is_empty() && !is_placeholder(id));
-        filled
-            .filter_map(|(row, id)| seen.insert(id, row))
-            .for_each(|earlier| repeats.insert(earlier));
-    }
-    repeats
 }
 
 /// Numbers the names that repeat, and names the columns that have none.

@@ -90,7 +90,7 @@ fn not_sure_is_the_middle_of_a_battery_and_off_a_lone_question() {
 fn a_numbered_scale_runs_the_way_its_words_do() {
     assert_eq!(
         column("Q", "5 * 1: Much higher|5 * 2: Somewhat higher|5 * 3: The same"),
-        "Q scale: 3: The same=5, 2: Somewhat higher=5, 1: Much higher=5"
+        "Q scale: 5=0, 4=0, 3: The same=5, 2: Somewhat higher=5, 1: Much higher=5"
     );
     assert_eq!(
         column("Q", "2 * Strongly disagree|3 * 3|3 * 4|3 * Strongly agree"),
