@@ -187,6 +187,7 @@ mod tests {
             "Not at all important|Slightly important|Moderately important|Very important|Extremely important",
             "Not at all manly|Not very manly|Somewhat manly|Very manly",
             "Not at all difficult|Somewhat difficult|Very difficult",
+            "Not at all|Slightly confusing|Moderately confusing|Very confusing",
             "Very difficult|Difficult|Neutral|Easy|Very easy",
             "Never|Rarely|Sometimes|Often|Always",
             "Poor|Fair|Good|Very good|Excellent",

@@ -164,8 +164,11 @@ impl Wording {
     }
 
     pub(super) fn is_low(&self, all: &[Self]) -> bool {
-        let is_negated =
-            |other: &Self| other.form == Form::Negated && other.quality == self.quality;
+        let is_only_quality =
+            all.iter().all(|other| other.quality.is_empty() || other.quality == self.quality);
+        let is_negated = |other: &Self| {
+            other.form == Form::Negated && (is_only_quality || other.quality == self.quality)
+        };
         let others: Vec<&str> = all.iter().map(|other| other.quality.as_str()).collect();
         is_negative(&self.quality, &others) && !is_negated(self) && !all.iter().any(is_negated)
     }
