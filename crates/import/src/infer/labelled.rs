@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     platform::{EntryMode, ValueLabel},
-    spelling::{is_non_answer, is_other, is_placeholder, key, numbers},
+    spelling::{NonAnswer, is_non_answer, is_other, is_placeholder, key, numbers},
 };
 
 const LISTED: &str = "the file lists its options";
@@ -40,6 +40,7 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
         return None;
     }
     let mut options: Vec<InferredOption> = labels.iter().map(InferredOption::from).collect();
+    mark_negative_codes(&mut options);
     if clues.entry == EntryMode::Joined && clues.heading.is_stored_alone {
         return None;
     }
@@ -90,6 +91,22 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
     let texts: Vec<&str> = points.iter().map(|option| option.label.as_str()).collect();
     let doubt = worded::resembles_scale(&texts).then_some(Doubt::PossibleScale);
     Some(Reading::choice(Kind::Single, options, LISTED).doubting(gap_doubt.or(doubt)))
+}
+
+/// Negative codes say why there is no answer, whatever their words, unless they are one side of a
+/// scale. "None" is an answer, though it often has such a code too.
+fn mark_negative_codes(options: &mut [InferredOption]) {
+    let codes = Vec::from_iter(options.iter().filter_map(|option| numbers::whole(&option.cell)));
+    let (Some(&lowest), Some(&highest)) = (codes.iter().min(), codes.iter().max()) else { return };
+    let is_mirrored = lowest == -highest && codes.len() <= MIN_POINTS;
+    if highest <= 0 || lowest >= -highest && codes.contains(&0) || is_mirrored {
+        return;
+    }
+    for option in options.iter_mut().filter(|option| option.cell.starts_with('-')) {
+        if !worded::is_nothing(&option.label) {
+            option.non_answer.get_or_insert(NonAnswer::NoAnswer);
+        }
+    }
 }
 
 /// The listed options that may be points of a scale. "Not sure" counts only at the exact middle of
@@ -146,8 +163,9 @@ fn scale(
     let is_off_scale = is_odd && worded::degree(&last.label).is_none();
     let mut scale = whole_scale(if is_off_scale { rest } else { points }, clues)?;
     let off_scale = is_off_scale.then(|| last.clone());
+    let doubt = worded::doubt_about_off_scale(off_scale.as_slice());
     scale.options.extend(off_scale.into_iter().chain(unlabelled()).map(InferredOption::missing));
-    Some(scale)
+    Some(scale.doubting(doubt))
 }
 
 fn consecutive_codes<'a>(points: impl IntoIterator<Item = &'a InferredOption>) -> Option<Vec<i64>> {

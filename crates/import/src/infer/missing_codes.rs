@@ -52,7 +52,9 @@ enum Verdict {
 pub(super) fn mark(tally: &mut AnswerCounts<'_>, clues: Clues<'_>) -> Option<Doubt> {
     let values = ascending(tally);
     let is_file_code = |value: &f64| is_file_code(*value, clues);
-    let verdicts = if is_among_words(tally) {
+    let verdicts = if is_file_code(&0.0) && is_filled_with_zero(tally) {
+        vec![Verdict::Certain(vec![0.0])]
+    } else if is_among_words(tally) {
         let codes = values.iter().map(|&(value, _)| value).filter(|&value| is_usual(value));
         vec![Verdict::Certain(
             codes
@@ -104,7 +106,8 @@ pub(super) fn of_file(columns: &[AnswerCounts<'_>]) -> Vec<i64> {
     let mut uses: BTreeMap<i64, usize> = BTreeMap::new();
     for tally in columns {
         let short = short(&ascending(tally), &[]).into_iter().map(|code| code as i64);
-        for code in plain_codes(tally).into_iter().chain(short) {
+        let zero = is_filled_with_zero(tally).then_some(0);
+        for code in plain_codes(tally).into_iter().chain(short).chain(zero) {
             *uses.entry(code).or_default() += 1;
         }
     }
@@ -165,6 +168,13 @@ pub(super) fn is_usual(number: f64) -> bool {
 /// Like [`is_usual`], but also for -1 to -9.
 pub(super) fn may_be_code(number: f64) -> bool {
     is_usual(number) || number.fract() == 0.0 && (-9.0..0.0).contains(&number)
+}
+
+/// Whether the only number beside several options in words is 0, as where gaps were filled with it.
+fn is_filled_with_zero(tally: &AnswerCounts<'_>) -> bool {
+    let (zeros, others): (Vec<&str>, Vec<&str>) = tally.texts().partition(|&text| text == "0");
+    let is_amount = |text: &&str| text.starts_with(|c: char| !c.is_alphabetic());
+    !zeros.is_empty() && others.len() > 1 && !others.iter().any(is_amount)
 }
 
 fn is_among_words(tally: &AnswerCounts<'_>) -> bool {

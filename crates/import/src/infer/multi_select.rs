@@ -16,7 +16,7 @@ use super::{
 use crate::{
     Format,
     platform::{EntryMode, Heading, PlatformExport},
-    spelling::{NONE_OF, is_other, key, numbers},
+    spelling::{is_none_option, is_other, key, numbers},
 };
 
 const NONE_LABEL: &str = "None of these";
@@ -173,6 +173,9 @@ fn tick_options(
         (heading, Some(label)) if heading.part.is_empty() && numbers::parse(label).is_none() => {
             InferredOption { cell: heading.name.clone(), ..InferredOption::observed(label) }
         }
+        (heading, Some(label)) if heading.labels.len() > 2 => {
+            InferredOption::listed(&heading.name, label)
+        }
         (heading, _) => InferredOption::listed(&heading.name, heading.option_label()),
     };
     Some(marks.iter().map(option).chain(none).collect())
@@ -248,7 +251,7 @@ fn denials(
     let [asked, ticking] =
         [&decided, &ticked].map(|sets| RowSet::union(export.table.rows(), sets).count());
     let says_no = marks.iter().any(|marks| marks.says_no);
-    let offers_none = marks.iter().any(|marks| NONE_OF.matches(marks.heading.option_label()));
+    let offers_none = marks.iter().any(|marks| is_none_option(marks.heading.option_label()));
     let has_one_base = decided.iter().all(|rows| rows.is_empty() || rows.count() == asked);
     if offers_none || !says_no && ticking * 100 >= asked * MIN_TICKING_PERCENT {
         Some(Denials::Blank)

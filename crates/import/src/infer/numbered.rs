@@ -72,7 +72,25 @@ pub(super) fn point_in(label: &str) -> Option<(i64, &str)> {
 }
 
 /// Scores options by the numbers in their labels, if those are points of a scale.
-pub(super) fn scale(candidates: Vec<InferredOption>, clues: Clues<'_>) -> Option<Reading> {
+pub(super) fn scale(mut candidates: Vec<InferredOption>, clues: Clues<'_>) -> Option<Reading> {
+    let aside = denial_past_top(&candidates).map(|at| candidates.remove(at).missing());
+    let mut reading = scale_of_all(candidates, clues)?;
+    reading.options.extend(aside);
+    Some(reading)
+}
+
+/// The index of an option such as "6. Never met them" that follows "5. Very good".
+fn denial_past_top(options: &[InferredOption]) -> Option<usize> {
+    let points = options.iter().zip(0..).filter_map(|(own, at)| Some((point_in(&own.label)?, at)));
+    let mut points = Vec::from_iter(points);
+    points.sort_unstable();
+    let [((_, bottom), _), _, .., ((_, top), _), ((_, last), at)] = points[..] else { return None };
+    let rises =
+        worded::degree(bottom).zip(worded::degree(top)).is_some_and(|(a, b)| a < 0 && b > 0);
+    (rises && worded::is_nothing(last)).then_some(at)
+}
+
+fn scale_of_all(candidates: Vec<InferredOption>, clues: Clues<'_>) -> Option<Reading> {
     let numbered: Vec<_> = candidates.iter().map(|option| point_in(&option.label)).collect();
     let mut in_order: Vec<(i64, &str)> = numbered.iter().flatten().copied().collect();
     in_order.sort_unstable();
@@ -83,6 +101,10 @@ pub(super) fn scale(candidates: Vec<InferredOption>, clues: Clues<'_>) -> Option
         return None;
     }
     let middle = in_order.iter().find(|(_, words)| worded::is_neutral(words)).map(|own| own.0);
+    // "1 (None at all)" to "10 (All my time)" is a scale, even under "How much time".
+    let is_anchored = candidates.iter().filter(|option| option.label.ends_with(')')).count() == 2
+        && matches!(words[..], [low, "", .., high] if !low.is_empty() && !high.is_empty());
+    let clues = Clues { is_labelled: clues.is_labelled || is_anchored, ..clues };
     let mut scores: Vec<Option<i64>> = numbered.iter().map(|point| Some((*point)?.0)).collect();
     if scores.contains(&None) {
         let has_bare = words.iter().filter(|words| words.is_empty()).count() >= MIN_BARE_POINTS;

@@ -153,7 +153,14 @@ fn usual_range(points: &[(i64, usize)], clues: Clues<'_>) -> Option<(i64, i64)> 
         at_high < WELL_CHOSEN || !USUAL_ENDS.contains(&high) && at_high < people / TAIL_ONE_IN;
     let max = match (high, longer.filter(|_| trails_off)) {
         (_, Some(end)) => end,
-        (9, None) if is_own_end && ending_at(MAX_POINT).count() == 0 => high,
+        (8 | 9, None)
+            if is_own_end
+                && low > 0
+                && ending_at(MAX_POINT).count() == 0
+                && (high == 9 || ending_at(high).count() > 1) =>
+        {
+            high
+        }
         (8.., None) => MAX_POINT,
         (..=4, None) if is_small && (high < 4 || !is_own_end) => 5,
         (6, None) if is_small && low > 0 && !is_own_end => 7,

@@ -33,9 +33,14 @@ impl<'a> TickColumn<'a> {
     pub(super) fn of(export: &'a PlatformExport, copies: &[usize]) -> Self {
         let heading = &export.headings[copies[0]];
         let listed = heading.labels.iter().filter(|label| !heading.is_missing(&label.cell));
+        // Each column of some multi-selects has all the labels, and holds only its own code.
+        let own_code = heading.name.rsplit('_').next().filter(|_| heading.block.is_some());
+        let holds_own_code = export
+            .answers(copies[0])
+            .all(|cell| Some(cell) == own_code || cell == "0" && heading.label_of(cell).is_none());
         let mut marks = Self {
             heading,
-            spellings: listed.count().saturating_sub(2) * 2,
+            spellings: if holds_own_code { 0 } else { listed.count().saturating_sub(2) * 2 },
             people: 0,
             label: None,
             has_denial: false,

@@ -10,8 +10,8 @@ use super::{
 };
 use crate::{
     spelling::{
-        NO, Vocabulary, YES, dates::Stamp, is_other, is_placeholder, key, numbers, pattern, tidy,
-        words,
+        NO, Vocabulary, YES, dates::Stamp, is_none_option, is_other, is_placeholder, key, numbers,
+        pattern, tidy, words,
     },
     table::{Cells, Table},
 };
@@ -301,8 +301,11 @@ fn is_write_in_for(name: &str, earlier: &Heading) -> bool {
 fn join_own_labels(headings: &mut [Heading], table: &Table) {
     let is_option: Vec<bool> =
         headings.iter().zip(&table.columns).map(|(h, cells)| repeats_header(h, cells)).collect();
+    // "None" is the last option, unless it is the first.
+    let is_last = |at: usize| at > 0 && is_option[at - 1] && is_none_option(&headings[at].name);
     let columns: Vec<usize> = (0..headings.len()).collect();
-    for run in columns.chunk_by(|&a, &b| is_option[a] && is_option[b]) {
+    let ends_list = Vec::from_iter(columns.iter().map(|&at| is_last(at)));
+    for run in columns.chunk_by(|&a, &b| is_option[a] && is_option[b] && !ends_list[a]) {
         let has_ticks = run.iter().any(|&column| table.columns[column].values().next().is_some());
         if run.len() > 1 && has_ticks {
             let names: Vec<_> = run.iter().map(|&column| headings[column].name.as_str()).collect();

@@ -136,7 +136,12 @@ impl NonAnswer {
         // An interviewer's instruction can come first, as in "[DO NOT READ] Refused".
         let instructed =
             label.strip_prefix(['[', '(']).and_then(|rest| rest.split_once([']', ')']));
-        Self::of_words(label).or_else(|| Self::of_words(instructed?.1))
+        // "NA/Don't know" offers two non-answers at once.
+        let either = || {
+            label.strip_prefix("NA").or(label.strip_prefix("N/A"))?.trim_start().strip_prefix('/')
+        };
+        Self::of_words(label)
+            .or_else(|| Self::of_words(instructed.map(|own| own.1).or_else(either)?))
     }
 
     fn of_words(label: &str) -> Option<Self> {
@@ -150,7 +155,11 @@ impl NonAnswer {
         }
         let words = words(&split_at_capitals(unnumbered));
         // "Refused (do not read out)" is a non-answer, but "Refused treatment" is a real answer.
-        let is_clause = |(end, _)| NO_ANSWER.matches(&unnumbered[..end]);
+        // Nor is a code such as "NA-3801".
+        let is_clause = |(end, mark): (usize, &str)| {
+            NO_ANSWER.matches(&unnumbered[..end])
+                && !unnumbered[end + mark.len()..].starts_with(char::is_numeric)
+        };
         if NOT_ASKED.starts_words(&words) {
             Some(Self::NotAsked)
         } else if NO_ANSWER.matches_words(&words)
@@ -180,6 +189,12 @@ fn pleads_ignorance(words: &str) -> bool {
 /// Whether this is "don't know", "not applicable", a refusal or a placeholder.
 pub(crate) fn is_non_answer(cell: &str) -> bool {
     NonAnswer::of(cell).is_some()
+}
+
+/// Whether this is the "None" that ends a list of options.
+pub(crate) fn is_none_option(label: &str) -> bool {
+    static LOWEST: Vocabulary = Vocabulary::named("lowest");
+    NONE_OF.matches(label) || LOWEST.matches(label) && FILLER.matches(label)
 }
 
 /// Whether this is the option under which people write their own answer.

@@ -288,3 +288,42 @@ fn a_format_that_is_not_read_is_named() {
     }
     assert_eq!(kinds(&read("PAR1,[a]\n3 * Soup,Tea\n3 * Rice,Milk")), ["single", "single"]);
 }
+
+/// An SPSS file whose columns all have the same value labels.
+fn labelled_sav(columns: &[(&str, [f64; 4])], labels: &[(f64, &str)]) -> Vec<u8> {
+    let numbers = |values: &[f64; 4]| Arc::new(Float64Array::from(values.to_vec())) as ArrayRef;
+    let batch = columns.iter().map(|(name, values)| (name, numbers(values)));
+    let batch = RecordBatch::try_from_iter(batch).unwrap();
+    let mut dictionary = SpssMetadata::from_arrow_schema(&batch.schema());
+    for (name, _) in columns {
+        let labels = labels.iter().map(|&(value, label)| (Value::Numeric(value), label.to_owned()));
+        dictionary.variable_value_labels.insert((*name).into(), labels.collect());
+    }
+    let mut file = Cursor::new(Vec::new());
+    ambers::write_sav_to_writer(&mut file, &batch, &dictionary, Compression::None, None).unwrap();
+    file.into_inner()
+}
+
+#[test]
+fn a_negative_code_is_no_answer_unless_it_says_none() {
+    let labels = [(-5.0, "None"), (-3.0, "Interviewer error"), (1.0, "Radio"), (2.0, "Papers")];
+    let file = labelled_sav(&[("news", [-5.0, -3.0, 1.0, 2.0])], &labels);
+    assert_questions(
+        &read_input(Input::new("poll.sav", &file)).dataset,
+        &["news single: None=1, ?Interviewer error=1, Radio=1, Papers=1"],
+    );
+}
+
+#[test]
+fn columns_with_all_labels_and_only_their_own_code_are_ticks() {
+    let columns = [
+        ("use_1", [1.0, 1.0, 0.0, 0.0]),
+        ("use_2", [2.0, 0.0, 2.0, 2.0]),
+        ("use_3", [0.0, 0.0, 0.0, 3.0]),
+    ];
+    let file = labelled_sav(&columns, &[(1.0, "School"), (2.0, "Work"), (3.0, "Home")]);
+    assert_questions(
+        &read_input(Input::new("poll.sav", &file)).dataset,
+        &["use multi: School=2, Work=3, Home=1"],
+    );
+}

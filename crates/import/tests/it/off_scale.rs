@@ -84,3 +84,23 @@ fn rows_of_a_grid_may_be_on_different_scales() {
         read("Tea [Taste],Tea [Use]\n12 * Poor,Never\n12 * Fair,Sometimes\n12 * Good,Always");
     assert_eq!(kinds(&imported), ["scale", "scale"]);
 }
+
+#[test]
+fn a_denial_after_the_top_of_a_numbered_scale_is_off_it() {
+    let labels =
+        "1. Very negative|2. Negative|3. Positive|4. Very positive|5. No contact with them";
+    assert_eq!(labels_of(&chosen_evenly(labels)), labels.replace("5.", "?5."));
+}
+
+#[test]
+fn two_non_answers_in_one_label_are_off_the_scale() {
+    let labels = "Disagree|Neutral|Agree|NA/Don't know";
+    assert_eq!(labels_of(&chosen_evenly(labels)), "Disagree|Neutral|Agree|?NA/Don't know");
+    assert_eq!(labels_of(&chosen_evenly("NA-3801|NB-3804")), "NA-3801|NB-3804");
+}
+
+#[test]
+fn zeros_that_fill_the_gaps_among_words_are_no_answers() {
+    let imported = read("Lunch,Drink,Seat\n6 * Soup,Tea,Left\n6 * Rice,Milk,Right\n9 * 0,0,0");
+    assert_eq!(describe(&imported.dataset)[0], "Lunch single: Rice=6, Soup=6, ?0=9");
+}

@@ -106,3 +106,10 @@ fn a_box_for_other_does_not_shrink_the_base() {
 fn texts_that_start_with_an_initial_are_no_lettered_options() {
     assert_eq!(kinds(&read("Why\nA. Jansen shouted at me\nB. Okafor took my bonus")), ["text"]);
 }
+
+#[test]
+fn a_list_of_ticks_ends_with_its_none() {
+    let imported =
+        read("Cat,Dog,None of these,Tea,Milk\n3 * Cat,,,Tea,\n2 * ,Dog,,,Milk\n,,None of these,,");
+    assert_eq!(kinds(&imported), ["multi"; 2]);
+}

@@ -96,11 +96,14 @@ impl Association {
         let words = forms::normalised(labels);
         let length: usize = words.iter().map(|label| label.split(' ').count()).sum();
         let graded = labels.iter().filter(|label| order::is_graded(label)).count();
-        let bands = labels.iter().filter(|label| label.contains(char::is_numeric)).count();
+        let bands = labels
+            .iter()
+            .filter(|label| label.contains(char::is_numeric) && label.contains([' ', '-']))
+            .count();
         let are_sentences =
             length > MAX_MEAN_WORDS * labels.len() && graded < 2 && !forms::has_topic(&words);
-        // Bands beside a "None" are in order by their edges.
-        if are_sentences || bands + 1 == labels.len() {
+        // Bands are in order by their edges.
+        if are_sentences || bands + 1 >= labels.len() {
             return None;
         }
         let degrees: Vec<Option<i32>> = labels.iter().map(|label| order::degree(label)).collect();

@@ -103,7 +103,12 @@ pub(super) fn without_shared_words(labels: &[String]) -> Vec<String> {
 /// Spells each word as the other labels do, if it differs from theirs by a slip or an ending.
 fn respelt(labels: &[String]) -> Vec<String> {
     let all = || labels.iter().flat_map(|label| label.split(' '));
-    let standing = |word: &str| (wording::is_modifier(word), all().filter(|w| *w == word).count());
+    let standing = |word: &str| {
+        (
+            wording::is_modifier(word) || wording::is_known(word),
+            all().filter(|w| *w == word).count(),
+        )
+    };
     let respell = |word| {
         let alike = all().filter(|other| is_slip(word, other) && standing(other) > standing(word));
         alike.max_by_key(|other| standing(other)).unwrap_or(word)

@@ -122,17 +122,21 @@ fn scale(answers: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Reading> {
     };
     let off_scale = texts.iter().filter(|text| answer_for(text).is_none());
     let off_scale = Vec::from_iter(off_scale.map(|text| InferredOption::observed(text).missing()));
-    // A label in unknown words may be a point after all.
-    let is_unknown =
-        |label: &&String| is_short(label) && !is_nothing(label) && !ASIDE.occurs_in(label);
-    let unknown = off_scale.iter().map(|option| &option.label).filter(is_unknown);
-    let unknown = Vec::from_iter(unknown.cloned());
-    let assumed = (!unknown.is_empty()).then_some(Doubt::AssumedMissing { labels: unknown });
+    let assumed = doubt_about_off_scale(&off_scale);
     let options = labels.iter().zip(steps).map(point).chain(off_scale).collect();
     let reading =
         Reading { range: Some((1, length as i64)), ..Reading::new(Kind::Scale, options, reason) };
     let doubt = is_guessed.then_some(Doubt::GuessedOrder);
     Some(reading.doubting(doubt.or((!is_sure).then_some(Doubt::UnchosenPoints))).doubting(assumed))
+}
+
+/// A label in unknown words that is left off a scale may be a point after all.
+pub(super) fn doubt_about_off_scale(options: &[InferredOption]) -> Option<Doubt> {
+    let is_unknown =
+        |label: &String| is_short(label) && !is_nothing(label) && !ASIDE.occurs_in(label);
+    let labels =
+        Vec::from_iter(options.iter().map(|option| option.label.clone()).filter(is_unknown));
+    (!labels.is_empty()).then_some(Doubt::AssumedMissing { labels })
 }
 
 /// The file's scale that has all these points. Of several, it is the longest whose other points may
@@ -222,6 +226,7 @@ mod tests {
             "Not at all important|Slightly important|Important|Very important|Absolutely essential",
             "Never, I have no bike|Rarely, on holidays|Sometimes, if it is dry|Often, to work",
             "a. Very dissatisfied|b. Dissatisfied|c. Neutral|d. Satisfied|e. Very satisfied",
+            "Strongly disagree|Disgree|Neutral|Agree|Strongly agree",
             "Very boring|Boring|Neutral|Interesting|Very interesting",
             "Not at all true|Hardly true|Moderately true|Exactly true",
             "Trifft gar nicht zu|Trifft wenig zu|Trifft teilweise zu|Trifft ziemlich zu|Trifft völlig zu",

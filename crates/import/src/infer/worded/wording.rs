@@ -180,7 +180,7 @@ fn denies_both(words: &str) -> bool {
         if not == again && NEGATION.matches_words(not))
 }
 
-fn is_known(quality: &str) -> bool {
+pub(super) fn is_known(quality: &str) -> bool {
     !quality.contains(' ') && (POSITIVE.starts_words(quality) || is_negative(quality, &[]))
 }
 
