@@ -258,6 +258,7 @@ fn denials(
     } else if has_one_base && parts.len() + usize::from(has_write_ins) >= MIN_BINARY_COLUMNS {
         Some(if ticking < asked { Denials::Counted } else { Denials::Blank })
     } else {
-        (has_write_ins && parts.len() > 1).then_some(Denials::Blank)
+        let hold_own_codes = marks.iter().filter(|marks| marks.label.is_some()).count() > 1;
+        (has_write_ins && parts.len() > 1 || hold_own_codes).then_some(Denials::Blank)
     }
 }

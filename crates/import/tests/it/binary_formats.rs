@@ -319,7 +319,7 @@ fn columns_with_all_labels_and_only_their_own_code_are_ticks() {
     let columns = [
         ("use_1", [1.0, 1.0, 0.0, 0.0]),
         ("use_2", [2.0, 0.0, 2.0, 2.0]),
-        ("use_3", [0.0, 0.0, 0.0, 3.0]),
+        ("use_3", [0.0, f64::NAN, 0.0, 3.0]),
     ];
     let file = labelled_sav(&columns, &[(1.0, "School"), (2.0, "Work"), (3.0, "Home")]);
     assert_questions(
