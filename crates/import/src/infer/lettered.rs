@@ -21,9 +21,11 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, _: Clues<'_>) -> Option<Reading>
     let answers = tally.answers.iter().map(|answer| Some((split(answer.text)?, answer.text)));
     let mut answers: Vec<((u8, &str), &str)> = answers.collect::<Option<_>>()?;
     answers.sort_unstable();
-    // Several cells under one letter are ticks.
     let recur = tally.count(|answer| answer.count > 1) * 100 >= tally.total * MIN_RECURRING_PERCENT;
-    if !recur || answers.len() < 2 || !answers.is_sorted_by(|a, b| a.0.0 < b.0.0) {
+    let is_joined =
+        |cell: &str| cell.split([',', ';']).skip(1).any(|own| split(own.trim()).is_some());
+    let is_one_list = answers.is_sorted_by(|a, b| a.0.0 < b.0.0) && !tally.texts().any(is_joined);
+    if !recur || answers.len() < 2 || !is_one_list {
         return None;
     }
     let option = |&((_, words), cell): &((u8, &str), &str)| InferredOption {

@@ -113,3 +113,9 @@ fn a_list_of_ticks_ends_with_its_none() {
         read("Cat,Dog,None of these,Tea,Milk\n3 * Cat,,,Tea,\n2 * ,Dog,,,Milk\n,,None of these,,");
     assert_eq!(kinds(&imported), ["multi"; 2]);
 }
+
+#[test]
+fn lettered_ticks_in_one_cell_are_split() {
+    let line = column("Drinks", "9 * a) Tea; b) Milk|9 * b) Milk; c) Juice|9 * c) Juice");
+    assert!(line.starts_with("Drinks multi"), "{line}");
+}
