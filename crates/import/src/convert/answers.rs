@@ -8,10 +8,12 @@ use foldhash::HashMap;
 use super::{Binding, ColumnError, grouping, metadata::DateReader, options::Options};
 use crate::{
     ImportError,
-    infer::NONE_TICKED,
     platform::PlatformExport,
     spelling::{is_placeholder, numbers},
 };
+
+/// The value of the option that is added for people who said no to every option of a multi-select.
+pub(crate) const NONE_TICKED: &str = "none ticked";
 
 /// Reads the answers to each question.
 pub(super) struct AnswerReader<'a> {

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use self::metadata::DateReader;
 pub(crate) use self::{
+    answers::NONE_TICKED,
     binding::Binding,
     options::{Options, SEPARATORS},
     size::check_memory,

@@ -44,7 +44,7 @@ use rayon::prelude::*;
 use self::{blocks::QuestionBuilder, context::FileContext};
 pub(crate) use self::{
     gates::{add_gates, drop_broken_gates},
-    reading::{NONE_TICKED, OTHER, write_ins_of},
+    reading::{OTHER, write_ins_of},
     stored::follow_stored,
 };
 use crate::{

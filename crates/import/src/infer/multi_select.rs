@@ -8,13 +8,14 @@ use super::{
     blocks::{ColumnCopies, ColumnGroup, QuestionBuilder},
     clues::Asks,
     numeric::LARGE_SAMPLE,
-    reading::{InferredOption, NONE_TICKED, OTHER, Reading},
+    reading::{InferredOption, OTHER, Reading},
     tally::{AnswerCounts, SAMPLE_VALUES},
     tick_column::{MIN_BINARY_COLUMNS, TickColumn},
     worded,
 };
 use crate::{
     Format,
+    convert::NONE_TICKED,
     platform::{EntryMode, Heading, PlatformExport},
     spelling::{is_none_option, is_other, key, numbers},
 };

@@ -14,8 +14,6 @@ use crate::{
 
 /// The label and the value of the option that is added for write-ins.
 pub(crate) const OTHER: &str = "Other";
-/// The value of the option that is added for people who said no to every option of a multi-select.
-pub(crate) const NONE_TICKED: &str = "none ticked";
 /// A cell with only invisible characters is labelled with this many characters of its escaped form.
 const MAX_ESCAPED_LABEL_CHARS: usize = 40;
 

@@ -3,8 +3,10 @@
 use domain::{Definition, DesignPart, Kind, OptionDefinition, QuestionDefinition, names::fold};
 use foldhash::{HashMap, HashSet};
 
-use super::reading::NONE_TICKED;
-use crate::platform::{ColumnRole, EntryMode, PlatformExport, Title};
+use crate::{
+    convert::NONE_TICKED,
+    platform::{ColumnRole, EntryMode, PlatformExport, Title},
+};
 
 pub(crate) fn follow_stored(export: &mut PlatformExport, stored: &Definition) {
     keep_apart(export, stored);
