@@ -7,26 +7,20 @@ pub(crate) struct Phrases<T> {
     /// In the order of their [`opening`], and the longest first within one.
     entries: Vec<(String, T)>,
     openings: Vec<u16>,
-    /// The [`bit`] of each opening. Most words are in few of the lists, and this rules the rest out.
-    seen: u128,
 }
 
 impl<T> FromIterator<(String, T)> for Phrases<T> {
     fn from_iter<I: IntoIterator<Item = (String, T)>>(entries: I) -> Self {
         let mut entries = Vec::from_iter(entries);
         entries.sort_by_key(|(phrase, _)| (opening(phrase), Reverse(phrase.len())));
-        let openings = Vec::from_iter(entries.iter().map(|(phrase, _)| opening(phrase)));
-        Self { seen: openings.iter().fold(0, |seen, &own| seen | bit(own)), openings, entries }
+        Self { openings: entries.iter().map(|(phrase, _)| opening(phrase)).collect(), entries }
     }
 }
 
 impl<T> Phrases<T> {
     /// The value of the phrase that is all of `words`.
     pub(crate) fn get(&self, words: &str) -> Option<&T> {
-        let candidates = self.candidates(words);
-        let longer = candidates.partition_point(|(phrase, _)| phrase.len() > words.len());
-        let mut as_long = candidates[longer..].iter().take_while(|own| own.0.len() == words.len());
-        as_long.find(|(phrase, _)| phrase == words).map(|(_, value)| value)
+        self.candidates(words).iter().find(|(phrase, _)| phrase == words).map(|(_, value)| value)
     }
 
     /// The longest phrase that `words` starts with, and its value.
@@ -41,11 +35,8 @@ impl<T> Phrases<T> {
 
     fn candidates(&self, words: &str) -> &[(String, T)] {
         let wanted = opening(words);
-        if self.seen & bit(wanted) == 0 {
-            return &[];
-        }
         let start = self.openings.partition_point(|&other| other < wanted);
-        let count = self.openings[start..].partition_point(|&other| other == wanted);
+        let count = self.openings[start..].iter().take_while(|&&other| other == wanted).count();
         &self.entries[start..start + count]
     }
 }
@@ -57,10 +48,6 @@ fn opening(words: &str) -> u16 {
         [only] => u16::from_be_bytes([only, b' ']),
         [first, second, ..] => u16::from_be_bytes([first, second]),
     }
-}
-
-fn bit(opening: u16) -> u128 {
-    1 << (opening % 127)
 }
 
 /// Whether a character is Chinese, Japanese or Thai, in which no space marks where a word starts.
