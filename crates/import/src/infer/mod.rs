@@ -127,6 +127,9 @@ pub(crate) fn definition(
 
 /// Whether the file is the kind of export that holds the codes of options, and not their labels.
 fn lacks_labels(export: &PlatformExport) -> bool {
+    if !matches!(export.table.format, Format::Qualtrics | Format::SurveyMonkey) {
+        return false;
+    }
     let is_answered = |&column: &usize| {
         export.headings[column].role == ColumnRole::Answer
             && export.answers(column).next().is_some()
@@ -140,12 +143,8 @@ fn lacks_labels(export: &PlatformExport) -> bool {
         || answered.iter().filter(holds_digits).map(|&column| export.headings[column].entry);
     // Without its row of import ids, a Qualtrics export does not say which columns were lists.
     let unmarked = || digits().filter(|&entry| entry == EntryMode::Unknown).count();
-    let is_marked = || digits().any(|entry| entry == EntryMode::Coded);
-    match export.table.format {
-        Format::Qualtrics if export.table.header.len() == 1 && !is_marked() => {
-            unmarked() * 2 > answered.len()
-        }
-        Format::Qualtrics | Format::SurveyMonkey => is_marked(),
-        _ => false,
-    }
+    let lacks_import_ids =
+        export.table.format == Format::Qualtrics && export.table.header.len() == 1;
+    digits().any(|entry| entry == EntryMode::Coded)
+        || lacks_import_ids && unmarked() * 2 > answered.len()
 }

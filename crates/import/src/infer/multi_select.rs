@@ -158,10 +158,12 @@ fn tick_options(
     if !are_all_ticks || !is_certain && !are_ticks(builder, parts, &marks) {
         return None;
     }
-    let denials = match () {
-        () if marks.iter().any(|marks| marks.heading.keeps_none_ticked) => Denials::Counted,
-        () if is_certain => Denials::Blank,
-        () => denials(builder, parts, &marks, write_ins > 0)?,
+    let denials = if marks.iter().any(|marks| marks.heading.keeps_none_ticked) {
+        Denials::Counted
+    } else if is_certain {
+        Denials::Blank
+    } else {
+        denials(builder, parts, &marks, write_ins > 0)?
     };
     let none =
         (denials == Denials::Counted).then(|| InferredOption::listed(NONE_TICKED, NONE_LABEL));

@@ -7,14 +7,13 @@ use regex::Regex;
 
 use super::{reading::InferredOption, worded};
 use crate::spelling::{
-    NEGATION, NO, Vocabulary, YES, is_other, key,
+    MORE, NEGATION, NO, Vocabulary, YES, is_other, key,
     lexicon::{self, OrderedList},
     pattern, words,
 };
 
 pub(super) static BELOW: Vocabulary = Vocabulary::named("below");
 pub(super) static ABOVE: Vocabulary = Vocabulary::named("above");
-static AND_UP: Vocabulary = Vocabulary::named("more");
 static UNFINISHED: Vocabulary = Vocabulary::named("unfinished");
 static FALL: Vocabulary = Vocabulary::named("fall");
 static RISE: Vocabulary = Vocabulary::named("rise");
@@ -74,7 +73,7 @@ pub(super) fn sort(options: &mut Vec<InferredOption>) {
     let has_yes = labels.iter().any(|label| starts_with(&YES, label));
     // The one label beside bands that have an open top, such as "Just me", is their bottom.
     let is_open_top =
-        |label: &&str| label.ends_with('+') || ABOVE.occurs_in(label) || AND_UP.occurs_in(label);
+        |label: &&str| label.ends_with('+') || ABOVE.occurs_in(label) || MORE.occurs_in(label);
     let unplaced =
         labels.iter().zip(&places).filter(|(label, at)| at.is_none() && !is_other(label));
     let lacks_bottom = unplaced.count() == 1

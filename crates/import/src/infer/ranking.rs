@@ -49,10 +49,10 @@ pub(super) fn join_runs(export: &mut PlatformExport, is_free: &[bool]) {
             Some(*highest)
         });
         let is_ranking = |&(highest, count): &(usize, usize)| {
-            let (compared, tied) = match highest == count && count > 2 {
-                true => ties(export, &columns[start..start + count]),
-                false => return false,
-            };
+            if highest != count || count <= 2 {
+                return false;
+            }
+            let (compared, tied) = ties(export, &columns[start..start + count]);
             compared >= LARGE_SAMPLE && tied * 100 <= compared * MAX_TIED_PERCENT
         };
         let count = highest.zip(1..).find(is_ranking).map(|(_, count)| count);

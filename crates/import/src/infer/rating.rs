@@ -6,6 +6,7 @@ use domain::{Doubt, Kind};
 use regex::Regex;
 
 use super::{
+    batteries::Span,
     choices::MIN_SAFE_COUNT,
     clues::Clues,
     missing_codes,
@@ -78,7 +79,7 @@ pub(super) fn rating(points: &[(i64, usize)], clues: Clues<'_>) -> Option<Readin
         }
         _ if is_labelled => ((low.min(1), high), "the file labels points of a scale"),
         _ if is_unrated && spread::is_like_quantity(points) => return None,
-        _ => (usual_range(points, clues)?, "the cells are whole numbers up to 10"),
+        _ => (usual_range(points, &neighbours, clues)?, "the cells are whole numbers up to 10"),
     };
     let is_nps = range == (0, MAX_POINT) && (clues.entry == EntryMode::Nps || asks.recommendation);
     let kind = if is_nps { Kind::Nps } else { Kind::Scale };
@@ -139,8 +140,11 @@ fn is_lone_variable(clues: Clues<'_>) -> bool {
 }
 
 /// The ends may have gone unchosen, so the range is that of a neighbour, or else a usual one.
-fn usual_range(points: &[(i64, usize)], clues: Clues<'_>) -> Option<(i64, i64)> {
-    let neighbours = clues.context.batteries.neighbours(clues.columns[0]).concat();
+fn usual_range(
+    points: &[(i64, usize)],
+    neighbours: &[Span],
+    clues: Clues<'_>,
+) -> Option<(i64, i64)> {
     let (&(low, at_low), &(high, at_high)) = (points.iter().min()?, points.iter().max()?);
     let people: usize = points.iter().map(|(_, count)| count).sum();
     let is_small = people < LARGE_SAMPLE;

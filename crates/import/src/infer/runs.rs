@@ -3,7 +3,6 @@
 
 use std::iter::successors;
 
-use domain::names::shorten;
 use foldhash::HashMap;
 
 use super::reading::OTHER;
@@ -16,8 +15,6 @@ use crate::{
 const MIN_SUBDIVIDED_PERCENT: usize = 80;
 /// The most parts of a header that are compared. It bounds the work on a long one.
 const MAX_STEM_PARTS: usize = 16;
-/// The length of a question text that is made up from its options.
-const MAX_MADE_UP_TITLE_CHARS: usize = 120;
 
 /// Neighbouring columns, and the start that their headers share.
 pub(super) struct Run<'a> {
@@ -123,7 +120,7 @@ pub(super) fn make_block(export: &mut PlatformExport, run: &Run<'_>) {
         text if text.contains(' ') && code.contains(' ') => Title::text(text),
         text if text.contains(char::is_alphabetic) => Title::coded(code, text),
         _ if code.contains(char::is_alphabetic) => Title::coded(code, code),
-        _ => Title::text(&shorten(&texts.join(" / "), MAX_MADE_UP_TITLE_CHARS)),
+        _ => Title::of_options(&texts),
     };
     for heading in &mut export.headings[first..next] {
         let own = heading.title.text.strip_prefix(&shared).filter(|_| shared.contains(' '));

@@ -1,5 +1,6 @@
 //! What a file says about one column, in terms that hold for every platform.
 
+use domain::names::shorten;
 use foldhash::HashMap;
 
 use super::redcap::Occasion;
@@ -8,6 +9,8 @@ use crate::spelling::{NO, UNTICKED, is_placeholder, key, numbers, tidy};
 /// How many separators, from the end of a text, are tried as the end of its question. It bounds the
 /// work on a long text.
 const MAX_STEM_CANDIDATES: usize = 16;
+/// The length of a question text that is made up from its options.
+const MAX_MADE_UP_TITLE_CHARS: usize = 120;
 
 /// What the file says about one column.
 #[derive(Clone, Debug, Default)]
@@ -172,6 +175,11 @@ impl Heading {
 impl Title {
     pub(crate) fn text(text: &str) -> Self {
         Self { code: None, text: tidy(text) }
+    }
+
+    /// For a question that the file does not word.
+    pub(crate) fn of_options(options: &[&str]) -> Self {
+        Self::text(&shorten(&options.join(" / "), MAX_MADE_UP_TITLE_CHARS))
     }
 
     pub(crate) fn coded(code: &str, text: &str) -> Self {

@@ -37,8 +37,6 @@ const MIN_STATUS_BYTES: usize = 6;
 const MIN_SHARED_STEM_BYTES: usize = 9;
 /// The header of an empty column can be an option only if it is shorter than this.
 const MAX_OPTION_BYTES: usize = 60;
-/// The length of a question text that is made up from its options.
-const MAX_MADE_UP_TITLE_CHARS: usize = 120;
 
 static IDS: Vocabulary = Vocabulary::new(
     "id, response id, responseid, respondent id, respondentid, respid, resp id, submission id,
@@ -309,8 +307,7 @@ fn join_own_labels(headings: &mut [Heading], table: &Table) {
         let has_ticks = run.iter().any(|&column| table.columns[column].values().next().is_some());
         if run.len() > 1 && has_ticks {
             let names: Vec<_> = run.iter().map(|&column| headings[column].name.as_str()).collect();
-            let text = domain::names::shorten(&names.join(" / "), MAX_MADE_UP_TITLE_CHARS);
-            let title = Title::text(&text);
+            let title = Title::of_options(&names);
             for &column in run {
                 let heading = &mut headings[column];
                 heading.part = heading.title.text.clone();

@@ -193,7 +193,6 @@ pub(crate) fn is_non_answer(cell: &str) -> bool {
 
 /// Whether this is the "None" that ends a list of options.
 pub(crate) fn is_none_option(label: &str) -> bool {
-    static LOWEST: Vocabulary = Vocabulary::named("lowest");
     NONE_OF.matches(label) || LOWEST.matches(label) && FILLER.matches(label)
 }
 

@@ -15,6 +15,8 @@ pub(crate) static UNTICKED: Vocabulary = Vocabulary::named("unticked");
 pub(crate) static COUNTING: Vocabulary = Vocabulary::named("counting");
 pub(crate) static NONE_OF: Vocabulary = Vocabulary::named("none of");
 pub(crate) static FILLER: Vocabulary = Vocabulary::named("filler");
+pub(crate) static LOWEST: Vocabulary = Vocabulary::named("lowest");
+pub(crate) static MORE: Vocabulary = Vocabulary::named("more");
 
 /// Phrases that are each normalised as by [`words`].
 pub(crate) struct Vocabulary {

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use crate::spelling::{
-    MAX_PHRASE_BYTES, NEGATION, Vocabulary, is_unspaced,
+    MAX_PHRASE_BYTES, MORE, NEGATION, Vocabulary, is_unspaced,
     lexicon::{self, OrderedList},
     words,
 };
@@ -44,7 +44,6 @@ static ENDS: [(f64, Vocabulary); 5] = [
 static EVERY: Vocabulary = Vocabulary::named("every");
 static PER: Vocabulary = Vocabulary::named("per");
 static LESS: Vocabulary = Vocabulary::named("less");
-static MORE: Vocabulary = Vocabulary::named("more");
 static PADDING: Vocabulary = Vocabulary::named("frequency padding");
 
 /// The rate that each label expresses, if all are different frequencies.

@@ -6,10 +6,10 @@ use super::{
     MAX_POINTS,
     forms::{self, first_clause, has_topic},
     frequency, gist,
-    wording::{EXTREME, Form, LOWEST, MILD, PLAIN, STRONG, TWO_SIDED, Wording},
+    wording::{EXTREME, Form, MILD, PLAIN, STRONG, TWO_SIDED, Wording},
 };
 use crate::spelling::{
-    CONTRAST, DENIAL, FILLER, MAX_PHRASE_BYTES, NEGATION, NO, YES,
+    CONTRAST, DENIAL, FILLER, LOWEST, MAX_PHRASE_BYTES, NEGATION, NO, YES,
     lexicon::{self, OrderedList},
     words,
 };

@@ -4,7 +4,9 @@
 use std::{cmp::Reverse, sync::LazyLock};
 
 use super::forms::before_brackets;
-use crate::spelling::{DENIAL, MAX_PHRASE_BYTES, NEGATION, Phrases, Vocabulary, lexicon, words};
+use crate::spelling::{
+    DENIAL, LOWEST, MAX_PHRASE_BYTES, NEGATION, Phrases, Vocabulary, lexicon, words,
+};
 
 /// The degree of "somewhat".
 pub(super) const MILD: i32 = 20;
@@ -33,7 +35,6 @@ const STRENGTHS: [(&str, i32); 10] = [
 const MIN_QUALITY_BYTES: usize = 3;
 
 pub(super) static TWO_SIDED: Vocabulary = Vocabulary::named("two sided");
-pub(super) static LOWEST: Vocabulary = Vocabulary::named("lowest");
 static HIGHEST: Vocabulary = Vocabulary::named("highest");
 static MIDDLE: Vocabulary = Vocabulary::named("middle");
 static NEUTRAL: Vocabulary = Vocabulary::named("neutral");
