@@ -46,9 +46,10 @@ impl<'a> DateReader<'a> {
         let known = |second: i64| if second < DAY_AFTER_EPOCH { Times::NONE } else { second };
         match self.read(column, &[], |stamp, order| stamp.moment(order, self.zone)) {
             // Only the plain response file, whose names start with `_`, promises valid times. Other
-            // files are imported without them.
+            // files, KoBo's too, are imported without them.
             Err(ColumnError::Invalid(error))
-                if !self.export.headings[column].name.starts_with('_') =>
+                if !self.export.headings[column].name.starts_with('_')
+                    || self.export.table.format == Format::Kobo =>
             {
                 Err(ColumnError::NeedsSetting(format!("The times cannot be used: {error}.")))
             }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{missing_codes, rating::MAX_SIGNED_POINT, tally::AnswerCounts};
+use super::{missing_codes, rating::MAX_SIGNED_POINT, spread, tally::AnswerCounts};
 use crate::{
     platform::{Heading, PlatformExport},
     spelling::key,
@@ -79,7 +79,7 @@ impl Batteries {
     /// The end of the scale around zero, such as 3 for -3 to 3, that the columns around one are on.
     pub(super) fn signed_end(&self, column: usize) -> Option<i64> {
         let spans = self.neighbours(column).concat();
-        let signed = || spans.iter().filter(|span| span.low < -1 && span.high > 0);
+        let signed = || spans.iter().filter(|span| span.low < -1 && span.is_centred);
         let end = signed().map(|span| span.high.max(span.low.saturating_neg())).max()?;
         (signed().count() > 1 && end <= MAX_SIGNED_POINT).then_some(end)
     }
@@ -92,6 +92,9 @@ pub(super) struct Span {
     pub(super) high: i64,
     /// Whether 0 is the most common, as it is in a count of something rare.
     pub(super) is_mostly_zero: bool,
+    pub(super) is_jagged: bool,
+    /// Whether they run through zero or mirror each other. Codes for no answer do neither.
+    is_centred: bool,
 }
 
 impl Span {
@@ -102,10 +105,15 @@ impl Span {
         let whole: Vec<(i64, usize)> = whole.collect::<Option<_>>()?;
         let people: usize = whole.iter().map(|(_, count)| count).sum();
         let (commonest, _) = whole.iter().max_by_key(|(_, count)| count)?;
+        let count = |sign: i64| whole.iter().filter(|(own, _)| own.signum() == sign).count();
+        let (low, high) = (whole.iter().min()?.0, whole.iter().max()?.0);
+        let is_mirrored = low.saturating_neg() == high;
         (people * 2 > tally.total).then_some(Self {
-            low: whole.iter().min()?.0,
-            high: whole.iter().max()?.0,
+            low,
+            high,
             is_mostly_zero: *commonest == 0,
+            is_centred: count(1) > 0 && (count(0) > 0 || count(-1) == count(1) && is_mirrored),
+            is_jagged: spread::is_jagged(&whole),
         })
     }
 }

@@ -7,7 +7,7 @@ use super::{
     CodeSource, DraftQuestion,
     clues::{Asks, Clues},
     context::FileContext,
-    grid, multi_select, ranking,
+    grid, multi_select, option_columns, ranking,
     reading::{Reading, write_ins_of},
     rules,
 };
@@ -20,8 +20,6 @@ use crate::{
 const MAX_COPIES: usize = 32;
 /// A text this long is a full question, in which a word such as "team" says little.
 const MAX_BACKGROUND_TEXT_BYTES: usize = 60;
-/// Fewer people than this may each tick one option just by chance.
-const MIN_RATERS: usize = 10;
 
 /// A column, followed by any copies of it that other respondents filled in.
 pub(super) type ColumnCopies = Vec<usize>;
@@ -111,9 +109,9 @@ fn passes(export: &PlatformExport) -> Vec<usize> {
 /// The questions in one group of columns.
 pub(super) fn drafts(builder: QuestionBuilder<'_>, group: &ColumnGroup) -> Vec<DraftQuestion> {
     let ColumnGroup { parts, write_ins } = group;
-    if let Some(drafts) = multi_select::drafts(builder, group) {
-        let rating = (drafts.len() == 1).then(|| spread_rating(builder, &parts.concat()));
-        return rating.flatten().map_or(drafts, |rating| vec![rating]);
+    let joined = option_columns::drafts(builder, group);
+    if let Some(drafts) = joined.or_else(|| multi_select::drafts(builder, group)) {
+        return drafts;
     }
     let mut drafts = match parts.as_slice() {
         [only]
@@ -130,22 +128,6 @@ pub(super) fn drafts(builder: QuestionBuilder<'_>, group: &ColumnGroup) -> Vec<D
     };
     drafts.extend(write_ins.iter().filter_map(|&column| builder.write_in(column, None)));
     drafts
-}
-
-/// Columns of ticks are one rating if nobody ticked two, and their labels are a scale.
-fn spread_rating(builder: QuestionBuilder<'_>, columns: &[usize]) -> Option<DraftQuestion> {
-    let filled = Vec::from_iter(columns.iter().map(|&column| builder.export.filled(column)));
-    let people = RowSet::union(builder.export.table.rows(), &filled).count();
-    if people < MIN_RATERS || people < filled.iter().map(RowSet::count).sum() {
-        return None;
-    }
-    let reading = builder.reading(columns, true).filter(|reading| reading.kind.is_rating())?;
-    // The cells do not show a point that nobody chose, and without it the scores would shift.
-    let (min, max) = reading.range?;
-    let off_scale = reading.options.iter().filter(|option| option.is_missing).count();
-    let has_every_column = (min..=max).count() + off_scale == columns.len();
-    let reading = reading.because("each of its columns holds one point of a scale");
-    builder.joined(columns, reading).filter(|_| has_every_column)
 }
 
 /// Builds draft questions from the columns of one export.

@@ -25,6 +25,9 @@ static SEX: Vocabulary = Vocabulary::named("sex");
 static GROUPED: Vocabulary = Vocabulary::named("grouped");
 static POSTAL: Vocabulary = Vocabulary::named("postal");
 
+/// The first words of a question say what it asks for.
+const OPENING_WORDS: usize = 4;
+
 /// One question's columns, and what the file says about them.
 #[derive(Clone, Copy)]
 pub(super) struct Clues<'a> {
@@ -115,8 +118,11 @@ impl Asks {
         // "Age group" holds the codes of bands.
         let is_grouped = has(&COUNTING) && has(&GROUPED);
         let quantity = counts || has(&COUNTING) && !is_grouped;
+        // "How far, in minutes" asks for a quantity, and "How fair is the price of it?" does not.
+        let start = Vec::from_iter(words.split(' ').take(OPENING_WORDS)).join(" ");
+        let starts_counting = counts || COUNTING.occurs_in_words(&start);
         let asks_how_much = matches!(words.split(' ').collect::<Vec<_>>()[..], [how, quality, ..]
-            if HOW.matches_words(how) && !STOP_WORDS.matches_words(quality) && !quantity);
+            if HOW.matches_words(how) && !STOP_WORDS.matches_words(quality) && !starts_counting);
         Self {
             rating: !counts && (has(&RATING) || recommendation || asks_how_much),
             count: counts,

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::{
-    batteries::Batteries,
+    batteries::{Batteries, Span},
     choices::{MIN_SAFE_COUNT, SHORT_LIST},
     labelled, languages, missing_codes,
     tally::{AnswerCounts, DistinctAnswer, MAX_CLOSED_ANSWERS},
@@ -27,6 +27,8 @@ use crate::{
 const SAMPLE_VALUES: usize = 24;
 /// Only the most used sets of labels are tried as scales, which bounds the work on a wide file.
 const MAX_LABEL_SETS: usize = 200;
+/// A file of codes may have a few columns of words, such as a consent or a language.
+const MIN_CODED_PER_WORDED_COLUMN: usize = 8;
 
 #[derive(Default)]
 pub(super) struct FileContext {
@@ -40,6 +42,8 @@ pub(super) struct FileContext {
     /// Who answered in each language, the main one first. It is empty if there is only one.
     pub(super) languages: Vec<RowSet>,
     pub(super) batteries: Batteries,
+    /// Whether the file holds codes in place of labels, so that any small number may be one.
+    pub(super) is_coded: bool,
     /// The short lists of answers that columns hold, by their [`key`]. Each answer was given twice
     /// or more in one of them.
     lists: Vec<BTreeSet<String>>,
@@ -84,6 +88,7 @@ impl FileContext {
             ordered_columns: ordered_columns(export),
             languages: languages::respondents(export),
             batteries: Batteries::of(export, &tallies, &missing_codes),
+            is_coded: is_coded(export, &tallies),
             lists: short_lists(&tallies),
             arrangements: Mutex::default(),
             missing_codes,
@@ -164,6 +169,17 @@ fn is_off_scale(label: &str, asides: &BTreeSet<String>) -> bool {
     let is_offered_other =
         is_other(label) && !label.trim_end_matches(':').contains([':', '：', '〖']);
     is_offered_other || asides.contains(&key(label))
+}
+
+/// Whether nearly all columns with a few recurring answers hold numbers without labels.
+fn is_coded(export: &PlatformExport, tallies: &[AnswerCounts<'_>]) -> bool {
+    let is_closed = |tally: &AnswerCounts<'_>| {
+        (2..=SHORT_LIST).contains(&tally.answers.len()) && tally.total > tally.answers.len() * 2
+    };
+    let closed = export.headings.iter().zip(tallies).filter(|(_, tally)| is_closed(tally));
+    let (coded, worded): (Vec<_>, Vec<_>) =
+        closed.partition(|(heading, tally)| heading.labels.is_empty() && Span::of(tally).is_some());
+    coded.len() >= MIN_CODED_PER_WORDED_COLUMN * worded.len().max(1)
 }
 
 fn short_lists(tallies: &[AnswerCounts<'_>]) -> Vec<BTreeSet<String>> {

@@ -40,7 +40,7 @@ pub(super) fn find(export: &PlatformExport) -> Design {
             names_of(export, column).any(|name| certain.matches(name))
                 && group_count(export, column) >= fewest
                 && export.filled(column).count() == export.table.rows()
-                && !export.headings[column].is_stored_alone
+                && !export.headings[column].is_stored_alone()
         };
         let is_candidate = |&column: &usize| {
             names_of(export, column).any(|name| certain.occurs_in(name) || possible.occurs_in(name))

@@ -41,7 +41,7 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
     }
     let mut options: Vec<InferredOption> = labels.iter().map(InferredOption::from).collect();
     mark_negative_codes(&mut options);
-    if clues.entry == EntryMode::Joined && clues.heading.is_stored_alone {
+    if clues.entry == EntryMode::Joined && clues.heading.is_stored_alone() {
         return None;
     }
     if clues.entry == EntryMode::Joined {
@@ -131,7 +131,7 @@ pub(super) fn points(labels: &[ValueLabel]) -> impl Iterator<Item = &ValueLabel>
         if is_worded_missing(label) {
             is_middle
         } else {
-            !is_apart || label.text.contains(&label.cell)
+            !is_apart || label.text.contains(&label.cell) && !label.is_bare()
         }
     };
     labels.iter().enumerate().filter(is_point).map(|(_, label)| label)
@@ -146,7 +146,8 @@ fn scale(
 ) -> Option<Reading> {
     let unlabelled = || values.texts().map(InferredOption::observed);
     // Bare numbers between labelled ends are placed by the codes of those ends.
-    let is_worded = points.iter().all(|option| numbered::point_in(&option.label).is_none());
+    let is_worded =
+        points.iter().all(|own| is_bare(own) || numbered::point_in(&own.label).is_none());
     let with_values = (anchored(points, values, clues).filter(|_| is_worded))
         .or_else(|| numbered::scale(points.iter().cloned().chain(unlabelled()).collect(), clues))
         .or_else(|| anchored(points, values, clues));
@@ -166,6 +167,10 @@ fn scale(
     let doubt = worded::doubt_about_off_scale(off_scale.as_slice());
     scale.options.extend(off_scale.into_iter().chain(unlabelled()).map(InferredOption::missing));
     Some(scale.doubting(doubt))
+}
+
+fn is_bare(option: &InferredOption) -> bool {
+    option.label == option.cell && numbers::whole(&option.cell).is_some()
 }
 
 fn consecutive_codes<'a>(points: impl IntoIterator<Item = &'a InferredOption>) -> Option<Vec<i64>> {
@@ -235,6 +240,8 @@ fn anchored(
     values: &AnswerCounts<'_>,
     clues: Clues<'_>,
 ) -> Option<Reading> {
+    let (bare, points): (Vec<_>, Vec<_>) = points.iter().partition(|option| is_bare(option));
+    let between = Vec::from_iter(values.texts().chain(bare.iter().map(|option| &*option.cell)));
     let codes: Vec<i64> =
         points.iter().map(|option| numbers::whole(&option.cell)).collect::<Option<_>>()?;
     let low = *codes.iter().min()?;
@@ -244,16 +251,16 @@ fn anchored(
     let has_degrees = points.iter().any(|option| worded::degree(&option.label).is_some());
     let is_anchored = ANCHORS.contains(&codes.len())
         && ANCHORED_STEPS.contains(&(high - low))
-        && values.texts().all(is_inside);
+        && between.iter().copied().all(is_inside);
     // With codes 1, 2 and 9, and nothing between, the 9 is an option of another sort.
     let is_even = codes.iter().all(|&code| [low * 2, low + high, high * 2].contains(&(code * 2)));
-    if !is_anchored || values.total == 0 && !(has_degrees && is_even) {
+    if !is_anchored || between.is_empty() && !(has_degrees && is_even) {
         return None;
     }
     let ends = [(low, LARGE_SAMPLE), (high, LARGE_SAMPLE)];
     let is_nps = rating(&ends, clues).is_some_and(|reading| reading.kind.is_nps());
     let options =
-        points.iter().zip(codes).map(|(option, code)| option.clone().scored(code)).collect();
+        points.into_iter().zip(codes).map(|(option, code)| option.clone().scored(code)).collect();
     let kind = if is_nps { Kind::Nps } else { Kind::Scale };
     let reading = Reading::new(kind, options, "the file labels the ends of a scale");
     Some(numbered::ascending(Reading { range: Some((low, high)), ..reading }))

@@ -57,7 +57,7 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
     let is_merged = is_closed && others.iter().all(|part| add(&mut merged, part, clues));
     let has_translations = merged.options.iter().any(|option| !option.aliases.is_empty());
     // A stored survey has its own options, which these labels are then matched with.
-    if is_merged && has_translations && !clues.heading.is_stored_alone {
+    if is_merged && has_translations && !clues.heading.is_stored_alone() {
         return Some(merged.because("its options are the same in each language"));
     }
     let unmerged = rules::apply(tally, clues);

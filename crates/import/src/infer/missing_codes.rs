@@ -12,6 +12,8 @@ use crate::{platform::EntryMode, spelling::NonAnswer};
 const APART: f64 = 2.0;
 /// At this many times, even one person's answer is a code rather than an extreme.
 const FAR_APART: f64 = 5.0;
+/// At this many times, any value is doubtful.
+const STRAY: f64 = 10.0;
 /// With fewer real answers than this, outliers cannot be recognised.
 const MIN_REAL_ANSWERS: usize = 10;
 /// A value that is not an outlier counts as a code only if this many people gave it, and more than
@@ -68,7 +70,7 @@ pub(super) fn mark(tally: &mut AnswerCounts<'_>, clues: Clues<'_>) -> Option<Dou
         let negative = negative(&values)
             .filter(|_| signed_end.is_none() || values.first().is_some_and(|own| is_usual(own.0)));
         let found = [negative, high(&values, clues), short.map(Verdict::Likely)];
-        found.into_iter().flatten().chain([throughout(&values, clues)]).collect()
+        found.into_iter().flatten().chain([throughout(&values, clues), stray(&values)]).collect()
     };
     let mut doubt = None;
     for verdict in verdicts {
@@ -230,6 +232,19 @@ fn high(values: &[Counted], clues: Clues<'_>) -> Option<Verdict> {
         None if codes.iter().any(is_spike) => Some(Verdict::Likely(numbers)),
         None => (people(codes) > 1).then_some(Verdict::Possible(numbers)),
     }
+}
+
+/// One person's value that lies so far from all others that it would distort the mean, such as a
+/// phone number among ages.
+fn stray(values: &[Counted]) -> Verdict {
+    let real = Vec::from_iter(values.iter().filter(|(value, _)| !may_be_code(*value)));
+    let people: usize = real.iter().map(|(_, count)| count).sum();
+    let [(lowest, at_lowest), (second, _), .., (next, _), (highest, at_highest)] = real[..] else {
+        return Verdict::Possible(Vec::new());
+    };
+    let below = (*at_lowest == 1 && *lowest < 0.0 && *second > 0.0).then_some(*lowest);
+    let above = (*at_highest == 1 && *next > 0.0 && *highest >= STRAY * next).then_some(*highest);
+    Verdict::Possible(below.into_iter().chain(above).filter(|_| people >= LARGE_SAMPLE).collect())
 }
 
 /// A 7, 8 or 9 beside the points of a short scale, as in 1, 2, 3, 4, 9. One of the `file_codes` needs

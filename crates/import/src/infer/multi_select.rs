@@ -8,15 +8,17 @@ use super::{
     blocks::{ColumnCopies, ColumnGroup, QuestionBuilder},
     clues::Asks,
     numeric::LARGE_SAMPLE,
+    ranking,
     reading::{InferredOption, OTHER, Reading},
     tally::{AnswerCounts, SAMPLE_VALUES},
     tick_column::{MIN_BINARY_COLUMNS, TickColumn},
+    ties::Ties,
     worded,
 };
 use crate::{
     Format,
     convert::NONE_TICKED,
-    platform::{EntryMode, Heading, PlatformExport},
+    platform::{EntryMode, Heading, PlatformExport, StoredAs},
     spelling::{is_none_option, is_other, key, numbers},
 };
 
@@ -111,7 +113,13 @@ fn split_odd(
     if are_few { (ticks, odd) } else { (parts.to_vec(), Vec::new()) }
 }
 
+/// Some programs declare each grid and ranking as a set of mentions too. But nobody mentions an option
+/// twice, although one value such as "No more" may fill the columns that are left.
 fn mentions(builder: QuestionBuilder<'_>, columns: &[usize]) -> Option<DraftQuestion> {
+    let ties = Ties::among(builder.export, columns);
+    if ties.values.len() > 1 && !ties.are_rare() || ranking::hold_ranks(builder.export, columns) {
+        return None;
+    }
     let listed = builder.heading(columns).labels.iter().map(InferredOption::from);
     let answer = AnswerCounts::of(builder.export, columns, SAMPLE_VALUES);
     let options: Vec<InferredOption> =
@@ -123,7 +131,7 @@ fn mentions(builder: QuestionBuilder<'_>, columns: &[usize]) -> Option<DraftQues
         .filter(|_| is_closed)
 }
 
-fn is_free_text(builder: QuestionBuilder<'_>, part: &ColumnCopies) -> bool {
+pub(super) fn is_free_text(builder: QuestionBuilder<'_>, part: &[usize]) -> bool {
     let heading = builder.heading(part);
     let is_text = |reading: Reading| match reading.kind {
         Kind::Single => reading.has_write_ins || heading.is_unnamed || is_other(&heading.part),
@@ -147,7 +155,7 @@ fn tick_options(
     let count = parts.len() + write_ins;
     let is_possible = count > 1
         && entries().all(|entry| entry == EntryMode::Unknown)
-        && !parts.iter().any(|part| builder.heading(part).is_stored_alone);
+        && !parts.iter().any(|part| builder.heading(part).is_stored_alone());
     if count > limits::MULTI_OPTIONS || !is_certain && !is_possible {
         return None;
     }
@@ -158,7 +166,8 @@ fn tick_options(
     if !are_all_ticks || !is_certain && !are_ticks(builder, parts, &marks) {
         return None;
     }
-    let denials = if marks.iter().any(|marks| marks.heading.keeps_none_ticked) {
+    let counting_denials = StoredAs::Option { keeps_none_ticked: true };
+    let denials = if marks.iter().any(|marks| marks.heading.stored_as == counting_denials) {
         Denials::Counted
     } else if is_certain {
         Denials::Blank

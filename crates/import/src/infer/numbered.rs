@@ -59,7 +59,7 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
 pub(super) fn point_in(label: &str) -> Option<(i64, &str)> {
     static POINT: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
-            r"^[(\[]?([-+]?[0-9]{1,2})(?:$|[\s\-–=:.,)(\]_]+([^0-9]*?)\)?$)|^([^0-9]+?)[\s\-–=:(\[_]*([0-9]{1,2})[)\]]?$",
+            r"^[(\[]?([-+]?[0-9]{1,2})(?:$|[\s\-–=:.,)(\]_]+([^0-9]*?)\)?$)|^([^0-9]+?)[\s\-–=:(\[_.…]*([0-9]{1,2})[)\]]?$",
         )
     });
     let stars = label.chars().filter(|c| ['★', '⭐'].contains(c)).count();
@@ -196,7 +196,9 @@ fn place_anchors(scores: &mut [Option<i64>], options: &[InferredOption]) -> Opti
     let (low, high) = (*scores.iter().flatten().min()?, *scores.iter().flatten().max()?);
     let gap = (low..high).find(|point| !scores.contains(&Some(*point)));
     let anchors: Vec<usize> = (0..scores.len()).filter(|&at| scores[at].is_none()).collect();
-    let degrees: Vec<_> = anchors.iter().map(|&at| worded::degree(&options[at].label)).collect();
+    // One label beside the numbers may be off the scale, so its words must be known.
+    let degree = if anchors.len() > 1 { worded::loose_degree } else { worded::degree };
+    let degrees = Vec::from_iter(anchors.iter().map(|&at| degree(&options[at].label)));
     let has = |test: fn(i32) -> bool| degrees.iter().flatten().any(|&degree| test(degree));
     if anchors.len() > MAX_ANCHORS {
         return None;

@@ -8,7 +8,7 @@ use super::{
     batteries::Span,
     choices::{self, MIN_SAFE_COUNT, SHORT_LIST},
     clues::Clues,
-    rating::{rating, stated_range},
+    rating::{MIN_BATTERY_NEIGHBOURS, rating, stated_range},
     reading::Reading,
     spread,
     tally::{AnswerCounts, DistinctAnswer},
@@ -28,6 +28,8 @@ const SERIAL_DAYS: Range<f64> = 1e4..6e4;
 /// Codes for groups, such as regions, have at most two digits and are not many.
 const GROUP_CODES: Range<i64> = 0..100;
 const MAX_GROUPS: usize = 30;
+/// A list of codes often ends with one of these, for "Other" or "None".
+const OTHER_CODES: Range<i64> = 90..100;
 /// Codes that start at 1 may be as many as the states of a country.
 const MAX_NUMBERED_GROUPS: usize = 60;
 /// Where the platform says that numbers are codes, a list can be as long as one of countries.
@@ -65,7 +67,7 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
         Some(_) if is_rare_count(&numbers, clues) => {
             quantity("it is mostly zero, like the counts around it")
         }
-        Some(whole) if is_bare(&whole, clues) && spread::is_jagged(&whole) => {
+        Some(whole) if are_jagged_codes(&whole, clues) => {
             return unlabelled_options("its numbers rise and fall as codes do");
         }
         Some(whole) if let Some(rating) = rating(&whole, clues) => {
@@ -82,7 +84,7 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
             let reason = "it asks for a date, and holds a spreadsheet's day numbers";
             return Some(Reading::new(Kind::Date, Vec::new(), reason));
         }
-        Some(whole) if is_bare(&whole, clues) => {
+        Some(whole) if is_bare(&without_other(&whole), clues) => {
             quantity("the cells are numbers").doubting(Some(Doubt::PossibleCodes))
         }
         _ => quantity("the cells are numbers"),
@@ -108,6 +110,21 @@ fn is_bare(whole: &[(i64, usize)], clues: Clues<'_>) -> bool {
         && stated_range(clues.text()).is_none()
         && numbers().min().is_some_and(|low| (0..=2).contains(&low))
         && numbers().max().is_some_and(|high| (2..=MAX_GROUPS as i64).contains(&high))
+}
+
+/// Whether bare numbers peak in several places. One row of a battery may do so by chance.
+fn are_jagged_codes(whole: &[(i64, usize)], clues: Clues<'_>) -> bool {
+    let listed = without_other(whole);
+    let high = listed.iter().map(|&(number, _)| number).max();
+    let mut alike = clues.context.batteries.neighbours(clues.columns[0]).concat();
+    alike.retain(|span| Some(span.high) == high);
+    let is_in_battery =
+        alike.len() >= MIN_BATTERY_NEIGHBOURS && !alike.iter().any(|span| span.is_jagged);
+    is_bare(&listed, clues) && spread::is_jagged(&listed) && !is_in_battery
+}
+
+fn without_other(whole: &[(i64, usize)]) -> Vec<(i64, usize)> {
+    whole.iter().copied().filter(|(number, _)| !OTHER_CODES.contains(number)).collect()
 }
 
 fn is_band(text: &str) -> bool {

@@ -32,7 +32,7 @@ const TAIL_ONE_IN: usize = 12;
 /// Where most numbered scales end.
 pub(super) const USUAL_ENDS: [i64; 3] = [5, 7, 10];
 /// This many neighbours that end at the same point make a battery.
-const MIN_BATTERY_NEIGHBOURS: usize = 3;
+pub(super) const MIN_BATTERY_NEIGHBOURS: usize = 3;
 
 /// The scale or NPS question that whole numbers are points of, if they are a rating. Each comes
 /// with the number of people who gave it.
@@ -116,7 +116,7 @@ fn is_linear_scale(points: &[(i64, usize)], clues: Clues<'_>) -> bool {
         && people >= LARGE_SAMPLE
 }
 
-/// Whether a column has only a variable's name, and neither that nor its neighbours put it in a battery.
+/// Whether a column has only a variable's name or stands in a file of codes, and is in no battery.
 fn is_lone_variable(clues: Clues<'_>) -> bool {
     let column = clues.columns[0];
     let high = clues.context.batteries.span(column).map(|span| span.high);
@@ -127,15 +127,19 @@ fn is_lone_variable(clues: Clues<'_>) -> bool {
     };
     let neighbours = clues.context.batteries.neighbours(column).concat();
     let alike = neighbours.iter().filter(|span| Some(span.high) == high).count();
-    let is_in_battery = alike >= MIN_BATTERY_NEIGHBOURS
-        || [column.wrapping_sub(1), column + 1].into_iter().any(is_sibling);
+    let sides = [column.wrapping_sub(1), column + 1];
+    let is_in_battery = alike >= MIN_BATTERY_NEIGHBOURS || sides.into_iter().any(is_sibling);
+    let is_numeric_row = |other: usize| {
+        clues.context.batteries.span(other).is_some()
+            && clues.export.headings[other].block == clues.heading.block
+    };
     // Where 9 means "refused", the numbers follow a codebook, in which a 6 may mean "does not apply".
     let has_codebook = clues.context.missing_codes.iter().copied().any(missing_codes::is_short);
     let has_usual_end = high.is_some_and(|high| high == 4 || USUAL_ENDS.contains(&high));
-    !clues.asks.rating
-        && !clues.text().contains(' ')
-        && !clues.is_listed()
-        && !clues.is_grid_row
+    let is_unexplained = !clues.text().contains(' ') || clues.context.is_coded;
+    let is_in_grid = clues.is_grid_row && sides.into_iter().any(is_numeric_row);
+    is_unexplained
+        && !(clues.asks.rating || clues.is_listed() || is_in_grid)
         && (!is_in_battery || has_codebook && !has_usual_end)
 }
 

@@ -40,7 +40,7 @@ pub(super) fn free_columns(export: &PlatformExport, used_otherwise: &[usize]) ->
         heading.role == ColumnRole::Answer
             && heading.entry == EntryMode::Unknown
             && heading.block.as_ref().is_none_or(|block| sizes[block.key.as_str()] == 1)
-            && !heading.is_stored_alone
+            && !heading.is_stored_alone()
             && !used_otherwise.contains(&column)
     };
     export.headings.iter().enumerate().map(is_free).collect()

@@ -14,6 +14,10 @@ const MAX_DIP: usize = 3;
 const MIN_PEAK: usize = 14;
 /// A peak that is this many times lower than another is a ripple in its tail.
 const MAX_PEAK_RATIO: usize = 9;
+/// Among higher numbers, gaps and peaks say little.
+const MAX_JAGGED_CODE: i64 = 30;
+/// More than one person in this many chooses from the top quarter of a rating.
+const THIN_TAIL_ONE_IN: usize = 40;
 
 /// Whether answers end where most scales do, and have no deep dip between two well-chosen points.
 pub(super) fn is_like_rating(points: &[(i64, usize)]) -> bool {
@@ -36,8 +40,10 @@ pub(super) fn is_like_quantity(points: &[(i64, usize)]) -> bool {
     let [(low, at_low), .., (next, _), (high, at_high)] = points[..] else { return false };
     let commonest = points.iter().max_by_key(|(_, count)| count).map_or(0, |(point, _)| *point);
     let trails_off = commonest <= 2 && high > 5 && at_high <= 2 && (high - next > 1 || high > 7);
-    let is_large = points.iter().map(|(_, count)| count).sum::<usize>() >= LARGE_SAMPLE;
-    is_large && (trails_off || low > 5 && at_low >= WELL_CHOSEN)
+    let people: usize = points.iter().map(|(_, count)| count).sum();
+    let in_tail = points.iter().filter(|(point, _)| point * 4 > high * 3).map(|(_, count)| count);
+    let has_thin_tail = low == 0 && high > 7 && in_tail.sum::<usize>() * THIN_TAIL_ONE_IN < people;
+    people >= LARGE_SAMPLE && (trails_off || has_thin_tail || low > 5 && at_low >= WELL_CHOSEN)
 }
 
 /// Whether answers peak in several places, as codes do. Ratings also peak at their ends and their
@@ -62,5 +68,5 @@ pub(super) fn is_jagged(points: &[(i64, usize)]) -> bool {
                 && !(is_natural(before) && is_natural(after) || is_polarised || is_counted)
         })
     };
-    (low..high).any(is_odd_dip)
+    low >= 0 && high <= MAX_JAGGED_CODE && (low..high).any(is_odd_dip)
 }

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::{
     convert::NONE_TICKED,
-    platform::{ColumnRole, EntryMode, PlatformExport, Title},
+    platform::{ColumnRole, EntryMode, PlatformExport, StoredAs, Title},
 };
 
 pub(crate) fn follow_stored(export: &mut PlatformExport, stored: &Definition) {
@@ -20,8 +20,12 @@ fn keep_apart(export: &mut PlatformExport, stored: &Definition) {
         .questions
         .iter()
         .filter(|question| !question.kind.takes_several_options() && !question.kind.is_open_text());
-    let headers: HashSet<String> =
-        alone.flat_map(|question| &question.headers).map(|header| fold(header)).collect();
+    let columns_of = |question: &QuestionDefinition| {
+        let is_shared = question.headers.len() > 1;
+        let stored_as = if is_shared { StoredAs::Alternative } else { StoredAs::Question };
+        Vec::from_iter(question.headers.iter().map(|header| (fold(header), stored_as)))
+    };
+    let columns: HashMap<String, StoredAs> = alone.flat_map(columns_of).collect();
     let design = DesignPart::ALL.map(|part| stored.design_column(part).map(fold));
     let is_question = |header: &String| {
         let names = |question: &QuestionDefinition| {
@@ -31,7 +35,7 @@ fn keep_apart(export: &mut PlatformExport, stored: &Definition) {
     };
     for heading in &mut export.headings {
         let header = fold(&heading.name);
-        heading.is_stored_alone = headers.contains(&header);
+        heading.stored_as = columns.get(&header).copied().unwrap_or_default();
         // Strata and clusters cannot be filtered by, so they must not come back as a question.
         if design.iter().flatten().any(|column| *column == header) && !is_question(&header) {
             heading.role = ColumnRole::Metadata;
@@ -60,7 +64,8 @@ fn keep_together(export: &mut PlatformExport, stored: &Definition) {
         for header in headers {
             let Some(&column) = columns.get(&fold(header)) else { continue };
             let heading = &mut export.headings[column];
-            heading.keeps_none_ticked = values.contains(NONE_TICKED);
+            heading.stored_as =
+                StoredAs::Option { keeps_none_ticked: values.contains(NONE_TICKED) };
             if heading.entry == EntryMode::Unknown && !boxes.contains(header) {
                 heading.entry = entry;
             }

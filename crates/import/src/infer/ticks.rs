@@ -24,7 +24,7 @@ type SplitCells<'a> = Vec<(Vec<&'a str>, usize)>;
 /// A multi-select, or a ranking if everybody lists every option.
 pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Reading> {
     let holds_records = tally.texts().all(|cell| cell.starts_with('{'));
-    if holds_records || clues.heading.is_stored_alone && clues.entry != EntryMode::Coded {
+    if holds_records || clues.heading.is_stored_alone() && clues.entry != EntryMode::Coded {
         return None;
     }
     let tally = &tally.only(|answer| !is_placeholder(answer.text) || answer.text == "N/A");

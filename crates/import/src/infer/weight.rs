@@ -95,7 +95,7 @@ fn likeness(export: &PlatformExport, column: usize) -> Option<Likeness> {
         || is_certain && !is_body_weight
         || has_fractions && (is_scaled || is_population);
     let is_usable =
-        values.iter().all(|&value| limits::is_weight(value)) && !heading.is_stored_alone;
+        values.iter().all(|&value| limits::is_weight(value)) && !heading.is_stored_alone();
     match (is_likely, is_usable) {
         (true, true) if is_declared => Some(Likeness::Declared),
         (true, true) if name.contains("final") || heading.name.eq_ignore_ascii_case("weight") => {

@@ -40,10 +40,7 @@ pub(crate) struct Heading {
     pub(crate) grid: Option<String>,
     /// The values that stand for an empty cell.
     pub(crate) blanks: Vec<String>,
-    /// Whether the survey that the file is merged into reads this column as a question of its own.
-    pub(crate) is_stored_alone: bool,
-    /// Whether that survey counts people who say no to this option and to all others.
-    pub(crate) keeps_none_ticked: bool,
+    pub(crate) stored_as: StoredAs,
 }
 
 /// A question's code and text.
@@ -89,6 +86,23 @@ pub(crate) enum ColumnRole {
     Metadata,
 }
 
+/// How the survey that the file is merged into reads a column.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum StoredAs {
+    /// It does not have the column, or reads it in a way that constrains nothing.
+    #[default]
+    Unknown,
+    /// The column is a question with one answer.
+    Question,
+    /// It is one of several columns of such a question.
+    Alternative,
+    /// It is an option of a multi-select or a ranking.
+    Option {
+        /// Whether people who say no to this option and to all others are counted.
+        keeps_none_ticked: bool,
+    },
+}
+
 /// How respondents entered the answers in a column.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum EntryMode {
@@ -114,10 +128,22 @@ pub(crate) enum EntryMode {
     WriteIn,
 }
 
+impl ValueLabel {
+    /// Whether the label only repeats its code.
+    pub(crate) fn is_bare(&self) -> bool {
+        self.text == self.cell && numbers::parse(&self.cell).is_some()
+    }
+}
+
 impl Heading {
     /// A column whose header is its question.
     pub(super) fn new(header: &str) -> Self {
         Self { name: header.to_owned(), title: Title::text(header), ..Self::default() }
+    }
+
+    /// Whether the survey that the file is merged into takes one answer from this column.
+    pub(crate) fn is_stored_alone(&self) -> bool {
+        matches!(self.stored_as, StoredAs::Question | StoredAs::Alternative)
     }
 
     pub(crate) fn is_blank(&self, cell: &str) -> bool {

@@ -7,7 +7,9 @@ use regex::Regex;
 
 use super::{EntryMode, Heading};
 use crate::{
-    spelling::{COUNTING, NO, Vocabulary, YES, dates::Stamp, is_non_answer, pattern, words},
+    spelling::{
+        COUNTING, FILLER, NO, Vocabulary, YES, dates::Stamp, is_non_answer, pattern, words,
+    },
     table::Cells,
 };
 
@@ -19,6 +21,8 @@ const MAX_CODE_BYTES: usize = 2;
 const MAX_IDENTIFIER_BYTES: usize = 200;
 /// A name or a similar identifier has at most this many words.
 const MAX_IDENTIFIER_WORDS: usize = 4;
+/// A header with more words than this is a sentence.
+const MAX_LABEL_WORDS: usize = 8;
 /// Under a header such as "Contact", this many distinct values can still be a list of options.
 const MAX_OPTIONS: usize = 12;
 /// The share of values that must be short before a mere cue in the header counts.
@@ -88,7 +92,9 @@ pub(super) fn is_identifying(heading: &Heading, cells: &Cells) -> bool {
     let is_listed =
         !matches!(heading.entry, EntryMode::Unknown | EntryMode::Typed | EntryMode::WriteIn);
     let mut sample = cells.tally(SAMPLE_VALUES);
-    sample.retain(|(cell, _)| !heading.is_blank(cell) && !is_non_answer(cell));
+    sample.retain(|(cell, _)| {
+        !heading.is_blank(cell) && !is_non_answer(cell) && !FILLER.matches(cell)
+    });
     // A tick for "Email", a yes to "Phone?" or a rating of "Contact" identifies nobody.
     let is_stock = |cell: &str| {
         cell.len() <= MAX_CODE_BYTES
@@ -112,9 +118,14 @@ pub(super) fn is_identifying(heading: &Heading, cells: &Cells) -> bool {
         share(&|cell| cell.split_whitespace().count() <= MAX_IDENTIFIER_WORDS) >= MIN_SHORT_SHARE;
     let is_named = names_identifier(header) || names_identifier(&heading.name);
     let is_amount = COUNTING.occurs_in(header) && !is_named;
+    // In a whole question, a cue such as "address" may be a verb.
+    let is_rating = || {
+        header.split(' ').count() > MAX_LABEL_WORDS
+            && share(&|cell| cell.parse::<i8>().is_ok()) >= MIN_SHORT_SHARE
+    };
     let holds_names = || sample.len() >= MIN_NAMES && share(&is_full_name) >= MIN_NAME_SHARE;
     (is_named && !is_listed && (is_varied || sample.len() > MAX_OPTIONS))
-        || (is_varied && is_short && !is_listed && has_cue(header))
+        || (is_varied && is_short && !is_listed && has_cue(header) && !is_rating())
         || share(&|cell| is_personal(cell, is_varied, is_amount)) >= MIN_PERSONAL_SHARE
         || (is_varied && !is_listed && holds_names())
 }

@@ -8,6 +8,9 @@ use crate::{
     table::{Cells, ResponseSet, Table, Variable},
 };
 
+/// More labels than this that repeat their codes are a quantity picked from a list, and no scale.
+const MAX_BARE_LABELS: usize = 11;
+
 pub(super) fn headings(table: &Table) -> Vec<Heading> {
     let Some(dictionary) = &table.dictionary else { return plain::headings(table) };
     let columns = table.header[0].iter().zip(&dictionary.variables).zip(&table.columns);
@@ -36,6 +39,9 @@ fn heading(name: &str, variable: &Variable, cells: &Cells) -> Heading {
         is_missing: variable.is_missing(cell),
     };
     let mut labels: Vec<ValueLabel> = listed.map(label).collect();
+    if labels.iter().filter(|label| label.is_bare()).count() > MAX_BARE_LABELS {
+        labels.retain(|label| !label.is_bare() || label.is_missing);
+    }
     // Numbers come in ascending order, and then any other values as they were listed.
     let place = |label: &ValueLabel| label.cell.parse().unwrap_or(f64::INFINITY);
     labels.sort_by(|a, b| place(a).total_cmp(&place(b)));

@@ -28,7 +28,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 pub(crate) use self::{
-    heading::{ColumnRole, EntryMode, Heading, Title, ValueLabel, with_part},
+    heading::{ColumnRole, EntryMode, Heading, StoredAs, Title, ValueLabel, with_part},
     identifiers::is_full_name,
     notation::Notation,
 };
@@ -61,6 +61,8 @@ pub(crate) struct PlatformExport {
     pub(crate) notes: Vec<String>,
     /// How the file writes numbers, for columns whose own values do not show it.
     pub(crate) notation: Notation,
+    /// Whether a single choice has a column for each option, as a multi-select has.
+    pub(crate) spreads_single_choices: bool,
     /// Filled in when a definition is inferred.
     pub(crate) reasons: Reasons,
 }
@@ -124,7 +126,9 @@ impl PlatformExport {
         let notation = Notation::of(&table, &headings);
         let timezone = qualtrics::timezone(&table);
         let reasons = Reasons::default();
-        Self { table, headings, timezone, notes: Vec::new(), notation, reasons }
+        let spreads_single_choices = survey_monkey::is_expanded(&table);
+        let notes = Vec::new();
+        Self { table, headings, timezone, notes, notation, spreads_single_choices, reasons }
     }
 
     /// Marks the columns that could identify a respondent, except the `wanted` ones.

@@ -16,7 +16,7 @@ use crate::{
     table::{Cells, Table},
 };
 
-const DASH: &str = " - ";
+pub(super) const DASH: &str = " - ";
 
 /// How many values of a column are checked to confirm the role that its header suggests.
 const SAMPLE_VALUES: usize = 64;
@@ -42,6 +42,9 @@ static IDS: Vocabulary = Vocabulary::new(
     "id, response id, responseid, respondent id, respondentid, respid, resp id, submission id,
      record id, caseid, case id",
 );
+
+/// Short words that end like the name of an id.
+static NO_IDS: Vocabulary = Vocabulary::new("aid, bid, did, kid, paid, said, acid, grid");
 
 static STARTS: Vocabulary = Vocabulary::new(
     "start, started, started at, start date, startdate, start time, starttime, time started,
@@ -188,7 +191,7 @@ fn holds_serial_numbers(name: &str, cells: &Cells) -> bool {
     let numbers = cells.iter().take(SAMPLE_ROWS).map(numbers::whole);
     let Some(numbers) = numbers.collect::<Option<Vec<i64>>>() else { return false };
     let is_called_id = name.split(' ').any(|word| {
-        word.ends_with("id") && word.len() <= MAX_ID_NAME_BYTES && !["paid", "bid"].contains(&word)
+        word.ends_with("id") && word.len() <= MAX_ID_NAME_BYTES && !NO_IDS.matches_words(word)
     });
     let is_dense = numbers.last().zip(numbers.first()).is_some_and(|(last, first)| {
         last.abs_diff(*first) < MAX_SERIAL_STEP * numbers.len() as u64
@@ -242,21 +245,12 @@ pub(super) fn join_columns(headings: &mut [Heading], table: &Table) {
             // Before the columns of the options, KoBo has one that repeats the ticks, joined by
             // spaces.
             earlier.role = ColumnRole::Metadata;
-        } else if let (Some((first, stem)), Some((second, same))) =
-            (earlier.name.split_once(':'), heading.name.split_once(':'))
-            && stem == same
-            && stem.len() >= MIN_SHARED_STEM_BYTES
-        {
-            earlier.part = tidy(first);
-            heading.part = tidy(second);
-            let key = stem.to_owned();
-            let title = Title::text(stem);
-            earlier.join(&key, title.clone());
-            heading.join(&key, title);
-        } else if let Some(stem) = dashed_stem(earlier, heading) {
-            for part in [earlier, heading] {
-                part.part = tidy(&part.name[stem.len() + DASH.len()..]);
-                part.join(&stem, Title::text(&stem));
+        } else if let Some(stem) = shared_stem(earlier, heading) {
+            for own in [earlier, heading] {
+                let after = own.name.strip_prefix(&stem).and_then(|rest| rest.strip_prefix(DASH));
+                let before = || own.name.strip_suffix(&stem)?.strip_suffix(':');
+                own.part = tidy(after.or_else(before).unwrap_or_default());
+                own.join(&stem, Title::text(&stem));
             }
         }
     }
@@ -276,16 +270,21 @@ fn join_by_name(heading: &mut Heading) {
     }
 }
 
-/// The question that two headers of the form `Question - Part` share. Such headers come from
-/// flattening two header rows into one.
-fn dashed_stem(earlier: &Heading, heading: &Heading) -> Option<String> {
-    let mut stems = earlier.name.rmatch_indices(DASH).map(|(at, _)| &earlier.name[..at]);
-    let is_shared = |stem: &&str| {
-        heading.name.strip_prefix(*stem).is_some_and(|rest| rest.starts_with(DASH))
-            && earlier.block.as_ref().is_none_or(|block| block.key == *stem)
+/// The question that two headers share. Flattening two header rows into one gives `Question - Part`,
+/// and Alchemer writes `Part:Question`.
+fn shared_stem(earlier: &Heading, heading: &Heading) -> Option<String> {
+    let (first, second) = (&earlier.name, &heading.name);
+    let before_colon = first.match_indices(':').map(|(at, _)| &first[at..]);
+    let before_colon = before_colon.filter(|end| second.ends_with(end)).map(|end| &end[1..]);
+    let after_dash = first.rmatch_indices(DASH).map(|(at, _)| &first[..at]).filter(|stem| {
+        heading.block.is_none()
+            && second.strip_prefix(stem).is_some_and(|rest| rest.starts_with(DASH))
+    });
+    let is_question = |stem: &&str| {
+        earlier.block.as_ref().is_none_or(|block| block.key == *stem)
+            && (stem.len() >= MIN_SHARED_STEM_BYTES || stem.ends_with('?'))
     };
-    let stem = stems.find(is_shared).filter(|_| heading.block.is_none())?;
-    (stem.len() >= MIN_SHARED_STEM_BYTES || stem.ends_with('?')).then(|| stem.to_owned())
+    before_colon.chain(after_dash).find(is_question).map(str::to_owned)
 }
 
 fn is_write_in_for(name: &str, earlier: &Heading) -> bool {

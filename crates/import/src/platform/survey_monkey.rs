@@ -1,7 +1,12 @@
 //! SurveyMonkey: a question in the first header row spans the options or grid rows in the second.
 
-use super::{ColumnRole, EntryMode, Heading, Title, plain, with_part};
+use super::{
+    ColumnRole, EntryMode, Heading, Title,
+    plain::{self, DASH},
+    with_part,
+};
 use crate::{
+    Format,
     spelling::{Vocabulary, is_other, tidy},
     table::{Row, Table, continues_question},
 };
@@ -90,9 +95,47 @@ pub(super) fn headings(table: &Table) -> Vec<Heading> {
         heading.role = metadata_role(&heading, column);
         headings.push(heading);
     }
+    split_matrices(&mut headings, table);
     mark_codes(&mut headings, table);
     plain::assign_roles(&mut headings, table);
     headings
+}
+
+/// Whether the export was made with expanded columns, in which no list has one column for its answer.
+pub(super) fn is_expanded(table: &Table) -> bool {
+    table.format == Format::SurveyMonkey
+        && table.header.get(1).is_some_and(|parts| !parts.iter().any(|part| part == PICKED))
+}
+
+/// Makes a question of each row of a matrix that has a column `Row - Option` for each of its cells.
+fn split_matrices(headings: &mut [Heading], table: &Table) {
+    let mut columns = Vec::from_iter(headings.iter_mut().zip(&table.columns));
+    for block in columns.chunk_by_mut(|(a, _), (b, _)| a.block.is_some() && a.block == b.block) {
+        let count = block.iter().take_while(|(own, _)| own.entry != EntryMode::WriteIn).count();
+        let matrix = &mut block[..count];
+        let parts = Vec::from_iter(matrix.iter().map(|(heading, _)| heading.part.clone()));
+        let holds_ticks = matrix.iter().all(|(_, cells)| cells.tally(2).len() <= 1);
+        let Some(cells) = matrix_cells(&parts).filter(|_| holds_ticks) else { continue };
+        for ((heading, _), (row, option)) in matrix.iter_mut().zip(cells) {
+            let Some(grid) = heading.block.take() else { continue };
+            let title = Title::text(&with_part(&grid.title.text, row));
+            heading.join(format!("{} {row}", grid.key), title);
+            heading.part = option.to_owned();
+        }
+    }
+}
+
+/// The row and the option in each part, if all rows offer the same options.
+fn matrix_cells(parts: &[String]) -> Option<Vec<(&str, &str)>> {
+    let [first, second, ..] = parts else { return None };
+    let mut rows = first.rmatch_indices(DASH).map(|(at, _)| &first[..at + DASH.len()]);
+    let row = rows.find(|row| second.starts_with(row))?;
+    let options = Vec::from_iter(parts.iter().map_while(|part| part.strip_prefix(row)));
+    let cells = parts
+        .iter()
+        .zip(options.iter().cycle())
+        .map(|(part, &option)| Some((part.strip_suffix(option)?.strip_suffix(DASH)?, option)));
+    cells.collect()
 }
 
 /// In a numerical export, the answer to a list is the position of its option.

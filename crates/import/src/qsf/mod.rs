@@ -97,8 +97,11 @@ impl Qsf {
         notes: &mut Vec<String>,
     ) -> Result<Definition, ImportError> {
         let addresses = self.addresses(export);
-        if export.table.format != Format::Qualtrics || addresses.iter().all(Option::is_none) {
-            return Err(invalid_qsf("none of its questions has a column in the file; is that a Qualtrics export of the same survey?".into()));
+        // An owner who deletes Qualtrics' own columns and header rows leaves only the tags.
+        let answers = export.headings.iter().filter(|own| own.role == ColumnRole::Answer).count();
+        let needed = if export.table.format == Format::Qualtrics { 0 } else { answers / 2 };
+        if addresses.iter().flatten().count() <= needed {
+            return Err(invalid_qsf("few or none of its questions have a column in the file; is that a Qualtrics export of the same survey?".into()));
         }
         let holds_codes = holds_codes(export, &addresses);
         let mut ignored = Vec::new();

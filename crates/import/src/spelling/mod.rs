@@ -12,7 +12,10 @@ use std::{borrow::Cow, sync::LazyLock};
 use domain::{names::fold, untrusted::clean};
 
 use regex::Regex;
-use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+use unicode_normalization::{
+    UnicodeNormalization,
+    char::{decompose_compatible, is_combining_mark},
+};
 
 pub(crate) use self::{
     phrases::{Phrases, is_unspaced},
@@ -72,7 +75,7 @@ pub(crate) fn words(text: &str) -> String {
         true => Cow::Owned(text.replace('´', "").replace("n_t_", "nt_")),
         false => Cow::Borrowed(text),
     };
-    let add = |character: char| match character {
+    let mut add = |character: char| match character {
         '\'' | '’' | '‘' | '`' => {}
         'ß' => words.push_str("ss"),
         // The Turkish dotless i, whose capital is a plain I.
@@ -82,14 +85,17 @@ pub(crate) fn words(text: &str) -> String {
         'ك' => words.push('ک'),
         'ς' => words.push('σ'),
         _ if character.is_ascii_alphanumeric() => words.push(character.to_ascii_lowercase()),
+        _ if !character.is_ascii() && is_combining_mark(character) => {}
+        _ if character.is_lowercase() => words.push(character),
         _ if character.is_alphanumeric() => words.extend(character.to_lowercase()),
         _ if words.is_empty() || words.ends_with(' ') => {}
         _ => words.push(' '),
     };
-    if text.is_ascii() {
-        text.chars().for_each(add);
-    } else {
-        text.nfkd().filter(|&character| !is_combining_mark(character)).for_each(add);
+    for character in text.chars() {
+        match character.is_ascii() {
+            true => add(character),
+            false => decompose_compatible(character, &mut add),
+        }
     }
     words.truncate(words.trim_end().len());
     words
@@ -149,6 +155,7 @@ impl NonAnswer {
         static NO_ANSWER: Vocabulary = Vocabulary::named("no answer");
         static NOT_APPLICABLE: Vocabulary = Vocabulary::named("not applicable");
         static NOT_ASKED: Vocabulary = Vocabulary::named("not asked");
+        static NOT_AT_ALL: Vocabulary = Vocabulary::named("not at all");
         let unnumbered = label.trim_start_matches(|c: char| !c.is_alphabetic());
         if unnumbered.is_empty() || label.len() > MAX_PHRASE_BYTES {
             return None;
@@ -160,7 +167,10 @@ impl NonAnswer {
             NO_ANSWER.matches(&unnumbered[..end])
                 && !unnumbered[end + mark.len()..].starts_with(char::is_numeric)
         };
-        if NOT_ASKED.starts_words(&words) {
+        if NOT_APPLICABLE.starts_words(&words) && NOT_AT_ALL.occurs_in_words(&words) {
+            // "Does not apply at all" is the bottom of a scale.
+            None
+        } else if NOT_ASKED.starts_words(&words) {
             Some(Self::NotAsked)
         } else if NO_ANSWER.matches_words(&words)
             || NOT_APPLICABLE.starts_words(&words)

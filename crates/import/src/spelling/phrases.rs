@@ -18,6 +18,10 @@ impl<T> FromIterator<(String, T)> for Phrases<T> {
 }
 
 impl<T> Phrases<T> {
+    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = &(String, T)> {
+        self.entries.iter()
+    }
+
     /// The value of the phrase that is all of `words`.
     pub(crate) fn get(&self, words: &str) -> Option<&T> {
         self.candidates(words).iter().find(|(phrase, _)| phrase == words).map(|(_, value)| value)

@@ -89,3 +89,8 @@ impl<'a> Bytes<'a> {
         ImportError::unreadable(self.format, "it is cut off")
     }
 }
+
+/// A string ends at its first NUL, after which its field may hold anything.
+pub(super) fn until_nul(field: &[u8]) -> &[u8] {
+    &field[..memchr::memchr(0, field).unwrap_or(field.len())]
+}

@@ -11,6 +11,19 @@ fn the_spread_of_numbers_shows_what_they_are() {
         ("v7", "50 * 1|4 * 2|40 * 3|3 * 4|35 * 5", Kind::Single, vec![Doubt::PossibleScale]),
         ("v7", "50 * 1|20 * 2|9 * 3", Kind::Single, vec![Doubt::PossibleScale]),
         ("v7", "40 * 1|20 * 2|6 * 3|2 * 4|7", Kind::Number, vec![Doubt::PossibleCodes]),
+        (
+            "v7",
+            "50 * 1|4 * 2|40 * 3|3 * 4|35 * 12|9 * 95",
+            Kind::Single,
+            vec![Doubt::PossibleScale],
+        ),
+        (
+            "v7",
+            "40 * 0|60 * 1|90 * 2|99 * 3|50 * 4|30 * 5|20 * 6|3 * 8|3 * 9",
+            Kind::Number,
+            vec![Doubt::PossibleCodes],
+        ),
+        ("How fair is the fee, given its cost?", "2 * 1|9 * 3|9 * 4|9 * 5", Kind::Scale, vec![]),
         ("v7", "30 * -1|20 * 1", Kind::Single, vec![]),
         ("v7", "9 * 40213|9 * 40377|9 * 51908", Kind::Single, vec![]),
         ("v7", "9 * 40000|9 * 45000|9 * 52500", Kind::Number, vec![]),
@@ -139,4 +152,24 @@ fn a_numerical_survey_monkey_export_gets_no_means() {
         imported.dataset.outline().questionnaire.definition().doubts,
         [Doubt::MissingLabels]
     );
+}
+
+#[test]
+fn a_lone_question_in_a_file_of_codes_may_be_codes() {
+    let doubts_beside = |options: [&str; 2]| {
+        let header = Vec::from_iter((1..=8).map(|at| format!("Own item {at}?"))).join(",");
+        let row = |code: usize| format!("4 * {code},{}", [options[code % 2]; 8].join(","));
+        let rows = Vec::from_iter((1..=5).map(row)).join("\n");
+        let imported = read(&format!("Which shop did you use last?,{header}\n{rows}"));
+        imported.dataset.outline().questionnaire.questions()[0].doubts.clone()
+    };
+    assert_eq!(doubts_beside(["1", "2"]), [Doubt::PossibleCodes]);
+    assert_eq!(doubts_beside(["Yes", "No"]), []);
+}
+
+#[test]
+fn negative_codes_do_not_centre_a_scale_on_zero() {
+    let rows = "9 * 1,1,1\n9 * 2,2,2\n9 * 3,3,3\n9 * 4,4,4\n9 * 5,5,5\n2 * -3,-3,-3";
+    let described = describe(&read(&format!("taste,smell,look\n{rows}")).dataset);
+    assert_eq!(described[0], "taste scale: 1=9, 2=9, 3=9, 4=9, 5=9, ?-3=2");
 }

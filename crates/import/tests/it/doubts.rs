@@ -22,6 +22,8 @@ fn codes_for_no_answer_are_told_from_large_answers() {
         ("Change", "9 * -3|9 * -1|9 * 0|9 * 3", &[], vec![]),
         ("Age", "2 * 20|2 * 50|2 * 80|6 * 99", &["99"], assumed("99")),
         ("Rate the food", "9 * 1|9 * 2|9 * 3|9 * 4|9 * 5|4 * 9", &["9"], assumed("9")),
+        ("Age", "12 * 20|12 * 35|12 * 50|715550123", &[], possible("715550123")),
+        ("Age", "12 * 20|12 * 35|12 * 50|-50", &[], possible("-50")),
         ("Price paid", "9 * 120|9 * 400|999", &[], possible("999")),
     ] {
         let imported = read(&format!("{header}\n{}", cells.replace('|', "\n")));

@@ -337,3 +337,14 @@ fn a_band_that_one_person_chose_is_an_option() {
         read("Timestamp,Stay\n3 * 2026-01-05 10:00:00,1-5\n2026-01-05 10:00:00,More than 5 years");
     assert_questions(&imported.dataset, &["Stay single: 1-5=3, More than 5 years=1"]);
 }
+
+#[test]
+fn a_cue_in_a_whole_question_does_not_make_its_answers_identifiers() {
+    let rows = (0..30).map(|row| format!("{},No\n{},None", row * 3 - 40, 39 - row * 3));
+    let imported = read(&format!(
+        "How well did the plan that you made address the problem?,Any feedback? Or write on Prolific
+         {}\n5,The third page took a long time to load for me",
+        Vec::from_iter(rows).join("\n")
+    ));
+    assert_eq!(identifiers(&imported), [""; 0]);
+}

@@ -154,13 +154,3 @@ fn a_name_in_both_header_rows_is_read_once() {
         &["Role single: Cook=2, Porter=1", "travel multi: Bus=2, Train=2"],
     );
 }
-
-#[test]
-fn a_rating_with_a_column_for_each_point_is_one_scale() {
-    let header = "Respondent ID,How was it?,,,\n,Poor,Fair,Good,Excellent";
-    let rows = "3 * ,Poor,,,\n3 * ,,Fair,,\n4 * ,,,Good,\n2 * ,,,,Excellent";
-    assert_eq!(kinds(&read(&format!("{header}\n{rows}"))), ["scale"]);
-    assert_eq!(kinds(&read(&format!("{header}\n{rows}\n,Poor,Fair,,"))), ["multi"]);
-    let with_unchosen = "Respondent ID,How was it?,,,,\n,Poor,Fair,Good,Excellent,Beyond words";
-    assert_eq!(kinds(&read(&format!("{with_unchosen}\n{rows}"))), ["multi"]);
-}

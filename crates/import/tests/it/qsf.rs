@@ -95,7 +95,7 @@ fn logic_is_replayed_or_named() {
 fn a_qsf_of_another_survey_is_refused() {
     assert!(
         refusal("Lunch\nSoup\n", Some(&qsf()))
-            .contains("none of its questions has a column in the file")
+            .contains("none of its questions have a column in the file")
     );
 }
 
@@ -248,4 +248,11 @@ fn text_boxes_shared_recodes_and_excluded_choices() {
     );
     // The export cannot tell who chose Quito.
     assert!(dataset.outline().questionnaire.definition().questions[3].unknown_logic.is_some());
+}
+
+#[test]
+fn an_export_that_has_only_its_tags_left_is_still_explained() {
+    let imported = read_with("adult;kind\n1;1\n0;3", &qsf());
+    assert_eq!(describe(&imported.dataset)[0], "adult single: Yes=1, No=1");
+    assert!(refusal("adult,town,job\n1,Ely,Cook", Some(&qsf())).contains("the same survey?"));
 }

@@ -175,3 +175,36 @@ fn a_time_may_be_written_with_points() {
     let imported = read("Informazioni cronologiche,Pranzo\n2 * 21/03/2026 14.05.09,Riso");
     assert_eq!(submitted(&imported.dataset), ["2026-03-21T14:05:09Z"; 2]);
 }
+
+#[test]
+fn two_sides_around_a_middle_have_the_same_strengths() {
+    let question =
+        chosen_evenly("Dislike somewhat|Neither like nor dislike|Like somewhat|Like a great deal");
+    assert_eq!(
+        labels_of(&question),
+        "1|Dislike somewhat|Neither like nor dislike|Like somewhat|Like a great deal"
+    );
+}
+
+#[test]
+fn the_ends_of_numbered_points_may_be_unknown_words() {
+    let scale = "Not a cause of unrest|2|3|4|Key cause of unrest";
+    let question = chosen_evenly(scale);
+    assert_eq!((question.kind(), labels_of(&question).as_str()), (Kind::Scale, scale));
+}
+
+#[test]
+fn a_long_battery_shows_the_order_of_three_unknown_words() {
+    let battery = |answer: &dyn Fn(usize, usize) -> usize| {
+        let row = |person| [2, 3, 5, 7, 11].map(|row| ["Yuck", "Eh", "Yum"][answer(person, row)]);
+        let rows = Vec::from_iter((0..400).map(|person| row(person).join(",")));
+        read(&format!("Figs,Kale,Leek,Nuts,Oats\n{}", rows.join("\n")))
+    };
+    // Each answer is the person's appetite plus a whim.
+    let imported = battery(&|person, row| (person % 9 + person / 9 * row % 13 / 2) / 5);
+    let question = &imported.dataset.outline().questionnaire.questions()[0];
+    assert_eq!(labels_of(question), "Yuck|Eh|Yum");
+    assert_eq!(question.doubts, [Doubt::GuessedOrder]);
+    // People who merely repeat their answer show no order.
+    assert_eq!(kinds(&battery(&|person, _| person % 3)), ["single"; 5]);
+}

@@ -14,9 +14,11 @@ use super::{
 };
 use crate::{platform::PlatformExport, spelling::key};
 
-/// Any three options fit some order, whatever people answer, and more than seven have too many
-/// orders to try.
-const POINTS: RangeInclusive<usize> = 4..=7;
+/// More than seven options have too many orders to try.
+const POINTS: RangeInclusive<usize> = 3..=7;
+/// Three options easily fit some order, so it takes more columns and a closer fit to show a scale.
+const MIN_COLUMNS_OF_THREE: usize = 5;
+const MIN_LINEAR_SHARE_OF_THREE: f64 = 0.7;
 /// Two columns with the same options are often one question about two people.
 const MIN_COLUMNS: usize = 3;
 /// These bound the work.
@@ -41,8 +43,6 @@ const MIN_LENGTH: f64 = 1e-6;
 const MIN_POPULAR_SHARE: f64 = 0.08;
 /// A listed order counts as right if it does nearly as well as the best one.
 const MIN_SHARE_OF_BEST: f64 = 0.9;
-/// The order is no guess if the words give the degree of at least this many labels.
-const MIN_KNOWN_DEGREES: usize = 3;
 /// Longer labels are the points of a scale only if they have a word in common.
 const MAX_MEAN_WORDS: usize = 3;
 
@@ -60,7 +60,8 @@ impl Association {
         cells: &[&str],
     ) -> Option<Self> {
         let options = cells.len();
-        if columns.len() < MIN_COLUMNS || !POINTS.contains(&options) {
+        let min_columns = if options == 3 { MIN_COLUMNS_OF_THREE } else { MIN_COLUMNS };
+        if columns.len() < min_columns || !POINTS.contains(&options) {
             return None;
         }
         let keys: Vec<String> = cells.iter().map(|cell| key(cell)).collect();
@@ -103,7 +104,10 @@ impl Association {
         let are_sentences =
             length > MAX_MEAN_WORDS * labels.len() && graded < 2 && !forms::has_topic(&words);
         // Bands are in order by their edges.
-        if are_sentences || bands + 1 >= labels.len() {
+        if are_sentences
+            || bands + 1 >= labels.len()
+            || labels.iter().any(|own| order::is_yes_or_no(own)) && labels.len() == 3
+        {
             return None;
         }
         let degrees: Vec<Option<i32>> = labels.iter().map(|label| order::degree(label)).collect();
@@ -125,7 +129,7 @@ impl Association {
         if known < 2 && leans.into_iter().find(|&lean| lean != 0.0) < Some(0.0) {
             points.reverse();
         }
-        Some(Arrangement { points, is_guessed: known < MIN_KNOWN_DEGREES })
+        Some(Arrangement { points, is_guessed: known < labels.len() })
     }
 
     fn is_scale(&self, fit: Fit) -> bool {
@@ -142,7 +146,9 @@ impl Association {
         let pairs = self.tables.len() as f64;
         let beyond_chance: f64 = self.tables.iter().map(|table| excess_chi_square(table)).sum();
         let by_repeating = 2.0 / (self.options - 1) as f64;
-        let is_explained = fit.linear - pairs >= MIN_LINEAR_SHARE * beyond_chance
+        let min_share =
+            if self.options == 3 { MIN_LINEAR_SHARE_OF_THREE } else { MIN_LINEAR_SHARE };
+        let is_explained = fit.linear - pairs >= min_share * beyond_chance
             || fit.total() - 2.0 * pairs >= (by_repeating + MIN_TOTAL_MARGIN) * beyond_chance;
         // Nobody repeats an answer in columns for a first, a second and a third choice.
         let repeated =

@@ -82,11 +82,16 @@ fn by_symmetry(labels: &[&str], counts: &[usize]) -> Option<Placement> {
             || high.contains(&PLAIN));
     let qualities: BTreeSet<&String> =
         wordings.iter().map(|wording| &wording.quality).filter(|word| !word.is_empty()).collect();
+    let has_strength = |wording: &Wording| wording.form == Form::Modified || wording.degree == 0;
     let is_two_sided = !is_one_sided
         && levels.len() <= MAX_POINTS_PER_SIDE
         && qualities.len() <= 2
         && !levels.contains(&EXTREME)
-        && wordings.iter().any(|wording| TWO_SIDED.starts_words(&wording.quality))
+        && (wordings.iter().any(|wording| TWO_SIDED.starts_words(&wording.quality))
+            || has_middle
+                && !low.is_empty()
+                && !high.is_empty()
+                && wordings.iter().all(has_strength))
         && (!low.is_empty() || has_middle || levels.len() <= 2 && levels.contains(&PLAIN));
     let spans_classes =
         levels.len() == 2 && levels.first() < Some(&STRONG) && levels.last() >= Some(&STRONG);

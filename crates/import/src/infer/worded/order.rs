@@ -2,6 +2,8 @@
 
 use std::{cmp::Reverse, collections::BTreeSet, sync::LazyLock};
 
+use foldhash::HashMap;
+
 use super::{
     MAX_POINTS,
     forms::{self, first_clause, has_topic},
@@ -18,6 +20,16 @@ use crate::spelling::{
 pub(super) static SCALES: LazyLock<Vec<OrderedList>> =
     LazyLock::new(|| lexicon::ordered_lists("scale"));
 static LADDERS: LazyLock<Vec<OrderedList>> = LazyLock::new(|| lexicon::ordered_lists("ladder"));
+/// The degree of each phrase, by its step on the first scale or ladder that has it.
+static LISTED_DEGREES: LazyLock<HashMap<&str, i32>> = LazyLock::new(|| {
+    let degrees = SCALES.iter().chain(&*LADDERS).rev().flat_map(|list| {
+        list.step_of.iter().rev().map(|(phrase, step)| {
+            let share = *step as f64 / (list.steps - 1) as f64;
+            (phrase.as_str(), ((share * 2.0 - 1.0) * f64::from(EXTREME)) as i32)
+        })
+    });
+    degrees.collect()
+});
 
 /// Two labels could be any pair of options, unless they state an attitude.
 const MIN_POINTS: usize = 3;
@@ -224,7 +236,10 @@ fn listed_direction(labels: &[&str]) -> Option<bool> {
     };
     let ends = [first, last].map(|label| loose_degree(label).unwrap_or(0));
     if labels.len() > MIN_POINTS {
-        if is_nil(first) != is_nil(last) {
+        // A list of things may start with "Nothing" too.
+        let is_step = |label: &&&str| is_graded(label) || frequency::times_a_year(label).is_some();
+        let has_more_degrees = labels.iter().filter(is_step).count() > 1;
+        if is_nil(first) != is_nil(last) && (has_more_degrees || has_topic(&words)) {
             return Some(is_nil(last));
         }
         if ends[0] * ends[1] <= -STRONG * STRONG && !LOWEST.matches(first) && !LOWEST.matches(last)
@@ -275,11 +290,7 @@ pub(in crate::infer) fn degree(label: &str) -> Option<i32> {
     let familiar = Wording::of(label).filter(Wording::is_familiar);
     familiar.map(|wording| wording.signed(&[])).or_else(|| {
         let words = Some(words(label)).filter(|words| words.len() > MAX_ABBREVIATION_BYTES)?;
-        let on_list = |list: &OrderedList| {
-            let share = *list.step_of.get(&words)? as f64 / (list.steps - 1) as f64;
-            Some(((share * 2.0 - 1.0) * f64::from(EXTREME)) as i32)
-        };
-        SCALES.iter().chain(&*LADDERS).find_map(on_list).filter(|_| !is_yes_or_no(label))
+        LISTED_DEGREES.get(&*words).copied().filter(|_| !is_yes_or_no(label))
     })
 }
 
@@ -350,8 +361,8 @@ fn is_none_beside_opinions(label: &str, labels: &[&str]) -> bool {
         Wording::of(other)
             .is_some_and(|own| own.form == Form::Modified && own.signed(&[]) <= -STRONG)
     };
-    FILLER.matches(label)
-        && LOWEST.matches(label)
+    LOWEST.matches(label)
+        && FILLER.matches(label)
         && labels.iter().any(is_against)
         && labels.iter().any(|other| TWO_SIDED.occurs_in(other))
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::{SLOT_BYTES, Slot, damaged};
 use crate::{
     ImportError, limits,
-    table::binary::{ByteOrder, Bytes},
+    table::binary::{ByteOrder, Bytes, until_nul},
 };
 
 /// The types of record.
@@ -146,7 +146,8 @@ impl<'a> Records<'a> {
         let missing_count = input.integer()?;
         let format = input.integer()? >> 16 & 0xFF;
         input.integer()?;
-        let name = input.take(SLOT_BYTES)?.trim_ascii_end();
+        // Qualtrics pads the names of numbers with NULs instead of spaces.
+        let name = until_nul(input.take(SLOT_BYTES)?).trim_ascii_end();
         let label = if has_label { input.counted()? } else { &[] };
         input.take(label.len().next_multiple_of(4) - label.len())?;
         // A negative count says that the first two values are the ends of a range.

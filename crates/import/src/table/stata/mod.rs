@@ -12,10 +12,12 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use self::{
-    sections::{RawVariable, Sections, Storage, until_nul},
+    sections::{RawVariable, Sections, Storage},
     values::Value,
 };
-use super::{Dictionary, Table, Variable, header::HeaderLayout, keyed::KeyedBuilder};
+use super::{
+    Dictionary, Table, Variable, binary::until_nul, header::HeaderLayout, keyed::KeyedBuilder,
+};
 use crate::{Allowance, Format, ImportError, OnProgress, limits, text::guess_encoding};
 
 const FORMAT: &str = "a Stata file";

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::{FORMAT, damaged};
 use crate::{
     ImportError, limits,
-    table::binary::{ByteOrder, Bytes},
+    table::binary::{ByteOrder, Bytes, until_nul},
 };
 
 /// The first release that is read, which Stata 7 and R's `write.dta` write.
@@ -91,11 +91,6 @@ impl<'a> Sections<'a> {
         let key = (self.order.unsigned(variable) as usize, self.order.unsigned(row) as usize);
         self.long_texts.get(&key).copied().unwrap_or_default()
     }
-}
-
-/// A string ends at its first NUL, after which its field may hold anything.
-pub(super) fn until_nul(field: &[u8]) -> &[u8] {
-    &field[..memchr::memchr(0, field).unwrap_or(field.len())]
 }
 
 struct Reader<'a> {

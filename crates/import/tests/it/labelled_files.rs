@@ -1,0 +1,112 @@
+//! What the labels and the sets of an SPSS file say about its questions.
+
+use std::{io::Cursor, sync::Arc};
+
+use ambers::{Compression, MrSet, MrType, SpssMetadata, Value};
+use arrow_array::{ArrayRef, Float64Array, RecordBatch};
+use import::Input;
+
+use crate::support::*;
+
+/// A file whose variables all have the same `labels`. Several are declared as one set of mentions.
+fn sav(names: &[&str], rows: &[&[i32]], labels: &[(i32, &str)]) -> Vec<u8> {
+    let column = |at: usize| Float64Array::from_iter_values(rows.iter().map(|row| row[at].into()));
+    let columns = names.iter().zip(0..).map(|(name, at)| (name, Arc::new(column(at)) as ArrayRef));
+    let batch = RecordBatch::try_from_iter(columns).unwrap();
+    let mut dictionary = SpssMetadata::from_arrow_schema(&batch.schema());
+    for &name in names {
+        let labels = labels.iter().map(|&(code, text)| (Value::Numeric(code.into()), text.into()));
+        dictionary.variable_value_labels.insert(name.into(), labels.collect());
+    }
+    if names.len() > 1 {
+        let set = MrSet {
+            name: "set".into(),
+            label: "Set".into(),
+            mr_type: MrType::MultipleCategory,
+            counted_value: None,
+            variables: names.iter().map(|&name| name.into()).collect(),
+        };
+        dictionary.mr_sets.insert("set".into(), set);
+    }
+    let mut file = Cursor::new(Vec::new());
+    ambers::write_sav_to_writer(&mut file, &batch, &dictionary, Compression::None, None).unwrap();
+    file.into_inner()
+}
+
+fn described(file: &[u8]) -> Vec<String> {
+    describe(&read_input(Input::new("poll.sav", file)).dataset)
+}
+
+fn one_variable(values: &[i32], labels: &[(i32, &str)]) -> String {
+    described(&sav(&["view"], &Vec::from_iter(values.chunks(1)), labels)).remove(0)
+}
+
+#[test]
+fn a_grid_that_is_declared_as_a_set_keeps_its_rows() {
+    let labels = [(1, "Disagree"), (2, "Neutral"), (3, "Agree")];
+    assert_eq!(
+        described(&sav(&["tea", "cake"], &[&[1, 1], &[3, 3], &[3, 2]], &labels)),
+        ["tea scale: Disagree=1, Neutral=0, Agree=2", "cake scale: Disagree=1, Neutral=1, Agree=1"]
+    );
+}
+
+#[test]
+fn mentions_are_one_multi_select_although_a_filler_repeats() {
+    let labels = [(1, "Tea"), (2, "Cake"), (3, "Nothing else")];
+    let file = sav(&["first", "second", "third"], &[&[1, 2, 3], &[1, 3, 3], &[2, 3, 3]], &labels);
+    assert_eq!(described(&file), ["$set multi: Tea=2, Cake=2, Nothing else=3"]);
+}
+
+#[test]
+fn ranks_that_are_declared_as_a_set_are_a_ranking() {
+    let rows = [[&[1, 2, 3][..], &[2, 1, 3]]; 5].concat();
+    let file = sav(&["tea", "cake", "soup"], &rows, &[(1, "1"), (2, "2"), (3, "3")]);
+    assert_eq!(described(&file), ["$set ranking: tea=5, cake=5, soup=0"]);
+}
+
+#[test]
+fn numbered_points_turn_round_with_their_ends() {
+    let labels = [(1, "Very likely"), (2, "2"), (3, "3"), (4, "4"), (5, "Very unlikely")];
+    assert_eq!(
+        one_variable(&[1, 2, 2, 2, 4, 5, 5], &labels),
+        "view scale: Very unlikely=2, 4=1, 3=0, 2=3, Very likely=1"
+    );
+}
+
+#[test]
+fn a_code_that_is_labelled_with_itself_is_no_point() {
+    let labels = [(-999, "-999"), (1, "Disagree"), (2, "Neutral"), (3, "Agree")];
+    assert_eq!(
+        one_variable(&[-999, 1, 3, 3], &labels),
+        "view scale: Disagree=1, Neutral=0, Agree=2, ?-999=1"
+    );
+}
+
+#[test]
+fn hours_that_are_labelled_with_themselves_are_numbers() {
+    let texts = Vec::from_iter((0..=24).map(|hours| hours.to_string()));
+    let labels = Vec::from_iter((0..).zip(texts.iter().map(String::as_str)));
+    assert_eq!(one_variable(&[0, 8, 12], &labels), "view number: 0, 8, 12");
+}
+
+#[test]
+fn does_not_apply_at_all_is_the_bottom_of_a_scale() {
+    assert_eq!(
+        one_variable(&[0, 1, 2, 3], &[(0, "Does not apply at all"), (3, "Applies completely")]),
+        "view scale: Does not apply at all=1, 1=1, 2=1, Applies completely=1"
+    );
+}
+
+#[test]
+fn a_list_that_starts_with_nothing_is_no_scale() {
+    let labels = [(1, "Nada"), (2, "Menús"), (3, "Películas"), (4, "Precio")];
+    assert!(one_variable(&[1, 2, 3, 4], &labels).starts_with("view single"));
+}
+
+#[test]
+fn a_short_name_may_be_padded_with_nuls() {
+    let mut file = sav(&["Age"], &[&[34], &[51]], &[]);
+    let at = file.windows(8).position(|name| name == b"AGE     ").unwrap();
+    file[at + 3..at + 8].fill(0);
+    assert_eq!(described(&file), ["Age number: 34, 51"]);
+}

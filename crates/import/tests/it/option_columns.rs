@@ -1,0 +1,79 @@
+//! Single choices and ratings that have a column for each option.
+
+use import::{Imported, Input};
+
+use crate::support::*;
+
+const RATING: &str = "Respondent ID,How was it?,,,\n,Poor,Fair,Good,Excellent";
+const RATINGS: &str = "3 * ,Poor,,,\n3 * ,,Fair,,\n4 * ,,,Good,\n2 * ,,,,Excellent";
+const SITE: &str = "Respondent ID,Your site?,,\n,North,South,Other (please specify)";
+const SITES: &str = "7 * ,North,,\n4 * ,,South,\n,,,A boat";
+
+#[test]
+fn a_rating_is_one_scale_unless_someone_ticked_two_points() {
+    let imported = read(&format!("{RATING}\n{RATINGS}"));
+    assert!(describe(&imported.dataset)[0].ends_with("scale: Poor=3, Fair=3, Good=4, Excellent=2"));
+    assert_eq!(kinds(&read(&format!("{RATING}\n{RATINGS}\n,Poor,Fair,,"))), ["multi"]);
+}
+
+#[test]
+fn a_point_that_nobody_chose_keeps_its_place() {
+    let imported = read(&format!("{RATING}\n6 * ,,Fair,,\n4 * ,,,Good,\n2 * ,,,,Excellent"));
+    assert!(describe(&imported.dataset)[0].ends_with("scale: Poor=0, Fair=6, Good=4, Excellent=2"));
+}
+
+#[test]
+fn a_single_choice_counts_its_write_ins_as_other() {
+    assert_questions(
+        &read(&format!("{SITE}\n{SITES}")).dataset,
+        &["site single: North=7, South=4, Other=1", "site_other text if site is Other: A boat"],
+    );
+}
+
+#[test]
+fn ticks_stay_a_multi_select_where_single_choices_have_one_column() {
+    let file = "Respondent ID,Pets?,,Role?\n,Cat,Dog,Response\n7 * ,Cat,,Cook\n5 * ,,Dog,Porter";
+    assert_eq!(kinds(&read(file)), ["multi", "single"]);
+}
+
+#[test]
+fn each_row_of_a_matrix_is_a_question_even_with_codes() {
+    let imported = read(
+        "Respondent ID,Rate these,,,,,
+         ,Tea - Bad,Tea - Neutral,Tea - Good,Cake - Bad,Cake - Neutral,Cake - Good
+         2 * ,1,,,,,3
+         3 * ,,2,,,,3
+         6 * ,,,3,,2,",
+    );
+    assert_questions(
+        &imported.dataset,
+        &["rate_tea scale: Bad=2, Neutral=3, Good=6", "rate_cake scale: Bad=0, Neutral=6, Good=5"],
+    );
+}
+
+fn read_later(stored: &Imported, text: &str) -> Vec<String> {
+    let (text, definition) = (file(text), stored.dataset.outline().questionnaire.definition());
+    let input = Input { stored: Some(definition), ..Input::new("poll.csv", text.as_bytes()) };
+    kinds(&import::read(input).unwrap())
+}
+
+#[test]
+fn a_later_export_is_read_as_the_stored_survey_was() {
+    let scale = read(&format!("{RATING}\n{RATINGS}"));
+    assert_eq!(read_later(&scale, &format!("{RATING}\n,Poor,,,\n,,,Good,")), ["scale"]);
+    let multi = read(&format!("{RATING}\n{RATINGS}\n,Poor,Fair,,"));
+    assert_eq!(read_later(&multi, &format!("{RATING}\n{RATINGS}")), ["multi"]);
+}
+
+#[test]
+fn a_part_before_a_colon_may_hold_colons_itself() {
+    let imported = read(
+        "Mon:Lunch:When do you serve it?,Tue:Lunch:When do you serve it?,\
+         Mon:Dinner:When do you serve it?,Tue:Dinner:When do you serve it?
+         3 * Mon,Tue,,Tue
+         2 * Mon,,Mon,",
+    );
+    let counts = describe(&imported.dataset);
+    assert!(counts[0].ends_with("multi: Mon=5, Tue=3"), "{counts:?}");
+    assert!(counts[1].ends_with("multi: Mon=2, Tue=3"), "{counts:?}");
+}
