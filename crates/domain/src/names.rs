@@ -1,6 +1,6 @@
 //! Matching the names that people type against the names in a survey.
 
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 /// Only this many characters of a name are compared, which bounds the cost of a very long name.
 const COMPARED_CHARS: usize = 120;
@@ -15,12 +15,8 @@ const QUOTED_CHARS: usize = 80;
 /// assert_eq!(domain::names::fold("  Very\u{a0} GOOD "), "very good");
 /// ```
 pub fn fold(name: &str) -> String {
-    let spaced = name.split_whitespace().collect::<Vec<_>>().join(" ");
-    if spaced.is_ascii() {
-        spaced.to_ascii_lowercase()
-    } else {
-        spaced.to_lowercase().nfc().collect()
-    }
+    let lower = name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    if lower.is_ascii() || is_nfc(&lower) { lower } else { lower.nfc().collect() }
 }
 
 /// Up to `count` of the candidates, the most similar to `wanted` first.

@@ -13,7 +13,7 @@ use self::metadata::DateReader;
 pub(crate) use self::{
     answers::NONE_TICKED,
     binding::Binding,
-    options::{Options, SEPARATORS},
+    options::{Options, QUOTES, SEPARATORS},
     size::check_memory,
 };
 use crate::{

@@ -18,6 +18,9 @@ use crate::{
 /// What platforms join ticks with.
 pub(crate) const SEPARATORS: [char; 7] = ['┋', ';', '；', ',', '|', '\n', '/'];
 
+/// What a program puts around each tick in a list such as `["Tea", "Cake"]`.
+pub(crate) const QUOTES: [char; 2] = ['"', '\''];
+
 /// How many cells are split to choose a column's separator.
 const SAMPLE_CELLS: usize = 100;
 
@@ -151,10 +154,8 @@ impl Splitter<'_> {
         while !rest.is_empty() {
             let cuts = rest.match_indices(self.separator).map(|(at, _)| at).chain([rest.len()]);
             let cuts: Vec<usize> = cuts.take(self.longest_run).collect();
-            let found = cuts
-                .iter()
-                .rev()
-                .find_map(|&cut| Some((cut, self.options.find(rest[..cut].trim())?)));
+            let found =
+                cuts.iter().rev().find_map(|&cut| Some((cut, self.find(rest[..cut].trim())?)));
             let cut = found.map_or(cuts[0], |(cut, _)| cut);
             match found {
                 Some((_, choice)) => ticks.choices.push(choice),
@@ -164,6 +165,14 @@ impl Splitter<'_> {
             rest = rest.get(cut + self.separator.len_utf8()..).unwrap_or_default();
         }
         ticks
+    }
+
+    fn find(&self, piece: &str) -> Option<usize> {
+        let listed = || {
+            let quoted = piece.trim_start_matches('[').trim_end_matches(']');
+            self.options.find(quoted.strip_prefix(QUOTES)?.strip_suffix(QUOTES)?.trim())
+        };
+        self.options.find(piece).or_else(listed)
     }
 
     /// Every option in a cell, including the write-in option if some text matches no other.

@@ -47,10 +47,11 @@ const MAX_PROSE_OPTIONS: usize = 40;
 const MIN_PEOPLE_PER_PROSE_OPTION: usize = 3;
 
 pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Reading> {
-    let (options, has_write_ins) = options(tally, clues)?;
+    let (mut options, has_write_ins) = options(tally, clues)?;
     if !(1..limits::SINGLE_OPTIONS).contains(&options.len()) {
         return None;
     }
+    option_order::sort(&mut options);
     let points = options.iter().filter(|option| option.non_answer.is_none());
     let points: Vec<&str> = points.map(|option| option.label.as_str()).collect();
     let has_long_tail =
@@ -78,7 +79,7 @@ pub(super) fn open(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Reading {
         .doubting(may_be_list.then_some(Doubt::PossibleList))
 }
 
-/// The options that were offered, and whether some answers are write-ins. It is `None` for an open
+/// The options that were offered, in no order, and whether some answers are write-ins. It is `None` for an open
 /// question.
 pub(super) fn options(
     tally: &AnswerCounts<'_>,
@@ -142,7 +143,6 @@ pub(super) fn options(
             .filter(|option| option.label.len() == 2)
             .for_each(|na| na.non_answer = None);
     }
-    option_order::sort(&mut options);
     Some((options, offered.total < tally.total))
 }
 

@@ -8,7 +8,7 @@ use regex::Regex;
 use super::{reading::InferredOption, worded};
 use crate::spelling::{
     MORE, NEGATION, NO, Vocabulary, YES, is_other, key,
-    lexicon::{self, OrderedList},
+    lexicon::{OrderedLists, Steps, steps_by_list},
     pattern, words,
 };
 
@@ -26,9 +26,8 @@ static MULTIPLES: [(f64, Vocabulary); 7] = [
     (1e9, Vocabulary::named("billion")),
     (1e12, Vocabulary::named("trillion")),
 ];
-static LISTS: LazyLock<Vec<OrderedList>> = LazyLock::new(|| {
-    ["order", "ladder", "scale"].into_iter().flat_map(lexicon::ordered_lists).collect()
-});
+static LISTS: LazyLock<OrderedLists> =
+    LazyLock::new(|| OrderedLists::named(&["order", "ladder", "scale"]));
 
 /// A longer list holds names, such as countries, and is checked only for bands.
 const MAX_ORDERED_OPTIONS: usize = 16;
@@ -110,12 +109,9 @@ fn best_places(labels: &[&str]) -> Places {
         let words: Vec<String> = labels.iter().map(|label| words(label)).collect();
         let shifts: Vec<f64> = words.iter().map(|label| shift(label)).collect();
         orders.insert(0, labels.iter().map(|label| worded::times_a_year(label)).collect());
-        orders.extend(LISTS.iter().map(|list| {
-            words
-                .iter()
-                .zip(&shifts)
-                .map(|(label, shift)| Some(list.step_in(label)? as f64 + shift))
-                .collect()
+        let steps = Vec::from_iter(words.iter().map(|label| LISTS.steps_in(label)));
+        orders.extend(steps_by_list(&steps).map(|steps| {
+            steps.iter().zip(&shifts).map(|(step, shift)| Some((*step)? as f64 + shift)).collect()
         }));
         orders
             .push(labels.iter().map(|label| worded::loose_degree(label).map(f64::from)).collect());
@@ -142,21 +138,22 @@ fn shift(words: &str) -> f64 {
 
 /// Whether a label such as "No experience" is the zero that some levels or amounts of time lack.
 pub(super) fn is_missing_bottom(options: &[&str], label: &str) -> bool {
-    let own = words(label);
     let is_time = |option: &&&str| worded::period_in(&words(option)).is_some();
-    let is_first_level = || LISTS.iter().any(|list| list.step_of.get(&own) == Some(&0));
     !options.iter().any(|option| worded::is_nothing(option))
         && (options.iter().filter(is_time).count() * 2 > options.len()
-            || is_first_level() && continues(options, label))
+            || LISTS.is_first_step(&words(label)) && continues(options, label))
 }
 
 /// Whether `label` is on the same ordered list as most of `options`, as "Doctorate" is beside other
 /// levels of education.
 pub(super) fn continues(options: &[&str], label: &str) -> bool {
-    let label = words(label);
-    let options: Vec<String> = options.iter().map(|option| words(option)).collect();
-    LISTS.iter().filter(|list| list.step_in(&label).is_some()).any(|list| {
-        let placed = options.iter().filter(|option| list.step_in(option).is_some()).count();
+    let own = LISTS.steps_in(&words(label));
+    if own.is_empty() {
+        return false;
+    }
+    let options: Vec<Steps> = options.iter().map(|option| LISTS.steps_in(&words(option))).collect();
+    own.keys().any(|list| {
+        let placed = options.iter().filter(|steps| steps.contains_key(list)).count();
         placed > 1 && placed * 2 > options.len()
     })
 }

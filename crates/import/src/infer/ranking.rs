@@ -9,6 +9,7 @@ use super::{
     choices,
     clues::Asks,
     numeric::LARGE_SAMPLE,
+    option_order,
     reading::{InferredOption, Reading},
     runs::{self, Run},
     tally::AnswerCounts,
@@ -105,7 +106,8 @@ pub(super) fn draft(builder: QuestionBuilder<'_>, parts: &[ColumnCopies]) -> Opt
             .map(|heading| InferredOption::listed(&heading.name, heading.option_label()))
             .collect()
     } else {
-        let (options, has_write_ins) = choices::options(&tally, builder.clues(&columns, true))?;
+        let (mut options, has_write_ins) = choices::options(&tally, builder.clues(&columns, true))?;
+        option_order::sort(&mut options);
         Some(options).filter(|options| !has_write_ins && options.len() >= parts.len())?
     };
     builder.joined(

@@ -1,13 +1,18 @@
 //! Finds the options in cells that join several of them. A label may itself contain the separator.
 
+use std::sync::LazyLock;
+
 use domain::{Kind, TICK_SEPARATOR, limits, names::unquoted};
 use foldhash::{HashMap, HashSet};
+use regex::Regex;
 
-use super::{choices, clues::Clues, reading::Reading, tally::AnswerCounts, write_ins};
+use super::{
+    choices, clues::Clues, option_order, reading::Reading, tally::AnswerCounts, write_ins,
+};
 use crate::{
-    convert::SEPARATORS,
+    convert::{QUOTES, SEPARATORS},
     platform::EntryMode,
-    spelling::{NO, YES, is_placeholder, key},
+    spelling::{NO, YES, is_placeholder, key, pattern},
 };
 
 /// A multi-select has several options in at least this share of its cells.
@@ -28,6 +33,9 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
         return None;
     }
     let tally = &tally.only(|answer| !is_placeholder(answer.text) || answer.text == "N/A");
+    if tally.total > 0 && tally.texts().all(|cell| bracketed_pieces(cell).is_some()) {
+        return split_at(',', tally, Clues { entry: EntryMode::Joined, ..clues });
+    }
     let is_joined = clues.entry == EntryMode::Joined;
     let holding = |separator: &char| tally.texts().filter(|cell| cell.contains(*separator)).count();
     let mut separators = SEPARATORS.into_iter().filter(|separator| holding(separator) > 0);
@@ -48,7 +56,7 @@ fn split_at(separator: char, tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Opti
     } else {
         pieces
     };
-    let (options, has_write_ins) = choices::options(&pieces, clues).or_else(|| {
+    let (mut options, has_write_ins) = choices::options(&pieces, clues).or_else(|| {
         choices::options(&pieces, Clues { entry: EntryMode::Picked, ..clues }).filter(|_| is_sure)
     })?;
     let offered = write_ins::keys_of(&options, &pieces);
@@ -64,6 +72,7 @@ fn split_at(separator: char, tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Opti
     {
         return None;
     }
+    option_order::sort(&mut options);
     let is_complete = |(pieces, _): &(Vec<&str>, usize)| {
         pieces.len() == options.len()
             && pieces.iter().map(|piece| key(piece)).collect::<HashSet<_>>() == offered
@@ -144,6 +153,10 @@ fn has_many_combinations(lists: &SplitCells<'_>, offered: &HashSet<String>) -> b
 
 /// Cuts each cell at the separators that are not part of a label.
 fn lists<'a>(tally: &AnswerCounts<'a>, separator: char) -> SplitCells<'a> {
+    let bracketed = tally.answers.iter().map(|own| Some((bracketed_pieces(own.text)?, own.count)));
+    if let Some(lists) = bracketed.collect() {
+        return lists;
+    }
     let cut = |cell: &'a str| match separator == TICK_SEPARATOR && cell.contains('"') {
         true => quoted_pieces(cell),
         false => pieces(cell, separator),
@@ -164,6 +177,14 @@ fn lists<'a>(tally: &AnswerCounts<'a>, separator: char) -> SplitCells<'a> {
             (spans.collect(), *count)
         };
     tally.answers.iter().zip(&lists).map(rejoin).collect()
+}
+
+/// Splits a list as a program writes it: `["Tea","Cake"]` or `['Tea', 'Cake']`.
+fn bracketed_pieces(cell: &str) -> Option<Vec<&str>> {
+    static BETWEEN: LazyLock<Regex> = LazyLock::new(|| pattern(r#"["'], ?["']"#));
+    let inner = cell.strip_prefix('[')?.strip_prefix(QUOTES)?;
+    let inner = inner.strip_suffix(']')?.strip_suffix(QUOTES)?;
+    Some(BETWEEN.split(inner).map(str::trim).filter(|piece| !piece.is_empty()).collect())
 }
 
 /// Splits a cell of Peil's own export, in which a label that holds the separator is in quotes.

@@ -21,8 +21,11 @@ static COLLECTOR: Vocabulary = Vocabulary::new("collector id, collectorid, colle
 const MIN_CODED_LISTS: usize = 5;
 const MIN_CODED_PERCENT: usize = 90;
 
-const PICKED: &str = "Response";
-const TYPED: &str = "Open-Ended Response";
+/// How people answered, if a cell of the second row marks its column as a whole question.
+fn marked_entry(part: &str) -> Option<EntryMode> {
+    let marks = [("Response", EntryMode::Picked), ("Open-Ended Response", EntryMode::Typed)];
+    marks.into_iter().find(|(mark, _)| mark.eq_ignore_ascii_case(part)).map(|(_, entry)| entry)
+}
 
 pub(super) fn header_height(rows: &[&Row]) -> Option<usize> {
     if has_two_header_rows(rows) {
@@ -33,7 +36,7 @@ pub(super) fn header_height(rows: &[&Row]) -> Option<usize> {
 
 fn has_two_header_rows(rows: &[&Row]) -> bool {
     let Some(second) = rows.get(1) else { return false };
-    let is_mark = |cell: &String| cell == PICKED || cell == TYPED;
+    let is_mark = |cell: &String| marked_entry(cell).is_some();
     let is_marked =
         second.iter().any(is_mark) && !rows.get(2).is_some_and(|row| row.iter().any(is_mark));
     // Owners delete and move the first columns, which have nothing in the second row.
@@ -63,7 +66,7 @@ pub(super) fn headings(table: &Table) -> Vec<Heading> {
     let mut first = 0;
     let mut stem = "";
     for (column, (question, &part)) in questions.iter().zip(&parts).enumerate() {
-        let is_whole_question = part.is_empty() || part == PICKED || part == TYPED;
+        let is_whole_question = part.is_empty() || marked_entry(part).is_some();
         if !continues_question(questions, column) || is_whole_question && !question.is_empty() {
             first = column;
             stem = question;
@@ -79,9 +82,8 @@ pub(super) fn headings(table: &Table) -> Vec<Heading> {
             headings.push(Heading::new(part));
             continue;
         }
-        let (part, entry) = match part {
-            PICKED => ("", EntryMode::Picked),
-            TYPED => ("", EntryMode::Typed),
+        let (part, entry) = match marked_entry(part) {
+            Some(entry) => ("", entry),
             _ if column > first && is_other(part) => (part, EntryMode::WriteIn),
             _ => (part, EntryMode::Unknown),
         };
@@ -104,7 +106,9 @@ pub(super) fn headings(table: &Table) -> Vec<Heading> {
 /// Whether the export was made with expanded columns, in which no list has one column for its answer.
 pub(super) fn is_expanded(table: &Table) -> bool {
     table.format == Format::SurveyMonkey
-        && table.header.get(1).is_some_and(|parts| !parts.iter().any(|part| part == PICKED))
+        && table.header.get(1).is_some_and(|parts| {
+            !parts.iter().any(|part| marked_entry(part) == Some(EntryMode::Picked))
+        })
 }
 
 /// Makes a question of each row of a matrix that has a column `Row - Option` for each of its cells.

@@ -1,6 +1,9 @@
 //! The words of each language, from the data files in `words/`. `en.txt` explains their format.
 
-use std::sync::LazyLock;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::LazyLock,
+};
 
 use foldhash::HashMap;
 
@@ -67,12 +70,46 @@ pub(crate) struct OrderedList {
     pub(crate) steps: usize,
 }
 
-impl OrderedList {
-    /// The step of the phrase that comes first in some normalised words. Of two that start
-    /// together, it is the longer.
-    pub(crate) fn step_in(&self, words: &str) -> Option<usize> {
-        self.step_of.find_all(words).next().map(|(_, &(_, step))| step)
+/// Ordered lists that are searched together.
+pub(crate) struct OrderedLists {
+    /// Each phrase, with the index of its list and of its step.
+    phrases: Phrases<(usize, usize)>,
+}
+
+/// For each list that has a phrase in some words, the step of that phrase.
+pub(crate) type Steps = BTreeMap<usize, usize>;
+
+impl OrderedLists {
+    pub(crate) fn named(names: &[&str]) -> Self {
+        let lists = names.iter().flat_map(|name| entries(name)).zip(0..);
+        let phrases = lists.flat_map(|(entry, list)| {
+            stepped(entry).map(move |(phrase, step)| (phrase, (list, step)))
+        });
+        Self { phrases: phrases.collect() }
     }
+
+    /// Looks up some normalised words. Of a list's phrases, the one that comes first counts, and of
+    /// two that start together, the longer.
+    pub(crate) fn steps_in(&self, words: &str) -> Steps {
+        let mut steps = Steps::new();
+        for &(_, (list, step)) in self.phrases.find_overlapping(words) {
+            steps.entry(list).or_insert(step);
+        }
+        steps
+    }
+
+    /// Whether some normalised words are the first step of a list.
+    pub(crate) fn is_first_step(&self, words: &str) -> bool {
+        self.phrases
+            .find_overlapping(words)
+            .any(|(phrase, (_, step))| *step == 0 && phrase == words)
+    }
+}
+
+/// Of the lists that any label is on, in their order, each label's step.
+pub(crate) fn steps_by_list(labels: &[Steps]) -> impl Iterator<Item = Vec<Option<usize>>> {
+    let lists: BTreeSet<&usize> = labels.iter().flat_map(Steps::keys).collect();
+    lists.into_iter().map(|list| labels.iter().map(|steps| steps.get(list).copied()).collect())
 }
 
 /// The phrases of all entries with this name, each normalised as by [`words`].
@@ -82,15 +119,15 @@ pub(crate) fn phrases(name: &str) -> impl Iterator<Item = String> {
 
 /// Each entry with this name, as an ordered list.
 pub(crate) fn ordered_lists(name: &str) -> Vec<OrderedList> {
-    let list = |entry: &str| {
-        let steps = entry.split('<').zip(0..);
-        let phrases = steps.flat_map(|(step, at)| step.split(',').map(move |text| (text, at)));
-        OrderedList {
-            step_of: phrases.map(|(text, at)| (normalised(text), at)).collect(),
-            steps: entry.split('<').count(),
-        }
-    };
+    let list =
+        |entry| OrderedList { step_of: stepped(entry).collect(), steps: entry.split('<').count() };
     entries(name).map(list).collect()
+}
+
+/// The phrases of an ordered entry, each with the index of its step.
+fn stepped(entry: &str) -> impl Iterator<Item = (String, usize)> {
+    let steps = entry.split('<').zip(0..);
+    steps.flat_map(|(step, at)| step.split(',').map(move |text| (normalised(text), at)))
 }
 
 fn entries(name: &str) -> impl Iterator<Item = &'static str> {

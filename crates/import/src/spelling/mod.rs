@@ -15,6 +15,7 @@ use regex::Regex;
 use unicode_normalization::{
     UnicodeNormalization,
     char::{decompose_compatible, is_combining_mark},
+    is_nfc, is_nfkc,
 };
 
 pub(crate) use self::{
@@ -26,6 +27,7 @@ pub(crate) use self::{
 pub(crate) const MAX_PHRASE_BYTES: usize = 80;
 /// What separates a label from an explanation or a translation.
 pub(crate) const CLAUSE_MARKS: [char; 10] = ['(', '[', ':', ',', ';', '/', '-', '–', '—', '.'];
+const CURLY_MARKS: [char; 7] = ['‘', '’', '“', '”', '–', '—', '−'];
 
 /// Compiles a pattern that is written in the source.
 #[expect(clippy::expect_used, reason = "every pattern is a literal that the tests compile")]
@@ -49,13 +51,13 @@ pub(crate) fn tidy(text: &str) -> String {
     }
     let text = html_escape::decode_html_entities(&text);
     let spaced = clean(&text).split_whitespace().collect::<Vec<_>>().join(" ");
-    if spaced.is_ascii() { spaced } else { spaced.nfc().collect() }
+    if spaced.is_ascii() || is_nfc(&spaced) { spaced } else { spaced.nfc().collect() }
 }
 
 /// Normalises an answer, so that different spellings of it compare equal.
 pub(crate) fn key(text: &str) -> String {
     let mut text = tidy(text);
-    if !text.is_ascii() {
+    if !text.is_ascii() && (!is_nfkc(&text) || text.contains(CURLY_MARKS)) {
         let straight = text.nfkc().map(|character| match character {
             '‘' | '’' => '\'',
             '“' | '”' => '"',

@@ -37,6 +37,13 @@ impl<T> Phrases<T> {
         word_starts(words).filter_map(move |at| Some((at, self.at_start(&words[at..])?)))
     }
 
+    /// Every phrase in `words`, from left to right, and the longest first at each place.
+    pub(crate) fn find_overlapping(&self, words: &str) -> impl Iterator<Item = &(String, T)> {
+        word_starts(words).map(|at| &words[at..]).flat_map(|rest| {
+            self.candidates(rest).iter().filter(move |(phrase, _)| starts_with_phrase(rest, phrase))
+        })
+    }
+
     fn candidates(&self, words: &str) -> &[(String, T)] {
         let wanted = opening(words);
         let start = self.openings.partition_point(|&other| other < wanted);

@@ -348,3 +348,14 @@ fn a_cue_in_a_whole_question_does_not_make_its_answers_identifiers() {
     ));
     assert_eq!(identifiers(&imported), [""; 0]);
 }
+
+#[test]
+fn a_list_as_a_program_writes_it_holds_ticks() {
+    for (both, one) in [
+        (r#""[""Tea, green"",""Cake""]""#, r#""[""Cake""]""#),
+        (r#""['Tea, green', 'Cake']""#, "['Cake']"),
+    ] {
+        let imported = read(&format!("Order,Site\n3 * {both},Ely\n2 * {one},Ely\n[],Ely"));
+        assert_eq!(describe(&imported.dataset)[0], "Order multi: Cake=5, Tea, green=3");
+    }
+}

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::spelling::{
     CONTRAST, DENIAL, FILLER, LOWEST, MAX_PHRASE_BYTES, NEGATION, NO, YES,
-    lexicon::{self, OrderedList},
+    lexicon::{self, OrderedList, OrderedLists, steps_by_list},
     words,
 };
 
@@ -20,6 +20,8 @@ use crate::spelling::{
 pub(super) static SCALES: LazyLock<Vec<OrderedList>> =
     LazyLock::new(|| lexicon::ordered_lists("scale"));
 static LADDERS: LazyLock<Vec<OrderedList>> = LazyLock::new(|| lexicon::ordered_lists("ladder"));
+/// The same, for labels that have other words around their phrase.
+static LADDER_PHRASES: LazyLock<OrderedLists> = LazyLock::new(|| OrderedLists::named(&["ladder"]));
 /// The degree of each phrase, by its step on the first scale or ladder that has it.
 static LISTED_DEGREES: LazyLock<HashMap<&str, i32>> = LazyLock::new(|| {
     let degrees = SCALES.iter().chain(&*LADDERS).rev().flat_map(|list| {
@@ -217,10 +219,11 @@ fn listed_direction(labels: &[&str]) -> Option<bool> {
     }
     let words: Vec<String> = labels.iter().map(|label| words(label)).collect();
     let by_degree: Vec<i32> = labels.iter().filter_map(|label| loose_degree(label)).collect();
-    let on_ladder = |ladder: &OrderedList| {
-        words.iter().filter_map(|label| Some(ladder.step_in(label)? as i32)).collect::<Vec<_>>()
-    };
-    let ladders = LADDERS.iter().filter(|_| has_topic(&words)).map(on_ladder);
+    let has_topic = has_topic(&words);
+    let steps = Vec::from_iter(words.iter().map(|label| LADDER_PHRASES.steps_in(label)));
+    let ladders = steps_by_list(&steps)
+        .filter(|_| has_topic)
+        .map(|steps| Vec::from_iter(steps.into_iter().flatten().map(|step| step as i32)));
     let is_in_order = |known: &Vec<i32>| {
         (known.is_sorted() || known.is_sorted_by(|a, b| a >= b))
             && known.iter().collect::<BTreeSet<_>>().len() >= MIN_POINTS
@@ -239,7 +242,7 @@ fn listed_direction(labels: &[&str]) -> Option<bool> {
         // A list of things may start with "Nothing" too.
         let is_step = |label: &&&str| is_graded(label) || frequency::times_a_year(label).is_some();
         let has_more_degrees = labels.iter().filter(is_step).count() > 1;
-        if is_nil(first) != is_nil(last) && (has_more_degrees || has_topic(&words)) {
+        if is_nil(first) != is_nil(last) && (has_more_degrees || has_topic) {
             return Some(is_nil(last));
         }
         if ends[0] * ends[1] <= -STRONG * STRONG && !LOWEST.matches(first) && !LOWEST.matches(last)
@@ -392,11 +395,9 @@ fn places_by_phrase(labels: &[&str]) -> Option<Vec<f64>> {
     {
         return None;
     }
-    let on_ladder = |ladder: &OrderedList| {
-        let steps: Option<Vec<usize>> = words.iter().map(|label| ladder.step_in(label)).collect();
-        steps.filter(|steps| are_distinct(steps))
-    };
-    Some(LADDERS.iter().find_map(on_ladder)?.into_iter().map(|step| step as f64).collect())
+    let steps = Vec::from_iter(words.iter().map(|label| LADDER_PHRASES.steps_in(label)));
+    let mut whole = steps_by_list(&steps).filter_map(Option::<Vec<usize>>::from_iter);
+    Some(whole.find(|steps| are_distinct(steps))?.into_iter().map(|step| step as f64).collect())
 }
 
 /// The step of each normalised label on a list, if all are on different steps of it.
