@@ -43,6 +43,8 @@ pub enum Doubt {
         /// The values, as the file has them.
         values: Vec<String>,
     },
+    /// One answer lies far from all others. It is not named, as it is one person's.
+    PossibleTypingError,
     /// Answers that are treated as missing, but may be valid.
     AssumedMissing {
         /// The labels of these answers.
@@ -118,7 +120,9 @@ impl Doubt {
             Self::PossibleCodes | Self::PossibleText | Self::PossibleList | Self::MissingLabels => {
                 ReadingPart::Kind
             }
-            Self::PossibleMissingCodes { .. } | Self::AssumedMissing { .. } => ReadingPart::Missing,
+            Self::PossibleMissingCodes { .. }
+            | Self::PossibleTypingError
+            | Self::AssumedMissing { .. } => ReadingPart::Missing,
             Self::SplitByLanguage => ReadingPart::Merge,
             Self::UnusedWeight { .. } => ReadingPart::Weight,
             Self::UnusedDesign { part, .. } => (*part).into(),
@@ -194,6 +198,9 @@ impl fmt::Display for Doubt {
                 "It counts {} as a real value, which may be a code for no answer.",
                 listed(values)
             ),
+            Self::PossibleTypingError => {
+                "One answer lies far from all others and may be a typing error, so prefer the median to the mean."
+            }
             Self::AssumedMissing { labels } => &format!(
                 "It leaves {} out of its figures, which may be a real answer.",
                 listed(labels)

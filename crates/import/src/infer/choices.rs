@@ -74,7 +74,8 @@ pub(super) fn open(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Reading {
     let common = tally.only(|answer| answer.count >= MIN_SAFE_COUNT && !is_filler(answer));
     let may_be_list = (2..=SHORT_LIST).contains(&common.answers.len())
         && common.total as f64 >= MIN_RECURRING_SHARE * tally.total as f64
-        && !clues.asks.own_words;
+        && !clues.asks.own_words
+        || common.answers.len() > 1 && lone_answers(tally) == 0;
     Reading::text("the answers vary as typed ones do")
         .doubting(may_be_list.then_some(Doubt::PossibleList))
 }

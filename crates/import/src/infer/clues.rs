@@ -10,6 +10,7 @@ use crate::{
 static RECOMMENDING: Vocabulary = Vocabulary::named("recommending");
 static RANKING: Vocabulary = Vocabulary::named("ranking");
 static TICK_ALL: Vocabulary = Vocabulary::named("tick all");
+static PICK_ONE: Vocabulary = Vocabulary::named("pick one");
 static RATING: Vocabulary = Vocabulary::named("rating");
 static HOW_MANY: Vocabulary = Vocabulary::named("how many");
 pub(super) static STARS: Vocabulary = Vocabulary::named("stars");
@@ -83,7 +84,17 @@ impl<'a> Clues<'a> {
             context,
             columns,
             heading,
-            entry: heading.entry,
+            // In a file of codes, "select one" shows that a number is an option's code.
+            entry: match heading.entry {
+                EntryMode::Unknown
+                    if context.is_coded
+                        && !is_grid_row
+                        && PICK_ONE.occurs_in(&heading.title.text) =>
+                {
+                    EntryMode::Coded
+                }
+                entry => entry,
+            },
             asks: Asks::of(&heading.title.text),
             is_labelled: !heading.labels.is_empty(),
             is_grid_row,

@@ -212,7 +212,7 @@ fn shared_scales(
             && (1..=worded::MAX_POINTS).contains(&rated.answers.len())
             && rated.real_numbers().next().is_none();
         let labels: Vec<&str> = rated.texts().collect();
-        if !is_worded || holds_joined_ticks(&labels) {
+        if !is_worded || holds_joined_ticks(&labels) || worded::has_misspelt_twin(&labels) {
             continue;
         }
         entry_for(&mut sets, &labels).push(column);

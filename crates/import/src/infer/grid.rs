@@ -26,9 +26,12 @@ pub(super) fn drafts(builder: QuestionBuilder<'_>, parts: &[ColumnCopies]) -> Ve
     let options = pooled.iter().flat_map(|reading| &reading.options);
     let cells = options.flat_map(|option| option.aliases.iter().chain([&option.cell]));
     let offered: HashSet<String> = cells.map(|cell| key(cell)).collect();
-    let is_stray = |cell: &str| {
-        !offered.contains(&key(cell)) && !is_placeholder(cell) && numbers::parse(cell).is_none()
+    let range = pooled.as_ref().and_then(|reading| reading.range);
+    let is_point = |cell: &str| {
+        numbers::whole(cell).zip(range).is_some_and(|(own, (min, max))| (min..=max).contains(&own))
     };
+    let is_stray =
+        |cell: &str| !offered.contains(&key(cell)) && !is_placeholder(cell) && !is_point(cell);
     let reading_of = |part: &ColumnCopies, own: Option<Reading>| {
         let Some(pooled) = &pooled else { return own };
         let mut cells = part.iter().flat_map(|&column| builder.export.answers(column));

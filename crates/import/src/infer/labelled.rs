@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::{
     choices,
     clues::Clues,
-    missing_codes, numbered,
+    missing_codes, non_answers, numbered,
     numeric::{self, LARGE_SAMPLE},
     option_order,
     rating::rating,
@@ -27,8 +27,8 @@ const MAX_UNLABELLED_CODES: usize = 12;
 /// An anchored scale has labels at its ends and perhaps its middle, and 4 to 11 points.
 const ANCHORS: RangeInclusive<usize> = 2..=3;
 const ANCHORED_STEPS: RangeInclusive<i64> = 3..=10;
-/// Codes that start further from zero are ids, so the scale is scored from 1 instead.
-const MAX_FIRST_CODE: i64 = 5;
+/// A scale whose codes start elsewhere is scored from 1.
+const FIRST_CODES: RangeInclusive<i64> = -5..=1;
 /// Up to this share of people may have an unlabelled value beside a scale that has all its labels.
 const MAX_UNLABELLED_PERCENT: usize = 25;
 /// Two points, such as "Favour" and "Oppose", are a choice.
@@ -40,7 +40,7 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
         return None;
     }
     let mut options: Vec<InferredOption> = labels.iter().map(InferredOption::from).collect();
-    mark_negative_codes(&mut options);
+    let assumed = mark_negative_codes(&mut options, tally);
     if clues.entry == EntryMode::Joined && clues.heading.is_stored_alone() {
         return None;
     }
@@ -85,34 +85,53 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
     let gap_doubt = (!gaps.is_empty()).then_some(Doubt::AssumedMissing { labels: gaps });
     let unlisted = unlisted.answers.iter().map(|answer| answer.option());
     options.extend(unlisted.map(|own| if is_gap(&own.cell) { own.missing() } else { own }));
+    if values.total > 0 {
+        options.sort_by_key(|option| numbers::whole(&option.cell).unwrap_or(i64::MAX));
+    }
     if options.len() > limits::SINGLE_OPTIONS {
         return Some(Reading::text("it has too many options to list"));
     }
     let texts: Vec<&str> = points.iter().map(|option| option.label.as_str()).collect();
     let doubt = worded::resembles_scale(&texts).then_some(Doubt::PossibleScale);
-    Some(Reading::choice(Kind::Single, options, LISTED).doubting(gap_doubt.or(doubt)))
+    Some(Reading::choice(Kind::Single, options, LISTED).doubting(gap_doubt.or(assumed).or(doubt)))
 }
 
 /// Negative codes say why there is no answer, whatever their words, unless they are one side of a
-/// scale. "None" is an answer, though it often has such a code too.
-fn mark_negative_codes(options: &mut [InferredOption]) {
+/// scale. "None" is an answer, though it often has such a code too. Returns a doubt about those in
+/// unknown words that anybody chose.
+fn mark_negative_codes(options: &mut [InferredOption], tally: &AnswerCounts<'_>) -> Option<Doubt> {
     let codes = Vec::from_iter(options.iter().filter_map(|option| numbers::whole(&option.cell)));
-    let (Some(&lowest), Some(&highest)) = (codes.iter().min(), codes.iter().max()) else { return };
+    let (&lowest, &highest) = (codes.iter().min()?, codes.iter().max()?);
     let is_mirrored = lowest == -highest && codes.len() <= MIN_POINTS;
     if highest <= 0 || lowest >= -highest && codes.contains(&0) || is_mirrored {
-        return;
+        return None;
     }
+    let mut labels = Vec::new();
     for option in options.iter_mut().filter(|option| option.cell.starts_with('-')) {
-        if !worded::is_nothing(&option.label) {
-            option.non_answer.get_or_insert(NonAnswer::NoAnswer);
+        if option.non_answer.is_none() && !worded::is_nothing(&option.label) {
+            option.non_answer = Some(NonAnswer::NoAnswer);
+            let is_chosen = tally.texts().any(|cell| cell == option.cell);
+            let is_unsure = is_chosen && !option.is_missing && !is_bare(option);
+            labels.extend(is_unsure.then(|| option.label.clone()));
         }
     }
+    (!labels.is_empty()).then_some(Doubt::AssumedMissing { labels })
 }
 
 /// The listed options that may be points of a scale. "Not sure" counts only at the exact middle of
 /// the list. An outlying code such as 98 never counts, whatever its label.
 pub(super) fn points(labels: &[ValueLabel]) -> impl Iterator<Item = &ValueLabel> {
-    let is_declined = |label: &ValueLabel| label.is_missing || is_non_answer(&label.text);
+    let plain = labels.iter().filter(|label| !label.is_missing && !is_non_answer(&label.text));
+    let plain = Vec::from_iter(plain.map(|label| label.text.as_str()));
+    let has_words = plain.iter().filter(|text| numbers::parse(text).is_none()).count() > 1;
+    let is_declined = move |label: &ValueLabel| {
+        let is_point = |kind| non_answers::is_point(&label.text, kind, &plain);
+        // A text variable that was recoded keeps a code such as -999 as a label.
+        let is_code = has_words && numbers::parse(&label.text).is_some_and(missing_codes::is_usual);
+        label.is_missing
+            || is_code
+            || NonAnswer::of(&label.text).is_some_and(|kind| !is_point(kind))
+    };
     let rated = labels.iter().filter(|label| !is_declined(label));
     let asides = worded::asides(&Vec::from_iter(rated.map(|label| label.text.as_str())));
     let is_worded_missing = move |label: &ValueLabel| {
@@ -196,7 +215,7 @@ fn whole_scale(points: &[InferredOption], clues: Clues<'_>) -> Option<Reading> {
     };
     let ordered = || order.iter().map(|&at| &points[at]);
     let own_start = consecutive_codes(ordered()).and_then(|codes| codes.first().copied());
-    let start = own_start.filter(|start| start.abs() <= MAX_FIRST_CODE).unwrap_or(1);
+    let start = own_start.filter(|start| FIRST_CODES.contains(start)).unwrap_or(1);
     let options =
         ordered().zip(start..).map(|(point, score)| point.clone().scored(score)).collect();
     Some(Reading {

@@ -5,15 +5,17 @@ use std::collections::BTreeMap;
 
 use domain::Doubt;
 
-use super::{clues::Clues, numeric::LARGE_SAMPLE, tally::AnswerCounts};
+use super::{
+    clues::Clues,
+    numeric::{LARGE_SAMPLE, WELL_CHOSEN},
+    tally::AnswerCounts,
+};
 use crate::{platform::EntryMode, spelling::NonAnswer};
 
 /// A code at least this many times the highest real value stands apart from the rest.
 const APART: f64 = 2.0;
 /// At this many times, even one person's answer is a code rather than an extreme.
 const FAR_APART: f64 = 5.0;
-/// At this many times, any value is doubtful.
-const STRAY: f64 = 10.0;
 /// With fewer real answers than this, outliers cannot be recognised.
 const MIN_REAL_ANSWERS: usize = 10;
 /// A value that is not an outlier counts as a code only if this many people gave it, and more than
@@ -69,8 +71,13 @@ pub(super) fn mark(tally: &mut AnswerCounts<'_>, clues: Clues<'_>) -> Option<Dou
         let short = may_have_short.then(|| short(&values, &clues.context.missing_codes));
         let negative = negative(&values)
             .filter(|_| signed_end.is_none() || values.first().is_some_and(|own| is_usual(own.0)));
-        let found = [negative, high(&values, clues), short.map(Verdict::Likely)];
-        found.into_iter().flatten().chain([throughout(&values, clues), stray(&values)]).collect()
+        let found = [
+            negative,
+            high(&values, clues),
+            short.map(Verdict::Likely),
+            filler_zero(&values, clues),
+        ];
+        found.into_iter().flatten().chain([throughout(&values, clues)]).collect()
     };
     let mut doubt = None;
     for verdict in verdicts {
@@ -234,22 +241,25 @@ fn high(values: &[Counted], clues: Clues<'_>) -> Option<Verdict> {
     }
 }
 
-/// One person's value that lies so far from all others that it would distort the mean, such as a
-/// phone number among ages.
-fn stray(values: &[Counted]) -> Verdict {
-    let real = Vec::from_iter(values.iter().filter(|(value, _)| !may_be_code(*value)));
-    let people: usize = real.iter().map(|(_, count)| count).sum();
-    let [(lowest, at_lowest), (second, _), .., (next, _), (highest, at_highest)] = real[..] else {
-        return Verdict::Possible(Vec::new());
-    };
-    let below = (*at_lowest == 1 && *lowest < 0.0 && *second > 0.0).then_some(*lowest);
-    let above = (*at_highest == 1 && *next > 0.0 && *highest >= STRAY * next).then_some(*highest);
-    Verdict::Possible(below.into_iter().chain(above).filter(|_| people >= LARGE_SAMPLE).collect())
+/// A 0 under a usual scale, which far more people have than its 1, although most rate highly.
+fn filler_zero(values: &[Counted], clues: Clues<'_>) -> Option<Verdict> {
+    let [(0.0, zeros), ref points @ .., (highest, _)] = *values else { return None };
+    let ones = points.first().filter(|(point, _)| *point == 1.0).map_or(0, |(_, count)| *count);
+    let (commonest, _) = values[1..].iter().max_by_key(|(_, count)| count)?;
+    let is_filler = [5.0, 7.0].contains(&highest)
+        && zeros >= WELL_CHOSEN.max(ones * MIN_SPIKE)
+        && values[1..].iter().map(|(_, count)| count).sum::<usize>() >= LARGE_SAMPLE
+        && commonest * 2.0 > highest
+        && !(clues.asks.quantity || clues.is_labelled || clues.text().contains('0'));
+    is_filler.then(|| Verdict::Possible(vec![0.0]))
 }
 
 /// A 7, 8 or 9 beside the points of a short scale, as in 1, 2, 3, 4, 9. One of the `file_codes` needs
 /// less evidence: any gap below it, or more answers than the values just below it.
 fn short(values: &[Counted], file_codes: &[i64]) -> Vec<f64> {
+    // A column that needs 98 or 99 has real values up to 9.
+    let has_wide_code =
+        values.iter().any(|(value, _)| (MIN_CODE_AMONG_WORDS..100.0).contains(value));
     let values: Vec<Counted> =
         values.iter().copied().filter(|&(value, _)| !may_be_code(value)).collect();
     if values.iter().any(|&(value, _)| value > 9.0 || value.fract() != 0.0) {
@@ -267,7 +277,7 @@ fn short(values: &[Counted], file_codes: &[i64]) -> Vec<f64> {
         let are_known = codes.iter().all(|code| file_codes.contains(&(code.0 as i64)));
         code >= FIRST_SHORT_CODE
             && (is_short_scale && code - last >= MIN_SHORT_GAP
-                || are_known && (code - last > 1.0 || is_spike))
+                || are_known && (code - last > 1.0 || is_spike && !has_wide_code))
     };
     let first = (1..values.len()).find(is_apart).unwrap_or(values.len());
     values[first..].iter().map(|&(code, _)| code).collect()

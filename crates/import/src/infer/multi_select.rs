@@ -1,4 +1,4 @@
-//! Joins the columns of a multi-select, which has one column per option or one per mention.
+//! Joins the columns of a multi-select, which has one column per option.
 
 use domain::{Kind, RowSet, limits};
 use foldhash::HashSet;
@@ -7,12 +7,10 @@ use super::{
     DraftQuestion,
     blocks::{ColumnCopies, ColumnGroup, QuestionBuilder},
     clues::Asks,
+    mentions,
     numeric::LARGE_SAMPLE,
-    ranking,
     reading::{InferredOption, OTHER, Reading},
-    tally::{AnswerCounts, SAMPLE_VALUES},
     tick_column::{MIN_BINARY_COLUMNS, TickColumn},
-    ties::Ties,
     worded,
 };
 use crate::{
@@ -42,7 +40,7 @@ pub(super) fn drafts(
     ColumnGroup { parts, write_ins }: &ColumnGroup,
 ) -> Option<Vec<DraftQuestion>> {
     if builder.heading(parts.first()?).entry == EntryMode::Mention {
-        return mentions(builder, &parts.concat()).map(|draft| vec![draft]);
+        return mentions::draft(builder, &parts.concat()).map(|draft| vec![draft]);
     }
     // A column of free text among the ticks is "Other", whatever its header says. Any other odd
     // column is a question of its own.
@@ -111,24 +109,6 @@ fn split_odd(
     let (ticks, odd): (Vec<_>, Vec<_>) = parts.iter().cloned().partition(holds_ticks);
     let are_few = ticks.len() >= odd.len() * MIN_TICK_COLUMNS_PER_ODD_ONE;
     if are_few { (ticks, odd) } else { (parts.to_vec(), Vec::new()) }
-}
-
-/// Some programs declare each grid and ranking as a set of mentions too. But nobody mentions an option
-/// twice, although one value such as "No more" may fill the columns that are left.
-fn mentions(builder: QuestionBuilder<'_>, columns: &[usize]) -> Option<DraftQuestion> {
-    let ties = Ties::among(builder.export, columns);
-    if ties.values.len() > 1 && !ties.are_rare() || ranking::hold_ranks(builder.export, columns) {
-        return None;
-    }
-    let listed = builder.heading(columns).labels.iter().map(InferredOption::from);
-    let answer = AnswerCounts::of(builder.export, columns, SAMPLE_VALUES);
-    let options: Vec<InferredOption> =
-        listed.chain(answer.texts().map(InferredOption::observed)).collect();
-    let is_closed = !builder.reading(columns, false)?.kind.is_open_text()
-        && options.len() < limits::MULTI_OPTIONS;
-    builder
-        .joined(columns, Reading::choice(Kind::Multi, options, "its columns each hold one mention"))
-        .filter(|_| is_closed)
 }
 
 pub(super) fn is_free_text(builder: QuestionBuilder<'_>, part: &[usize]) -> bool {

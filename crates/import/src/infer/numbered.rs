@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{
+    choices::MIN_SAFE_COUNT,
     clues::{Clues, STARS},
     missing_codes,
     numeric::LARGE_SAMPLE,
@@ -50,6 +51,18 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
     let (points, others): (Vec<_>, Vec<_>) =
         rated.texts().map(InferredOption::observed).partition(is_point);
     let mut reading = scale(points, clues)?;
+    // What one person wrote beside the numbers must not become a label.
+    let is_typed = |option: &InferredOption| {
+        option.is_missing
+            && rated.answers.iter().any(|own| {
+                own.count < MIN_SAFE_COUNT
+                    && point_in(own.text).is_none()
+                    && own.option().cell == option.cell
+            })
+    };
+    if reading.options.iter().any(is_typed) {
+        return None;
+    }
     reading.options.extend(others.into_iter().map(InferredOption::missing));
     reading.options.extend(tally.non_answers());
     Some(reading)
@@ -73,10 +86,34 @@ pub(super) fn point_in(label: &str) -> Option<(i64, &str)> {
 
 /// Scores options by the numbers in their labels, if those are points of a scale.
 pub(super) fn scale(mut candidates: Vec<InferredOption>, clues: Clues<'_>) -> Option<Reading> {
-    let aside = denial_past_top(&candidates).map(|at| candidates.remove(at).missing());
+    let unnumbered = unnumbered_beside_whole_scale(&candidates);
+    if unnumbered.len() > 1 {
+        return None;
+    }
+    let aside = unnumbered.first().copied().or_else(|| denial_past_top(&candidates));
+    let aside = aside.map(|at| candidates.remove(at).missing());
     let mut reading = scale_of_all(candidates, clues)?;
+    let doubt = worded::doubt_about_off_scale(aside.as_slice()).filter(|_| !unnumbered.is_empty());
     reading.options.extend(aside);
-    Some(reading)
+    Some(reading.doubting(doubt))
+}
+
+/// The labels without a number, if the numbered ones run from 1 to the end of a usual scale. They then
+/// leave no end for such a label to be.
+fn unnumbered_beside_whole_scale(options: &[InferredOption]) -> Vec<usize> {
+    let points = Vec::from_iter(options.iter().map(|option| Some(point_in(&option.label)?.0)));
+    let is_whole = |end: i64| {
+        points.iter().flatten().max() == Some(&end)
+            && (1..=end).all(|own| points.contains(&Some(own)))
+    };
+    let unnumbered = Vec::from_iter((0..points.len()).filter(|&at| points[at].is_none()));
+    // "8+" and "Fully agree" go on from the numbers.
+    let goes_on = |&at: &usize| {
+        let label = &options[at].label;
+        label.contains(char::is_numeric) || worded::degree(label) > Some(0)
+    };
+    let are_off = USUAL_ENDS.into_iter().any(is_whole) && !unnumbered.iter().any(goes_on);
+    if are_off { unnumbered } else { Vec::new() }
 }
 
 /// The index of an option such as "6. Never met them" that follows "5. Very good".

@@ -8,7 +8,7 @@ use super::{
     batteries::Span,
     choices::{self, MIN_SAFE_COUNT, SHORT_LIST},
     clues::Clues,
-    rating::{MIN_BATTERY_NEIGHBOURS, rating, stated_range},
+    rating::{MAX_POINT, MIN_BATTERY_NEIGHBOURS, USUAL_ENDS, rating, stated_range},
     reading::Reading,
     spread,
     tally::{AnswerCounts, DistinctAnswer},
@@ -23,6 +23,12 @@ pub(super) const WELL_CHOSEN: usize = 10;
 const MAX_STRAY_PERCENT: usize = 10;
 /// The same where the question asks for a quantity, which people answer with "about 5" and "2-3".
 const MAX_STRAY_PERCENT_OF_QUANTITY: usize = 25;
+/// At most one answer in this many to a rating may be mistyped.
+const MISFITS_ONE_IN: usize = 50;
+/// An age that ends below this is the code of a band.
+const MAX_AGE_BANDS: i64 = 10;
+/// A longer header than "What is your age?" may ask for a child's.
+const MAX_AGE_HEADER_WORDS: usize = 4;
 /// A spreadsheet's day numbers from 1927 to 2064.
 const SERIAL_DAYS: Range<f64> = 1e4..6e4;
 /// Codes for groups, such as regions, have at most two digits and are not many.
@@ -56,6 +62,7 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
     {
         return None;
     }
+    let numbers = without_misfits(numbers, clues);
     let grouping = clues.export.notation.grouping(numbers.texts());
     let whole = |answer: &DistinctAnswer<'_>| Some((grouping?.whole(answer.text)?, answer.count));
     let whole: Option<Vec<(i64, usize)>> = numbers.answers.iter().map(whole).collect();
@@ -69,6 +76,9 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
         }
         Some(whole) if are_jagged_codes(&whole, clues) => {
             return unlabelled_options("its numbers rise and fall as codes do");
+        }
+        Some(whole) if are_age_bands(&whole, clues) => {
+            return unlabelled_options("it asks for an age, and its numbers are too small for one");
         }
         Some(whole) if let Some(rating) = rating(&whole, clues) => {
             if rating.doubts == [Doubt::PossibleCodes] && !spread::is_like_rating(&whole) {
@@ -84,7 +94,9 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
             let reason = "it asks for a date, and holds a spreadsheet's day numbers";
             return Some(Reading::new(Kind::Date, Vec::new(), reason));
         }
-        Some(whole) if is_bare(&without_other(&whole), clues) => {
+        Some(whole)
+            if is_bare(&without_other(&whole), clues) || may_be_long_list(&whole, clues) =>
+        {
             quantity("the cells are numbers").doubting(Some(Doubt::PossibleCodes))
         }
         _ => quantity("the cells are numbers"),
@@ -94,22 +106,58 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
     let offered = strays.only(|answer| answer.count >= MIN_SAFE_COUNT);
     let labels: Vec<String> = offered.answers.iter().map(|answer| answer.option().label).collect();
     reading.options.extend(offered.answers.iter().map(|answer| answer.option().missing()));
-    reading.has_write_ins = strays.total > offered.total;
+    reading.has_write_ins = answers.total > numbers.total + offered.total;
     let has_bands = labels.iter().any(|label| is_band(label));
+    let has_outlier = reading.kind.is_open_number() && spread::has_outlier(numbers.real_numbers());
+    reading.doubts.extend(has_outlier.then_some(Doubt::PossibleTypingError));
     Some(reading.doubting(has_bands.then_some(Doubt::AssumedMissing { labels })))
+}
+
+/// Leaves out a rare 44 or 4.5 among the points of the rating that the neighbouring columns are on.
+fn without_misfits<'a>(numbers: AnswerCounts<'a>, clues: Clues<'_>) -> AnswerCounts<'a> {
+    let neighbours = clues.context.batteries.neighbours(clues.columns[0]).concat();
+    let is_shared = |end: &i64| {
+        let alike = neighbours.iter().filter(|span| span.low >= 1 && span.high == *end).count();
+        alike >= MIN_BATTERY_NEIGHBOURS && alike * 2 > neighbours.len()
+    };
+    let Some(end) = USUAL_ENDS.into_iter().find(is_shared) else { return numbers };
+    let is_point =
+        |number: f64| number.fract() == 0.0 && (0.0..=MAX_POINT as f64).contains(&number);
+    let points = numbers.only(|answer| answer.number.is_some_and(is_point));
+    let is_rating = points.real_numbers().map(|(point, _)| point as i64).max() == Some(end)
+        && (numbers.total - points.total) * MISFITS_ONE_IN <= numbers.total
+        && !(clues.asks.quantity || clues.is_typed());
+    if is_rating { points } else { numbers }
 }
 
 /// Whether a few small numbers stand under a header that does not say what they are.
 fn is_bare(whole: &[(i64, usize)], clues: Clues<'_>) -> bool {
-    let Clues { asks, .. } = clues;
-    let is_described = asks.quantity || asks.rating || asks.percentage || clues.is_labelled;
     let numbers = || whole.iter().map(|&(number, _)| number);
-    !is_described
-        && !clues.is_typed()
-        && !clues.mixes_write_ins
-        && stated_range(clues.text()).is_none()
+    is_undescribed(clues)
         && numbers().min().is_some_and(|low| (0..=2).contains(&low))
         && numbers().max().is_some_and(|high| (2..=MAX_GROUPS as i64).contains(&high))
+}
+
+fn is_undescribed(clues: Clues<'_>) -> bool {
+    let Clues { asks, .. } = clues;
+    let is_described = asks.quantity || asks.rating || asks.percentage || clues.is_labelled;
+    !(is_described || clues.is_typed() || clues.mixes_write_ins)
+        && stated_range(clues.text()).is_none()
+}
+
+/// Whether numbers in a file of codes may be those of a list such as countries. Its most common
+/// code is seldom round, as the most common amount is.
+fn may_be_long_list(whole: &[(i64, usize)], clues: Clues<'_>) -> bool {
+    let Some(&(commonest, most)) = whole.iter().max_by_key(|(_, count)| count) else {
+        return false;
+    };
+    let is_near = |&&(number, _): &&(i64, usize)| number.abs_diff(commonest) == 1;
+    let beside = whole.iter().filter(is_near).map(|(_, count)| count).sum::<usize>();
+    clues.context.is_coded
+        && is_undescribed(clues)
+        && whole.iter().all(|&(number, _)| (1..=MAX_DECLARED_CODES as i64).contains(&number))
+        && commonest % 5 != 0
+        && most >= LARGE_SAMPLE.max(beside * 2)
 }
 
 /// Whether bare numbers peak in several places. One row of a battery may do so by chance.
@@ -121,6 +169,11 @@ fn are_jagged_codes(whole: &[(i64, usize)], clues: Clues<'_>) -> bool {
     let is_in_battery =
         alike.len() >= MIN_BATTERY_NEIGHBOURS && !alike.iter().any(|span| span.is_jagged);
     is_bare(&listed, clues) && spread::is_jagged(&listed) && !is_in_battery
+}
+
+fn are_age_bands(whole: &[(i64, usize)], clues: Clues<'_>) -> bool {
+    let is_own_age = clues.asks.age && clues.text().split(' ').count() <= MAX_AGE_HEADER_WORDS;
+    is_own_age && !clues.is_typed() && whole.iter().all(|(age, _)| (1..MAX_AGE_BANDS).contains(age))
 }
 
 fn without_other(whole: &[(i64, usize)]) -> Vec<(i64, usize)> {
@@ -143,7 +196,7 @@ fn are_serial_dates(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> bool {
 /// come in a battery whose rows share one maximum, whereas each count has its own maximum.
 fn is_rare_count(numbers: &AnswerCounts<'_>, clues: Clues<'_>) -> bool {
     let Some(own) = Span::of(numbers).filter(|own| own.low == 0) else { return false };
-    if clues.asks.rating || clues.is_listed() || clues.is_labelled {
+    if clues.asks.rating || clues.asks.background || clues.is_listed() || clues.is_labelled {
         return false;
     }
     let sides = clues.context.batteries.neighbours(clues.columns[0]);
@@ -154,7 +207,10 @@ fn is_rare_count(numbers: &AnswerCounts<'_>, clues: Clues<'_>) -> bool {
     let are_uneven = ends.iter().max().zip(ends.iter().min()).is_some_and(|(a, b)| a - b > 1);
     // A yes/no column also holds 0 or 1, so such a column needs counts on both sides to be one.
     let is_amid_counts = sides.iter().all(|side| side.iter().any(|span| is_count(&span)));
-    are_uneven && (is_amid_counts || own.is_mostly_zero && own.high > 1)
+    let zeros = numbers.count(|answer| answer.number == Some(0.0));
+    are_uneven
+        && (is_amid_counts && zeros * MISFITS_ONE_IN > numbers.total
+            || own.is_mostly_zero && own.high > 1)
 }
 
 /// Whether a few whole numbers name groups rather than count something.

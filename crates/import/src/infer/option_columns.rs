@@ -76,20 +76,20 @@ pub(super) fn drafts(
 
 /// The option of each column, provided that its cells hold only that option's own label or code.
 fn labels(export: &PlatformExport, columns: &[usize]) -> Option<Vec<ValueLabel>> {
-    let ticks = |&column: &usize| {
-        let own = TickColumn::of(export, &[column]);
+    let only_cell = |&column: &usize| {
+        let heading = &export.headings[column];
         let cell = export.answers(column).next();
-        (own.spellings <= 1 && !own.has_denial && own.heading.labels.is_empty())
-            .then_some((own.heading, cell))
+        let is_alone =
+            heading.labels.is_empty() && export.answers(column).all(|own| Some(own) == cell);
+        is_alone.then_some((heading, cell))
     };
-    let ticks: Vec<(&Heading, Option<&str>)> = columns.iter().map(ticks).collect::<Option<_>>()?;
-    let is_place = |(cell, place): (&Option<&str>, i64)| {
-        cell.is_none_or(|cell| numbers::whole(cell) == Some(place))
-    };
-    let are_codes = ticks.iter().map(|(_, cell)| cell).zip(1..).all(is_place);
+    let ticks: Vec<_> = columns.iter().map(only_cell).collect::<Option<_>>()?;
+    let are_codes =
+        ticks.iter().filter_map(|(_, cell)| *cell).all(|cell| numbers::whole(cell).is_some());
     let label = |((heading, cell), place): (&(&Heading, Option<&str>), i64)| {
         let own = heading.option_label();
         let text = cell.filter(|_| !are_codes).unwrap_or(own);
+        // An option that nobody chose has the code that its place implies.
         let unchosen = if are_codes { place.to_string() } else { own.to_owned() };
         let cell = cell.map_or(unchosen, str::to_owned);
         key(own).ends_with(&key(text)).then(|| ValueLabel {
@@ -98,7 +98,12 @@ fn labels(export: &PlatformExport, columns: &[usize]) -> Option<Vec<ValueLabel>>
             is_missing: false,
         })
     };
-    let labels: Vec<ValueLabel> = ticks.iter().zip(1..).map(label).collect::<Option<_>>()?;
+    let code_of_first = |(at, (_, cell)): (usize, &(_, Option<&str>))| {
+        Some(numbers::whole((*cell)?).filter(|&code| code > 0)? - at as i64)
+    };
+    let first_code = ticks.iter().enumerate().find_map(code_of_first).unwrap_or(1);
+    let labels: Vec<ValueLabel> =
+        ticks.iter().zip(first_code..).map(label).collect::<Option<_>>()?;
     let distinct: HashSet<String> = labels.iter().map(|label| key(&label.cell)).collect();
     (distinct.len() == labels.len()).then_some(labels)
 }

@@ -23,7 +23,7 @@ const AROUND_ZERO: &str = "the cells are small whole numbers around zero";
 /// A text this long is a full question, in which a word such as "team" says little.
 const MAX_BACKGROUND_TEXT_BYTES: usize = 40;
 /// The highest point of a rating that is inferred, and of one around zero.
-const MAX_POINT: i64 = 10;
+pub(super) const MAX_POINT: i64 = 10;
 pub(super) const MAX_SIGNED_POINT: i64 = 5;
 /// How many points a neighbour's scale may add above a column's own.
 const MAX_ADDED_POINTS: i64 = 4;
@@ -66,7 +66,11 @@ pub(super) fn rating(points: &[(i64, usize)], clues: Clues<'_>) -> Option<Readin
             ((0, MAX_POINT), "the file says that it is an NPS question")
         }
         _ if stated.is_some() => (stated?, "the question states the range of its scale"),
-        _ if is_unlikely && !asks.rating && !is_labelled || high > MAX_POINT => return None,
+        _ if is_unlikely && !asks.rating && !is_labelled && signed_end.is_none()
+            || high > MAX_POINT =>
+        {
+            return None;
+        }
         (..=1, _) if let Some(end) = signed_end => ((-end, end), AROUND_ZERO),
         (0.., ..=1) => return None,
         (..0, _) if points.len() <= 2 && !is_labelled => return None,

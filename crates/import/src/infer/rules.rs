@@ -96,10 +96,15 @@ fn holds_for_all(reading: &Reading, sample: &AnswerCounts<'_>, clues: Clues<'_>)
     }
 }
 
-/// Reads ticks on a platform that joins codes with commas, which could be mistaken for decimals.
+/// Reads codes that are joined with commas, which could be mistaken for decimals. The platform or
+/// the question may say so, or a cell such as "1,3,5" shows it.
 fn stated_ticks(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Reading> {
-    matches!(clues.entry, EntryMode::Joined | EntryMode::Coded)
-        .then(|| ticks::reading(tally, clues))?
+    let is_code = |piece: &str| piece.len() <= 2 && piece.parse::<u8>().is_ok();
+    let are_codes = || tally.texts().all(|cell| cell.split(',').all(is_code));
+    let lists_three = || tally.texts().any(|cell| cell.split(',').count() > 2);
+    let is_stated = matches!(clues.entry, EntryMode::Joined | EntryMode::Coded)
+        || are_codes() && (clues.asks.several || lists_three());
+    is_stated.then(|| ticks::reading(tally, clues))?
 }
 
 /// A few measures, such as "5 min" and "10 min", may be options. Many distinct ones were typed.

@@ -14,6 +14,8 @@ const MAX_DIP: usize = 3;
 const MIN_PEAK: usize = 14;
 /// A peak that is this many times lower than another is a ripple in its tail.
 const MAX_PEAK_RATIO: usize = 9;
+/// An outlier is this many times the next highest number.
+const MIN_OUTLIER_RATIO: f64 = 10.0;
 /// Among higher numbers, gaps and peaks say little.
 const MAX_JAGGED_CODE: i64 = 30;
 /// More than one person in this many chooses from the top quarter of a rating.
@@ -69,4 +71,18 @@ pub(super) fn is_jagged(points: &[(i64, usize)]) -> bool {
         })
     };
     low >= 0 && high <= MAX_JAGGED_CODE && (low..high).any(is_odd_dip)
+}
+
+/// Whether one person's number lies so far from all others that it distorts the mean, as a phone
+/// number does among ages.
+pub(super) fn has_outlier(numbers: impl Iterator<Item = (f64, usize)>) -> bool {
+    let mut numbers = Vec::from_iter(numbers);
+    numbers.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let [(lowest, at_lowest), (second, _), .., (next, _), (highest, at_highest)] = numbers[..]
+    else {
+        return false;
+    };
+    let is_below = at_lowest == 1 && lowest < 0.0 && second > 0.0;
+    let is_above = at_highest == 1 && next > 0.0 && highest >= MIN_OUTLIER_RATIO * next;
+    numbers.iter().map(|(_, count)| count).sum::<usize>() >= LARGE_SAMPLE && (is_below || is_above)
 }

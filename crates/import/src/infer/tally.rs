@@ -2,13 +2,11 @@
 
 use foldhash::HashMap;
 
-use super::{option_order, reading::InferredOption};
+use super::{non_answers, reading::InferredOption};
 use crate::{
     platform::PlatformExport,
-    spelling::{KNOWING, NonAnswer, Vocabulary, is_placeholder, key, numbers, words},
+    spelling::{NonAnswer, is_placeholder, key, numbers},
 };
-
-static ACQUAINTANCE: Vocabulary = Vocabulary::named("acquaintance");
 
 /// This many distinct values are enough to tell numbers, dates and text apart.
 pub(super) const SAMPLE_VALUES: usize = 1500;
@@ -18,10 +16,6 @@ pub(super) const SAMPLE_VALUES: usize = 1500;
 pub(super) const MAX_CLOSED_ANSWERS: usize = 60;
 /// A longer text that one person gave is a sentence, even if it starts with "Don't know".
 const MAX_NON_ANSWER_WORDS: usize = 5;
-/// A list of how well people know something has at most this many answers.
-const MAX_LEVELS: usize = 8;
-/// A shorter word, such as "it", names no quality.
-const MIN_QUALITY_BYTES: usize = 4;
 
 /// One distinct answer, with the features that several rules look at.
 #[derive(Clone, Debug)]
@@ -50,7 +44,12 @@ impl DistinctAnswer<'_> {
     }
 
     pub(super) fn option(&self) -> InferredOption {
-        InferredOption { non_answer: self.non_answer, ..InferredOption::observed(self.text) }
+        // A long code such as 9999999999 must not be redacted, or no cell would match it.
+        let option = match self.is_missing_code() {
+            true => InferredOption::listed(self.text, self.text),
+            false => InferredOption::observed(self.text),
+        };
+        InferredOption { non_answer: self.non_answer, ..option }
     }
 }
 
@@ -103,51 +102,16 @@ impl<'a> AnswerCounts<'a> {
             answer.count += count;
             tally.total += count;
         }
-        tally.keep_lowest_level();
-        tally.keep_denied_quality();
+        tally.keep_points();
         tally
     }
 
-    /// Keeps an apparent non-answer that is the bottom of the others: "I don't know it" beside "I know
-    /// it well", and "Never used" beside frequencies or levels of experience.
-    fn keep_lowest_level(&mut self) {
-        let has_no_opinion =
-            |answer: &DistinctAnswer<'_>| answer.non_answer == Some(NonAnswer::NoOpinion);
-        if self.answers.len() > MAX_LEVELS || !self.answers.iter().any(has_no_opinion) {
-            return;
-        }
-        let is_about_knowing = |text: &str| KNOWING.occurs_in(text) || ACQUAINTANCE.occurs_in(text);
-        let others = Vec::from_iter(self.only(|answer| answer.non_answer.is_none()).texts());
-        let knowing = others.iter().filter(|text| is_about_knowing(text)).count();
-        let are_about_knowing = knowing > 1 && knowing * 2 > others.len();
-        for answer in self.answers.iter_mut().filter(|answer| has_no_opinion(answer)) {
-            if are_about_knowing && is_about_knowing(answer.text)
-                || ACQUAINTANCE.occurs_in(answer.text)
-                    && option_order::is_missing_bottom(&others, answer.text)
-            {
-                answer.non_answer = None;
-            }
-        }
-    }
-
-    /// Keeps an apparent non-answer whose last word the others grade: "Not applicable" beside
-    /// "Hardly applicable" and "Fully applicable".
-    fn keep_denied_quality(&mut self) {
-        if self.answers.len() > MAX_LEVELS
-            || self.answers.iter().all(|own| own.non_answer.is_none())
-        {
-            return;
-        }
-        let last_word = |text: &str| words(text).rsplit(' ').next().unwrap_or_default().to_owned();
-        let others =
-            Vec::from_iter(self.only(|own| own.non_answer.is_none()).texts().map(last_word));
-        for answer in self.answers.iter_mut().filter(|answer| answer.non_answer.is_some()) {
-            let own = last_word(answer.text);
-            let grades =
-                |other: &&String| other.len() >= MIN_QUALITY_BYTES && own.ends_with(*other);
-            if others.iter().filter(grades).count() > 1 {
-                answer.non_answer = None;
-            }
+    /// Unmarks the apparent non-answers that are points of the other answers' scale.
+    fn keep_points(&mut self) {
+        let answers = self.answers.iter().filter(|answer| answer.non_answer.is_none());
+        let others = Vec::from_iter(answers.map(|answer| answer.text));
+        for DistinctAnswer { text, non_answer, .. } in &mut self.answers {
+            non_answer.take_if(|kind| non_answers::is_point(text, *kind, &others));
         }
     }
 

@@ -166,7 +166,13 @@ fn lists<'a>(tally: &AnswerCounts<'a>, separator: char) -> SplitCells<'a> {
     if ![',', '/'].contains(&separator) {
         return lists;
     }
-    let neighbours = Neighbours::of(&lists);
+    // A label in three pieces may show only once two of them are one.
+    rejoined(tally, &rejoined(tally, &lists))
+}
+
+/// Joins the neighbouring pieces that are one label.
+fn rejoined<'a>(tally: &AnswerCounts<'a>, lists: &SplitCells<'a>) -> SplitCells<'a> {
+    let neighbours = Neighbours::of(lists);
     let rejoin =
         |(answer, (pieces, count)): (&super::tally::DistinctAnswer<'a>, &(Vec<&'a str>, usize))| {
             let offset = |piece: &str| piece.as_ptr().addr() - answer.text.as_ptr().addr();
@@ -176,7 +182,7 @@ fn lists<'a>(tally: &AnswerCounts<'a>, separator: char) -> SplitCells<'a> {
             });
             (spans.collect(), *count)
         };
-    tally.answers.iter().zip(&lists).map(rejoin).collect()
+    tally.answers.iter().zip(lists).map(rejoin).collect()
 }
 
 /// Splits a list as a program writes it: `["Tea","Cake"]` or `['Tea', 'Cake']`.

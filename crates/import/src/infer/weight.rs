@@ -6,15 +6,26 @@ use domain::{Doubt, limits};
 
 use crate::{
     platform::{ColumnRole, Heading, PlatformExport},
-    spelling::{Vocabulary, numbers::Grouping, words},
+    spelling::{
+        Vocabulary,
+        numbers::{self, Grouping},
+        words,
+    },
 };
 
 static SURVEY_WEIGHT: Vocabulary = Vocabulary::named("survey weight");
 static WEIGHT: Vocabulary = Vocabulary::named("weight");
 static SAMPLING: Vocabulary = Vocabulary::named("sampling");
+static FINAL: Vocabulary = Vocabulary::named("final weight");
 
 /// A longer header that mentions weight is a question.
 const MAX_NAME_BYTES: usize = 40;
+/// A longer label without a word for weight is a question.
+const MAX_LABEL_WORDS: usize = 4;
+/// Under any name, this many ratios with a mean this close to one may be weights.
+const MIN_UNNAMED_ROWS: usize = 50;
+const MAX_ROUNDING: f64 = 1e-4;
+const MIN_RATIO_BYTES: usize = "0.123".len();
 /// The mean of weights that were scaled to one, allowing for rows that were removed since.
 const SCALED_MEAN: Range<f64> = 0.8..1.25;
 /// The same for a part of the sample. It counts only for numbers that nobody could have measured.
@@ -74,7 +85,14 @@ fn likeness(export: &PlatformExport, column: usize) -> Option<Likeness> {
     let is_named = is_certain
         || WEIGHT.occurs_in_words(&name)
         || name.split(' ').any(|word| word.ends_with("wt") || word.ends_with("weight"));
-    if !is_named || !is_declared && heading.role != ColumnRole::Answer {
+    // A variable such as `w2` may be labelled with its question.
+    let text = &heading.title.text;
+    let is_question =
+        !is_certain && text.split(' ').count() > MAX_LABEL_WORDS && !WEIGHT.occurs_in(text);
+    if !is_named && !starts_with_ratios(export, column)
+        || is_question
+        || !is_declared && heading.role != ColumnRole::Answer
+    {
         return None;
     }
     let grouping = export.grouping(column).unwrap_or(Grouping::Neither);
@@ -91,6 +109,12 @@ fn likeness(export: &PlatformExport, column: usize) -> Option<Likeness> {
     let is_population = mean > MIN_POPULATION_MEAN && heading.name.len() <= MAX_BARE_NAME_BYTES;
     let is_spread = most >= MIN_WEIGHT_RATIO * least;
     let is_body_weight = BODY_MEAN.contains(&mean) && !is_spread;
+    if !is_named {
+        let is_whole_sample =
+            values.len() >= MIN_UNNAMED_ROWS && positive().count() == values.len();
+        return (is_whole_sample && (mean - 1.0).abs() < MAX_ROUNDING)
+            .then_some(Likeness::Possible);
+    }
     let is_likely = is_declared
         || is_certain && !is_body_weight
         || has_fractions && (is_scaled || is_population);
@@ -98,7 +122,9 @@ fn likeness(export: &PlatformExport, column: usize) -> Option<Likeness> {
         values.iter().all(|&value| limits::is_weight(value)) && !heading.is_stored_alone();
     match (is_likely, is_usable) {
         (true, true) if is_declared => Some(Likeness::Declared),
-        (true, true) if name.contains("final") || heading.name.eq_ignore_ascii_case("weight") => {
+        (true, true)
+            if FINAL.occurs_in_words(&name) || heading.name.eq_ignore_ascii_case("weight") =>
+        {
             Some(Likeness::Final)
         }
         (true, true) => Some(Likeness::Likely),
@@ -106,6 +132,15 @@ fn likeness(export: &PlatformExport, column: usize) -> Option<Likeness> {
         (true, false) => (least < most).then_some(Likeness::Possible),
         (false, _) => (has_fractions && is_spread && is_usable).then_some(Likeness::Possible),
     }
+}
+
+/// Whether a column's first cells are numbers with many decimals, which nobody typed.
+fn starts_with_ratios(export: &PlatformExport, column: usize) -> bool {
+    let is_ratio = |cell: &str| {
+        cell.len() >= MIN_RATIO_BYTES
+            && numbers::parse(cell).is_some_and(|number| number.fract() != 0.0)
+    };
+    export.answers(column).take(2).filter(|cell| is_ratio(cell)).count() == 2
 }
 
 /// The words of a short header and of its label. A capital or a digit inside a name starts a word.

@@ -8,7 +8,8 @@ use regex::Regex;
 use super::{EntryMode, Heading};
 use crate::{
     spelling::{
-        COUNTING, FILLER, NO, Vocabulary, YES, dates::Stamp, is_non_answer, pattern, words,
+        COUNTING, FILLER, NO, Vocabulary, YES, dates::Stamp, is_non_answer, pattern,
+        split_at_capitals, words,
     },
     table::Cells,
 };
@@ -69,7 +70,8 @@ static CUES: Vocabulary = Vocabulary::new(
      username, handle, forename*, firstname, lastname, address, passport number, voornaam,
      achternaam, je naam, uw naam, studentnummer, vorname, nachname, ihr name, dein name,
      wie heisst du, matrikel*, prenom, votre nom, apellido*, tu nombre, su nombre, dni, cognome,
-     sobrenome, seu nome, cpf",
+     sobrenome, seu nome, cpf, idno, identification number, housenumber, house number,
+     numero de telefono, household name, ad soyad, adi soyadi, الاسم, 姓名, фио",
 );
 
 /// Kinds of people, for headers such as "Name of the parent".
@@ -125,13 +127,18 @@ pub(super) fn is_identifying(heading: &Heading, cells: &Cells) -> bool {
     };
     let holds_names = || sample.len() >= MIN_NAMES && share(&is_full_name) >= MIN_NAME_SHARE;
     (is_named && !is_listed && (is_varied || sample.len() > MAX_OPTIONS))
-        || (is_varied && is_short && !is_listed && has_cue(header) && !is_rating())
+        || (is_varied
+            && is_short
+            && !is_listed
+            && (has_cue(header) || !heading.name.contains(' ') && has_cue(&heading.name))
+            && !is_rating())
         || share(&|cell| is_personal(cell, is_varied, is_amount)) >= MIN_PERSONAL_SHARE
         || (is_varied && !is_listed && holds_names())
 }
 
 fn has_cue(header: &str) -> bool {
     CUES.occurs_in(header)
+        || CUES.occurs_in(&split_at_capitals(header))
         || PEOPLE.occurs_in(header) && words(header).split(' ').any(|word| word == "name")
 }
 

@@ -3,6 +3,7 @@
 use std::{borrow::Cow, sync::LazyLock};
 
 use domain::untrusted::{Identifier, recognise};
+use foldhash::HashSet;
 use regex::Regex;
 
 use super::{ColumnRole, EntryMode, Heading, Title, split_part};
@@ -92,6 +93,9 @@ pub(super) fn headings(table: &Table) -> Vec<Heading> {
     };
     let is_unknown = !has_own_names(names);
     let is_translated = is_unknown || own().any(|name| FRENCH_OR_GERMAN.matches_start(name));
+    // A row with a third column is not on a dual scale.
+    let wide_rows: HashSet<&str> =
+        names.iter().filter_map(|name| Some(name.strip_suffix("[3]")?.trim_end())).collect();
     let mut is_leading = true;
     let mut has_timings = false;
     let mut headings: Vec<Heading> = Vec::new();
@@ -107,7 +111,7 @@ pub(super) fn headings(table: &Table) -> Vec<Heading> {
             role => role,
         };
         is_leading &= role.is_some();
-        let mut heading = style.heading(name);
+        let mut heading = style.heading(name, &wide_rows);
         if table.header.len() == 2 {
             heading.title.text = tidy(&table.header[0][column]);
         }
@@ -207,7 +211,7 @@ enum HeaderStyle {
 }
 
 impl HeaderStyle {
-    fn heading(self, name: &str) -> Heading {
+    fn heading(self, name: &str, wide_rows: &HashSet<&str>) -> Heading {
         static PIPING: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{[^{}]*\}"));
         let (code, text) = match self {
             Self::Code => (name, name),
@@ -215,7 +219,10 @@ impl HeaderStyle {
             Self::Both => name.split_once(". ").unwrap_or((name, name)),
         };
         let own_code = code.replace("][", "_").replace('[', "_").replace(']', "");
-        let (code, text) = (&*scale_before_row(code), &*scale_before_row(text));
+        let is_wide = split_part(name).is_some_and(|(row, _)| wide_rows.contains(row));
+        let [code, text] =
+            [code, text].map(|own| if is_wide { own.into() } else { scale_before_row(own) });
+        let (code, text) = (&*code, &*text);
         // Questions that differ only in what is piped into them are not parts of one.
         let key = split_part(text).map_or(text, |(stem, _)| stem);
         let text = PIPING.replace_all(text, "…");

@@ -99,6 +99,7 @@ impl PlatformExport {
         let mut export = Self::with_headings(table, headings);
         export.unmark_ticked_write_ins();
         export.remove_test_responses();
+        labelled::remove_imputations(&mut export.table, &mut export.headings);
         export.remove_repeats();
         constant_sum::fill_blanks(&mut export.table, &mut export.headings);
         Ok(export)

@@ -245,7 +245,9 @@ pub(super) fn join_columns(headings: &mut [Heading], table: &Table) {
             // Before the columns of the options, KoBo has one that repeats the ticks, joined by
             // spaces.
             earlier.role = ColumnRole::Metadata;
-        } else if let Some(stem) = shared_stem(earlier, heading) {
+        } else if let Some(stem) = shared_stem(earlier, heading)
+            && !cells.values().next().is_some_and(|cell| is_whole_option(cell, &stem))
+        {
             for own in [earlier, heading] {
                 let after = own.name.strip_prefix(&stem).and_then(|rest| rest.strip_prefix(DASH));
                 let before = || own.name.strip_suffix(&stem)?.strip_suffix(':');
@@ -285,6 +287,11 @@ fn shared_stem(earlier: &Heading, heading: &Heading) -> Option<String> {
             && (stem.len() >= MIN_SHARED_STEM_BYTES || stem.ends_with('?'))
     };
     before_colon.chain(after_dash).find(is_question).map(str::to_owned)
+}
+
+/// Whether a tick repeats the end of a supposed question, which is then the start of an option.
+fn is_whole_option(cell: &str, stem: &str) -> bool {
+    cell.split_once(DASH).is_some_and(|(start, _)| stem.ends_with(start))
 }
 
 fn is_write_in_for(name: &str, earlier: &Heading) -> bool {

@@ -144,6 +144,17 @@ fn matrix_cells(parts: &[String]) -> Option<Vec<(&str, &str)>> {
 
 /// In a numerical export, the answer to a list is the position of its option.
 fn mark_codes(headings: &mut [Heading], table: &Table) {
+    for (heading, cells) in headings.iter_mut().zip(&table.columns) {
+        let is_option = !heading.part.is_empty() && heading.entry == EntryMode::Unknown;
+        // "Don't know" and "Other" have the code 0, which elsewhere means no tick.
+        if is_option
+            && table.format == Format::SurveyMonkey
+            && cells.values().next().is_some()
+            && cells.values().all(|cell| cell == "0")
+        {
+            heading.ticked = Some("0".into());
+        }
+    }
     let columns = headings.iter_mut().zip(&table.columns);
     let mut picked = Vec::from_iter(columns.filter(|(own, _)| own.entry == EntryMode::Picked));
     let lists = picked.len();

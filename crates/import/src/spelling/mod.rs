@@ -118,7 +118,8 @@ pub(crate) fn split_at_capitals(text: &str) -> String {
 
 /// Whether a program wrote this in place of an empty cell.
 pub(crate) fn is_placeholder(cell: &str) -> bool {
-    const PLACEHOLDERS: [&str; 8] = ["NA", "N/A", "NaN", "null", "<NA>", "(blank)", "[]", "(空)"];
+    const PLACEHOLDERS: [&str; 9] =
+        ["NA", "__NA__", "N/A", "NaN", "null", "<NA>", "(blank)", "[]", "(空)"];
     const SHEET_ERRORS: [&str; 8] =
         ["#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#ERROR!"];
     !cell.is_empty() && cell.trim_start_matches(['-', '–', '—', '.', '_']).is_empty()

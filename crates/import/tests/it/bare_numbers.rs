@@ -173,3 +173,58 @@ fn negative_codes_do_not_centre_a_scale_on_zero() {
     let described = describe(&read(&format!("taste,smell,look\n{rows}")).dataset);
     assert_eq!(described[0], "taste scale: 1=9, 2=9, 3=9, 4=9, 5=9, ?-3=2");
 }
+
+#[test]
+fn an_age_from_one_to_five_is_a_band() {
+    assert_eq!(column("Age", "2 * 1|3 * 2|2 * 5"), "Age single: 1=2, 2=3, 5=2");
+    assert!(column("How old is your youngest child?", "2 * 1|3 * 2|2 * 5").contains("number"));
+}
+
+#[test]
+fn codes_between_commas_are_no_decimals() {
+    let cells = "6 * 5|4 * 2|3 * \"2,5\"|2 * \"1,2,5\"";
+    assert_eq!(column("Race", cells), "Race multi: 1=2, 2=9, 5=11");
+}
+
+#[test]
+fn one_mistyped_point_does_not_make_a_rating_a_number() {
+    let rows = "12 * 1,1,2,1\n12 * 2,3,1,2\n12 * 3,2,3,4\n12 * 4,5,4,3\n12 * 5,4,5,5\n44,4,4,4";
+    for header in ["op1,op2,op3,op4", "Rate [Tea],Rate [Cake],Rate [Soup],Rate [Figs]"] {
+        let described = describe(&read(&format!("{header}\n{rows}")).dataset);
+        assert!(
+            described[0].ends_with("scale: 1=12, 2=12, 3=12, 4=12, 5=12, ?Other=1"),
+            "{described:?}"
+        );
+    }
+}
+
+#[test]
+fn texts_beside_a_whole_scale_are_not_its_ends() {
+    let cells = "5 * 1|5 * 2|9 * 3|9 * 4|9 * 5|nothing|Actually it helps a lot";
+    assert!(
+        column("How useful is it?", cells).ends_with("scale: 1=5, 2=5, 3=9, 4=9, 5=9, ?Other=2")
+    );
+}
+
+#[test]
+fn ratios_that_average_one_may_be_a_weight_under_any_name() {
+    let imported = read("Lunch,wr4\n30 * Soup,0.625\n30 * Rice,1.375");
+    let doubts = &imported.dataset.outline().questionnaire.definition().doubts;
+    assert_eq!(doubts, &[Doubt::UnusedWeight { column: "wr4".into() }]);
+}
+
+#[test]
+fn a_question_whose_variable_is_called_w2_is_no_weight() {
+    let weight = |text: &str| {
+        let header = format!("age,w2\nYour age,{text}");
+        read(&format!("{header}\n3 * 30,0.75\n3 * 40,1.25")).report.weight
+    };
+    assert_eq!(weight("Design weight").as_deref(), Some("w2"));
+    assert_eq!(weight("I sleep with my phone by the bed"), None);
+}
+
+#[test]
+fn imputed_rows_are_no_responses() {
+    let imported = read("Lunch,_mi_m,_mi_id\nSoup,0,1\nSoup,0,2\n,0,3\nRice,1,3");
+    assert_questions(&imported.dataset, &["Lunch single: Soup=2"]);
+}

@@ -22,8 +22,10 @@ fn codes_for_no_answer_are_told_from_large_answers() {
         ("Change", "9 * -3|9 * -1|9 * 0|9 * 3", &[], vec![]),
         ("Age", "2 * 20|2 * 50|2 * 80|6 * 99", &["99"], assumed("99")),
         ("Rate the food", "9 * 1|9 * 2|9 * 3|9 * 4|9 * 5|4 * 9", &["9"], assumed("9")),
-        ("Age", "12 * 20|12 * 35|12 * 50|715550123", &[], possible("715550123")),
-        ("Age", "12 * 20|12 * 35|12 * 50|-50", &[], possible("-50")),
+        ("Age", "12 * 20|12 * 35|12 * 50|715550123", &[], vec![Doubt::PossibleTypingError]),
+        ("Age", "12 * 20|12 * 35|12 * 50|-50", &[], vec![Doubt::PossibleTypingError]),
+        ("Age", "12 * 20|12 * 35|12 * 50|99999999999", &["99999999999"], vec![]),
+        ("Rate the schools", "40 * 0|2 * 1|9 * 2|30 * 3|20 * 4|9 * 5", &[], possible("0")),
         ("Price paid", "9 * 120|9 * 400|999", &[], possible("999")),
     ] {
         let imported = read(&format!("{header}\n{}", cells.replace('|', "\n")));

@@ -359,3 +359,16 @@ fn a_list_as_a_program_writes_it_holds_ticks() {
         assert_eq!(describe(&imported.dataset)[0], "Order multi: Cake=5, Tea, green=3");
     }
 }
+
+#[test]
+fn a_label_with_several_commas_is_one_option() {
+    let long = "Sites such as blogs, Twitter, Slack, or forums";
+    let cells = format!(
+        "6 * \"Books, {long}\"|5 * \"{long}\"|6 * Books|5 * \"Friends, Slack\"|5 * Friends"
+    );
+    assert!(
+        column("Help", &cells).ends_with(&format!("{long}=11, Slack=5")),
+        "{}",
+        column("Help", &cells)
+    );
+}

@@ -4,21 +4,14 @@ use std::{io::Cursor, sync::Arc};
 
 use ambers::{Compression, MrSet, MrType, SpssMetadata, Value};
 use arrow_array::{ArrayRef, Float64Array, RecordBatch};
+use domain::Doubt;
 use import::Input;
 
 use crate::support::*;
 
 /// A file whose variables all have the same `labels`. Several are declared as one set of mentions.
 fn sav(names: &[&str], rows: &[&[i32]], labels: &[(i32, &str)]) -> Vec<u8> {
-    let column = |at: usize| Float64Array::from_iter_values(rows.iter().map(|row| row[at].into()));
-    let columns = names.iter().zip(0..).map(|(name, at)| (name, Arc::new(column(at)) as ArrayRef));
-    let batch = RecordBatch::try_from_iter(columns).unwrap();
-    let mut dictionary = SpssMetadata::from_arrow_schema(&batch.schema());
-    for &name in names {
-        let labels = labels.iter().map(|&(code, text)| (Value::Numeric(code.into()), text.into()));
-        dictionary.variable_value_labels.insert(name.into(), labels.collect());
-    }
-    if names.len() > 1 {
+    sav_with(names, rows, labels, |dictionary| {
         let set = MrSet {
             name: "set".into(),
             label: "Set".into(),
@@ -26,8 +19,28 @@ fn sav(names: &[&str], rows: &[&[i32]], labels: &[(i32, &str)]) -> Vec<u8> {
             counted_value: None,
             variables: names.iter().map(|&name| name.into()).collect(),
         };
-        dictionary.mr_sets.insert("set".into(), set);
+        dictionary.mr_sets.extend((names.len() > 1).then(|| ("set".into(), set)));
+    })
+}
+
+/// A row that ends early is empty from there on.
+fn sav_with(
+    names: &[&str],
+    rows: &[&[i32]],
+    labels: &[(i32, &str)],
+    complete: impl FnOnce(&mut SpssMetadata),
+) -> Vec<u8> {
+    let column = |at: usize| {
+        Float64Array::from_iter(rows.iter().map(|row| row.get(at).map(|&code| f64::from(code))))
+    };
+    let columns = names.iter().zip(0..).map(|(name, at)| (name, Arc::new(column(at)) as ArrayRef));
+    let batch = RecordBatch::try_from_iter(columns).unwrap();
+    let mut dictionary = SpssMetadata::from_arrow_schema(&batch.schema());
+    for &name in names {
+        let labels = labels.iter().map(|&(code, text)| (Value::Numeric(code.into()), text.into()));
+        dictionary.variable_value_labels.insert(name.into(), labels.collect());
     }
+    complete(&mut dictionary);
     let mut file = Cursor::new(Vec::new());
     ambers::write_sav_to_writer(&mut file, &batch, &dictionary, Compression::None, None).unwrap();
     file.into_inner()
@@ -109,4 +122,45 @@ fn a_short_name_may_be_padded_with_nuls() {
     let at = file.windows(8).position(|name| name == b"AGE     ").unwrap();
     file[at + 3..at + 8].fill(0);
     assert_eq!(described(&file), ["Age number: 34, 51"]);
+}
+
+#[test]
+fn variables_with_one_label_that_fill_up_from_the_left_are_mentions() {
+    let rows = [[&[1, 2][..], &[2, 3], &[3]]; 6].concat();
+    let read = |texts: [&str; 2]| {
+        let labels = [(1, "Tea"), (2, "Cake"), (3, "Soup")];
+        described(&sav_with(&["had_1", "had_2"], &rows, &labels, |dictionary| {
+            let texts = ["had_1", "had_2"].into_iter().zip(texts);
+            dictionary.variable_labels.extend(texts.map(|(name, text)| (name.into(), text.into())));
+        }))
+    };
+    assert_eq!(read(["What did you have?"; 2]), ["had multi: Tea=6, Cake=12, Soup=12"]);
+    assert_eq!(read(["Your favourite?", "Your next favourite?"]).len(), 2);
+}
+
+#[test]
+fn not_using_something_is_the_lowest_of_its_frequencies() {
+    let labels = [(1, "Daily"), (2, "Weekly"), (3, "Monthly"), (4, "I do not use it")];
+    assert_eq!(
+        one_variable(&[1, 2, 3, 4], &labels),
+        "view scale: I do not use it=1, Monthly=1, Weekly=1, Daily=1"
+    );
+}
+
+#[test]
+fn a_label_such_as_minus_999_takes_no_place_on_a_scale() {
+    let labels = [(1, "-999"), (2, "Disagree"), (3, "Neutral"), (4, "Agree")];
+    let file = sav(&["view"], &[&[1], &[2], &[4]], &labels);
+    let imported = read_input(Input::new("poll.sav", &file));
+    let question = &imported.dataset.outline().questionnaire.definition().questions[0];
+    assert_eq!((question.min, question.max), (Some(1.0), Some(3.0)));
+}
+
+#[test]
+fn a_negative_code_in_unknown_words_is_left_out_with_a_doubt() {
+    let labels = [(-5, "Several channels"), (-2, "Refused"), (1, "News 1"), (2, "Sport 2")];
+    let file = sav(&["view"], &[&[-5], &[-2], &[1], &[2]], &labels);
+    let imported = read_input(Input::new("poll.sav", &file));
+    let doubt = Doubt::AssumedMissing { labels: vec!["Several channels".into()] };
+    assert_eq!(imported.dataset.outline().questionnaire.questions()[0].doubts, [doubt]);
 }

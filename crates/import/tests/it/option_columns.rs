@@ -77,3 +77,21 @@ fn a_part_before_a_colon_may_hold_colons_itself() {
     assert!(counts[0].ends_with("multi: Mon=5, Tue=3"), "{counts:?}");
     assert!(counts[1].ends_with("multi: Mon=2, Tue=3"), "{counts:?}");
 }
+
+#[test]
+fn dont_know_may_have_the_code_zero() {
+    let header = "Respondent ID,Is there a policy?,,\n,Don't know,Yes,No";
+    let imported = read(&format!("{header}\n2 * ,0,,\n6 * ,,1,\n3 * ,,,2"));
+    assert!(describe(&imported.dataset)[0].ends_with("single: Don't know=2, Yes=6, No=3"));
+}
+
+#[test]
+fn a_dash_inside_an_option_does_not_cut_its_question() {
+    let imported = read(
+        "6. Cloud - AWS,6. Cloud - Azure,6. Laptop,6. Server
+         3 * Cloud - AWS,,Laptop,
+         2 * ,Cloud - Azure,,Server
+         4 * ,,Laptop,Server",
+    );
+    assert_eq!(kinds(&imported), ["multi"]);
+}

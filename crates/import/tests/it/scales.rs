@@ -178,3 +178,15 @@ fn states_are_not_taken_for_non_answers() {
     let labels = "CA|DE|NC|ND|NE|NY|OR|TX";
     assert!(!labels_of(&chosen_evenly(labels)).contains('?'));
 }
+
+#[test]
+fn a_slip_in_one_column_adds_no_point_to_the_others() {
+    let scale =
+        ["Strongly disagree", "Somewhat disagree", "Neutral", "Somewhat agree", "Strongly agree"];
+    let rows = scale.map(|point| format!("3 * {}", [point; 4].join(","))).join("\n");
+    for slip in ["Disagree", "Somehwhat agree"] {
+        let imported = read(&format!("Tea,Cake,Soup,Figs\n{rows}\nNeutral,Neutral,Neutral,{slip}"));
+        let tea = &imported.dataset.outline().questionnaire.questions()[0];
+        assert_eq!(labels_of(tea), scale.join("|"), "{slip}");
+    }
+}

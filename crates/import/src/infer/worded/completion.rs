@@ -34,7 +34,9 @@ pub(super) fn place(labels: &[&str], counts: &[usize], in_file: &[usize]) -> Pla
         length: labels.len(),
         is_sure: !lacks_low_end,
     };
+    let respelt = forms::respelt(&forms::normalised(labels));
     by_symmetry(labels, counts)
+        .or_else(|| by_symmetry(&Vec::from_iter(respelt.iter().map(String::as_str)), counts))
         .or_else(|| by_usual_scale(labels, in_file, lacks_low_end))
         .unwrap_or(as_they_are)
 }
@@ -82,16 +84,13 @@ fn by_symmetry(labels: &[&str], counts: &[usize]) -> Option<Placement> {
             || high.contains(&PLAIN));
     let qualities: BTreeSet<&String> =
         wordings.iter().map(|wording| &wording.quality).filter(|word| !word.is_empty()).collect();
-    let has_strength = |wording: &Wording| wording.form == Form::Modified || wording.degree == 0;
+    let has_graded_low_side = !low.is_empty() && wordings[0].form == Form::Modified;
     let is_two_sided = !is_one_sided
         && levels.len() <= MAX_POINTS_PER_SIDE
         && qualities.len() <= 2
         && !levels.contains(&EXTREME)
         && (wordings.iter().any(|wording| TWO_SIDED.starts_words(&wording.quality))
-            || has_middle
-                && !low.is_empty()
-                && !high.is_empty()
-                && wordings.iter().all(has_strength))
+            || has_middle && !high.is_empty() && has_graded_low_side)
         && (!low.is_empty() || has_middle || levels.len() <= 2 && levels.contains(&PLAIN));
     let spans_classes =
         levels.len() == 2 && levels.first() < Some(&STRONG) && levels.last() >= Some(&STRONG);

@@ -101,7 +101,7 @@ pub(super) fn without_shared_words(labels: &[String]) -> Vec<String> {
 }
 
 /// Spells each word as the other labels do, if it differs from theirs by a slip or an ending.
-fn respelt(labels: &[String]) -> Vec<String> {
+pub(super) fn respelt(labels: &[String]) -> Vec<String> {
     let all = || labels.iter().flat_map(|label| label.split(' '));
     let standing = |word: &str| {
         (
@@ -114,6 +114,16 @@ fn respelt(labels: &[String]) -> Vec<String> {
         alike.max_by_key(|other| standing(other)).unwrap_or(word)
     };
     labels.iter().map(|label| Vec::from_iter(label.split(' ').map(respell)).join(" ")).collect()
+}
+
+/// Whether one label is another with a slip of spelling.
+pub(in crate::infer) fn has_misspelt_twin(labels: &[&str]) -> bool {
+    let labels = normalised(labels);
+    let is_twin = |(at, label): (usize, &String)| {
+        let has_digits = label.contains(char::is_numeric);
+        label.is_ascii() && !has_digits && labels[..at].iter().any(|other| is_slip(label, other))
+    };
+    labels.iter().enumerate().any(is_twin)
 }
 
 /// Whether two words start alike, and differ in one letter or in the order of two.

@@ -27,7 +27,7 @@ static PERIODS: [(f64, Vocabulary); 9] = [
     (1.0, Vocabulary::named("year")),
 ];
 
-/// The numbers from one to ten.
+/// The numbers from one on.
 static NUMBERS: LazyLock<Vec<OrderedList>> = LazyLock::new(|| lexicon::ordered_lists("numbers"));
 static VAGUE_COUNTS: [(f64, Vocabulary); 2] =
     [(2.5, Vocabulary::named("a few")), (3.5, Vocabulary::named("several"))];

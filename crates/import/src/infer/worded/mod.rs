@@ -20,6 +20,7 @@ use self::completion::Placement;
 pub(super) use self::{
     asides::asides,
     association::Association,
+    forms::has_misspelt_twin,
     frequency::{count_in, period_in, spelt_duration, times_a_year},
     order::{
         Arrangement, arrange, degree, descends, is_graded, is_neutral, is_nothing, listed_order,
@@ -164,7 +165,13 @@ fn shared_scale<'a>(points: &[&DistinctAnswer<'_>], clues: Clues<'a>) -> Option<
         let placement = Placement { steps, length: scale.labels.len(), is_sure: true };
         completion::may_be_unchosen(&placement, &counts)
     };
-    let plausible = scales.iter().filter(is_plausible);
+    // One person's "Disagree" between two points is a slip if more columns do without it.
+    let rests_on_slip = |(scale, _): &&(&SharedScale, _)| {
+        let inner = scale.counts.get(1..scale.counts.len().saturating_sub(1)).unwrap_or_default();
+        inner.contains(&1)
+            && scales.iter().any(|(other, _)| other.columns > scale.columns.max(1) * 2)
+    };
+    let plausible = scales.iter().filter(is_plausible).filter(|own| !rests_on_slip(own));
     plausible.max_by_key(|(scale, _)| (scale.labels.len(), scale.columns)).map(|(scale, _)| *scale)
 }
 

@@ -75,7 +75,7 @@ pub(in crate::infer) fn arrange(labels: &[&str]) -> Option<Arrangement> {
                 && !forms::shares_topic(labels[at], &[&labels[..at], &labels[at + 1..]].concat())
     };
     let each_alone = all().filter(may_be_odd).map(|odd| vec![odd]);
-    let has_degrees = labels.len() - ungraded.len() > 1
+    let has_degrees = labels.iter().filter(|label| is_step(label)).count() > 1
         || labels.iter().all(|label| label.len() <= MAX_ABBREVIATION_BYTES);
     let mut odd_ones = [ungraded].into_iter().chain(each_alone.filter(|_| has_degrees));
     let has_stray_none = labels.iter().any(|label| is_none_beside_opinions(label, labels));
@@ -240,8 +240,7 @@ fn listed_direction(labels: &[&str]) -> Option<bool> {
     let ends = [first, last].map(|label| loose_degree(label).unwrap_or(0));
     if labels.len() > MIN_POINTS {
         // A list of things may start with "Nothing" too.
-        let is_step = |label: &&&str| is_graded(label) || frequency::times_a_year(label).is_some();
-        let has_more_degrees = labels.iter().filter(is_step).count() > 1;
+        let has_more_degrees = labels.iter().filter(|label| is_step(label)).count() > 1;
         if is_nil(first) != is_nil(last) && (has_more_degrees || has_topic) {
             return Some(is_nil(last));
         }
@@ -307,6 +306,11 @@ pub(in crate::infer) fn loose_degree(label: &str) -> Option<i32> {
 /// Whether some word in a label expresses a degree.
 pub(in crate::infer) fn is_graded(label: &str) -> bool {
     loose_degree(label).is_some()
+}
+
+/// Whether a label expresses a degree or a frequency.
+fn is_step(label: &str) -> bool {
+    is_graded(label) || frequency::times_a_year(label).is_some()
 }
 
 /// Whether a label can only be the middle of a scale, as "Neither" and "Unchanged" can.
