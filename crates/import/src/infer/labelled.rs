@@ -67,7 +67,8 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
         return Some(scale);
     }
     // A count may label only its ends, as in 0 "None" and 6 "Six or more".
-    if clues.asks.quantity && values.answers.len() > points.len() {
+    let has_one_end = points.len() == 1 && values.answers.len() > worded::MAX_POINTS / 2;
+    if has_one_end || clues.asks.quantity && values.answers.len() > points.len() {
         return Some(measured(&unlisted, missing, clues));
     }
     // The codes of a recoded text variable follow the alphabet.

@@ -159,7 +159,12 @@ pub(super) fn apart_among_labelled(codes: &[i64]) -> Vec<i64> {
     let is_apart = |&code: &i64| {
         let is_far = highest.is_none_or(|&highest| code.abs() as f64 >= APART * highest as f64);
         let is_small = is_short(code) || code < 0;
-        is_usual(code as f64) && is_far || is_small && run.is_some_and(|run| !run.contains(&code))
+        let is_far_past_run = run
+            .and_then(<[i64]>::last)
+            .is_some_and(|&last| code as f64 >= FAR_APART * last.max(2) as f64);
+        is_usual(code as f64) && is_far
+            || is_far_past_run
+            || is_small && run.is_some_and(|run| !run.contains(&code))
     };
     codes.iter().copied().filter(is_apart).collect()
 }

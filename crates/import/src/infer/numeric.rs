@@ -225,7 +225,8 @@ fn are_codes(whole: &[(i64, usize)], numbers: &AnswerCounts<'_>, clues: Clues<'_
     let is_padded =
         |own: &DistinctAnswer<'_>| matches!(own.text.as_bytes(), [b'0', b'0'..=b'9', ..]);
     let are_padded = numbers.count(is_padded) * 4 > numbers.total;
-    let are_long = whole.iter().all(|&(number, _)| number >= MIN_LONG_CODE)
+    let lowest = if clues.asks.background { GROUP_CODES.end } else { MIN_LONG_CODE };
+    let are_long = whole.iter().all(|&(number, _)| number >= lowest)
         && whole.iter().filter(|(number, _)| number % 10 == 0).count() * 2 < whole.len();
     clues.entry == EntryMode::Coded && whole.len() <= MAX_DECLARED_CODES
         || !clues.is_typed()

@@ -104,6 +104,9 @@ pub(super) fn sort(options: &mut Vec<InferredOption>) {
 
 /// Of the orders that place at least half of the labels, the one that tells most of them apart.
 fn best_places(labels: &[&str]) -> Places {
+    if let Some(numbers) = labels.iter().map(|label| list_number(label).map(Some)).collect() {
+        return numbers;
+    }
     let mut orders = vec![band_edges(labels)];
     if labels.len() <= MAX_ORDERED_OPTIONS {
         let words: Vec<String> = labels.iter().map(|label| words(label)).collect();
@@ -125,6 +128,12 @@ fn best_places(labels: &[&str]) -> Places {
     };
     orders.retain(|places| places.iter().flatten().count() * 2 >= ordinary && steps(places) > 1);
     orders.into_iter().rev().max_by_key(steps).unwrap_or_else(|| vec![None; labels.len()])
+}
+
+/// The 2 of "2 - Over a year" or "2) Over a year", which is its place in a list.
+fn list_number(label: &str) -> Option<f64> {
+    static NUMBERED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([0-9]{1,2}) ?[-.)=:] \pL"));
+    NUMBERED.captures(label)?[1].parse().ok()
 }
 
 /// Puts "No diploma" and "Some college" before the step that they name, and "More than once" after it.

@@ -2,7 +2,10 @@
 //!
 //! A rule gives a [`Reading`]: a kind, the reason for it, and a doubt if it is not sure.
 
+use std::sync::LazyLock;
+
 use domain::Kind;
+use regex::Regex;
 
 use super::{
     choices,
@@ -14,7 +17,7 @@ use super::{
 };
 use crate::{
     platform::EntryMode,
-    spelling::{dates::Stamp, is_placeholder, numbers, units::SharedUnit},
+    spelling::{dates::Stamp, is_placeholder, numbers, pattern, units::SharedUnit},
 };
 
 type Rule = fn(&AnswerCounts<'_>, Clues<'_>) -> Option<Reading>;
@@ -24,10 +27,11 @@ const TYPED_RULES: [Rule; 3] = [numeric::reading, dates, measures];
 
 /// For any other column. Rules that use what the file states come first, and the most error-prone
 /// last.
-const RULES: [Rule; 11] = [
+const RULES: [Rule; 12] = [
     labelled::reading,
     stated_ticks,
     lettered::reading,
+    answer_codes,
     |tally, clues| numbered::reading(&clues.context.with_asides_marked(tally)?, clues),
     numeric::reading,
     dates,
@@ -105,6 +109,16 @@ fn stated_ticks(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Reading> {
     let is_stated = matches!(clues.entry, EntryMode::Joined | EntryMode::Coded)
         || are_codes() && (clues.asks.several || lists_three());
     is_stated.then(|| ticks::reading(tally, clues))?
+}
+
+/// LimeSurvey's codes, such as `A2` and `AO02`, number the options as they were made. They show
+/// neither a scale nor its ends.
+fn answer_codes(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Reading> {
+    static CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:AO?[0-9]{1,3}|-oth-)$"));
+    let are_codes = tally.answers.len() > 1 && tally.texts().all(|cell| CODE.is_match(cell));
+    let reading =
+        are_codes.then(|| choices::reading(tally, Clues { entry: EntryMode::Picked, ..clues }))?;
+    Some(reading?.because("the cells are the codes of options"))
 }
 
 /// A few measures, such as "5 min" and "10 min", may be options. Many distinct ones were typed.

@@ -27,6 +27,7 @@ fn the_spread_of_numbers_shows_what_they_are() {
         ("v7", "30 * -1|20 * 1", Kind::Single, vec![]),
         ("v7", "9 * 40213|9 * 40377|9 * 51908", Kind::Single, vec![]),
         ("v7", "9 * 40000|9 * 45000|9 * 52500", Kind::Number, vec![]),
+        ("district", "9 * 1401|9 * 304|9 * 1005", Kind::Single, vec![]),
         ("swimDays", "5 * 1|20 * 2|40 * 3|30 * 4|9 * 5", Kind::Number, vec![]),
         ("Rent", "9 * 450|9 * 700|1.2e34", Kind::Number, vec![]),
     ] {

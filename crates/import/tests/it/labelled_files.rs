@@ -164,3 +164,18 @@ fn a_negative_code_in_unknown_words_is_left_out_with_a_doubt() {
     let doubt = Doubt::AssumedMissing { labels: vec!["Several channels".into()] };
     assert_eq!(imported.dataset.outline().questionnaire.questions()[0].doubts, [doubt]);
 }
+
+#[test]
+fn a_code_far_past_the_points_is_off_the_scale() {
+    let labels = [(1, "Poor"), (2, "Fair"), (3, "Good"), (100, "New to me")];
+    assert_eq!(
+        one_variable(&[1, 2, 3, 100], &labels),
+        "view scale: Poor=1, Fair=1, Good=1, ?New to me=1"
+    );
+}
+
+#[test]
+fn a_count_may_label_only_its_zero() {
+    let described = one_variable(&[0, 1, 2, 3, 4, 6, 11], &[(0, "Under a month")]);
+    assert_eq!(described, "view number: 0, 1, 2, 3, 4, 6, 11");
+}

@@ -27,6 +27,7 @@ fn scales_are_found_in_sentences_slips_and_other_scripts() {
         "Not important|Slightly important|Somewhat important|Very important|Crucial",
         "Not useful|Less useful|Useful|Very useful|Most useful",
         "Never|Occasionally|Often|Daily",
+        "Not at all|Once|Once a month|A few times a week",
         "1_very_bad|2_bad|3_neutral|4_good|5_very_good|?don_t_know",
         "Definitely not|Probably not|Unsure|Probably yes|Definitely yes",
     ] {
@@ -40,6 +41,8 @@ fn scales_are_found_in_sentences_slips_and_other_scripts() {
 fn ordered_options_keep_their_order() {
     for options in [
         "I never call|Once|Twice|Four times|More than six times",
+        "1 - Menys de 2 anys|2 - Entre 2 i 5 anys|3 - Més de 5 anys",
+        "Under a year|Six to ten years|Eleven to twenty years",
         "9am|11am|1pm|10pm",
         "5'2\"\"|5'9\"\"|5'10\"\"|6'1\"\"",
         "Under 500K|500K - 2M|2M - 30M|Over 30M",
@@ -59,6 +62,8 @@ fn lists_that_only_resemble_scales_get_no_mean() {
         "1. We paid on time|2. We paid late|3. We could not pay|4. We had no bill",
         "1. It stayed the same|2. It improved|3. It worsened|4. It closed",
         "Too expensive|Not interested|Lack of time|Very far from home",
+        "A2|A3|A4|A5|A6",
+        "Not tracked / Unknown|Yearly|Monthly|Weekly",
         "Better price|Better quality|More choice|Less waste",
     ] {
         assert_eq!(chosen_evenly(options).kind(), Kind::Single, "{options}");

@@ -11,7 +11,7 @@ use super::{
     wording::{EXTREME, Form, MILD, PLAIN, STRONG, TWO_SIDED, Wording},
 };
 use crate::spelling::{
-    CONTRAST, DENIAL, FILLER, LOWEST, MAX_PHRASE_BYTES, NEGATION, NO, YES,
+    CONTRAST, DENIAL, FILLER, LOWEST, MAX_PHRASE_BYTES, NEGATION, NO, YES, is_non_answer,
     lexicon::{self, OrderedList, OrderedLists, steps_by_list},
     words,
 };
@@ -129,7 +129,10 @@ fn arrange_around(labels: &[&str], odd: &[usize]) -> Option<Arrangement> {
     let mut mirrored = degrees.iter().zip(degrees.iter().rev());
     let is_balanced = !degrees.is_empty() && mirrored.all(|(a, b)| a.signum() == -b.signum());
     let lowest_rate = frequency::rates(&sorted).map(|rates| rates[0]);
-    let are_denials = odd.iter().all(|&at| is_nothing(labels[at]));
+    // "Not tracked / Unknown" denies nothing.
+    let is_denial =
+        |label: &str| is_nothing(label) && !label.split('/').any(|own| is_non_answer(own.trim()));
+    let are_denials = odd.iter().all(|&at| is_denial(labels[at]));
     let is_whole = rest.len() >= MIN_POINTS_BESIDE_OFF_SCALE
         && (is_balanced
             || lowest_rate == Some(0.0) && are_denials
