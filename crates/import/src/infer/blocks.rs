@@ -86,7 +86,12 @@ fn passes(export: &PlatformExport) -> Vec<usize> {
     // By block and first header: who answered it so far, and how many times it came again.
     let mut earlier: HashMap<_, (RowSet, usize)> = HashMap::default();
     let runs = columns.chunk_by(|&a, &b| key(a).is_some() && key(a) == key(b));
-    for run in runs.filter(|run| run.len() > 1) {
+    let runs = Vec::from_iter(runs.filter(|run| run.len() > 1));
+    let mut uses: HashMap<_, usize> = HashMap::default();
+    for &column in runs.iter().copied().flatten() {
+        *uses.entry((key(column), header_of(export, column))).or_default() += 1;
+    }
+    for run in runs.into_iter().filter(|run| uses[&(key(run[0]), header_of(export, run[0]))] > 1) {
         let first = header_of(export, run[0]);
         let is_first = |column: usize| header_of(export, column) == first;
         for own in run.chunk_by(|&a, &b| !is_first(b) || is_first(a)) {

@@ -123,7 +123,9 @@ fn likeness(export: &PlatformExport, column: usize) -> Option<Likeness> {
     match (is_likely, is_usable) {
         (true, true) if is_declared => Some(Likeness::Declared),
         (true, true)
-            if FINAL.occurs_in_words(&name) || heading.name.eq_ignore_ascii_case("weight") =>
+            if name.contains("final")
+                || FINAL.occurs_in_words(&name)
+                || heading.name.eq_ignore_ascii_case("weight") =>
         {
             Some(Likeness::Final)
         }

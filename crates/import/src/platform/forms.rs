@@ -1,6 +1,6 @@
 //! Google Forms and Microsoft Forms: one header row of question texts, and only finished responses.
 
-use super::{ColumnRole, EntryMode, Heading, plain};
+use super::{ColumnRole, EntryMode, Heading, joins, plain};
 use crate::{
     Format,
     spelling::{Vocabulary, dates::Stamp},
@@ -63,7 +63,7 @@ pub(super) fn recognise(rows: &[&Row]) -> Option<Format> {
 
 pub(super) fn google_headings(table: &Table) -> Vec<Heading> {
     let mut headings = with_roles(table, &[ColumnRole::Submitted]);
-    plain::join_columns(&mut headings, table);
+    joins::join_columns(&mut headings, table);
     // The rows of a grid cannot have write-ins.
     headings
         .iter_mut()

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::{ColumnRole, EntryMode, Heading, Title, ValueLabel, plain, qualtrics};
+use super::{ColumnRole, EntryMode, Heading, Title, ValueLabel, joins, plain, qualtrics};
 use crate::{
     spelling::tidy,
     table::{Cells, ResponseSet, Table, Variable},
@@ -26,7 +26,7 @@ pub(super) fn headings(table: &Table) -> Vec<Heading> {
     }
     dictionary.sets.iter().for_each(|set| join_set(&mut headings, set));
     plain::assign_roles(&mut headings, table);
-    plain::join_columns(&mut headings, table);
+    joins::join_columns(&mut headings, table);
     super::split_shared_stems(&mut headings);
     headings
 }

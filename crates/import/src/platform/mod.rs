@@ -7,6 +7,7 @@ mod duration;
 mod forms;
 mod heading;
 mod identifiers;
+mod joins;
 mod kobo;
 mod labelled;
 mod lime_survey;

@@ -1,10 +1,6 @@
 //! SurveyMonkey: a question in the first header row spans the options or grid rows in the second.
 
-use super::{
-    ColumnRole, EntryMode, Heading, Title,
-    plain::{self, DASH},
-    with_part,
-};
+use super::{ColumnRole, EntryMode, Heading, Title, joins::DASH, plain, with_part};
 use crate::{
     Format,
     spelling::{Vocabulary, is_other, tidy},

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{ColumnRole, EntryMode, Heading, Title, ValueLabel, plain, with_part};
+use super::{ColumnRole, EntryMode, Heading, Title, ValueLabel, joins, with_part};
 use crate::{
     spelling::{is_other, pattern},
     table::{Row, Table},
@@ -19,7 +19,7 @@ pub(super) fn is_header(row: &Row) -> bool {
 
 pub(super) fn headings(table: &Table) -> Vec<Heading> {
     let mut headings: Vec<Heading> = table.header[0].iter().map(|name| heading(name)).collect();
-    plain::join_columns(&mut headings, table);
+    joins::join_columns(&mut headings, table);
     for (column, cells) in table.columns.iter().enumerate() {
         if let Ok([earlier, heading]) = headings.get_disjoint_mut([column.wrapping_sub(1), column])
             && earlier.role == ColumnRole::Answer

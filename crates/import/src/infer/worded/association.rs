@@ -8,10 +8,7 @@ use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
 
-use super::{
-    forms,
-    order::{self, Arrangement},
-};
+use super::{Arrangement, forms, order};
 use crate::{platform::PlatformExport, spelling::key};
 
 /// More than seven options have too many orders to try.

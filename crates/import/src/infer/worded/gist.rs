@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{
-    forms,
-    order::{self, Arrangement},
+    Arrangement, forms, order,
     wording::{self, Form, Wording},
 };
 

@@ -1,8 +1,10 @@
 //! Scales whose points are words, such as "Agree" and "Often".
 //!
-//! `order` arranges labels by their words, and `association` by people's answers where the words are
-//! unknown. The file's other columns, and then `completion`, supply the points that nobody chose.
+//! `order` ranks labels by their words. `arrangement` and `listed` allow for some unknown ones, and
+//! `association` uses people's answers where most are unknown. The file's other columns, and then
+//! `completion`, supply the points that nobody chose.
 
+mod arrangement;
 mod asides;
 mod association;
 mod completion;
@@ -10,6 +12,7 @@ mod forms;
 mod frequency;
 mod gist;
 mod hesitation;
+mod listed;
 mod order;
 mod wording;
 
@@ -18,14 +21,13 @@ use foldhash::HashMap;
 
 use self::completion::Placement;
 pub(super) use self::{
+    arrangement::{Arrangement, arrange},
     asides::asides,
     association::Association,
     forms::has_misspelt_twin,
     frequency::{count_in, period_in, spelt_duration, times_a_year},
-    order::{
-        Arrangement, arrange, degree, descends, is_graded, is_neutral, is_nothing, listed_order,
-        loose_degree, resembles_scale,
-    },
+    listed::{descends, listed_order},
+    order::{degree, is_graded, is_neutral, is_nothing, loose_degree, resembles_scale},
 };
 use super::{
     choices::MIN_SAFE_COUNT,

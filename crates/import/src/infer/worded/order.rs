@@ -1,17 +1,17 @@
 //! Puts the labels of a worded scale in order by their words, so that more is higher.
 
-use std::{cmp::Reverse, collections::BTreeSet, sync::LazyLock};
+use std::{collections::BTreeSet, sync::LazyLock};
 
 use foldhash::HashMap;
 
 use super::{
     MAX_POINTS,
     forms::{self, first_clause, has_topic},
-    frequency, gist,
-    wording::{EXTREME, Form, MILD, PLAIN, STRONG, TWO_SIDED, Wording},
+    frequency,
+    wording::{EXTREME, Form, MILD, STRONG, TWO_SIDED, Wording},
 };
 use crate::spelling::{
-    CONTRAST, DENIAL, FILLER, LOWEST, MAX_PHRASE_BYTES, NEGATION, NO, YES, is_non_answer,
+    DENIAL, FILLER, LOWEST, MAX_PHRASE_BYTES, NEGATION, NO, YES,
     lexicon::{self, OrderedList, OrderedLists, steps_by_list},
     words,
 };
@@ -21,7 +21,8 @@ pub(super) static SCALES: LazyLock<Vec<OrderedList>> =
     LazyLock::new(|| lexicon::ordered_lists("scale"));
 static LADDERS: LazyLock<Vec<OrderedList>> = LazyLock::new(|| lexicon::ordered_lists("ladder"));
 /// The same, for labels that have other words around their phrase.
-static LADDER_PHRASES: LazyLock<OrderedLists> = LazyLock::new(|| OrderedLists::named(&["ladder"]));
+pub(super) static LADDER_PHRASES: LazyLock<OrderedLists> =
+    LazyLock::new(|| OrderedLists::named(&["ladder"]));
 /// The degree of each phrase, by its step on the first scale or ladder that has it.
 static LISTED_DEGREES: LazyLock<HashMap<&str, i32>> = LazyLock::new(|| {
     let degrees = SCALES.iter().chain(&*LADDERS).rev().flat_map(|list| {
@@ -34,250 +35,15 @@ static LISTED_DEGREES: LazyLock<HashMap<&str, i32>> = LazyLock::new(|| {
 });
 
 /// Two labels could be any pair of options, unless they state an attitude.
-const MIN_POINTS: usize = 3;
+pub(super) const MIN_POINTS: usize = 3;
 /// It takes this many points to show that another label is not one of them.
-const MIN_POINTS_BESIDE_OFF_SCALE: usize = 4;
-const MAX_OFF_SCALE: usize = 2;
-/// A longer label in unknown words is a remark, not the middle of a scale.
-const MAX_MIDDLE_WORDS: usize = 5;
-/// A shorter label in unknown words may be a point like the others.
-const MIN_REMARK_WORDS: usize = 4;
+pub(super) const MIN_POINTS_BESIDE_OFF_SCALE: usize = 4;
 /// An abbreviation this short, such as "SA", is a point only beside the others of its scale.
-const MAX_ABBREVIATION_BYTES: usize = 2;
+pub(super) const MAX_ABBREVIATION_BYTES: usize = 2;
 /// The degree of "not at all". No author offers that, or "never", except at the end of a scale.
-const NOT_AT_ALL: i32 = -60;
+pub(super) const NOT_AT_ALL: i32 = -60;
 /// A list that may be a scale has at most this many options.
 const MAX_RESEMBLING_POINTS: usize = 7;
-
-/// The labels that are points of a scale. Any others are off it.
-#[derive(Clone)]
-pub(in crate::infer) struct Arrangement {
-    /// Their indexes, from low to high.
-    pub(in crate::infer) points: Vec<usize>,
-    /// Whether the place of some label is a guess.
-    pub(in crate::infer) is_guessed: bool,
-}
-
-/// The order of labels that are known only from people's answers.
-pub(in crate::infer) fn arrange(labels: &[&str]) -> Option<Arrangement> {
-    if let Some(points) = order(labels) {
-        return Some(Arrangement { points, is_guessed: false });
-    }
-    let all = || 0..labels.len();
-    let ungraded: Vec<usize> = all().filter(|&at| !is_graded(labels[at])).collect();
-    // "I have no car" and "Not relevant" get a degree from their negation, so each label that is
-    // about something else is also tried as the odd one out.
-    let may_be_odd = |&at: &usize| {
-        degree(labels[at]).is_none()
-            || is_none_beside_opinions(labels[at], labels)
-            || Wording::of(labels[at]).is_some_and(|own| own.degree.abs() == PLAIN)
-                && is_negative(labels[at])
-                && !forms::shares_topic(labels[at], &[&labels[..at], &labels[at + 1..]].concat())
-    };
-    let each_alone = all().filter(may_be_odd).map(|odd| vec![odd]);
-    let has_degrees = labels.iter().filter(|label| is_step(label)).count() > 1
-        || labels.iter().all(|label| label.len() <= MAX_ABBREVIATION_BYTES);
-    let mut odd_ones = [ungraded].into_iter().chain(each_alone.filter(|_| has_degrees));
-    let has_stray_none = labels.iter().any(|label| is_none_beside_opinions(label, labels));
-    let by_gist = gist::arrange(labels).filter(|_| !has_stray_none);
-    (by_gist.clone().filter(|order| !order.is_guessed))
-        .or_else(|| between_two_qualities(labels))
-        .or_else(|| odd_ones.find_map(|odd| arrange_around(labels, &odd)))
-        .or(by_gist)
-}
-
-/// Orders a scale between two qualities of which one is an unknown word, as from "very boring" to
-/// "very useful". Both must come in the same strengths. If neither word is known, the longer one is
-/// taken as the low end, since opposites are usually formed with an affix. That counts as a guess
-/// unless the longer word contains the shorter.
-fn between_two_qualities(labels: &[&str]) -> Option<Arrangement> {
-    let all: Vec<Wording> = labels.iter().map(|label| Wording::of(label)).collect::<Option<_>>()?;
-    let qualities: BTreeSet<&str> = all.iter().map(|wording| wording.quality.as_str()).collect();
-    let mut sides = qualities.into_iter().filter(|quality| !quality.is_empty());
-    let (Some(first), Some(second), None) = (sides.next(), sides.next(), sides.next()) else {
-        return None;
-    };
-    let polarity = |quality: &str| degree(quality).map_or(0, i32::signum);
-    let height = |quality: &str| (polarity(quality), Reverse(quality.len()));
-    let (low, high) =
-        if height(first) > height(second) { (second, first) } else { (first, second) };
-    let mut letters = low.chars();
-    let is_derived = high.chars().all(|letter| letters.any(|other| other == letter));
-    let is_guessed = polarity(low) == polarity(high) && !is_derived;
-    let signed = |wording: &Wording| wording.degree * if wording.quality == low { -1 } else { 1 };
-    let degrees: Vec<i32> = all.iter().map(signed).collect();
-    let is_mirrored = labels.len() >= MIN_POINTS_BESIDE_OFF_SCALE
-        && all.iter().all(|wording| wording.degree >= 0)
-        && degrees.iter().all(|degree| degrees.contains(&-degree))
-        && are_distinct(&degrees);
-    let mut points: Vec<usize> = (0..labels.len()).collect();
-    points.sort_by_key(|&at| degrees[at]);
-    is_mirrored.then_some(Arrangement { points, is_guessed })
-}
-
-/// The order of the labels, given that those at the indexes in `odd` have unknown words.
-fn arrange_around(labels: &[&str], odd: &[usize]) -> Option<Arrangement> {
-    let rest: Vec<usize> = (0..labels.len()).filter(|at| !odd.contains(at)).collect();
-
-    if rest.len() < MIN_POINTS || odd.len() > MAX_OFF_SCALE {
-        return None;
-    }
-    let order = order(&rest.iter().map(|&at| labels[at]).collect::<Vec<_>>())?;
-    let mut points: Vec<usize> = order.into_iter().map(|at| rest[at]).collect();
-    let sorted: Vec<&str> = points.iter().map(|&at| labels[at]).collect();
-    let degrees = degrees(&sorted, true).unwrap_or_default();
-    let mut mirrored = degrees.iter().zip(degrees.iter().rev());
-    let is_balanced = !degrees.is_empty() && mirrored.all(|(a, b)| a.signum() == -b.signum());
-    let lowest_rate = frequency::rates(&sorted).map(|rates| rates[0]);
-    // "Not tracked / Unknown" denies nothing.
-    let is_denial =
-        |label: &str| is_nothing(label) && !label.split('/').any(|own| is_non_answer(own.trim()));
-    let are_denials = odd.iter().all(|&at| is_denial(labels[at]));
-    let is_whole = rest.len() >= MIN_POINTS_BESIDE_OFF_SCALE
-        && (is_balanced
-            || lowest_rate == Some(0.0) && are_denials
-            || super::completion::is_usual(&sorted))
-        || has_both_ends(&sorted) && odd.iter().all(|&at| is_remark(labels[at], &sorted));
-    let highest = sorted[sorted.len() - 1];
-    let lacks_top = !is_balanced && degrees.last().is_some_and(|&degree| degree < STRONG);
-    let has_bottom = loose_degree(sorted[0]).is_none_or(|degree| degree <= -STRONG);
-    let guessed_place = match *odd {
-        // "No, we have none" starts a scale that has no strong low end.
-        [odd] if NO.matches(first_clause(labels[odd])) && !has_bottom => 0,
-        // Among frequencies, "I do not cook" is the "never" that they lack.
-        [odd] if are_denials && lowest_rate > Some(0.0) => {
-            points.insert(0, odd);
-            return Some(Arrangement { points, is_guessed: false });
-        }
-        // Between two equal sides, one more label is most often the middle. After "not at all",
-        // "hardly", "useful" and "very", whose sides differ, it is the top.
-        [odd]
-            if is_whole
-                && is_balanced
-                && may_be_middle(labels[odd])
-                && points.len().is_multiple_of(2) =>
-        {
-            let is_one_sided = degrees[0] == NOT_AT_ALL && degrees[degrees.len() - 1] == STRONG;
-            if is_one_sided && !forms::shares_topic(labels[odd], &sorted) {
-                points.len()
-            } else {
-                points.len() / 2
-            }
-        }
-        // "Perfectly clear" is the strong end that "unclear" to "clear" lacks.
-        [odd] if lacks_top && has_topic(&[words(highest), words(labels[odd])]) => points.len(),
-        _ => return is_whole.then_some(Arrangement { points, is_guessed: false }),
-    };
-    points.insert(guessed_place, odd[0]);
-    Some(Arrangement { points, is_guessed: true })
-}
-
-fn has_both_ends(points: &[&str]) -> bool {
-    let [lowest, .., highest] = points else { return false };
-    is_negative(lowest) && loose_degree(highest) >= Some(STRONG)
-}
-
-/// Whether a label is a sentence among phrases, and about something else.
-fn is_remark(label: &str, points: &[&str]) -> bool {
-    let length = |label: &str| label.split(' ').count();
-    let is_longest = points.iter().all(|point| length(label) > length(point));
-    is_longest
-        && length(label) >= MIN_REMARK_WORDS
-        && !CONTRAST.occurs_in(label)
-        && !forms::shares_topic(label, points)
-}
-
-fn may_be_middle(label: &str) -> bool {
-    !is_nothing(label) && !is_negative(label) && label.split(' ').count() <= MAX_MIDDLE_WORDS
-}
-
-/// The indexes of a complete list of points, from the lowest to the highest. An author lists a scale
-/// in order, so the words need only show that it is one, and which way it runs.
-pub(in crate::infer) fn listed_order(labels: &[&str]) -> Option<Vec<usize>> {
-    let last = labels.len().checked_sub(1).filter(|&last| (1..MAX_POINTS).contains(&last))?;
-    let order = arrange(labels).filter(|order| order.points.len() == labels.len());
-    let is_guessed = order.as_ref().is_some_and(|order| order.is_guessed);
-    let is_descending = match order.as_ref().map(|order| order.points.as_slice()) {
-        Some(&[0, .., high]) if high == last => false,
-        Some(&[low, .., 0]) if low == last => {
-            !is_guessed
-                || descends(labels[0], labels[last])
-                || listed_direction(labels) == Some(true)
-        }
-        // The codes of a recoded text variable follow the alphabet.
-        Some(order) if !is_guessed => return Some(order.to_vec()),
-        _ => listed_direction(labels)?,
-    };
-    Some(if is_descending { (0..=last).rev().collect() } else { (0..=last).collect() })
-}
-
-/// Whether listed labels, some of whose words are unknown, run from high to low. It is `None` if
-/// nothing shows that they are a scale.
-fn listed_direction(labels: &[&str]) -> Option<bool> {
-    let [first, _, .., last] = labels else { return None };
-    if let Some(&[first, last]) = degrees(&[first, last], true).as_deref()
-        && first * last < 0
-    {
-        return Some(first > last);
-    }
-    let words: Vec<String> = labels.iter().map(|label| words(label)).collect();
-    let by_degree: Vec<i32> = labels.iter().filter_map(|label| loose_degree(label)).collect();
-    let has_topic = has_topic(&words);
-    let steps = Vec::from_iter(words.iter().map(|label| LADDER_PHRASES.steps_in(label)));
-    let ladders = steps_by_list(&steps)
-        .filter(|_| has_topic)
-        .map(|steps| Vec::from_iter(steps.into_iter().flatten().map(|step| step as i32)));
-    let is_in_order = |known: &Vec<i32>| {
-        (known.is_sorted() || known.is_sorted_by(|a, b| a >= b))
-            && known.iter().collect::<BTreeSet<_>>().len() >= MIN_POINTS
-            && known.len() * 2 > labels.len()
-    };
-    if let Some(known) = [by_degree].into_iter().chain(ladders).find(is_in_order) {
-        return Some(known.first() > known.last());
-    }
-    let is_nil = |label: &str| {
-        let own = Wording::of(first_clause(label));
-        own.is_some_and(|own| own.degree == NOT_AT_ALL && own.form == Form::Negated)
-            || frequency::times_a_year(label) == Some(0.0) && !FILLER.matches(label)
-    };
-    let ends = [first, last].map(|label| loose_degree(label).unwrap_or(0));
-    if labels.len() > MIN_POINTS {
-        // A list of things may start with "Nothing" too.
-        let has_more_degrees = labels.iter().filter(|label| is_step(label)).count() > 1;
-        if is_nil(first) != is_nil(last) && (has_more_degrees || has_topic) {
-            return Some(is_nil(last));
-        }
-        if ends[0] * ends[1] <= -STRONG * STRONG && !LOWEST.matches(first) && !LOWEST.matches(last)
-        {
-            return Some(ends[0] > ends[1]);
-        }
-    }
-    // "Very dull", "Dull", "Neither", "Lively", "Very lively" is a scale, and keeps its direction.
-    let strengths: Vec<Option<i32>> =
-        labels.iter().map(|label| Some(Wording::of(label)?.degree)).collect();
-    let half = &strengths[..labels.len().div_ceil(2)];
-    let is_mirrored = strengths.iter().eq(strengths.iter().rev())
-        && half.is_sorted_by(|a, b| a > b)
-        && half[0] >= Some(STRONG);
-    // Labels around "Neither cheap nor dear", or with bare numbers between the ends, are a scale
-    // too. "Neutral" alone is not enough, as lists of moods have it too.
-    let middle = labels[labels.len() / 2];
-    let has_middle = labels.len() % 2 == 1 && middle.contains(' ') && is_neutral(middle);
-    let has_bare_points = labels.iter().filter(|label| label.parse::<u8>().is_ok()).count() * 2
-        >= labels.len()
-        && (!last.contains(char::is_numeric) || is_graded(last));
-    let is_scale = is_mirrored || has_middle || has_bare_points;
-    (labels.len() > MIN_POINTS && is_scale).then(|| descends(first, last))
-}
-
-/// Whether the two ends of a scale are given from high to low.
-pub(in crate::infer) fn descends(first: &str, last: &str) -> bool {
-    // These may not be the true ends, if nobody chose one half of the scale. So two mild words on
-    // the same side are not enough.
-    let is_plain = |high: i32, low: i32| high > low && (high >= STRONG || high >= 0 && low < 0);
-    let together = degrees(&[first, last], true).map(|ends| (ends[0], ends[1]));
-    together.or_else(|| degree(first).zip(degree(last))).is_some_and(|(a, b)| is_plain(a, b))
-}
 
 /// Whether options that could not be ordered look like a scale all the same.
 pub(in crate::infer) fn resembles_scale(labels: &[&str]) -> bool {
@@ -312,7 +78,7 @@ pub(in crate::infer) fn is_graded(label: &str) -> bool {
 }
 
 /// Whether a label expresses a degree or a frequency.
-fn is_step(label: &str) -> bool {
+pub(super) fn is_step(label: &str) -> bool {
     is_graded(label) || frequency::times_a_year(label).is_some()
 }
 
@@ -366,7 +132,7 @@ pub(super) fn order(labels: &[&str]) -> Option<Vec<usize>> {
 }
 
 /// "None" is the bottom of an amount, but does not lie below "strongly disagree".
-fn is_none_beside_opinions(label: &str, labels: &[&str]) -> bool {
+pub(super) fn is_none_beside_opinions(label: &str, labels: &[&str]) -> bool {
     let is_against = |other: &&str| {
         Wording::of(other)
             .is_some_and(|own| own.form == Form::Modified && own.signed(&[]) <= -STRONG)

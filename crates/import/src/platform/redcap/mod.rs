@@ -4,7 +4,7 @@
 mod occasions;
 
 pub(crate) use self::occasions::Occasion;
-use super::{ColumnRole, EntryMode, Heading, Title, plain, repeated_rows};
+use super::{ColumnRole, EntryMode, Heading, Title, joins, repeated_rows};
 use crate::{
     ImportError,
     spelling::{Vocabulary, tidy},
@@ -59,7 +59,7 @@ pub(super) fn headings(table: &mut Table) -> Result<Vec<Heading>, ImportError> {
     assign_survey_roles(&mut headings, names);
     // In a widened table, a repeat's number would be mistaken for a grid row's number.
     if !is_widened {
-        plain::join_columns(&mut headings, table);
+        joins::join_columns(&mut headings, table);
     }
     Ok(headings)
 }
