@@ -33,6 +33,8 @@ const TAIL_ONE_IN: usize = 12;
 pub(super) const USUAL_ENDS: [i64; 3] = [5, 7, 10];
 /// This many neighbours that end at the same point make a battery.
 pub(super) const MIN_BATTERY_NEIGHBOURS: usize = 3;
+/// Among this many, even a short header such as "Country" is a row of it.
+const MIN_SURROUNDING_NEIGHBOURS: usize = 7;
 
 /// The scale or NPS question that whole numbers are points of, if they are a rating. Each comes
 /// with the number of people who gave it.
@@ -46,12 +48,15 @@ pub(super) fn rating(points: &[(i64, usize)], clues: Clues<'_>) -> Option<Readin
     let is_something_else = asks.quantity
         || asks.background && clues.text().len() < MAX_BACKGROUND_TEXT_BYTES
         || clues.entry == EntryMode::Coded;
+    let is_surrounded = alike >= MIN_SURROUNDING_NEIGHBOURS && !asks.age;
     // In a battery, a word such as "hours" or "team" says nothing about the answer.
     let is_in_battery = low >= 1
         && USUAL_ENDS.contains(&high)
         && alike >= MIN_BATTERY_NEIGHBOURS
         && !asks.count
-        && (clues.text().len() >= MAX_BACKGROUND_TEXT_BYTES || !stands_apart(clues));
+        && (clues.text().len() >= MAX_BACKGROUND_TEXT_BYTES
+            || !stands_apart(clues)
+            || is_surrounded);
     let is_unlikely = is_something_else && !is_in_battery && !is_linear_scale(points, clues)
         || clues.is_typed()
         || low >= 0 && high <= 2 && !(clues.is_grid_row && (low, high) == (0, 2));

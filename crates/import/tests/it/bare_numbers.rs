@@ -229,3 +229,12 @@ fn imputed_rows_are_no_responses() {
     let imported = read("Lunch,_mi_m,_mi_id\nSoup,0,1\nSoup,0,2\n,0,3\nRice,1,3");
     assert_questions(&imported.dataset, &["Lunch single: Soup=2"]);
 }
+
+#[test]
+fn a_row_called_country_amid_ratings_is_one_too() {
+    let rows = Vec::from_iter(
+        (1..=5).map(|point| format!("8 * {}", vec![point.to_string(); 9].join(","))),
+    );
+    let header = "Pop,Rock,Folk,Jazz,Country,Soul,Punk,Blues,Opera";
+    assert_eq!(kinds(&read(&format!("{header}\n{}", rows.join("\n")))), ["scale"; 9]);
+}
