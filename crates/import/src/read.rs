@@ -74,7 +74,7 @@ pub fn read(input: Input<'_>) -> Result<Imported, ImportError> {
     let infers_gates = matches!(given, GivenDefinition::Nothing);
     // Inference parses numbers, so it needs the decimal mark before there is a definition.
     export.notation.stated = input.decimal_mark.or(input.stored.and_then(|own| own.decimal_mark));
-    input.stored.inspect(|stored| infer::follow_stored(&mut export, stored));
+    input.stored.map_or(Ok(()), |stored| infer::follow_stored(&mut export, stored))?;
     let mut definition = given.into_definition(&mut export, &mut notes)?;
     apply_settings(&mut definition, &input);
     export.notation.stated = definition.decimal_mark;

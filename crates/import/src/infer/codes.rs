@@ -62,7 +62,7 @@ pub(super) fn are_jagged(whole: &[(i64, usize)], clues: Clues<'_>) -> bool {
     alike.retain(|span| Some(span.high) == high);
     let is_in_battery =
         alike.len() >= MIN_BATTERY_NEIGHBOURS && !alike.iter().any(|span| span.is_jagged);
-    is_bare(&listed, clues) && spread::is_jagged(&listed) && !is_in_battery
+    are_small_and_bare(&listed, clues) && spread::is_jagged(&listed) && !is_in_battery
 }
 
 pub(super) fn are_age_bands(whole: &[(i64, usize)], clues: Clues<'_>) -> bool {
@@ -72,11 +72,11 @@ pub(super) fn are_age_bands(whole: &[(i64, usize)], clues: Clues<'_>) -> bool {
 
 /// Whether numbers that are read as a quantity may be codes all the same.
 pub(super) fn are_possible(whole: &[(i64, usize)], clues: Clues<'_>) -> bool {
-    is_bare(&without_other(whole), clues) || may_be_long_list(whole, clues)
+    are_small_and_bare(&without_other(whole), clues) || may_be_long_list(whole, clues)
 }
 
 /// Whether a few small numbers stand under a header that does not say what they are.
-fn is_bare(whole: &[(i64, usize)], clues: Clues<'_>) -> bool {
+fn are_small_and_bare(whole: &[(i64, usize)], clues: Clues<'_>) -> bool {
     let numbers = || whole.iter().map(|&(number, _)| number);
     is_undescribed(clues)
         && numbers().min().is_some_and(|low| (0..=2).contains(&low))

@@ -52,15 +52,16 @@ pub(super) fn drafts(
     let is_one_question = match first.stored_as {
         StoredAs::Unknown => people >= MIN_PEOPLE && (reading.kind.is_rating() || is_choice),
         StoredAs::Alternative => true,
-        StoredAs::Question | StoredAs::Option { .. } => false,
+        StoredAs::Question | StoredAs::Mention | StoredAs::Option { .. } => false,
     };
     if !is_one_question || reading.kind.is_open_text() {
         return None;
     }
     // A box is one more option if people filled it instead of the others, and else holds comments.
-    let is_option = |column: &usize| {
-        !export.filled(*column).is_empty()
-            && people_with_one(export, &[&columns[..], &[*column]].concat()).is_some()
+    let is_option = |&column: &usize| match export.headings[column].stored_as {
+        StoredAs::Alternative => true,
+        _ if first.stored_as == StoredAs::Alternative || export.filled(column).is_empty() => false,
+        _ => people_with_one(export, &[&columns[..], &[column]].concat()).is_some(),
     };
     let other = write_ins.iter().copied().find(is_option);
     let comments = write_ins.iter().filter(|&&column| Some(column) != other);
@@ -78,10 +79,7 @@ pub(super) fn drafts(
 fn labels(export: &PlatformExport, columns: &[usize]) -> Option<Vec<ValueLabel>> {
     let only_cell = |&column: &usize| {
         let heading = &export.headings[column];
-        let cell = export.answers(column).next();
-        let is_alone =
-            heading.labels.is_empty() && export.answers(column).all(|own| Some(own) == cell);
-        is_alone.then_some((heading, cell))
+        Some((heading, export.only_answer(column).filter(|_| heading.labels.is_empty())?))
     };
     let ticks: Vec<_> = columns.iter().map(only_cell).collect::<Option<_>>()?;
     let are_codes =

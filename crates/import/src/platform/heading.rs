@@ -96,6 +96,8 @@ pub(crate) enum StoredAs {
     Question,
     /// It is one of several columns of such a question.
     Alternative,
+    /// It is one of several columns that name the options of a multi-select.
+    Mention,
     /// It is an option of a multi-select or a ranking.
     Option {
         /// Whether people who say no to this option and to all others are counted.

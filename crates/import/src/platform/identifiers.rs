@@ -123,6 +123,7 @@ pub(super) fn is_identifying(heading: &Heading, cells: &Cells) -> bool {
     // In a whole question, a cue such as "address" may be a verb.
     let is_rating = || {
         header.split(' ').count() > MAX_LABEL_WORDS
+            && !words(header).contains("number")
             && share(&|cell| cell.parse::<i8>().is_ok()) >= MIN_SHORT_SHARE
     };
     let holds_names = || sample.len() >= MIN_NAMES && share(&is_full_name) >= MIN_NAME_SHARE;

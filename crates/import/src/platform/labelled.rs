@@ -79,7 +79,10 @@ fn join_set(headings: &mut [Heading], set: &ResponseSet) {
 /// Stata stores each imputation as further rows, which `_mi_m` numbers from 1.
 pub(super) fn remove_imputations(table: &mut Table, headings: &mut [Heading]) {
     let Some(column) = headings.iter().position(|heading| heading.name == "_mi_m") else { return };
-    table.remove(&[("an imputation", table.columns[column].rows_where(|cell| cell != "0"))]);
+    let imputed = table.columns[column].rows_where(|cell| !["", "0"].contains(&cell));
+    if imputed.count() < table.rows() {
+        table.remove(&[("an imputation", imputed)]);
+    }
     for heading in headings.iter_mut().filter(|heading| heading.name.starts_with("_mi_")) {
         heading.role = ColumnRole::Metadata;
     }

@@ -161,6 +161,12 @@ impl PlatformExport {
         self.cells(column).values().filter(move |cell| !self.headings[column].is_blank(cell))
     }
 
+    /// What a column holds if all its answers are the same: that answer, or nothing if it is empty.
+    pub(crate) fn only_answer(&self, column: usize) -> Option<Option<&str>> {
+        let first = self.answers(column).next();
+        self.answers(column).all(|cell| Some(cell) == first).then_some(first)
+    }
+
     /// The rows that have an answer in a column.
     pub(crate) fn filled(&self, column: usize) -> RowSet {
         self.cells(column).rows_where(|cell| !self.headings[column].is_blank(cell))

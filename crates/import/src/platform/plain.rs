@@ -20,6 +20,8 @@ const MAX_SERIAL_STEP: u64 = 5;
 /// The longest name that is recognised as an id by its ending, such as "rid" or "hhid". Longer
 /// words end that way by chance.
 const MAX_ID_NAME_BYTES: usize = 4;
+/// In a longer header, a word such as "did" is no name.
+const MAX_ID_NAME_WORDS: usize = 4;
 /// A column of ids with more repeats than this identifies people rather than responses.
 const MAX_REPEATED_IDS_PERCENT: usize = 5;
 /// Under the vague header "Status", only a word longer than "false" says who finished.
@@ -29,9 +31,6 @@ static IDS: Vocabulary = Vocabulary::new(
     "id, response id, responseid, respondent id, respondentid, respid, resp id, submission id,
      record id, caseid, case id",
 );
-
-/// Short words that end like the name of an id.
-static NO_IDS: Vocabulary = Vocabulary::new("aid, bid, did, kid, paid, said, acid, grid");
 
 static STARTS: Vocabulary = Vocabulary::new(
     "start, started, started at, start date, startdate, start time, starttime, time started,
@@ -177,9 +176,10 @@ fn holds_row_numbers(name: &str, cells: &Cells) -> bool {
 fn holds_serial_numbers(name: &str, cells: &Cells) -> bool {
     let numbers = cells.iter().take(SAMPLE_ROWS).map(numbers::whole);
     let Some(numbers) = numbers.collect::<Option<Vec<i64>>>() else { return false };
-    let is_called_id = name.split(' ').any(|word| {
-        word.ends_with("id") && word.len() <= MAX_ID_NAME_BYTES && !NO_IDS.matches_words(word)
-    });
+    let is_id = |word: &str| {
+        word.ends_with("id") && word.len() <= MAX_ID_NAME_BYTES && !["paid", "bid"].contains(&word)
+    };
+    let is_called_id = name.split(' ').count() <= MAX_ID_NAME_WORDS && name.split(' ').any(is_id);
     let is_dense = numbers.last().zip(numbers.first()).is_some_and(|(last, first)| {
         last.abs_diff(*first) < MAX_SERIAL_STEP * numbers.len() as u64
     });

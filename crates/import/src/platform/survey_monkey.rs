@@ -17,11 +17,8 @@ static COLLECTOR: Vocabulary = Vocabulary::new("collector id, collectorid, colle
 const MIN_CODED_LISTS: usize = 5;
 const MIN_CODED_PERCENT: usize = 90;
 
-/// How people answered, if a cell of the second row marks its column as a whole question.
-fn marked_entry(part: &str) -> Option<EntryMode> {
-    let marks = [("Response", EntryMode::Picked), ("Open-Ended Response", EntryMode::Typed)];
-    marks.into_iter().find(|(mark, _)| mark.eq_ignore_ascii_case(part)).map(|(_, entry)| entry)
-}
+const PICKED: &str = "Response";
+const TYPED: &str = "Open-Ended Response";
 
 pub(super) fn header_height(rows: &[&Row]) -> Option<usize> {
     if has_two_header_rows(rows) {
@@ -32,7 +29,7 @@ pub(super) fn header_height(rows: &[&Row]) -> Option<usize> {
 
 fn has_two_header_rows(rows: &[&Row]) -> bool {
     let Some(second) = rows.get(1) else { return false };
-    let is_mark = |cell: &String| marked_entry(cell).is_some();
+    let is_mark = |cell: &String| cell == PICKED || cell == TYPED;
     let is_marked =
         second.iter().any(is_mark) && !rows.get(2).is_some_and(|row| row.iter().any(is_mark));
     // Owners delete and move the first columns, which have nothing in the second row.
@@ -62,7 +59,7 @@ pub(super) fn headings(table: &Table) -> Vec<Heading> {
     let mut first = 0;
     let mut stem = "";
     for (column, (question, &part)) in questions.iter().zip(&parts).enumerate() {
-        let is_whole_question = part.is_empty() || marked_entry(part).is_some();
+        let is_whole_question = part.is_empty() || part == PICKED || part == TYPED;
         if !continues_question(questions, column) || is_whole_question && !question.is_empty() {
             first = column;
             stem = question;
@@ -78,8 +75,9 @@ pub(super) fn headings(table: &Table) -> Vec<Heading> {
             headings.push(Heading::new(part));
             continue;
         }
-        let (part, entry) = match marked_entry(part) {
-            Some(entry) => ("", entry),
+        let (part, entry) = match part {
+            PICKED => ("", EntryMode::Picked),
+            TYPED => ("", EntryMode::Typed),
             _ if column > first && is_other(part) => (part, EntryMode::WriteIn),
             _ => (part, EntryMode::Unknown),
         };
@@ -94,6 +92,7 @@ pub(super) fn headings(table: &Table) -> Vec<Heading> {
         headings.push(heading);
     }
     split_matrices(&mut headings, table);
+    mark_zero_ticks(&mut headings, table);
     mark_codes(&mut headings, table);
     plain::assign_roles(&mut headings, table);
     headings
@@ -102,9 +101,10 @@ pub(super) fn headings(table: &Table) -> Vec<Heading> {
 /// Whether the export was made with expanded columns, in which no list has one column for its answer.
 pub(super) fn is_expanded(table: &Table) -> bool {
     table.format == Format::SurveyMonkey
-        && table.header.get(1).is_some_and(|parts| {
-            !parts.iter().any(|part| marked_entry(part) == Some(EntryMode::Picked))
-        })
+        && table
+            .header
+            .get(1)
+            .is_some_and(|parts| !parts.iter().any(|part| part.eq_ignore_ascii_case(PICKED)))
 }
 
 /// Makes a question of each row of a matrix that has a column `Row - Option` for each of its cells.
@@ -138,19 +138,27 @@ fn matrix_cells(parts: &[String]) -> Option<Vec<(&str, &str)>> {
     cells.collect()
 }
 
-/// In a numerical export, the answer to a list is the position of its option.
-fn mark_codes(headings: &mut [Heading], table: &Table) {
-    for (heading, cells) in headings.iter_mut().zip(&table.columns) {
-        let is_option = !heading.part.is_empty() && heading.entry == EntryMode::Unknown;
-        // "Don't know" and "Other" have the code 0, which elsewhere means no tick.
-        if is_option
-            && table.format == Format::SurveyMonkey
-            && cells.values().next().is_some()
+/// In a numerical export, "Don't know" has the code 0. That is a tick if no other column of its
+/// question has a 0.
+fn mark_zero_ticks(headings: &mut [Heading], table: &Table) {
+    let mut columns = Vec::from_iter(headings.iter_mut().zip(&table.columns));
+    for block in columns.chunk_by_mut(|(a, _), (b, _)| a.block.is_some() && a.block == b.block) {
+        let is_joined = block.len() > 1 && table.format == Format::SurveyMonkey;
+        let mut with_zero = block
+            .iter_mut()
+            .filter(|(_, cells)| is_joined && cells.values().any(|cell| cell == "0"));
+        if let (Some((heading, cells)), None) = (with_zero.next(), with_zero.next())
+            && heading.entry == EntryMode::Unknown
             && cells.values().all(|cell| cell == "0")
+            && cells.iter().any(str::is_empty)
         {
             heading.ticked = Some("0".into());
         }
     }
+}
+
+/// In a numerical export, the answer to a list is the position of its option.
+fn mark_codes(headings: &mut [Heading], table: &Table) {
     let columns = headings.iter_mut().zip(&table.columns);
     let mut picked = Vec::from_iter(columns.filter(|(own, _)| own.entry == EntryMode::Picked));
     let lists = picked.len();

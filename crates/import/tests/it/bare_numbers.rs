@@ -216,12 +216,13 @@ fn ratios_that_average_one_may_be_a_weight_under_any_name() {
 
 #[test]
 fn a_question_whose_variable_is_called_w2_is_no_weight() {
-    let weight = |text: &str| {
-        let header = format!("age,w2\nYour age,{text}");
+    let weight = |name: &str, text: &str| {
+        let header = format!("age,{name}\nYour age,{text}");
         read(&format!("{header}\n3 * 30,0.75\n3 * 40,1.25")).report.weight
     };
-    assert_eq!(weight("Design weight").as_deref(), Some("w2"));
-    assert_eq!(weight("I sleep with my phone by the bed"), None);
+    assert_eq!(weight("w2", "Design weight").as_deref(), Some("w2"));
+    assert_eq!(weight("wt", "Adjustment for age and sex and region").as_deref(), Some("wt"));
+    assert_eq!(weight("w2", "I sleep with my phone by the bed"), None);
 }
 
 #[test]

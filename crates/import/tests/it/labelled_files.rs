@@ -124,18 +124,32 @@ fn a_short_name_may_be_padded_with_nuls() {
     assert_eq!(described(&file), ["Age number: 34, 51"]);
 }
 
+/// Two variables with these texts, which no set joins.
+fn pair(texts: [&str; 2], rows: &[&[i32]], labels: &[(i32, &str)]) -> Vec<u8> {
+    sav_with(&["had_1", "had_2"], rows, labels, |dictionary| {
+        let texts = ["had_1", "had_2"].into_iter().zip(texts);
+        dictionary.variable_labels.extend(texts.map(|(name, text)| (name.into(), text.into())));
+    })
+}
+
+const DISHES: [(i32, &str); 3] = [(1, "Tea"), (2, "Cake"), (3, "Soup")];
+
 #[test]
 fn variables_with_one_label_that_fill_up_from_the_left_are_mentions() {
     let rows = [[&[1, 2][..], &[2, 3], &[3]]; 6].concat();
-    let read = |texts: [&str; 2]| {
-        let labels = [(1, "Tea"), (2, "Cake"), (3, "Soup")];
-        described(&sav_with(&["had_1", "had_2"], &rows, &labels, |dictionary| {
-            let texts = ["had_1", "had_2"].into_iter().zip(texts);
-            dictionary.variable_labels.extend(texts.map(|(name, text)| (name.into(), text.into())));
-        }))
-    };
-    assert_eq!(read(["What did you have?"; 2]), ["had multi: Tea=6, Cake=12, Soup=12"]);
-    assert_eq!(read(["Your favourite?", "Your next favourite?"]).len(), 2);
+    let read = |texts, labels| described(&pair(texts, &rows, labels));
+    assert_eq!(read(["What did you have?"; 2], &DISHES), ["had multi: Tea=6, Cake=12, Soup=12"]);
+    assert_eq!(read(["Your favourite?", "Your next favourite?"], &DISHES).len(), 2);
+    assert_eq!(read(["Age of child"; 2], &[]).len(), 2);
+}
+
+#[test]
+fn stored_mentions_stay_together_in_a_small_later_export() {
+    let export = |rows: &[&[i32]]| pair(["What did you have?"; 2], rows, &DISHES);
+    let first = export(&[[&[1, 2][..], &[2, 3], &[3]]; 6].concat());
+    let stored = read_input(Input::new("poll.sav", &first));
+    let later = read_later(&stored, &export(&[&[1, 1], &[2, 2], &[2, 3]])).unwrap();
+    assert_questions(&later.dataset, &["had multi: Tea=1, Cake=2, Soup=1"]);
 }
 
 #[test]

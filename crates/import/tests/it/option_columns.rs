@@ -1,7 +1,5 @@
 //! Single choices and ratings that have a column for each option.
 
-use import::{Imported, Input};
-
 use crate::support::*;
 
 const RATING: &str = "Respondent ID,How was it?,,,\n,Poor,Fair,Good,Excellent";
@@ -51,18 +49,20 @@ fn each_row_of_a_matrix_is_a_question_even_with_codes() {
     );
 }
 
-fn read_later(stored: &Imported, text: &str) -> Vec<String> {
-    let (text, definition) = (file(text), stored.dataset.outline().questionnaire.definition());
-    let input = Input { stored: Some(definition), ..Input::new("poll.csv", text.as_bytes()) };
-    kinds(&import::read(input).unwrap())
-}
-
 #[test]
 fn a_later_export_is_read_as_the_stored_survey_was() {
     let scale = read(&format!("{RATING}\n{RATINGS}"));
-    assert_eq!(read_later(&scale, &format!("{RATING}\n,Poor,,,\n,,,Good,")), ["scale"]);
+    assert_eq!(
+        kinds(
+            &read_later(&scale, file(&format!("{RATING}\n,Poor,,,\n,,,Good,")).as_bytes()).unwrap()
+        ),
+        ["scale"]
+    );
     let multi = read(&format!("{RATING}\n{RATINGS}\n,Poor,Fair,,"));
-    assert_eq!(read_later(&multi, &format!("{RATING}\n{RATINGS}")), ["multi"]);
+    assert_eq!(
+        kinds(&read_later(&multi, file(&format!("{RATING}\n{RATINGS}")).as_bytes()).unwrap()),
+        ["multi"]
+    );
 }
 
 #[test]
@@ -94,4 +94,26 @@ fn a_dash_inside_an_option_does_not_cut_its_question() {
          4 * ,,Laptop,Server",
     );
     assert_eq!(kinds(&imported), ["multi"]);
+}
+
+#[test]
+fn a_second_tick_on_a_stored_single_choice_is_refused() {
+    let stored = read(&format!("{SITE}\n{SITES}"));
+    let later = file(&format!("{SITE}\n{SITES}\n,North,South,"));
+    let refusal = read_later(&stored, later.as_bytes()).unwrap_err().to_string();
+    assert!(refusal.contains("line 15") && refusal.contains("a second tick"), "{refusal}");
+}
+
+#[test]
+fn a_stored_box_stays_an_option_when_someone_also_comments_in_it() {
+    let stored = read(&format!("{SITE}\n{SITES}"));
+    let later = file(&format!("{SITE}\n{SITES}\n,North,,By the river"));
+    let described = describe(&read_later(&stored, later.as_bytes()).unwrap().dataset);
+    assert_eq!(described[0], "site single: North=8, South=4, Other=1");
+}
+
+#[test]
+fn an_option_with_only_zeros_among_ones_and_zeros_has_no_ticks() {
+    let file = "Respondent ID,You own?,,,Role?\n,Cars,Bikes,Boats,Response\n7 * ,1,0,0,Cook\n5 * ,0,1,0,Cook";
+    assert!(describe(&read(file).dataset)[0].ends_with("multi: Cars=7, Bikes=5, Boats=0"));
 }

@@ -1,7 +1,7 @@
 //! Reads a fixture, and describes the result in one line per question.
 
 use domain::{Column, Dataset, Field, Question};
-use import::{Imported, Input, Omission};
+use import::{ImportError, Imported, Input, Omission};
 
 /// Expands a line that starts with `3 * ` into that many copies, and drops the indentation.
 pub(crate) fn file(text: &str) -> String {
@@ -26,6 +26,12 @@ pub(crate) fn read_input(input: Input<'_>) -> Imported {
 
 pub(crate) fn read(text: &str) -> Imported {
     read_input(Input::new("poll.csv", file(text).as_bytes()))
+}
+
+/// Reads a newer export of a stored survey.
+pub(crate) fn read_later(stored: &Imported, bytes: &[u8]) -> Result<Imported, ImportError> {
+    let definition = stored.dataset.outline().questionnaire.definition();
+    import::read(Input { stored: Some(definition), ..Input::new("poll", bytes) })
 }
 
 /// Describes a file with one column, whose cells are separated by `|`.
