@@ -38,6 +38,9 @@ impl Plan {
         if matched * 2 < old.questions().len().min(new.questions().len()) || matched == 0 {
             return Err(MergeError::OtherSurvey);
         }
+        if let Some(question) = fallen_apart(old, new) {
+            return Err(MergeError::OtherKind { code: question.code.clone(), kind: question.kind });
+        }
         let mut definition = old.definition().clone();
         let mut growing = Growing::new(old, new, &matches);
         let mut after = 0;
@@ -178,6 +181,20 @@ fn match_questions(old: &Questionnaire, new: &Questionnaire) -> Vec<Option<usize
         }
     }
     matches
+}
+
+/// A stored question whose columns the newer export reads as several. Only one of those could match
+/// it, so the stored answers in the other columns would be erased.
+fn fallen_apart<'a>(old: &'a Questionnaire, new: &Questionnaire) -> Option<&'a QuestionDefinition> {
+    let is_closed = |question: &&QuestionDefinition| !question.kind.is_open_text();
+    let readers = new.definition().questions.iter().filter(is_closed).zip(0..);
+    let readers: HashMap<String, usize> = readers
+        .flat_map(|(question, at)| question.headers.iter().map(move |header| (fold(header), at)))
+        .collect();
+    old.definition().questions.iter().filter(is_closed).find(|question| {
+        let own = question.headers.iter().filter_map(|header| readers.get(&fold(header)));
+        HashSet::from_iter(own).len() > 1
+    })
 }
 
 /// For each text question that keeps the write-ins from another's cells, that question.

@@ -312,3 +312,12 @@ fn a_few_new_rows_join_the_columns_that_the_survey_reads_together() {
     assert_eq!(lines[0], "use multi: use_bus=16, use_car=1, use_tram=0, None of these=17");
     assert!(lines[1].ends_with("ranking: Taste=17, Price=1, Size=16"), "{lines:?}");
 }
+
+#[test]
+fn a_question_that_falls_apart_in_a_newer_export_is_refused() {
+    let rows = "_id,Lunch,Lunch\n1,Soup,\n2,Soup,\n3,,Rice\n4,,Rice";
+    let stored = read(rows);
+    let later = read_later(&stored, format!("{rows}\n5,Soup,Rice").as_bytes()).unwrap();
+    let refusal = import::merge(&stored.dataset, later.dataset).unwrap_err().to_string();
+    assert!(refusal.contains("do not fit the stored question"), "{refusal}");
+}
