@@ -22,6 +22,7 @@ use crate::{
 };
 
 const LISTED: &str = "the file lists its options";
+const OUTDATED: &str = "its labels are for other codes than those in the cells";
 /// With more distinct unlabelled numbers than this, a column holds measurements and not codes.
 const MAX_UNLABELLED_CODES: usize = 12;
 /// An anchored scale has labels at its ends and perhaps its middle, and 4 to 11 points.
@@ -62,6 +63,16 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
     if points.is_empty() && (values.total > 0 || missing.len() == 1) || !are_codes {
         return Some(measured(&unlisted, missing, clues));
     }
+    if are_outdated(&options, &values, tally) {
+        options.retain(|option| !is_answer(option));
+        let answers = tally.only(|answer| !options.iter().any(|own| own.cell == answer.text));
+        let reading = Reading {
+            reason: OUTDATED,
+            has_write_ins: false,
+            ..measured(&answers, options, clues)
+        };
+        return Some(reading.doubting(Some(Doubt::PossibleCodes)));
+    }
     if let Some(mut scale) = scale(&points, &values, tally.total, clues) {
         scale.options.extend(missing.into_iter().chain(unlisted.non_answers()));
         return Some(scale);
@@ -95,6 +106,26 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
     let texts: Vec<&str> = points.iter().map(|option| option.label.as_str()).collect();
     let doubt = worded::resembles_scale(&texts).then_some(Doubt::PossibleScale);
     Some(Reading::choice(Kind::Single, options, LISTED).doubting(gap_doubt.or(assumed).or(doubt)))
+}
+
+/// Whether the answers were renumbered from 1 and kept their old labels. Then some `values` have no
+/// label, and nobody has the several codes that are higher than the number of labels.
+fn are_outdated(
+    options: &[InferredOption],
+    values: &AnswerCounts<'_>,
+    tally: &AnswerCounts<'_>,
+) -> bool {
+    let cells = Vec::from_iter(options.iter().filter(|own| is_answer(own)).map(|own| &*own.cell));
+    let is_new_code = |cell: &str| {
+        numbers::whole(cell).is_some_and(|code| (1..=cells.len() as i64).contains(&code))
+    };
+    let old_codes = Vec::from_iter(cells.iter().copied().filter(|cell| !is_new_code(cell)));
+    cells.len() > *ANCHORS.end()
+        && old_codes.len() > 1
+        && values.total > 0
+        && tally.total >= LARGE_SAMPLE
+        && values.texts().all(is_new_code)
+        && !tally.texts().any(|cell| old_codes.contains(&cell))
 }
 
 /// Negative codes say why there is no answer, whatever their words, unless they are one side of a
@@ -184,9 +215,15 @@ fn scale(
     let is_off_scale = is_odd && worded::degree(&last.label).is_none();
     let mut scale = whole_scale(if is_off_scale { rest } else { points }, clues)?;
     let off_scale = is_off_scale.then(|| last.clone());
-    let doubt = worded::doubt_about_off_scale(off_scale.as_slice());
+    let labels = Vec::from_iter(values.texts().map(String::from));
+    let doubt = worded::doubt_about_off_scale(off_scale.as_slice())
+        .or((!labels.is_empty()).then_some(Doubt::AssumedMissing { labels }));
     scale.options.extend(off_scale.into_iter().chain(unlabelled()).map(InferredOption::missing));
     Some(scale.doubting(doubt))
+}
+
+fn is_answer(option: &InferredOption) -> bool {
+    !option.is_missing && option.non_answer.is_none()
 }
 
 fn is_bare(option: &InferredOption) -> bool {

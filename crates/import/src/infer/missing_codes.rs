@@ -185,7 +185,7 @@ pub(super) fn may_be_code(number: f64) -> bool {
 }
 
 /// Whether the only number beside several options in words is 0, as where gaps were filled with it.
-fn is_filled_with_zero(tally: &AnswerCounts<'_>) -> bool {
+pub(super) fn is_filled_with_zero(tally: &AnswerCounts<'_>) -> bool {
     let (zeros, others): (Vec<&str>, Vec<&str>) = tally.texts().partition(|&text| text == "0");
     let is_amount = |text: &&str| text.starts_with(|c: char| !c.is_alphabetic());
     !zeros.is_empty() && others.len() > 1 && !others.iter().any(is_amount)

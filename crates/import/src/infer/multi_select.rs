@@ -75,8 +75,8 @@ pub(super) fn drafts(
     Some([multi].into_iter().chain(texts).chain(apart).collect())
 }
 
-/// The option whose text a box holds, if that has a tick of its own. It is "Other", or the option
-/// before the box if the same people ticked and wrote.
+/// The option whose text a box holds, if that has a tick of its own. It is "Other", or an option that
+/// the same people ticked. Of those who ticked the option just before the box, most are enough.
 fn owner_of_box(
     builder: QuestionBuilder<'_>,
     ticks: &[ColumnCopies],
@@ -88,10 +88,13 @@ fn owner_of_box(
     let is_owner = |(part, option): &(&ColumnCopies, &InferredOption)| {
         let are_same_people = || {
             let ticked = export.ticked(part[0]);
-            writers.count() > MAX_CHANCE_WRITERS.max(ticked.count() / 2)
+            let is_next = part[0] + 1 == column;
+            writers.count() > MAX_CHANCE_WRITERS
+                && (writers.count() == ticked.count()
+                    || is_next && writers.count() > ticked.count() / 2)
                 && (&writers - &ticked).is_empty()
         };
-        is_other(&option.label) || part[0] + 1 == column && are_same_people()
+        is_other(&option.label) || are_same_people()
     };
     let owners = ticks.iter().zip(options).filter(is_owner);
     owners.min_by_key(|(part, _)| part[0].abs_diff(column)).map(|(_, option)| option.cell.clone())

@@ -166,8 +166,9 @@ fn usual_range(
         .filter(|&end| end != 8 && ending_at(end).count() > ending_at(high).count())
         .max_by_key(|&end| ending_at(end).count());
     let is_own_end = at_high >= WELL_CHOSEN || ending_at(high).count() >= MIN_BATTERY_NEIGHBOURS;
-    let trails_off =
-        at_high < WELL_CHOSEN || !USUAL_ENDS.contains(&high) && at_high < people / TAIL_ONE_IN;
+    let is_known_end =
+        USUAL_ENDS.contains(&high) || ending_at(high).count() >= MIN_BATTERY_NEIGHBOURS;
+    let trails_off = at_high < WELL_CHOSEN || !is_known_end && at_high < people / TAIL_ONE_IN;
     let max = match (high, longer.filter(|_| trails_off)) {
         (_, Some(end)) => end,
         (8 | 9, None)

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use super::{
     choices,
     clues::Clues,
-    option_order,
+    missing_codes, option_order,
     pieces::{SplitCells, bracketed_pieces, lists},
     reading::Reading,
     tally::AnswerCounts,
@@ -15,7 +15,7 @@ use super::{
 use crate::{
     convert::SEPARATORS,
     platform::EntryMode,
-    spelling::{is_placeholder, key},
+    spelling::{NonAnswer, is_placeholder, key},
 };
 
 /// A multi-select has several options in at least this share of its cells.
@@ -71,6 +71,10 @@ fn split_at(separator: char, tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Opti
         || separator == '/' && (are_numbers || !has_many_combinations(&lists, &offered))
     {
         return None;
+    }
+    if missing_codes::is_filled_with_zero(tally) {
+        let zero = options.iter_mut().filter(|option| option.cell == "0");
+        zero.for_each(|option| option.non_answer = Some(NonAnswer::NoAnswer));
     }
     option_order::sort(&mut options);
     let is_complete = |(pieces, _): &(Vec<&str>, usize)| {

@@ -239,3 +239,22 @@ fn a_row_called_country_amid_ratings_is_one_too() {
     let header = "Pop,Rock,Folk,Jazz,Country,Soul,Punk,Blues,Opera";
     assert_eq!(kinds(&read(&format!("{header}\n{}", rows.join("\n")))), ["scale"; 9]);
 }
+
+#[test]
+fn the_last_row_of_a_battery_keeps_its_end_beside_a_longer_scale() {
+    let header = Vec::from_iter(('a'..='i').map(|item| format!("I agree with claim {item}")));
+    let rows = "60 * 1,1,1,1,7,7,7,7,7
+                50 * 2,2,2,2,6,6,6,6,6
+                40 * 3,3,3,3,5,5,5,5,5
+                20 * 4,4,4,4,4,4,4,4,4
+                15 * 5,5,5,5,2,2,2,2,2
+                11 * 6,6,6,6,1,1,1,1,1";
+    let imported = read(&format!("{}\n{rows}", header.join(",")));
+    assert_eq!(labels_of(&imported.dataset.outline().questionnaire.questions()[3]), "1|2|3|4|5|6");
+}
+
+#[test]
+fn a_zero_that_fills_the_gaps_among_joined_ticks_is_no_option() {
+    let imported = read("Reasons,Wave\n6 * 0,x\n5 * Cost;Speed,x\n4 * Speed,x\n3 * Comfort;Cost,x");
+    assert_eq!(describe(&imported.dataset)[0], "Reasons multi: Comfort=3, Cost=8, Speed=9, ?0=6");
+}

@@ -193,3 +193,32 @@ fn a_count_may_label_only_its_zero() {
     let described = one_variable(&[0, 1, 2, 3, 4, 6, 11], &[(0, "Under a month")]);
     assert_eq!(described, "view number: 0, 1, 2, 3, 4, 6, 11");
 }
+
+#[test]
+fn labels_that_were_left_behind_by_a_recode_are_not_used() {
+    let labels = [(2, "Neutral"), (3, "Disagree"), (4, "Agree"), (6, "Never"), (7, "Always")];
+    let values = Vec::from_iter((1..=5).flat_map(|point| [point; 20]));
+    assert_eq!(one_variable(&values, &labels), "view scale: 1=20, 2=20, 3=20, 4=20, 5=20");
+}
+
+#[test]
+fn labels_stay_beside_codes_that_were_added_later() {
+    let labels = [(1, "Tea"), (2, "Cake"), (3, "Soup"), (4, "Rice")];
+    let values = Vec::from_iter([1, 2, 5, 6].into_iter().flat_map(|code| [code; 25]));
+    assert_eq!(
+        one_variable(&values, &labels),
+        "view single: Tea=25, Cake=25, Soup=0, Rice=0, 5=25, 6=25"
+    );
+}
+
+#[test]
+fn an_unlabelled_value_beside_a_scale_is_a_doubt() {
+    let labels = [(1, "Disagree"), (2, "Neutral"), (3, "Agree")];
+    let values = [1, 1, 2, 2, 2, 3, 3, 3, 4];
+    let file = sav(&["view"], &Vec::from_iter(values.chunks(1)), &labels);
+    let dataset = read_input(Input::new("poll.sav", &file)).dataset;
+    assert_eq!(
+        dataset.outline().questionnaire.questions()[0].doubts,
+        [Doubt::AssumedMissing { labels: vec!["4".into()] }]
+    );
+}

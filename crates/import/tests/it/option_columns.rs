@@ -117,3 +117,16 @@ fn an_option_with_only_zeros_among_ones_and_zeros_has_no_ticks() {
     let file = "Respondent ID,You own?,,,Role?\n,Cars,Bikes,Boats,Response\n7 * ,1,0,0,Cook\n5 * ,0,1,0,Cook";
     assert!(describe(&read(file).dataset)[0].ends_with("multi: Cars=7, Bikes=5, Boats=0"));
 }
+
+#[test]
+fn a_box_belongs_to_the_option_that_its_writers_ticked() {
+    let imported = read(
+        "_uuid,food/1,food/2,food/9,food_other
+         5 * ,1,0,0,
+         ,0,1,0,Plums from the garden
+         ,1,1,0,Whatever is left over
+         ,0,1,0,Fish on most Fridays
+         2 * ,0,0,1,",
+    );
+    assert_eq!(labels_of(&imported.dataset.outline().questionnaire.questions()[0]), "1|2|9");
+}
