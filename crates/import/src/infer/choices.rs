@@ -80,8 +80,8 @@ pub(super) fn open(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Reading {
         .doubting(may_be_list.then_some(Doubt::PossibleList))
 }
 
-/// The options that were offered, in no order, and whether some answers are write-ins. It is `None` for an open
-/// question.
+/// The options that were offered, in no order, and whether some answers are write-ins. It is `None`
+/// for an open question.
 pub(super) fn options(
     tally: &AnswerCounts<'_>,
     clues: Clues<'_>,

@@ -1,6 +1,6 @@
 //! What is known about a question besides its answers. It is worked out once, for all rules.
 
-use super::context::FileContext;
+use super::{batteries::Span, context::FileContext};
 use crate::{
     Format,
     platform::{EntryMode, Heading, PlatformExport},
@@ -106,6 +106,11 @@ impl<'a> Clues<'a> {
         &self.heading.title.text
     }
 
+    /// What the columns of whole numbers on both sides hold.
+    pub(super) fn neighbours(&self) -> Vec<Span> {
+        self.context.batteries.neighbours(self.columns[0]).concat()
+    }
+
     pub(super) fn is_typed(&self) -> bool {
         matches!(self.entry, EntryMode::Typed | EntryMode::WriteIn)
     }
@@ -130,10 +135,10 @@ impl Asks {
         let is_grouped = has(&COUNTING) && has(&GROUPED);
         let quantity = counts || has(&COUNTING) && !is_grouped;
         // "How far, in minutes" asks for a quantity, and "How fair is the price of it?" does not.
-        let start = Vec::from_iter(words.split(' ').take(OPENING_WORDS)).join(" ");
-        let starts_counting = counts || COUNTING.occurs_in_words(&start);
-        let asks_how_much = matches!(words.split(' ').collect::<Vec<_>>()[..], [how, quality, ..]
-            if HOW.matches_words(how) && !STOP_WORDS.matches_words(quality) && !starts_counting);
+        let opening = Vec::from_iter(words.split(' ').take(OPENING_WORDS));
+        let asks_how_much = matches!(opening[..], [how, quality, ..]
+            if HOW.matches_words(how) && !STOP_WORDS.matches_words(quality))
+            && !COUNTING.occurs_in_words(&opening.join(" "));
         Self {
             rating: !counts && (has(&RATING) || recommendation || asks_how_much),
             count: counts,

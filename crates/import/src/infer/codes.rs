@@ -58,7 +58,7 @@ pub(super) fn name_groups(
 pub(super) fn are_jagged(whole: &[(i64, usize)], clues: Clues<'_>) -> bool {
     let listed = without_other(whole);
     let high = listed.iter().map(|&(number, _)| number).max();
-    let mut alike = clues.context.batteries.neighbours(clues.columns[0]).concat();
+    let mut alike = clues.neighbours();
     alike.retain(|span| Some(span.high) == high);
     let is_in_battery =
         alike.len() >= MIN_BATTERY_NEIGHBOURS && !alike.iter().any(|span| span.is_jagged);

@@ -12,7 +12,7 @@ use super::{
     numeric::{self, LARGE_SAMPLE},
     option_order,
     rating::rating,
-    reading::{InferredOption, Reading},
+    reading::{InferredOption, Reading, assumed_missing},
     tally::AnswerCounts,
     worded,
 };
@@ -94,7 +94,7 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
             && points.first().is_some_and(|own| own.cell == "1")
     };
     let gaps = Vec::from_iter(values.texts().filter(|cell| is_gap(cell)).map(String::from));
-    let gap_doubt = (!gaps.is_empty()).then_some(Doubt::AssumedMissing { labels: gaps });
+    let gap_doubt = assumed_missing(gaps);
     let unlisted = unlisted.answers.iter().map(|answer| answer.option());
     options.extend(unlisted.map(|own| if is_gap(&own.cell) { own.missing() } else { own }));
     if values.total > 0 {
@@ -147,7 +147,7 @@ fn mark_negative_codes(options: &mut [InferredOption], tally: &AnswerCounts<'_>)
             labels.extend(is_unsure.then(|| option.label.clone()));
         }
     }
-    (!labels.is_empty()).then_some(Doubt::AssumedMissing { labels })
+    assumed_missing(labels)
 }
 
 /// The listed options that may be points of a scale. "Not sure" counts only at the exact middle of
@@ -215,9 +215,8 @@ fn scale(
     let is_off_scale = is_odd && worded::degree(&last.label).is_none();
     let mut scale = whole_scale(if is_off_scale { rest } else { points }, clues)?;
     let off_scale = is_off_scale.then(|| last.clone());
-    let labels = Vec::from_iter(values.texts().map(String::from));
     let doubt = worded::doubt_about_off_scale(off_scale.as_slice())
-        .or((!labels.is_empty()).then_some(Doubt::AssumedMissing { labels }));
+        .or_else(|| assumed_missing(values.texts().map(String::from).collect()));
     scale.options.extend(off_scale.into_iter().chain(unlabelled()).map(InferredOption::missing));
     Some(scale.doubting(doubt))
 }

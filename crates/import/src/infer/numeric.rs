@@ -101,7 +101,7 @@ pub(super) fn reading(tally: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Read
 
 /// Leaves out a rare 44 or 4.5 among the points of the rating that the neighbouring columns are on.
 fn without_misfits<'a>(numbers: AnswerCounts<'a>, clues: Clues<'_>) -> AnswerCounts<'a> {
-    let neighbours = clues.context.batteries.neighbours(clues.columns[0]).concat();
+    let neighbours = clues.neighbours();
     let is_shared = |end: &i64| {
         let alike = neighbours.iter().filter(|span| span.low >= 1 && span.high == *end).count();
         alike >= MIN_BATTERY_NEIGHBOURS && alike * 2 > neighbours.len()

@@ -42,7 +42,7 @@ pub(super) fn rating(points: &[(i64, usize)], clues: Clues<'_>) -> Option<Readin
     let Clues { asks, is_labelled, .. } = clues;
     let (low, high) = (points.iter().min()?.0, points.iter().max()?.0);
     let stated = stated_range(clues.text()).filter(|&(min, max)| min <= low && high <= max);
-    let neighbours = clues.context.batteries.neighbours(clues.columns[0]).concat();
+    let neighbours = clues.neighbours();
     let is_shared = |end: i64| neighbours.iter().any(|span| span.high == end);
     let alike = neighbours.iter().filter(|span| span.low >= 1 && span.high == high).count();
     let is_something_else = asks.quantity
@@ -134,8 +134,7 @@ fn is_lone_variable(clues: Clues<'_>) -> bool {
         clues.context.batteries.are_siblings(column, other)
             && ends.is_some_and(|(own, theirs)| own.abs_diff(theirs.high) <= 1)
     };
-    let neighbours = clues.context.batteries.neighbours(column).concat();
-    let alike = neighbours.iter().filter(|span| Some(span.high) == high).count();
+    let alike = clues.neighbours().iter().filter(|span| Some(span.high) == high).count();
     let sides = [column.wrapping_sub(1), column + 1];
     let is_in_battery = alike >= MIN_BATTERY_NEIGHBOURS || sides.into_iter().any(is_sibling);
     let is_numeric_row = |other: usize| {
@@ -165,9 +164,9 @@ fn usual_range(
     let longer = (high + 1..=(high + MAX_ADDED_POINTS).min(MAX_POINT))
         .filter(|&end| end != 8 && ending_at(end).count() > ending_at(high).count())
         .max_by_key(|&end| ending_at(end).count());
-    let is_own_end = at_high >= WELL_CHOSEN || ending_at(high).count() >= MIN_BATTERY_NEIGHBOURS;
-    let is_known_end =
-        USUAL_ENDS.contains(&high) || ending_at(high).count() >= MIN_BATTERY_NEIGHBOURS;
+    let is_battery_end = ending_at(high).count() >= MIN_BATTERY_NEIGHBOURS;
+    let is_own_end = at_high >= WELL_CHOSEN || is_battery_end;
+    let is_known_end = USUAL_ENDS.contains(&high) || is_battery_end;
     let trails_off = at_high < WELL_CHOSEN || !is_known_end && at_high < people / TAIL_ONE_IN;
     let max = match (high, longer.filter(|_| trails_off)) {
         (_, Some(end)) => end,

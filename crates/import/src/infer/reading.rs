@@ -35,6 +35,11 @@ pub(super) struct Reading {
     pub(super) doubts: Vec<Doubt>,
 }
 
+/// The doubt about answers that are left out of the figures, if there are any.
+pub(super) fn assumed_missing(labels: Vec<String>) -> Option<Doubt> {
+    (!labels.is_empty()).then_some(Doubt::AssumedMissing { labels })
+}
+
 /// One option.
 #[derive(Clone, Debug)]
 pub(super) struct InferredOption {

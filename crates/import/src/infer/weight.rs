@@ -78,21 +78,23 @@ pub(super) fn find(export: &PlatformExport) -> Weight {
 fn likeness(export: &PlatformExport, column: usize) -> Option<Likeness> {
     let heading = &export.headings[column];
     let is_declared = heading.role == ColumnRole::Weight;
+    if !is_declared && heading.role != ColumnRole::Answer {
+        return None;
+    }
     let name = name_of(heading);
     let is_certain = is_declared
         || SURVEY_WEIGHT.occurs_in_words(&name)
         || WEIGHT.occurs_in_words(&name) && SAMPLING.occurs_in_words(&name);
     // A variable such as `w2` may be labelled with its question.
     let text = &heading.title.text;
-    let is_question = text.split(' ').count() > MAX_LABEL_WORDS && !WEIGHT.occurs_in(text);
+    let is_question = || text.split(' ').count() > MAX_LABEL_WORDS && !WEIGHT.occurs_in(text);
     let names_weight = |word: &str| {
         word.ends_with("wt")
             || word.ends_with("weight")
-            || WEIGHT.matches_start(word) && (word.len() > 1 || !is_question)
+            || WEIGHT.matches_start(word) && (word.len() > 1 || !is_question())
     };
     let is_named = is_certain || name.split(' ').any(names_weight);
-    let is_free = is_declared || heading.role == ColumnRole::Answer;
-    if !is_free || !is_named && !starts_with_ratios(export, column) {
+    if !is_named && !starts_with_ratios(export, column) {
         return None;
     }
     let grouping = export.grouping(column).unwrap_or(Grouping::Neither);

@@ -92,7 +92,9 @@ pub(super) fn headings(table: &Table) -> Vec<Heading> {
         headings.push(heading);
     }
     split_matrices(&mut headings, table);
-    mark_zero_ticks(&mut headings, table);
+    if table.format == Format::SurveyMonkey {
+        mark_zero_ticks(&mut headings, table);
+    }
     mark_codes(&mut headings, table);
     plain::assign_roles(&mut headings, table);
     headings
@@ -114,8 +116,8 @@ fn split_matrices(headings: &mut [Heading], table: &Table) {
         let count = block.iter().take_while(|(own, _)| own.entry != EntryMode::WriteIn).count();
         let matrix = &mut block[..count];
         let parts = Vec::from_iter(matrix.iter().map(|(heading, _)| heading.part.clone()));
-        let holds_ticks = matrix.iter().all(|(_, cells)| cells.tally(2).len() <= 1);
-        let Some(cells) = matrix_cells(&parts).filter(|_| holds_ticks) else { continue };
+        let holds_ticks = || matrix.iter().all(|(_, cells)| cells.tally(2).len() <= 1);
+        let Some(cells) = matrix_cells(&parts).filter(|_| holds_ticks()) else { continue };
         for ((heading, _), (row, option)) in matrix.iter_mut().zip(cells) {
             let Some(grid) = heading.block.take() else { continue };
             let title = Title::text(&with_part(&grid.title.text, row));
@@ -143,10 +145,11 @@ fn matrix_cells(parts: &[String]) -> Option<Vec<(&str, &str)>> {
 fn mark_zero_ticks(headings: &mut [Heading], table: &Table) {
     let mut columns = Vec::from_iter(headings.iter_mut().zip(&table.columns));
     for block in columns.chunk_by_mut(|(a, _), (b, _)| a.block.is_some() && a.block == b.block) {
-        let is_joined = block.len() > 1 && table.format == Format::SurveyMonkey;
-        let mut with_zero = block
-            .iter_mut()
-            .filter(|(_, cells)| is_joined && cells.values().any(|cell| cell == "0"));
+        if block.len() < 2 {
+            continue;
+        }
+        let mut with_zero =
+            block.iter_mut().filter(|(_, cells)| cells.values().any(|cell| cell == "0"));
         if let (Some((heading, cells)), None) = (with_zero.next(), with_zero.next())
             && heading.entry == EntryMode::Unknown
             && cells.values().all(|cell| cell == "0")

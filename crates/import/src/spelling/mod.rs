@@ -27,7 +27,6 @@ pub(crate) use self::{
 pub(crate) const MAX_PHRASE_BYTES: usize = 80;
 /// What separates a label from an explanation or a translation.
 pub(crate) const CLAUSE_MARKS: [char; 10] = ['(', '[', ':', ',', ';', '/', '-', '–', '—', '.'];
-const CURLY_MARKS: [char; 7] = ['‘', '’', '“', '”', '–', '—', '−'];
 
 /// Compiles a pattern that is written in the source.
 #[expect(clippy::expect_used, reason = "every pattern is a literal that the tests compile")]
@@ -56,15 +55,15 @@ pub(crate) fn tidy(text: &str) -> String {
 
 /// Normalises an answer, so that different spellings of it compare equal.
 pub(crate) fn key(text: &str) -> String {
+    let straight = |character| match character {
+        '‘' | '’' => '\'',
+        '“' | '”' => '"',
+        '–' | '—' | '−' => '-',
+        other => other,
+    };
     let mut text = tidy(text);
-    if !text.is_ascii() && (!is_nfkc(&text) || text.contains(CURLY_MARKS)) {
-        let straight = text.nfkc().map(|character| match character {
-            '‘' | '’' => '\'',
-            '“' | '”' => '"',
-            '–' | '—' | '−' => '-',
-            other => other,
-        });
-        text = straight.collect();
+    if !text.is_ascii() && (!is_nfkc(&text) || text.contains(|own| straight(own) != own)) {
+        text = text.nfkc().map(straight).collect();
     }
     fold(text.strip_suffix('.').filter(|rest| !rest.is_empty()).unwrap_or(&text))
 }
@@ -206,7 +205,12 @@ pub(crate) fn is_non_answer(cell: &str) -> bool {
 
 /// Whether this is the "None" that ends a list of options.
 pub(crate) fn is_none_option(label: &str) -> bool {
-    NONE_OF.matches(label) || LOWEST.matches(label) && FILLER.matches(label)
+    NONE_OF.matches(label) || is_plain_none(label)
+}
+
+/// Whether a label says only "None" or "Nothing".
+pub(crate) fn is_plain_none(label: &str) -> bool {
+    LOWEST.matches(label) && FILLER.matches(label)
 }
 
 /// Whether this is the option under which people write their own answer.

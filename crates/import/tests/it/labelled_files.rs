@@ -4,7 +4,7 @@ use std::{io::Cursor, sync::Arc};
 
 use ambers::{Compression, MrSet, MrType, SpssMetadata, Value};
 use arrow_array::{ArrayRef, Float64Array, RecordBatch};
-use domain::Doubt;
+use domain::{Dataset, Doubt};
 use import::Input;
 
 use crate::support::*;
@@ -50,8 +50,13 @@ fn described(file: &[u8]) -> Vec<String> {
     describe(&read_input(Input::new("poll.sav", file)).dataset)
 }
 
+fn read_variable(name: &str, values: &[i32], labels: &[(i32, &str)]) -> Dataset {
+    let file = sav(&[name], &Vec::from_iter(values.chunks(1)), labels);
+    read_input(Input::new("poll.sav", &file)).dataset
+}
+
 fn one_variable(values: &[i32], labels: &[(i32, &str)]) -> String {
-    described(&sav(&["view"], &Vec::from_iter(values.chunks(1)), labels)).remove(0)
+    describe(&read_variable("view", values, labels)).remove(0)
 }
 
 #[test]
@@ -164,19 +169,17 @@ fn not_using_something_is_the_lowest_of_its_frequencies() {
 #[test]
 fn a_label_such_as_minus_999_takes_no_place_on_a_scale() {
     let labels = [(1, "-999"), (2, "Disagree"), (3, "Neutral"), (4, "Agree")];
-    let file = sav(&["view"], &[&[1], &[2], &[4]], &labels);
-    let imported = read_input(Input::new("poll.sav", &file));
-    let question = &imported.dataset.outline().questionnaire.definition().questions[0];
+    let dataset = read_variable("view", &[1, 2, 4], &labels);
+    let question = &dataset.outline().questionnaire.definition().questions[0];
     assert_eq!((question.min, question.max), (Some(1.0), Some(3.0)));
 }
 
 #[test]
 fn a_negative_code_in_unknown_words_is_left_out_with_a_doubt() {
     let labels = [(-5, "Several channels"), (-2, "Refused"), (1, "News 1"), (2, "Sport 2")];
-    let file = sav(&["view"], &[&[-5], &[-2], &[1], &[2]], &labels);
-    let imported = read_input(Input::new("poll.sav", &file));
+    let dataset = read_variable("view", &[-5, -2, 1, 2], &labels);
     let doubt = Doubt::AssumedMissing { labels: vec!["Several channels".into()] };
-    assert_eq!(imported.dataset.outline().questionnaire.questions()[0].doubts, [doubt]);
+    assert_eq!(dataset.outline().questionnaire.questions()[0].doubts, [doubt]);
 }
 
 #[test]
@@ -214,11 +217,26 @@ fn labels_stay_beside_codes_that_were_added_later() {
 #[test]
 fn an_unlabelled_value_beside_a_scale_is_a_doubt() {
     let labels = [(1, "Disagree"), (2, "Neutral"), (3, "Agree")];
-    let values = [1, 1, 2, 2, 2, 3, 3, 3, 4];
-    let file = sav(&["view"], &Vec::from_iter(values.chunks(1)), &labels);
-    let dataset = read_input(Input::new("poll.sav", &file)).dataset;
+    let dataset = read_variable("view", &[1, 1, 2, 2, 2, 3, 3, 3, 4], &labels);
     assert_eq!(
         dataset.outline().questionnaire.questions()[0].doubts,
         [Doubt::AssumedMissing { labels: vec!["4".into()] }]
     );
+}
+
+#[test]
+fn a_negative_code_is_no_answer_unless_it_says_none() {
+    let labels = [(-5, "None"), (-3, "Interviewer error"), (1, "Radio"), (2, "Papers")];
+    assert_questions(
+        &read_variable("news", &[-5, -3, 1, 2], &labels),
+        &["news single: None=1, ?Interviewer error=1, Radio=1, Papers=1"],
+    );
+}
+
+#[test]
+fn columns_with_all_labels_and_only_their_own_code_are_ticks() {
+    let rows: [&[i32]; 4] = [&[1, 2, 0], &[1, 0], &[0, 2, 0], &[0, 2, 3]];
+    let labels = [(1, "School"), (2, "Work"), (3, "Home")];
+    let file = sav_with(&["use_1", "use_2", "use_3"], &rows, &labels, |_| {});
+    assert_eq!(described(&file), ["use multi: School=2, Work=3, Home=1"]);
 }

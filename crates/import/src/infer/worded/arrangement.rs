@@ -8,8 +8,8 @@ use super::{
     frequency, gist,
     order::{
         MAX_ABBREVIATION_BYTES, MIN_POINTS, MIN_POINTS_BESIDE_OFF_SCALE, NOT_AT_ALL, are_distinct,
-        degree, degrees, is_graded, is_negative, is_none_beside_opinions, is_nothing, is_step,
-        loose_degree, order,
+        degree, degrees, has_several_steps, is_graded, is_negative, is_none_beside_opinions,
+        is_nothing, loose_degree, order,
     },
     wording::{PLAIN, STRONG, Wording},
 };
@@ -47,7 +47,7 @@ pub(in crate::infer) fn arrange(labels: &[&str]) -> Option<Arrangement> {
                 && !forms::shares_topic(labels[at], &[&labels[..at], &labels[at + 1..]].concat())
     };
     let each_alone = all().filter(may_be_odd).map(|odd| vec![odd]);
-    let has_degrees = labels.iter().filter(|label| is_step(label)).count() > 1
+    let has_degrees = has_several_steps(labels)
         || labels.iter().all(|label| label.len() <= MAX_ABBREVIATION_BYTES);
     let mut odd_ones = [ungraded].into_iter().chain(each_alone.filter(|_| has_degrees));
     let has_stray_none = labels.iter().any(|label| is_none_beside_opinions(label, labels));

@@ -9,8 +9,8 @@ use super::{
     forms::{first_clause, has_topic},
     frequency,
     order::{
-        LADDER_PHRASES, MIN_POINTS, NOT_AT_ALL, degree, degrees, is_graded, is_neutral, is_step,
-        loose_degree,
+        LADDER_PHRASES, MIN_POINTS, NOT_AT_ALL, degree, degrees, has_several_steps, is_graded,
+        is_neutral, loose_degree,
     },
     wording::{Form, STRONG, Wording},
 };
@@ -67,8 +67,7 @@ fn listed_direction(labels: &[&str]) -> Option<bool> {
     let ends = [first, last].map(|label| loose_degree(label).unwrap_or(0));
     if labels.len() > MIN_POINTS {
         // A list of things may start with "Nothing" too.
-        let has_more_degrees = labels.iter().filter(|label| is_step(label)).count() > 1;
-        if is_nil(first) != is_nil(last) && (has_more_degrees || has_topic) {
+        if is_nil(first) != is_nil(last) && (has_topic || has_several_steps(labels)) {
             return Some(is_nil(last));
         }
         if ends[0] * ends[1] <= -STRONG * STRONG && !LOWEST.matches(first) && !LOWEST.matches(last)

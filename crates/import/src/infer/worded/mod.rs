@@ -33,7 +33,7 @@ use super::{
     choices::MIN_SAFE_COUNT,
     clues::Clues,
     context::SharedScale,
-    reading::{InferredOption, Reading},
+    reading::{InferredOption, Reading, assumed_missing},
     tally::{AnswerCounts, DistinctAnswer},
 };
 use crate::spelling::{Vocabulary, key};
@@ -137,9 +137,7 @@ fn scale(answers: &AnswerCounts<'_>, clues: Clues<'_>) -> Option<Reading> {
 pub(super) fn doubt_about_off_scale(options: &[InferredOption]) -> Option<Doubt> {
     let is_unknown =
         |label: &String| is_short(label) && !is_nothing(label) && !ASIDE.occurs_in(label);
-    let labels =
-        Vec::from_iter(options.iter().map(|option| option.label.clone()).filter(is_unknown));
-    (!labels.is_empty()).then_some(Doubt::AssumedMissing { labels })
+    assumed_missing(options.iter().map(|option| option.label.clone()).filter(is_unknown).collect())
 }
 
 /// The file's scale that has all these points. Of several, it is the longest whose other points may

@@ -11,7 +11,7 @@ use super::{
     wording::{EXTREME, Form, MILD, STRONG, TWO_SIDED, Wording},
 };
 use crate::spelling::{
-    DENIAL, FILLER, LOWEST, MAX_PHRASE_BYTES, NEGATION, NO, YES,
+    DENIAL, LOWEST, MAX_PHRASE_BYTES, NEGATION, NO, YES, is_plain_none,
     lexicon::{self, OrderedList, OrderedLists, steps_by_list},
     words,
 };
@@ -77,9 +77,10 @@ pub(in crate::infer) fn is_graded(label: &str) -> bool {
     loose_degree(label).is_some()
 }
 
-/// Whether a label expresses a degree or a frequency.
-pub(super) fn is_step(label: &str) -> bool {
-    is_graded(label) || frequency::times_a_year(label).is_some()
+/// Whether more than one label expresses a degree or a frequency.
+pub(super) fn has_several_steps(labels: &[&str]) -> bool {
+    let is_step = |label: &&&str| is_graded(label) || frequency::times_a_year(label).is_some();
+    labels.iter().filter(is_step).nth(1).is_some()
 }
 
 /// Whether a label can only be the middle of a scale, as "Neither" and "Unchanged" can.
@@ -137,8 +138,7 @@ pub(super) fn is_none_beside_opinions(label: &str, labels: &[&str]) -> bool {
         Wording::of(other)
             .is_some_and(|own| own.form == Form::Modified && own.signed(&[]) <= -STRONG)
     };
-    LOWEST.matches(label)
-        && FILLER.matches(label)
+    is_plain_none(label)
         && labels.iter().any(is_against)
         && labels.iter().any(|other| TWO_SIDED.occurs_in(other))
 }
